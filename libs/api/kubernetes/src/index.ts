@@ -1,0 +1,5 @@
+export * from './built-in';
+export * from './json';
+export * from './kind';
+export * from './names';
+export * from './object';

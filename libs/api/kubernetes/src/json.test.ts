@@ -1,0 +1,41 @@
+import fc from 'fast-check';
+import { digest, jsonEqual, own } from './json';
+
+const shuffled = (value) => {
+  if (Array.isArray(value)) return value.map(shuffled);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .reverse()
+      .map(([key, item]) => [key, shuffled(item)]),
+  );
+};
+
+test('key order changes neither equality nor the digest', () => {
+  fc.assert(
+    fc.property(fc.jsonValue(), (value) => {
+      expect(jsonEqual(value, shuffled(value))).toBe(true);
+      expect(digest(value)).toBe(digest(shuffled(value)));
+    }),
+  );
+});
+
+test.each([
+  [{ a: undefined }, {}, true],
+  [{}, { a: undefined }, true],
+  [{ a: undefined }, { a: 1 }, false],
+  [{ a: null }, {}, false],
+  [{}, { constructor: 1 }, false],
+  [[1, 2], [2, 1], false],
+  [[1], [1, 2], false],
+  [[], {}, false],
+  [JSON.parse('{"__proto__":{}}'), {}, false],
+])('%j equals %j: %s', (a, b, equal) => {
+  expect(jsonEqual(a, b)).toBe(equal);
+  expect(digest(a) === digest(b)).toBe(equal);
+});
+
+test('a lookup never reaches the prototype', () => {
+  expect(own({}, 'constructor')).toBeUndefined();
+  expect(own(JSON.parse('{"__proto__":"mine"}'), '__proto__')).toBe('mine');
+});

@@ -1,0 +1,79 @@
+import { clip, type Condition, findCondition, timestamp } from './condition';
+import type { Outcome } from './outcome';
+import { READINESS_TYPES } from './readiness';
+
+/** The dialect of the Keystone and Placement kinds: one condition per step, and `Ready` copies the worst. */
+export interface SeverityCondition extends Condition {
+  /** Only when the status is false. */
+  severity?: string;
+}
+
+/** A step that has not run yet. */
+export const notStarted = (type: string, message: string): SeverityCondition => ({
+  type,
+  status: 'Unknown',
+  reason: 'Init',
+  message,
+});
+
+export function stepCondition(type: string, { kind, message }: Outcome): SeverityCondition {
+  if (kind === 'ready') return { type, status: 'True', reason: 'Ready', message };
+  if (kind === 'waiting') return { type, status: 'False', reason: 'Requested', severity: 'Info', message };
+  return { type, status: 'False', reason: 'Error', severity: 'Warning', message };
+}
+
+/**
+ * The whole list for `steps`: `Ready` first, since printer columns read index 0, and the rest by type.
+ * `stalled` says that the worst step needs a person, which severities cannot express.
+ */
+export function severityConditions(
+  previous: readonly SeverityCondition[] | undefined,
+  steps: readonly SeverityCondition[],
+  { now, stalled }: { now: Date; stalled: boolean },
+): SeverityCondition[] {
+  const stamped = steps
+    .filter(({ type }) => !READINESS_TYPES.includes(type))
+    .map((step) => stamp(previous, step, now));
+  const worst = worstOf(stamped);
+  if (!worst) {
+    const complete = { type: 'Ready', status: 'True', reason: 'Ready', message: 'Setup complete' };
+    return [stamp(previous, complete, now), ...byType(stamped)];
+  }
+  const summary =
+    worst.status === 'False'
+      ? { ...worst, type: 'Ready' }
+      : stamp(previous, notStarted('Ready', 'Setup started'), now);
+  const progress = {
+    type: stalled ? 'Stalled' : 'Reconciling',
+    status: 'True',
+    reason: summary.reason,
+    message: summary.message,
+  };
+  return [summary, ...byType([...stamped, stamp(previous, progress, now)])];
+}
+
+/** The gravest condition that is not true. The latest transition wins a tie. */
+export function worstOf(conditions: readonly SeverityCondition[]): SeverityCondition | undefined {
+  const rank = ({ status, severity = '' }: SeverityCondition) =>
+    status === 'False' ? ['Info', 'Warning', 'Error'].indexOf(severity) + 2 : 0;
+  const time = ({ lastTransitionTime }: SeverityCondition) => Date.parse(lastTransitionTime ?? '') || 0;
+  return conditions
+    .filter(({ status }) => status !== 'True')
+    .sort((a, b) => rank(b) - rank(a) || time(b) - time(a))[0];
+}
+
+const byType = (conditions: readonly SeverityCondition[]) =>
+  conditions.toSorted((a, b) => (a.type < b.type ? -1 : 1));
+
+function stamp(
+  previous: readonly SeverityCondition[] | undefined,
+  condition: SeverityCondition,
+  now: Date,
+): SeverityCondition {
+  const next = { ...condition, message: clip(condition.message ?? '') };
+  const old = findCondition(previous, next.type);
+  const unchanged = (['status', 'reason', 'severity', 'message'] as const).every(
+    (field) => (old?.[field] ?? '') === (next[field] ?? ''),
+  );
+  return { ...next, lastTransitionTime: (unchanged ? old?.lastTransitionTime : undefined) ?? timestamp(now) };
+}

@@ -1,0 +1,49 @@
+import { type Address, bitsOf, type Family, formatAddress, parseAddress } from './address';
+
+/** The addresses from `first` to `last`, both included. */
+export interface Range {
+  readonly family: Family;
+  readonly first: bigint;
+  readonly last: bigint;
+}
+
+export interface Cidr extends Range {
+  readonly prefix: number;
+}
+
+/** Host bits may be set: `192.168.2.0/20` is `192.168.0.0/20`. */
+export function parseCidr(text: string): Cidr | undefined {
+  const [, base = '', length] = /^([^/]+)\/(0|[1-9]\d{0,2})$/.exec(text) ?? [];
+  const address = parseAddress(base);
+  const prefix = Number(length);
+  if (!address || prefix > bitsOf(address.family)) return undefined;
+  const hostBits = (1n << BigInt(bitsOf(address.family) - prefix)) - 1n;
+  return { family: address.family, prefix, first: address.value & ~hostBits, last: address.value | hostBits };
+}
+
+export const formatCidr = ({ family, first, prefix }: Cidr): string =>
+  `${formatAddress({ family, value: first })}/${prefix}`;
+
+export const formatRange = ({ family, first, last }: Range): string =>
+  `${formatAddress({ family, value: first })}-${formatAddress({ family, value: last })}`;
+
+/** Undefined if the ends differ in family or are the wrong way round. */
+export const rangeBetween = (start: Address, end: Address): Range | undefined =>
+  start.family === end.family && start.value <= end.value
+    ? { family: start.family, first: start.value, last: end.value }
+    : undefined;
+
+export const contains = (range: Range, { family, value }: Address): boolean =>
+  range.family === family && range.first <= value && value <= range.last;
+
+export const overlaps = (a: Range, b: Range): boolean =>
+  a.family === b.family && a.first <= b.last && b.first <= a.last;
+
+export const netmask = ({ family, first, last }: Cidr): Address => ({
+  family,
+  value: BigInt.asUintN(bitsOf(family), ~(last - first)),
+});
+
+/** The network and broadcast addresses of an IPv4 subnet. IPv6 and point-to-point links (RFC 3021) have none. */
+export const unusableAddresses = ({ family, first, last, prefix }: Cidr): Address[] =>
+  family === 4 && prefix < 31 ? [first, last].map((value) => ({ family, value })) : [];

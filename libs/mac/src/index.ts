@@ -1,0 +1,2 @@
+export * from './allocate';
+export { parseMac, parseMacPrefix } from './mac';
