@@ -1,0 +1,41 @@
+import { column, integer, list, object, optional, text } from '@plinth/api-schema';
+
+export const GROUP = 'osp-director.openstack.org';
+
+const time = (description: string) => optional(text(description, { format: 'date-time' }));
+
+/** The status fields of every kind in the group. */
+export const reported = {
+  observedGeneration: integer('The generation of the spec that this status describes.', { format: 'int64' }),
+  conditions: list(
+    'One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.',
+    object('', {
+      type: text('The state, or `Ready`, `Reconciling` or `Stalled`.'),
+      status: text('`True` or `False`.'),
+      reason: optional(text('The cause, in short.')),
+      message: optional(text('The cause, and what to do next.')),
+      observedGeneration: optional(
+        integer('The generation that the condition describes.', { format: 'int64' }),
+      ),
+      lastHearbeatTime: time('When the reason or message last changed.'),
+      lastTransitionTime: time('When the status last changed.'),
+    }),
+  ),
+};
+
+export const currentState = text('The type of the true state condition.');
+
+export const currentStateColumn = column('Status', '.status.currentState');
+
+export const provisioning = {
+  state: text('The type of the true state condition.'),
+  reason: text("That condition's message."),
+};
+
+export const provisioningColumns = [
+  column('Status', '.status.provisioningStatus.state'),
+  column('Reason', '.status.provisioningStatus.reason'),
+];
+
+export const countColumn = (name: string, field: string) =>
+  column(name, `.status.provisioningStatus.${field}`, 'integer');

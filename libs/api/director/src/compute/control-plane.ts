@@ -1,0 +1,118 @@
+import {
+  choice,
+  column,
+  defineResource,
+  flag,
+  integer,
+  map,
+  object,
+  type ObjectOf,
+  optional,
+  optionals,
+  sameValue,
+  text,
+  textList,
+  textMap,
+} from '@plinth/api-schema';
+import { countColumn, GROUP, provisioning, provisioningColumns, reported } from '../common';
+import { CLIENT_NETWORKS, clientAccess, hostMap, passwordSecret } from './hosts';
+import { rootDiskRules, virtualMachine } from './virtual-machine';
+
+const role = object(
+  '',
+  {
+    roleCount: integer('How many VMs to keep.', { minimum: 0 }),
+    isTripleoRole: optional(flag('Whether TripleO deploys onto the VMs.', { default: true })),
+    ...virtualMachine,
+  },
+  { rules: rootDiskRules },
+);
+
+export const ControlPlane = defineResource({
+  group: GROUP,
+  kind: 'OpenStackControlPlane',
+  plural: 'openstackcontrolplanes',
+  shortNames: ['osctlplane', 'osctlplanes'],
+  versions: ['v1beta1', 'v1beta2'],
+  description: "A cloud's virtual control plane: its roles, virtual IPs, passwords and client.",
+  spec: object(
+    '',
+    {
+      virtualMachineRoles: map('The roles that run as VMs.', role, {
+        maxProperties: 32,
+        rules: [
+          {
+            rule: 'self.all(a, self.exists_one(b, self[a].roleName.lowerAscii() == self[b].roleName.lowerAscii()))',
+            message: 'role names must differ, ignoring case',
+          },
+        ],
+      }),
+      openStackRelease: optional(
+        choice('The OpenStack release.', ['train', 'wallaby', '16.2', '17.0', '17.1']),
+      ),
+      additionalServiceVIPs: optional(
+        textMap(
+          'The subnet of each service with a virtual IP of its own. From release 17, absent means Redis and OVNDBs on `internal_api`.',
+        ),
+      ),
+      openStackClientImageURL: optional(text('The image of the client pod.')),
+      openStackClientStorageClass: optional(text("The storage class of the client's volumes.")),
+      openStackClientNetworks: optional(
+        textList('The subnets of the client pod.', { default: CLIENT_NETWORKS }),
+      ),
+      passwordSecret,
+      enableFencing: optional(flag('Stored for other controllers.')),
+      domainName: optional(
+        text('The DNS domain of the hosts.', {
+          maxLength: 253,
+          rules: [
+            {
+              rule: "self == '' || self.matches('^[^.]+([.][^.]+)+[.]?$')",
+              message: 'domainName needs two or more labels',
+            },
+          ],
+        }),
+      ),
+      ...clientAccess,
+    },
+    {
+      rules: [
+        {
+          rule: sameValue("self.?domainName.orValue('')", "oldSelf.?domainName.orValue('')"),
+          message: 'domainName cannot be changed',
+        },
+      ],
+    },
+  ),
+  status: optionals('', {
+    vipStatus: hostMap('The virtual IPs, by hostname.'),
+    ospVersion: text('The release in effect.'),
+    provisioningStatus: optionals('How far the control plane has come.', {
+      ...provisioning,
+      desiredCount: integer('How many roles there are.'),
+      readyCount: integer('How many of them are ready.'),
+      clientReady: flag('The client pod is running.'),
+    }),
+    ...reported,
+  }),
+  columns: [
+    countColumn('VMSets Desired', 'desiredCount'),
+    countColumn('VMSets Ready', 'readyCount'),
+    column('Client Ready', '.status.provisioningStatus.clientReady', 'boolean'),
+    ...provisioningColumns,
+  ],
+});
+
+export type ControlPlane = ObjectOf<typeof ControlPlane>;
+
+export const DEFAULT_SERVICE_VIPS: Readonly<Record<string, string>> = {
+  Redis: 'internal_api',
+  OVNDBs: 'internal_api',
+};
+
+/** The subnet of each service that has a virtual IP of its own. */
+export function serviceVips({ spec, status }: ControlPlane): Readonly<Record<string, string>> {
+  const release = spec.openStackRelease ?? status?.ospVersion ?? '';
+  const hasDefaults = release === 'wallaby' || release.startsWith('17.');
+  return spec.additionalServiceVIPs ?? (hasDefaults ? DEFAULT_SERVICE_VIPS : {});
+}

@@ -1,0 +1,106 @@
+import {
+  choice,
+  flag,
+  integer,
+  list,
+  object,
+  optional,
+  type Rule,
+  sameValue,
+  text,
+  textMap,
+} from '@plinth/api-schema';
+import { networks, roleName } from './hosts';
+
+const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteMany'] as const;
+const VOLUME_MODES = ['Block', 'Filesystem'] as const;
+
+const size = integer('The size of the disk, in Gi.', { format: 'int32' });
+const baseImage = optional(text('The PersistentVolumeClaim to copy the disk from.', { maxLength: 253 }));
+const storageClass = optional(
+  text("The disk's storage class. Absent means the cluster's default.", { maxLength: 253 }),
+);
+
+const disk = {
+  name: optional(text('The name of an additional disk.', { maxLength: 63 })),
+  diskSize: size,
+  baseImageVolumeName: baseImage,
+  storageClass,
+  storageAccessMode: optional(choice("The disk's access mode.", ACCESS_MODES, { default: 'ReadWriteMany' })),
+  storageVolumeMode: optional(choice("The disk's volume mode.", VOLUME_MODES, { default: 'Filesystem' })),
+  dedicatedIOThread: optional(flag('Give the disk an I/O thread of its own.', { default: false })),
+};
+
+const additionalDisks = list('Blank disks beside the root disk.', object('', disk), {
+  maxItems: 32,
+  rules: [
+    {
+      rule: "self.all(d, has(d.name) && d.name != 'rootdisk' && d.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'))",
+      message: 'each disk needs a name of lower-case letters, digits and hyphens, other than rootdisk',
+    },
+    {
+      rule: 'self.all(d, !has(d.name) || self.exists_one(e, has(e.name) && e.name == d.name))',
+      message: 'disk names must differ',
+    },
+    {
+      rule: `self.all(d, oldSelf.all(e, !has(d.name) || !has(e.name) || d.name != e.name || (d.diskSize == e.diskSize && ${sameValue("d.?storageClass.orValue('')", "e.?storageClass.orValue('')")} && d.storageAccessMode == e.storageAccessMode && d.storageVolumeMode == e.storageVolumeMode)))`,
+      message: "a disk's size, class and modes cannot be changed",
+    },
+  ],
+});
+
+/** The fields that a control plane's role and a VMSet share. */
+export const virtualMachine = {
+  roleName,
+  cores: integer('The CPU cores of each VM.', { format: 'int32' }),
+  memory: integer('The memory of each VM, in Gi.', { format: 'int32' }),
+  ctlplaneInterface: optional(
+    text('The interface on the control plane network, as the guest names it.', { default: 'enp2s0' }),
+  ),
+  networks: optional(networks(['ctlplane', 'external', 'internalapi', 'tenant', 'storage', 'storagemgmt'])),
+  rootDisk: optional(
+    object('The boot disk. Without it, the five flat disk fields describe that disk.', disk),
+  ),
+  // The flat fields have no defaults, which would make a manifest with rootDisk seem to have both forms.
+  diskSize: optional(size),
+  baseImageVolumeName: baseImage,
+  storageClass,
+  storageAccessMode: optional(choice("The disk's access mode. Absent means ReadWriteMany.", ACCESS_MODES)),
+  storageVolumeMode: optional(choice("The disk's volume mode. Absent means Filesystem.", VOLUME_MODES)),
+  additionalDisks: optional(additionalDisks),
+  ioThreadsPolicy: optional(choice("KubeVirt's policy for I/O threads.", ['auto', 'shared'])),
+  blockMultiQueue: optional(flag('Give each disk one queue per core.', { default: false })),
+  nodeSelector: optional(textMap('The labels of the nodes that may run the VMs.')),
+  evictionStrategy: optional(
+    choice('What happens to a VM when its node is drained.', ['None', 'LiveMigrate']),
+  ),
+  runStrategy: optional(
+    choice("KubeVirt's run strategy.", ['Always', 'Halted', 'Manual', 'RerunOnFailure'], {
+      default: 'Manual',
+    }),
+  ),
+};
+
+const ROOT_DISK_FALLBACKS = {
+  diskSize: '0',
+  baseImageVolumeName: "''",
+  storageClass: "''",
+  storageAccessMode: "'ReadWriteMany'",
+  storageVolumeMode: "'Filesystem'",
+};
+
+const rootDisk = (self: string, field: keyof typeof ROOT_DISK_FALLBACKS) =>
+  `(has(${self}.rootDisk) ? ${self}.rootDisk.?${field} : ${self}.?${field}).orValue(${ROOT_DISK_FALLBACKS[field]})`;
+
+export const rootDiskRules: Rule[] = [
+  {
+    rule: `${rootDisk('self', 'diskSize')} > 0 && ${rootDisk('self', 'baseImageVolumeName')} != ''`,
+    message: 'the root disk needs a diskSize and a baseImageVolumeName',
+  },
+  ...(
+    ['diskSize', 'baseImageVolumeName', 'storageClass', 'storageAccessMode', 'storageVolumeMode'] as const
+  ).map((field) => ({
+    rule: sameValue(rootDisk('self', field), rootDisk('oldSelf', field)),
+    message: `the root disk's ${field} cannot be changed`,
+  })),
+];

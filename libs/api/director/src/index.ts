@@ -1,0 +1,14 @@
+export * from './backup-request';
+export { GROUP } from './common';
+export * from './compute/baremetal-set';
+export * from './compute/client';
+export * from './compute/control-plane';
+export type { HostStatus } from './compute/hosts';
+export * from './compute/vm-set';
+export * from './labels';
+export { type Attach, type AttachType, attachTypeOf, bridgeNameOf } from './network/attach';
+export * from './network/ip-set';
+export { DEFAULT_PHYSNET, MacAddress } from './network/mac-address';
+export * from './network/net';
+export * from './network/net-attachment';
+export * from './network/net-config';

@@ -1,0 +1,74 @@
+import {
+  atomic,
+  column,
+  defineResource,
+  flag,
+  integer,
+  list,
+  map,
+  object,
+  type ObjectOf,
+  optional,
+  optionals,
+  text,
+  textList,
+  textMap,
+} from '@plinth/api-schema';
+import { GROUP, reported } from '../common';
+
+export const IpSet = defineResource({
+  group: GROUP,
+  kind: 'OpenStackIPSet',
+  plural: 'openstackipsets',
+  shortNames: ['osipset', 'osipsets', 'osips'],
+  versions: ['v1beta1'],
+  description: 'A request for hostnames and IP addresses, for hosts that no other kind describes.',
+  spec: object('', {
+    roleName: text('The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.', {
+      minLength: 1,
+      maxLength: 253,
+    }),
+    hostCount: optional(
+      integer('How many hosts to keep. Lowering it removes none: see `deletedHosts`.', {
+        default: 0,
+        minimum: 0,
+        maximum: 4096,
+      }),
+    ),
+    networks: optional(
+      list('The subnets on which each host gets an address.', text('', { maxLength: 63 }), {
+        default: ['ctlplane'],
+        maxItems: 64,
+      }),
+    ),
+    vip: optional(flag('The one host is a virtual IP, named without a number.', { default: false })),
+    serviceVIP: optional(
+      flag("The one host is a service's virtual IP, named without a number.", { default: false }),
+    ),
+    addToPredictableIPs: optional(flag("Whether TripleO is told this role's addresses.", { default: true })),
+    deletedHosts: optional(textList('Hosts to release. A name is not issued again while it is listed.')),
+  }),
+  status: optionals('', {
+    hosts: map(
+      'The hosts of the set.',
+      object('', {
+        hostname: text('The name of the host.'),
+        hostRef: text('The same as `hostname`.', { default: 'unassigned' }),
+        ipaddresses: optional(textMap('The address and prefix length on each subnet.')),
+      }),
+      atomic,
+    ),
+    reserved: integer('How many hosts have all their addresses.'),
+    networks: integer('How many subnets the set asks for.'),
+    ...reported,
+  }),
+  columns: [
+    column('Desired', '.spec.hostCount', 'integer'),
+    column('Reserved', '.status.reserved', 'integer'),
+    column('Networks', '.status.networks', 'integer'),
+    column('Status', '.status.conditions[?(@.status=="True")].type'),
+    column('Reason', '.status.conditions[?(@.status=="True")].message'),
+  ],
+});
+
+export type IpSet = ObjectOf<typeof IpSet>;

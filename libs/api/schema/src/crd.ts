@@ -1,0 +1,52 @@
+import { type KindNames, resourceName } from '@plinth/api-kubernetes';
+import type { Resource } from './resource';
+
+function crd(names: KindNames, shortNames: readonly string[] | undefined, versions: readonly object[]) {
+  const { group, kind, plural, namespaced } = names;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: resourceName(names) },
+    spec: {
+      group,
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
+      scope: namespaced ? 'Namespaced' : 'Cluster',
+      versions,
+    },
+  };
+}
+
+export function toCrd(resource: Resource) {
+  const { description, spec, status, shortNames, versions, columns } = resource.definition;
+  const properties = {
+    apiVersion: { type: 'string' },
+    kind: { type: 'string' },
+    metadata: { type: 'object' },
+    spec,
+    status,
+  };
+  return crd(
+    resource,
+    shortNames,
+    versions.map((name) => ({
+      name,
+      served: true,
+      storage: name === versions.at(-1),
+      subresources: { status: {} },
+      additionalPrinterColumns: columns.length > 0 ? columns : undefined,
+      schema: { openAPIV3Schema: { type: 'object', description, required: ['spec'], properties } },
+    })),
+  );
+}
+
+/** A CRD that accepts any object, to stand in for a third party's. */
+export const toPermissiveCrd = (names: KindNames) =>
+  crd(names, undefined, [
+    {
+      name: names.version,
+      served: true,
+      storage: true,
+      subresources: { status: {} },
+      schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+    },
+  ]);

@@ -1,0 +1,4 @@
+export * from './crd';
+export * from './fields';
+export * from './reference';
+export * from './resource';
