@@ -1,0 +1,39 @@
+import { type Kind, resourceName } from '@plinth/api-kubernetes';
+import type { Use } from '../plan/use';
+import { type CacheOptions, KindCache } from './kind-cache';
+import { Subscriptions } from './subscriptions';
+
+/** Everything that an app watches. */
+export class Cache {
+  readonly subscriptions = new Subscriptions();
+  private readonly kinds = new Map<string, KindCache>();
+
+  constructor(uses: readonly Use[], options: CacheOptions) {
+    for (const use of uses) {
+      const cache = new KindCache(use, options, {
+        onChange: (before, after) => this.subscriptions.objectChanged(use.kind, before, after),
+        onAvailability: () => this.subscriptions.availabilityChanged(use.kind),
+      });
+      this.kinds.set(resourceName(use.kind), cache);
+    }
+  }
+
+  of(kind: Kind): KindCache {
+    const cache = this.kinds.get(resourceName(kind));
+    if (!cache) throw new Error(`${resourceName(kind)} is not among the kinds that this app uses`);
+    return cache;
+  }
+
+  /** Resolves once every kind has been tried. One that failed keeps trying, and blocks only those who read it. */
+  async start(): Promise<void> {
+    await Promise.all([...this.kinds.values()].map((cache) => cache.start()));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.kinds.values()].map((cache) => cache.stop()));
+  }
+
+  problems(): string[] {
+    return [...this.kinds.values()].flatMap((cache) => cache.problem() ?? []);
+  }
+}

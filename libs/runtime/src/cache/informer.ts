@@ -1,0 +1,153 @@
+import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes';
+import type { Logger } from 'pino';
+import { backoffMs, pause } from '../backoff';
+import type { ApiClient, ListOptions } from '../client/api-client';
+import { ApiError, hasCode, messageOf } from '../client/errors';
+import { type ChangeListener, Store } from './store';
+
+export interface WatchTiming {
+  /** Each watch asks the server to end it after one to two times this long, which bounds a silent stall. */
+  readonly timeoutSeconds: number;
+  readonly graceMs: number;
+  readonly retryBaseMs: number;
+  /** Also how often an API that is not installed is looked for. */
+  readonly retryMaxMs: number;
+}
+
+const DEFAULT_TIMING: WatchTiming = { timeoutSeconds: 30, graceMs: 5000, retryBaseMs: 100, retryMaxMs: 5000 };
+
+export interface InformerOptions<T> {
+  readonly client: ApiClient;
+  readonly log: Logger;
+  readonly selection?: ListOptions;
+  readonly timing?: Partial<WatchTiming>;
+  /** Reduces an object to what is worth holding. */
+  readonly keep?: (object: T) => T;
+  readonly onChange: ChangeListener<T>;
+  readonly onAvailability?: () => void;
+}
+
+/** `unknown` lasts until the first list has an answer: a forbidden kind stays so. */
+export type Availability = 'unknown' | 'served' | 'absent';
+
+/** Keeps a store current by list and watch, through any failure, until it is stopped. */
+export class Informer<T extends KubeObject = KubeObject> {
+  readonly store: Store<T>;
+  availability: Availability = 'unknown';
+  /** Why the last list or watch failed, until one works. */
+  problem: string | undefined;
+  private readonly timing: WatchTiming;
+  private attempt = new AbortController();
+  private mustList = true;
+  private stopped = false;
+  private running = Promise.resolve();
+
+  constructor(
+    readonly kind: Kind<T>,
+    private readonly options: InformerOptions<T>,
+  ) {
+    this.store = new Store(options.onChange);
+    this.timing = { ...DEFAULT_TIMING, ...options.timing };
+  }
+
+  /** Undefined if it watches all. */
+  get namespace(): string | undefined {
+    return this.options.selection?.namespace || undefined;
+  }
+
+  /** Resolves once the first list has been tried. */
+  start(): Promise<void> {
+    return new Promise((resolve) => {
+      this.running = this.run(resolve);
+    });
+  }
+
+  /** Drops the current watch or wait, and lists again. */
+  relist(): void {
+    this.mustList = true;
+    this.attempt.abort();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.attempt.abort();
+    await this.running;
+  }
+
+  private async run(onTried: () => void): Promise<void> {
+    let failures = 0;
+    while (!this.stopped) {
+      const { signal } = (this.attempt = new AbortController());
+      const client = this.options.client.under({ signal });
+      const started = performance.now();
+      try {
+        if (this.mustList) await this.list(client);
+        onTried();
+        if (this.availability === 'served') await this.watch(client);
+      } catch (error) {
+        if (!signal.aborted) this.recover(error, failures);
+        onTried();
+      }
+      // A watch that ends at once counts as a failure, or a proxy that closes them would be hammered.
+      failures = performance.now() - started > this.timing.retryBaseMs * 10 ? 0 : failures + 1;
+      if (failures > 0 || this.mustList)
+        await pause(backoffMs(failures, this.timing.retryBaseMs, this.timing.retryMaxMs), signal);
+    }
+  }
+
+  private recover(error: unknown, earlierFailures: number): void {
+    // One broken connection resumes where it was. A server that is away may come back from a backup.
+    if (error instanceof ApiError || earlierFailures > 0) this.mustList = true;
+    if (hasCode(error, 404, 410)) return;
+    const problem = messageOf(error);
+    if (problem !== this.problem)
+      this.options.log.warn({ resource: resourceName(this.kind), problem }, 'cannot list or watch; retrying');
+    this.problem = problem;
+  }
+
+  private async list(client: ApiClient): Promise<void> {
+    this.store.beginList();
+    try {
+      const { items, resourceVersion } = await client.list(
+        this.kind,
+        this.options.selection,
+        this.options.keep,
+      );
+      this.mustList = false;
+      this.store.finishList(items, resourceVersion);
+      this.become('served');
+    } catch (error) {
+      if (!hasCode(error, 404)) throw error;
+      this.store.finishList([], '0');
+      this.become('absent');
+    }
+  }
+
+  private become(availability: Availability): void {
+    this.problem = undefined;
+    if (availability === this.availability) return;
+    this.availability = availability;
+    const resource = resourceName(this.kind);
+    if (availability === 'absent')
+      this.options.log.info({ resource }, 'not installed; looking for it from time to time');
+    else this.options.log.debug({ resource }, 'watching');
+    this.options.onAvailability?.();
+  }
+
+  private watch(client: ApiClient): Promise<void> {
+    const { selection, keep = (object) => object } = this.options;
+    const timeoutSeconds = Math.round(this.timing.timeoutSeconds * (1 + Math.random()));
+    const watch = {
+      ...selection,
+      resourceVersion: this.store.resourceVersion,
+      timeoutSeconds,
+      graceMs: this.timing.graceMs,
+    };
+    this.problem = undefined;
+    return client.watch(this.kind, watch, (event) => {
+      if (event.type === 'bookmark') this.store.advance(event.resourceVersion);
+      else if (event.type === 'deleted') this.store.watchDeleted(event.object);
+      else this.store.watchChanged(keep(event.object));
+    });
+  }
+}

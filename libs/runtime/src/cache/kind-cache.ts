@@ -1,0 +1,188 @@
+import {
+  byName,
+  hasLabels,
+  type Kind,
+  type KubeObject,
+  type ObjectRef,
+  resourceName,
+} from '@plinth/api-kubernetes';
+import type { Logger } from 'pino';
+import type { ApiClient, Selection } from '../client/api-client';
+import { ifFound } from '../client/errors';
+import type { Use } from '../plan/use';
+import { Informer, type WatchTiming } from './informer';
+import { type ChangeListener, refKey, versionOf } from './store';
+
+export interface CacheOptions {
+  readonly client: ApiClient;
+  readonly log: Logger;
+  /** Empty means all. */
+  readonly namespaces: readonly string[];
+  readonly timing?: Partial<WatchTiming>;
+}
+
+const ALL_NAMESPACES = '';
+/** Beyond this many, one list is cheaper than reading each object. */
+const MAX_SINGLE_READS = 32;
+
+/** One kind's objects: an informer per watched namespace, and for an on-demand kind the bodies that were read. */
+export class KindCache {
+  readonly kind: Kind;
+  private readonly informers = new Map<string, Informer>();
+  private readonly bodies = new Map<string, KubeObject>();
+  private readonly client: ApiClient;
+
+  constructor(
+    readonly use: Use,
+    { client, log, namespaces, timing }: CacheOptions,
+    listeners: { onChange: ChangeListener<KubeObject>; onAvailability: () => void },
+  ) {
+    this.kind = use.kind;
+    this.client = client;
+    const onChange: ChangeListener<KubeObject> = (before, after) => {
+      if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
+      listeners.onChange(before, after);
+    };
+    const watched = use.kind.namespaced ? (use.namespaces ?? namespaces) : [];
+    for (const namespace of watched.length > 0 ? watched : [ALL_NAMESPACES]) {
+      const selection = { namespace, labels: use.labels, metadataOnly: use.onDemand };
+      const keep = (object: KubeObject) => this.entryFor(object);
+      this.informers.set(
+        namespace,
+        new Informer(use.kind, { ...listeners, client, log, timing, selection, keep, onChange }),
+      );
+    }
+  }
+
+  async start(): Promise<void> {
+    await Promise.all([...this.informers.values()].map((informer) => informer.start()));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.informers.values()].map((informer) => informer.stop()));
+  }
+
+  /** Why this kind cannot be read yet, if so. */
+  problem(namespace?: string): string | undefined {
+    const blocked = this.informersFor(namespace).find(({ availability }) => availability === 'unknown');
+    return blocked && `cannot list ${resourceName(this.kind)}: ${blocked.problem ?? 'no answer yet'}`;
+  }
+
+  isInstalled(): boolean {
+    return [...this.informers.values()].some(({ availability }) => availability !== 'absent');
+  }
+
+  /** What is held, without a request: for an on-demand kind, metadata alone. */
+  entries({ namespace, name, labels }: Selection = {}): KubeObject[] {
+    return this.informersFor(namespace)
+      .flatMap(({ store }) =>
+        name === undefined ? store.list(namespace) : (store.get({ namespace, name }) ?? []),
+      )
+      .filter((object) => hasLabels(object, labels));
+  }
+
+  async read(selection: Selection): Promise<KubeObject[]> {
+    const problem = this.problem(selection.namespace);
+    if (problem) throw new Error(problem);
+    const entries = this.entries(selection).sort(byName);
+    if (!this.use.onDemand) return entries;
+    const bodies = await Promise.all(
+      entries.map(async (entry) => this.bodyOf(entry) ?? this.refresh(entry.metadata)),
+    );
+    return bodies.flatMap((body) => body ?? []);
+  }
+
+  /** Takes in what a reply showed, ahead of the watch. */
+  learn(object: KubeObject): void {
+    if (!hasLabels(object, this.use.labels)) return;
+    const [informer] = this.informersFor(object.metadata.namespace);
+    const key = refKey(object.metadata);
+    const known = this.bodies.get(key);
+    // Before the store, whose listener drops bodies that are out of date.
+    if (this.use.onDemand && (!known || versionOf(known) < versionOf(object)))
+      this.bodies.set(key, this.trimmed(object));
+    informer?.store.learn(this.entryFor(object));
+    if (!informer?.store.get(object.metadata)) this.bodies.delete(key);
+  }
+
+  bury(object: KubeObject): void {
+    for (const { store } of this.informersFor(object.metadata.namespace)) store.bury(object);
+  }
+
+  /** Reads one object from the API server, and brings the cache up to it. */
+  async refresh({ namespace, name }: ObjectRef): Promise<KubeObject | undefined> {
+    const [held] = this.entries({ namespace, name });
+    const live = await this.client.get(this.kind, { namespace, name });
+    if (live) this.learn(live);
+    else if (held) this.bury(held);
+    return live;
+  }
+
+  /**
+   * Brings the cache up to what the API server holds now, which wakes whoever read something older.
+   * False if that takes a new list, which is left to run.
+   */
+  async catchUp({ namespace, name }: Selection): Promise<boolean> {
+    const checks = this.informersFor(namespace).map(async (informer) => {
+      const selection = { namespace: namespace ?? informer.namespace, name };
+      const live = await ifFound(
+        this.client.list(this.kind, { ...selection, labels: this.use.labels, metadataOnly: true }),
+      );
+      const behind = live ? outOfDate(this.entries(selection), live) : [];
+      if ((live !== undefined) !== (informer.availability === 'served') || behind.length > MAX_SINGLE_READS) {
+        informer.relist();
+        return false;
+      }
+      await Promise.all(behind.map(({ metadata }) => this.refresh(metadata)));
+      return true;
+    });
+    return (await Promise.all(checks)).every(Boolean);
+  }
+
+  private informersFor(namespace: string | undefined): Informer[] {
+    return [...this.informers]
+      .filter(([watched]) => !namespace || [namespace, ALL_NAMESPACES].includes(watched))
+      .map(([, informer]) => informer);
+  }
+
+  private bodyOf(entry: KubeObject): KubeObject | undefined {
+    const body = this.bodies.get(refKey(entry.metadata));
+    return body && body.metadata.uid === entry.metadata.uid && versionOf(body) >= versionOf(entry)
+      ? body
+      : undefined;
+  }
+
+  private entryFor(object: KubeObject): KubeObject {
+    if (!this.use.onDemand) return this.trimmed(object);
+    // No annotations: kubectl keeps a copy of the whole object in one.
+    const { name, namespace, uid, resourceVersion, labels } = object.metadata;
+    return {
+      apiVersion: object.apiVersion,
+      kind: object.kind,
+      metadata: { name, namespace, uid, resourceVersion, labels },
+    };
+  }
+
+  /** Only an apply needs to know who owns which field. */
+  private trimmed(object: KubeObject): KubeObject {
+    if (this.use.writes?.includes('apply')) return object;
+    return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
+  }
+}
+
+/** The objects on which `held` lags behind a list: changed, new or gone. */
+function outOfDate(
+  held: readonly KubeObject[],
+  list: { items: readonly KubeObject[]; resourceVersion: string },
+): KubeObject[] {
+  const versions = (objects: readonly KubeObject[]) =>
+    new Map(objects.map((object) => [refKey(object.metadata), versionOf(object)]));
+  const [heldVersions, listedVersions] = [versions(held), versions(list.items)];
+  return [
+    ...list.items.filter((object) => versionOf(object) > (heldVersions.get(refKey(object.metadata)) ?? 0n)),
+    ...held.filter(
+      (object) =>
+        !listedVersions.has(refKey(object.metadata)) && versionOf(object) <= BigInt(list.resourceVersion),
+    ),
+  ];
+}

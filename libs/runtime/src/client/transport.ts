@@ -1,0 +1,140 @@
+import type { IncomingMessage } from 'node:http';
+import { backoffMs, pause } from '../backoff';
+import type { Connection } from './connection';
+import { ApiError } from './errors';
+
+/** The right to go on. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
+export interface Permit {
+  readonly signal: AbortSignal;
+  check?(): void;
+}
+
+export interface ApiRequest {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly body?: unknown;
+  readonly contentType?: string;
+  readonly accept?: string;
+  /** For the whole exchange: retries, and reading the body. */
+  readonly deadlineMs?: number;
+  readonly permit?: Permit;
+}
+
+export interface TransportOptions {
+  readonly userAgent: string;
+  readonly deadlineMs?: number;
+  readonly onResponse?: (labels: { code: string; method: string; host: string }) => void;
+}
+
+/** Plain JSON over HTTP. client-node's serialiser is avoided because it drops fields that it does not know. */
+export class Transport {
+  constructor(
+    private readonly connection: Connection,
+    private readonly options: TransportOptions,
+  ) {}
+
+  json(request: ApiRequest): Promise<unknown> {
+    return this.exchange(request, readBody);
+  }
+
+  /** Calls `onValue` with each line of a streamed response. An error that it throws ends the stream. */
+  stream(request: ApiRequest, onValue: (value: unknown) => void): Promise<void> {
+    return this.exchange(request, async (response) => {
+      let partial = '';
+      for await (const chunk of response) {
+        const lines = String(chunk).split('\n');
+        lines[0] = partial + (lines[0] ?? '');
+        partial = lines.pop() ?? '';
+        for (const line of lines) if (line) onValue(JSON.parse(line));
+      }
+      if (partial) onValue(JSON.parse(partial));
+    });
+  }
+
+  private async exchange<T>(
+    request: ApiRequest,
+    read: (response: IncomingMessage) => Promise<T>,
+  ): Promise<T> {
+    const { permit, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
+    permit?.signal.throwIfAborted();
+    // Not AbortSignal.any: on Node 20 it leaks one signal per call for as long as the permit lives.
+    const cancel = new AbortController();
+    const revoke = () => cancel.abort(permit?.signal.reason);
+    const timer = setTimeout(
+      () => cancel.abort(new Error(`the API server did not answer within ${deadlineMs} ms`)),
+      deadlineMs,
+    );
+    permit?.signal.addEventListener('abort', revoke);
+    try {
+      return await read(await this.accepted(request, cancel.signal, performance.now() + deadlineMs));
+    } catch (error) {
+      cancel.signal.throwIfAborted();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      permit?.signal.removeEventListener('abort', revoke);
+    }
+  }
+
+  /** Repeats only requests that the server refused without acting on them, so writes are safe too. */
+  private async accepted(
+    request: ApiRequest,
+    signal: AbortSignal,
+    deadline: number,
+  ): Promise<IncomingMessage> {
+    let reloaded = false;
+    for (let attempt = 1; ; attempt++) {
+      const response = await this.send(request, signal);
+      const code = response.statusCode ?? 0;
+      if (code >= 200 && code < 300) return response;
+      const error = ApiError.from(code, await readBody(response));
+      const delayMs = Number(response.headers['retry-after']) * 1000 || backoffMs(attempt, 100, 2000);
+      if (code === 401 && !reloaded) {
+        reloaded = true;
+        this.connection.reload();
+      } else if (code === 429 && performance.now() + delayMs < deadline) {
+        await pause(delayMs, signal);
+      } else {
+        throw error;
+      }
+    }
+  }
+
+  private async send(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
+    const { method, body, contentType = 'application/json', accept = 'application/json' } = request;
+    const options = await this.connection.requestOptions();
+    const url = new URL(this.connection.server);
+    url.pathname = url.pathname.replace(/\/$/, '') + request.path;
+    for (const [key, value] of Object.entries(request.query ?? {}))
+      if (value) url.searchParams.set(key, value);
+    const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
+    const record = (code: string) => this.options.onResponse?.({ code, method, host: url.host });
+
+    signal.throwIfAborted();
+    request.permit?.check?.();
+    return new Promise((resolve, reject) => {
+      const outgoing = this.connection.protocol.request(url, { ...options, method, signal });
+      outgoing.setHeader('accept', accept).setHeader('user-agent', this.options.userAgent);
+      if (payload)
+        outgoing.setHeader('content-type', contentType).setHeader('content-length', payload.length);
+      let answered = false;
+      outgoing.on('response', (response) => {
+        answered = true;
+        record(String(response.statusCode));
+        resolve(response.setEncoding('utf8'));
+      });
+      outgoing.on('error', (error) => {
+        if (!answered) record('<error>');
+        reject(error);
+      });
+      outgoing.end(payload);
+    });
+  }
+}
+
+async function readBody(response: IncomingMessage): Promise<unknown> {
+  let text = '';
+  for await (const chunk of response) text += String(chunk);
+  return response.headers['content-type']?.includes('json') && text ? JSON.parse(text) : text;
+}

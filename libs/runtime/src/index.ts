@@ -1,0 +1,18 @@
+// What an app is made of.
+export * from './plan/app';
+export * from './plan/controller';
+export * from './plan/permissions';
+export * from './plan/reader';
+export * from './plan/step';
+export * from './plan/use';
+export * from './plan/write';
+export { runApp } from './process/run-app';
+export { PAUSE_ANNOTATION } from './reconcile/reconciler';
+
+// For tools that talk to a cluster themselves.
+export { Informer } from './cache/informer';
+export { ApiClient } from './client/api-client';
+export { Connection, kubeConfigFromFile } from './client/connection';
+export { ApiError, hasCode, messageOf } from './client/errors';
+export { Transport } from './client/transport';
+export { createLogger } from './process/log';

@@ -1,0 +1,40 @@
+import type { Controller } from './controller';
+import type { Reader } from './reader';
+import type { Use } from './use';
+
+export interface Flag {
+  /** How `--help` shows the value, such as `host:port`. */
+  readonly value: string;
+  readonly description: string;
+  readonly default?: string;
+  /** Environment variables that work beside `PLINTH_<FLAG>`. */
+  readonly aliases?: readonly string[];
+}
+
+/** A metric that is worked out from the cache at each scrape, so it cannot outlive its object. */
+export interface GaugeDefinition {
+  readonly name: string;
+  readonly help: string;
+  readonly labelNames: readonly string[];
+  collect(read: Reader): Promise<{ labels: Record<string, string>; value: number }[]>;
+}
+
+export interface AppParts {
+  /** Every kind that a controller reconciles, reads or writes. */
+  readonly uses: readonly Use[];
+  readonly controllers: readonly Controller[];
+  readonly gauges?: readonly GaugeDefinition[];
+}
+
+export interface App {
+  readonly name: string;
+  readonly summary: string;
+  /** The field managers of the operator that this app replaces. Their fields become ours on the first apply. */
+  readonly predecessors?: readonly string[];
+  /** Flags beside those that every app has. */
+  readonly flags?: Readonly<Record<string, Flag>>;
+  assemble(flags: ReadonlyMap<string, string>): AppParts;
+}
+
+/** The app's field manager, user agent and role, and the start of its Lease's name. */
+export const identityOf = (app: App): string => `plinth-${app.name}`;

@@ -1,0 +1,78 @@
+import type { Kind, KubeObject } from '@plinth/api-kubernetes';
+import type { Outcome } from '@plinth/conditions';
+import type { Reader } from './reader';
+import type { Plan, StepResult } from './step';
+
+/** Everything impure that `gather` may put among a plan's inputs. */
+export interface Sources {
+  readonly read: Reader;
+  readonly now: Date;
+  readonly randomBytes: (count: number) => Uint8Array;
+}
+
+export interface Finalizer<Inputs> {
+  readonly name: string;
+  /** Earlier spellings, which count as ours. */
+  readonly aliases?: readonly string[];
+  /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
+  readonly plan: (inputs: Inputs) => Plan;
+}
+
+/** Only `gather` may wait. The rest are pure functions. */
+export interface ControllerDefinition<T extends KubeObject, Inputs> {
+  readonly kind: Kind<T>;
+  /** Objects that are someone else's to reconcile. */
+  readonly ignores?: (object: T) => boolean;
+  readonly gather: (object: T, sources: Sources) => Promise<Inputs>;
+  /** Why nothing may be written now, if so. Deletion goes on regardless. */
+  readonly pause?: (inputs: Inputs) => string | undefined;
+  readonly plan: (inputs: Inputs) => Plan;
+  readonly finalizer?: Finalizer<Inputs>;
+  readonly report: (inputs: Inputs, results: readonly StepResult[], now: Date) => T['status'];
+  /** The status when there is no plan to report on, because a read failed or the controller threw. */
+  readonly reportFailure: (object: T, failure: Outcome, now: Date) => T['status'];
+}
+
+/** One look at one object. */
+export interface Pass {
+  readonly pause: string | undefined;
+  plan(): Plan;
+  report(results: readonly StepResult[], now: Date): unknown;
+}
+
+/** A controller with its types sealed in, so that an app can list several. */
+export interface Controller {
+  /** As in controller-runtime: the kind in lower case. */
+  readonly name: string;
+  readonly kind: Kind;
+  readonly finalizers: readonly string[];
+  handles(object: KubeObject): boolean;
+  gather(object: KubeObject, sources: Sources): Promise<Pass>;
+  reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
+}
+
+export function defineController<T extends KubeObject, Inputs>(
+  definition: ControllerDefinition<T, Inputs>,
+): Controller {
+  const { kind, finalizer } = definition;
+  const typed = (object: KubeObject): T => {
+    if (kind.is(object)) return object;
+    throw new Error(`a ${object.kind} is not a ${kind.kind}`);
+  };
+  return {
+    name: kind.kind.toLowerCase(),
+    kind,
+    finalizers: finalizer ? [finalizer.name, ...(finalizer.aliases ?? [])] : [],
+    handles: (object) => kind.is(object) && !definition.ignores?.(object),
+    async gather(object, sources) {
+      const inputs = await definition.gather(typed(object), sources);
+      const plan = object.metadata.deletionTimestamp && finalizer ? finalizer.plan : definition.plan;
+      return {
+        pause: definition.pause?.(inputs),
+        plan: () => plan(inputs),
+        report: (results, now) => definition.report(inputs, results, now),
+      };
+    },
+    reportFailure: (object, failure, now) => definition.reportFailure(typed(object), failure, now),
+  };
+}

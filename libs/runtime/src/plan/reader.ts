@@ -1,0 +1,19 @@
+import type { Kind, KubeObject, Labels, ObjectRef } from '@plinth/api-kubernetes';
+
+export interface Query<T> {
+  readonly namespace?: string;
+  readonly labels?: Labels;
+  /** Narrows the result, and with it the changes that wake the reader. */
+  where?(this: void, object: T): boolean;
+}
+
+/**
+ * The cluster as a reconcile sees it. Whatever is read, present or absent, wakes the reconcile when it changes.
+ * A kind that is not installed has no objects. The objects are shared: never change one.
+ */
+export interface Reader {
+  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined>;
+  /** Sorted by name. */
+  list<T extends KubeObject>(kind: Kind<T>, query?: Query<T>): Promise<T[]>;
+  isInstalled(kind: Kind): boolean;
+}

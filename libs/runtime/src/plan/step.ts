@@ -1,0 +1,49 @@
+import type { KubeObject } from '@plinth/api-kubernetes';
+import type { Outcome } from '@plinth/conditions';
+import type { Write } from './write';
+
+export interface Step {
+  /** Unique in its plan. */
+  readonly id: string;
+  /** Earlier steps that must end ready for this one to run. Steps that do not need each other run at once. */
+  readonly needs?: readonly string[];
+  /** Made in order. The first that fails ends the step. */
+  readonly writes?: readonly Write[];
+  readonly outcome: Outcome;
+  /** The outcome instead, if a write changed something: the status that the plan read is then out of date. */
+  readonly ifChanged?: Outcome;
+  /** The reason to report if a write fails. */
+  readonly failureReason?: string;
+  /** An Event to record if a write changed something. */
+  readonly notice?: { readonly reason: string; readonly message: string };
+}
+
+export interface Plan {
+  readonly steps: readonly Step[];
+  /**
+   * The plan does something that a later pass cannot undo, such as freeing an address, because of objects other
+   * than the one that it writes. It runs only once the API server has confirmed that everything read is current.
+   */
+  readonly irreversible?: boolean;
+  /** When to plan again, for what cannot be watched. */
+  readonly wakeAt?: Date;
+}
+
+export interface StepResult {
+  readonly step: Step;
+  /** Undefined if the step did not run. */
+  readonly outcome: Outcome | undefined;
+  /** What the API server stored, for each write that changed something. */
+  readonly stored: readonly KubeObject[];
+  readonly changed: boolean;
+}
+
+/** Makes each step need the one before it. */
+export const inOrder = (steps: readonly Step[]): Step[] =>
+  steps.map((step, index) => {
+    const before = steps[index - 1];
+    return before ? { ...step, needs: [...(step.needs ?? []), before.id] } : step;
+  });
+
+export const outcomesOf = (results: readonly StepResult[]): Outcome[] =>
+  results.flatMap(({ outcome }) => outcome ?? []);

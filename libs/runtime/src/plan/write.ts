@@ -1,0 +1,89 @@
+import {
+  complete,
+  finalizersOf,
+  isTerminating,
+  jsonEqual,
+  type Kind,
+  type KubeObject,
+  type Manifest,
+} from '@plinth/api-kubernetes';
+
+/**
+ * A write, as data. Each names `live`, the object that the plan saw, and goes through only if that is still the
+ * object on the server. Otherwise the plan is made again.
+ */
+export type Write = { readonly kind: Kind } & (
+  | {
+      readonly type: 'apply';
+      readonly object: KubeObject;
+      readonly live: KubeObject | undefined;
+      readonly exact: boolean;
+    }
+  | { readonly type: 'create'; readonly object: KubeObject; readonly live: KubeObject | undefined }
+  | { readonly type: 'update'; readonly object: KubeObject; readonly live: KubeObject }
+  | { readonly type: 'finalizers'; readonly finalizers: readonly string[]; readonly live: KubeObject }
+  | { readonly type: 'delete'; readonly live: KubeObject }
+);
+
+/** Server-side apply of a rendered child. With `exact`, any change since `live` was read stops it, status included. */
+export const apply = <T extends KubeObject>(
+  kind: Kind<T>,
+  manifest: Manifest<T>,
+  live: T | undefined,
+  { exact = false } = {},
+): Write => ({
+  type: 'apply',
+  kind,
+  object: complete(kind, manifest),
+  live,
+  exact,
+});
+
+/** For keys and passwords: never replaces anything. */
+export const createIfAbsent = <T extends KubeObject>(
+  kind: Kind<T>,
+  manifest: Manifest<T>,
+  live: T | undefined,
+): Write => ({
+  type: 'create',
+  kind,
+  object: complete(kind, manifest),
+  live,
+});
+
+/** For ledgers and claims: replaces exactly the version that was read, or creates the object if there was none. */
+export const update = <T extends KubeObject>(kind: Kind<T>, next: Manifest<T>, live: T | undefined): Write =>
+  live
+    ? { type: 'update', kind, object: { ...live, ...complete(kind, next) }, live }
+    : createIfAbsent(kind, next, live);
+
+/** Adds and removes finalizers, and keeps everyone else's. */
+export function changeFinalizers(
+  kind: Kind,
+  live: KubeObject,
+  change: { add?: readonly string[]; remove?: readonly string[] },
+): Write {
+  const kept = finalizersOf(live).filter((name) => !change.remove?.includes(name));
+  return { type: 'finalizers', kind, live, finalizers: [...new Set([...kept, ...(change.add ?? [])])] };
+}
+
+/** Deletes the object with the UID that was read. */
+export const remove = (kind: Kind, live: KubeObject): Write => ({ type: 'delete', kind, live });
+
+export const targetOf = (write: Write): KubeObject => ('object' in write ? write.object : write.live);
+
+/** Whether the write would change nothing. For an apply that depends on who owns which field, so it says no. */
+export function isRedundant(write: Write): boolean {
+  switch (write.type) {
+    case 'apply':
+      return false;
+    case 'create':
+      return write.live !== undefined;
+    case 'update':
+      return jsonEqual(write.object, write.live);
+    case 'finalizers':
+      return jsonEqual(write.finalizers, finalizersOf(write.live));
+    case 'delete':
+      return isTerminating(write.live);
+  }
+}

@@ -1,0 +1,48 @@
+import { Connection, kubeConfigFromEnvironment } from '../client/connection';
+import { messageOf } from '../client/errors';
+import type { App } from '../plan/app';
+import { createLogger } from './log';
+import { helpText, parseSettings, UsageError } from './settings';
+import { startApp } from './start-app';
+
+/** Set by the bundler. */
+declare const PLINTH_VERSION: string | undefined;
+const version = typeof PLINTH_VERSION === 'string' ? PLINTH_VERSION : 'unreleased';
+
+/** An app's `main`. Exits with 0 after SIGTERM or SIGINT, 1 if it cannot start, and 2 on a usage error. */
+export function runApp(app: App, args: readonly string[] = process.argv.slice(2)): void {
+  run(app, args).catch((error: unknown) => {
+    const misuse = error instanceof UsageError;
+    console.error(`${app.name}: ${messageOf(error)}${misuse ? '\nSee --help.' : ''}`);
+    process.exit(misuse ? 2 : 1);
+  });
+}
+
+async function run(app: App, args: readonly string[]): Promise<void> {
+  const settings = parseSettings(app, args, process.env);
+  if (typeof settings === 'string') {
+    console.log(settings === 'help' ? helpText(app) : `${app.name} ${version}`);
+    return;
+  }
+  const log = createLogger(app.name, settings.logLevel);
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => resolve(signal));
+  });
+  const running = await startApp(app, { settings, connection: connect(), log, version });
+  log.info({ signal: await signalled }, 'stopping');
+  await running.stop();
+  log.info('stopped');
+}
+
+function connect(): Connection {
+  try {
+    return new Connection(kubeConfigFromEnvironment);
+  } catch (error) {
+    // Only the first line: a YAML error goes on to quote the file, tokens and all.
+    const [cause = ''] = messageOf(error).split('\n');
+    throw new Error(
+      process.env.KUBECONFIG ? `cannot use KUBECONFIG ${process.env.KUBECONFIG}: ${cause}` : cause,
+      { cause: error },
+    );
+  }
+}

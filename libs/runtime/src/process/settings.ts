@@ -1,0 +1,138 @@
+import { parseArgs } from 'node:util';
+import { isNamespaceName } from '@plinth/api-kubernetes';
+import { messageOf } from '../client/errors';
+import type { App, Flag } from '../plan/app';
+import { LOG_LEVELS } from './log';
+
+/** The command line or the environment is wrong. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+}
+
+export interface Settings {
+  readonly listen: { readonly host: string; readonly port: number };
+  /** Empty means all. */
+  readonly namespaces: readonly string[];
+  readonly leaseNamespace: string | undefined;
+  readonly concurrency: number;
+  readonly logLevel: string;
+  /** Every flag that has a value, the app's own included. */
+  readonly flags: ReadonlyMap<string, string>;
+}
+
+const COMMON_FLAGS: Record<string, Flag> = {
+  listen: {
+    value: 'host:port',
+    description: 'Where to serve /healthz, /readyz and /metrics',
+    default: '0.0.0.0:8080',
+  },
+  namespaces: {
+    value: 'a,b',
+    description: 'The namespaces to manage (default all)',
+    aliases: ['WATCH_NAMESPACE'],
+  },
+  'lease-namespace': {
+    value: 'name',
+    description: "Where the Lease is (default the pod's namespace, else default)",
+  },
+  concurrency: {
+    value: 'n',
+    description: 'How many objects of one kind are reconciled at once',
+    default: '4',
+  },
+  shards: {
+    value: 'n',
+    description: 'How many Leases the replicas share; only 1 is supported',
+    default: '1',
+  },
+  'log-level': { value: 'level', description: `One of ${LOG_LEVELS.join(', ')}`, default: 'info' },
+};
+
+const flagsOf = (app: App) => Object.entries({ ...COMMON_FLAGS, ...app.flags });
+
+const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replaceAll('-', '_')}`;
+
+export function helpText(app: App): string {
+  const lines = flagsOf(app).map(([name, flag]): [string, string] => [
+    `--${name} ${flag.value}`,
+    `${flag.description}${flag.default ? ` (default ${flag.default})` : ''}${flag.aliases ? `; also ${flag.aliases.join(', ')}` : ''}`,
+  ]);
+  lines.push(['--help', 'Print this text'], ['--version', 'Print the version']);
+  const width = Math.max(...lines.map(([usage]) => usage.length));
+  return [
+    `${app.name}: ${app.summary}`,
+    '',
+    ...lines.map(([usage, description]) => `  ${usage.padEnd(width)}  ${description}`),
+    '',
+    `A flag with a value can also be set in the environment, as in ${variableFor('log-level')}=debug.`,
+    'The cluster is the one in KUBECONFIG, or the one that the pod runs in.',
+  ].join('\n');
+}
+
+/** A flag wins over its `PLINTH_` variable, which wins over an original's variable. */
+export function parseSettings(
+  app: App,
+  args: readonly string[],
+  env: Readonly<Record<string, string | undefined>>,
+): Settings | 'help' | 'version' {
+  const given = parseFlags(app, args);
+  if (given.help) return 'help';
+  if (given.version) return 'version';
+  const flags = new Map<string, string>();
+  for (const [name, flag] of flagsOf(app)) {
+    const fromEnvironment = [variableFor(name), ...(flag.aliases ?? [])]
+      .map((variable) => env[variable])
+      .find(Boolean);
+    const value = given[name] ?? fromEnvironment ?? flag.default;
+    if (typeof value === 'string') flags.set(name, value);
+  }
+
+  function read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T {
+    const text = flags.get(name) ?? '';
+    const value = parse(text);
+    if (value === undefined)
+      throw new UsageError(`--${name} (${variableFor(name)}) must be ${expected}, not "${text}"`);
+    return value;
+  }
+
+  read('shards', '1', (text) => text === '1' || undefined);
+  return {
+    listen: read('listen', 'host:port', parseListen),
+    namespaces: read('namespaces', 'names of namespaces, separated by commas', parseNamespaces),
+    leaseNamespace:
+      read('lease-namespace', 'the name of a namespace', (text) =>
+        !text || isNamespaceName(text) ? text : undefined,
+      ) || undefined,
+    concurrency: read('concurrency', 'a whole number from 1 to 999', (text) =>
+      /^[1-9]\d{0,2}$/.test(text) ? Number(text) : undefined,
+    ),
+    logLevel: read('log-level', `one of ${LOG_LEVELS.join(', ')}`, (text) =>
+      LOG_LEVELS.find((level) => level === text),
+    ),
+    flags,
+  };
+}
+
+function parseFlags(app: App, args: readonly string[]): Record<string, string | boolean | undefined> {
+  const options = Object.fromEntries(flagsOf(app).map(([name]) => [name, { type: 'string' as const }]));
+  try {
+    return parseArgs({
+      args: [...args],
+      options: { ...options, help: { type: 'boolean', short: 'h' }, version: { type: 'boolean' } },
+    }).values;
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+function parseListen(text: string): Settings['listen'] | undefined {
+  const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535) return undefined;
+  return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) };
+}
+
+function parseNamespaces(text: string): string[] | undefined {
+  if (!text.trim()) return [];
+  const names = text.split(',').map((name) => name.trim());
+  return names.every(isNamespaceName) ? [...new Set(names)] : undefined;
+}

@@ -1,0 +1,38 @@
+import { setMaxListeners } from 'node:events';
+import type { Permit } from '../client/transport';
+
+/** One unbroken spell as leader. It ends by itself unless it is extended. */
+export class Term implements Permit {
+  private readonly ending = new AbortController();
+  readonly signal = this.ending.signal;
+  private timer: NodeJS.Timeout | undefined;
+  private endsAt = 0;
+
+  constructor(endsAt: number) {
+    // Every request in flight listens.
+    setMaxListeners(0, this.signal);
+    this.extendTo(endsAt);
+  }
+
+  /** `endsAt` is on the clock of `performance.now()`. */
+  extendTo(endsAt: number): void {
+    this.endsAt = endsAt;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.end(), endsAt - performance.now());
+  }
+
+  /** Reads the clock, since a process that was suspended may reach a write before its timer fires. */
+  get isOver(): boolean {
+    if (performance.now() >= this.endsAt) this.end();
+    return this.signal.aborted;
+  }
+
+  check(): void {
+    if (this.isOver) this.signal.throwIfAborted();
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.ending.abort(new Error('this replica no longer holds the Lease'));
+  }
+}

@@ -1,0 +1,22 @@
+import { isList, isRecord, type KubeObject } from '@plinth/api-kubernetes';
+import type { Notice } from '../write/events';
+
+function trueCondition({ status }: KubeObject, type: string): Omit<Notice, 'type'> | undefined {
+  const conditions = isRecord(status) && isList(status.conditions) ? status.conditions.filter(isRecord) : [];
+  const found = conditions.find((condition) => condition.type === type && condition.status === 'True');
+  const text = (value: unknown) => (typeof value === 'string' ? value : '');
+  return found && { reason: text(found.reason), message: text(found.message) };
+}
+
+/** The Event that a change of status deserves: on turning ready, and on stalling for a new cause. */
+export function announcement(before: KubeObject, after: KubeObject): Notice | undefined {
+  const [stall, ready] = [trueCondition(after, 'Stalled'), trueCondition(after, 'Ready')];
+  if (stall && stall.message !== trueCondition(before, 'Stalled')?.message)
+    return { type: 'Warning', ...stall };
+  if (ready && !trueCondition(before, 'Ready')) return { type: 'Normal', ...ready };
+  return undefined;
+}
+
+/** Whether the status describes the current spec, so that a pause holds nothing back that users could know of. */
+export const isObserved = ({ metadata, status }: KubeObject): boolean =>
+  isRecord(status) && status.observedGeneration === metadata.generation;

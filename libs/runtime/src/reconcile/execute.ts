@@ -1,0 +1,87 @@
+import type { KubeObject } from '@plinth/api-kubernetes';
+import { failed, type Outcome, stalled } from '@plinth/conditions';
+import { hasCode, messageOf } from '../client/errors';
+import type { Step, StepResult } from '../plan/step';
+import type { Write } from '../plan/write';
+import { OutdatedError, type Written } from '../write/writer';
+
+/** Steps of one plan that write at once. More would only queue in the API server. */
+const PARALLEL_STEPS = 8;
+
+export interface Execution {
+  readonly results: readonly StepResult[];
+  /** What the writes threw. Steps that do not need the failed ones have run all the same. */
+  readonly errors: readonly unknown[];
+}
+
+/** A request that the server refuses as it stands needs a person. Anything else may pass. */
+export const failureOf = (error: unknown, reason: string): Outcome =>
+  (hasCode(error, 400, 403, 409, 413, 422) ? stalled : failed)(reason, messageOf(error));
+
+/** Runs a plan's steps, each once the steps that it needs are ready. */
+export async function execute(
+  steps: readonly Step[],
+  write: (write: Write) => Promise<Written>,
+): Promise<Execution> {
+  const errors: unknown[] = [];
+  const inTurn = limiter(PARALLEL_STEPS);
+
+  async function run(step: Step): Promise<StepResult> {
+    const stored: KubeObject[] = [];
+    let changed = false;
+    try {
+      for (const next of step.writes ?? []) {
+        const written = await write(next);
+        changed ||= written.changed;
+        if (written.stored) stored.push(written.stored);
+      }
+      return { step, stored, changed, outcome: (changed ? step.ifChanged : undefined) ?? step.outcome };
+    } catch (error) {
+      errors.push(error);
+      const outcome =
+        error instanceof OutdatedError ? undefined : failureOf(error, step.failureReason ?? 'WriteError');
+      return { step, stored, changed, outcome };
+    }
+  }
+
+  checkOrder(steps);
+  const results = new Map<string, Promise<StepResult>>();
+  for (const step of steps) {
+    const needed = Promise.all((step.needs ?? []).flatMap((id) => results.get(id) ?? []));
+    const skipped: StepResult = { step, outcome: undefined, stored: [], changed: false };
+    results.set(
+      step.id,
+      needed.then((before) =>
+        before.every(({ outcome }) => outcome?.kind === 'ready') ? inTurn(() => run(step)) : skipped,
+      ),
+    );
+  }
+  return { results: await Promise.all(results.values()), errors };
+}
+
+function checkOrder(steps: readonly Step[]): void {
+  const seen = new Set<string>();
+  for (const { id, needs = [] } of steps) {
+    const missing = needs.find((need) => !seen.has(need));
+    if (missing !== undefined)
+      throw new Error(`step "${id}" needs "${missing}", which does not come before it`);
+    if (seen.has(id)) throw new Error(`two steps are called "${id}"`);
+    seen.add(id);
+  }
+}
+
+function limiter(limit: number) {
+  const turns: (() => void)[] = [];
+  let active = 0;
+  return async <T>(task: () => Promise<T>): Promise<T> => {
+    if (active < limit) active++;
+    else await new Promise<void>((resolve) => turns.push(resolve));
+    try {
+      return await task();
+    } finally {
+      const next = turns.shift();
+      if (next) next();
+      else active--;
+    }
+  };
+}

@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import {
+  annotationOf,
+  finalizersOf,
+  isTerminating,
+  type KubeObject,
+  type ObjectRef,
+} from '@plinth/api-kubernetes';
+import type { Logger } from 'pino';
+import type { TrackingReader } from '../cache/tracking-reader';
+import { messageOf } from '../client/errors';
+import type { Controller, Pass } from '../plan/controller';
+import { changeFinalizers, isRedundant } from '../plan/write';
+import type { EventRecorder } from '../write/events';
+import { OutdatedError, type Writer } from '../write/writer';
+import { announcement, isObserved } from './announce';
+import { execute, failureOf } from './execute';
+
+export const PAUSE_ANNOTATION = 'plinth.internal/paused';
+
+export interface Io {
+  readonly writer: Writer;
+  readonly events: EventRecorder;
+  readonly log: Logger;
+}
+
+export interface Reconciled {
+  /** As controller-runtime's metrics name them. `requeue` is a pass that found its inputs out of date. */
+  readonly result: 'success' | 'error' | 'requeue' | 'requeue_after';
+  readonly wakeAt?: Date;
+}
+
+const SUCCESS: Reconciled = { result: 'success' };
+
+/** The one loop of every controller: gather, plan, write, report. */
+export class Reconciler {
+  /** The generation at which each object's pause was last announced, by UID. */
+  private readonly announcedPauses = new Map<string | undefined, number | undefined>();
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly io: Io,
+  ) {}
+
+  forget({ metadata }: KubeObject): void {
+    this.announcedPauses.delete(metadata.uid);
+  }
+
+  async reconcile(ref: ObjectRef, read: TrackingReader): Promise<Reconciled> {
+    let object: KubeObject | undefined;
+    try {
+      object = await read.get(this.controller.kind, ref);
+      return object && this.controller.handles(object) ? await this.converge(object, read) : SUCCESS;
+    } catch (error) {
+      const reconciled = this.afterErrors(ref, [error]);
+      if (object && reconciled.result === 'error') {
+        await this.reportFailure(object, error).catch((cause: unknown) => this.afterErrors(ref, [cause]));
+      }
+      return reconciled;
+    }
+  }
+
+  private async converge(object: KubeObject, read: TrackingReader): Promise<Reconciled> {
+    const { kind, finalizers } = this.controller;
+    const deleting = isTerminating(object);
+    if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
+    if (!deleting && finalizers.length > 0) {
+      // Stored before any child exists. The write wakes the next pass.
+      const guard = changeFinalizers(kind, object, {
+        add: finalizers.slice(0, 1),
+        remove: finalizers.slice(1),
+      });
+      if (!isRedundant(guard)) return this.io.writer.write(guard).then(() => SUCCESS);
+    }
+    if (!deleting && annotationOf(object, PAUSE_ANNOTATION) === 'true')
+      return this.standStill(object, `it has the annotation ${PAUSE_ANNOTATION}`);
+
+    const pass = await this.controller.gather(object, { read, now: new Date(), randomBytes });
+    if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
+    this.forget(object);
+    return this.carryOut(object, pass, read);
+  }
+
+  private async carryOut(object: KubeObject, pass: Pass, read: TrackingReader): Promise<Reconciled> {
+    const { writer, events } = this.io;
+    const { steps, irreversible, wakeAt } = pass.plan();
+    if (irreversible && !(await read.confirm()))
+      throw new OutdatedError('what the plan read has changed since');
+
+    const { results, errors } = await execute(steps, (write) => writer.writeDeclared(write));
+    for (const { step, changed } of results) {
+      if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
+    }
+    // The results of an outdated plan say nothing about the object.
+    if (errors.some((error) => error instanceof OutdatedError))
+      return this.afterErrors(object.metadata, errors);
+
+    const latest =
+      results
+        .flatMap(({ stored }) => stored)
+        .findLast(({ metadata }) => metadata.uid === object.metadata.uid) ?? object;
+    if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready')) {
+      await writer.write(
+        changeFinalizers(this.controller.kind, latest, { remove: this.controller.finalizers }),
+      );
+      return SUCCESS;
+    }
+    await this.report(latest, pass.report(results, new Date()));
+    if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
+    return wakeAt ? { result: 'requeue_after', wakeAt } : SUCCESS;
+  }
+
+  private async report(object: KubeObject, status: unknown): Promise<void> {
+    const { stored } = await this.io.writer.writeStatus(this.controller.kind, object, status);
+    const notice = stored && announcement(object, stored);
+    if (notice) await this.io.events.record(object, notice);
+  }
+
+  private async reportFailure(object: KubeObject, error: unknown): Promise<void> {
+    if (!isTerminating(object) && annotationOf(object, PAUSE_ANNOTATION) === 'true') return;
+    await this.report(
+      object,
+      this.controller.reportFailure(object, failureOf(error, 'ReconcileError'), new Date()),
+    );
+  }
+
+  private async standStill(object: KubeObject, cause: string): Promise<Reconciled> {
+    const { uid, generation } = object.metadata;
+    if (!isObserved(object) && this.announcedPauses.get(uid) !== generation) {
+      this.announcedPauses.set(uid, generation);
+      await this.io.events.record(object, {
+        type: 'Normal',
+        reason: 'Paused',
+        message: `Changes wait, because ${cause}`,
+      });
+    }
+    return SUCCESS;
+  }
+
+  private afterErrors({ namespace, name }: ObjectRef, errors: readonly unknown[]): Reconciled {
+    for (const error of errors) {
+      if (error instanceof OutdatedError)
+        this.io.log.debug({ namespace, name, problem: messageOf(error) }, 'planning again');
+      else this.io.log.error({ namespace, name, error }, 'reconcile failed; retrying');
+    }
+    return { result: errors.every((error) => error instanceof OutdatedError) ? 'requeue' : 'error' };
+  }
+}

@@ -1,0 +1,112 @@
+import { backoffMs } from '../backoff';
+
+export interface QueueObserver {
+  added(): void;
+  retried(): void;
+  started(waitedMs: number): void;
+  finished(workedMs: number): void;
+}
+
+/** What to do with a key after working on it. */
+export interface Next {
+  readonly retry?: boolean;
+  readonly wakeInMs?: number;
+}
+
+export interface QueueOptions {
+  readonly concurrency: number;
+  readonly observer?: QueueObserver;
+  readonly work: (key: string) => Promise<Next>;
+}
+
+const RETRY_BASE_MS = 20;
+const RETRY_MAX_MS = 60_000;
+/** A longer delay overflows setTimeout, which then fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Runs `work` on keys in the order of their arrival, never twice at once for one key. However often a key is added
+ * it waits once, and a key that is added while it is being worked on runs again afterwards.
+ */
+export class WorkQueue {
+  /** When each key began to wait, in that order. */
+  private readonly waiting = new Map<string, number>();
+  private readonly running = new Map<string, { since: number; finished: Promise<void> }>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly failures = new Map<string, number>();
+  private dispatching = false;
+  private stopped = false;
+
+  constructor(private readonly options: QueueOptions) {}
+
+  get depth(): number {
+    return this.waiting.size;
+  }
+
+  /** How long each running key has run, in milliseconds. */
+  get runningTimes(): number[] {
+    return [...this.running.values()].map(({ since }) => performance.now() - since);
+  }
+
+  add(key: string): void {
+    if (this.stopped || this.waiting.has(key)) return;
+    this.waiting.set(key, performance.now());
+    this.options.observer?.added();
+    this.dispatchSoon();
+  }
+
+  /** Takes no more keys, and resolves when the running ones have finished. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.waiting.clear();
+    for (const timer of this.timers.values()) clearTimeout(timer);
+    await Promise.all([...this.running.values()].map(({ finished }) => finished));
+  }
+
+  // After the events that are already at hand, so that a burst of them costs one pass.
+  private dispatchSoon(): void {
+    if (this.dispatching) return;
+    this.dispatching = true;
+    setImmediate(() => {
+      this.dispatching = false;
+      for (const [key, since] of this.waiting) {
+        if (this.running.size >= this.options.concurrency) break;
+        if (!this.running.has(key)) this.begin(key, since);
+      }
+    });
+  }
+
+  private begin(key: string, waitingSince: number): void {
+    const since = performance.now();
+    this.waiting.delete(key);
+    clearTimeout(this.timers.get(key));
+    this.timers.delete(key);
+    this.options.observer?.started(since - waitingSince);
+    const finished = Promise.resolve(key)
+      .then(this.options.work)
+      .catch((): Next => ({ retry: true }))
+      .then((next) => {
+        this.running.delete(key);
+        this.options.observer?.finished(performance.now() - since);
+        this.schedule(key, next);
+        this.dispatchSoon();
+      });
+    this.running.set(key, { since, finished });
+  }
+
+  private schedule(key: string, { retry, wakeInMs = Infinity }: Next): void {
+    const failures = retry ? (this.failures.get(key) ?? 0) + 1 : 0;
+    if (retry) {
+      this.failures.set(key, failures);
+      this.options.observer?.retried();
+    } else {
+      this.failures.delete(key);
+    }
+    const delayMs = Math.min(wakeInMs, retry ? backoffMs(failures, RETRY_BASE_MS, RETRY_MAX_MS) : Infinity);
+    if (this.stopped || delayMs === Infinity) return;
+    this.timers.set(
+      key,
+      setTimeout(() => this.add(key), Math.min(Math.max(delayMs, 0), MAX_TIMER_MS)),
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { isList, isRecord, type KubeObject } from '@plinth/api-kubernetes';
+
+const REDACTED = '[redacted]';
+const SECRET_FIELD =
+  /^(data|stringData|authorization|cookie)$|(password|passphrase|token|secret|key|credentials?)$/i;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const MAX_DEPTH = 12;
+
+/** A copy of `fields` for the log, without the values of fields whose names suggest a secret, at any depth. */
+export function redact(fields: object, depth = 0): Record<string, unknown> {
+  const visit = (value: unknown): unknown => {
+    if (typeof value !== 'object' || value === null || value instanceof Date) return value;
+    if (depth >= MAX_DEPTH || ArrayBuffer.isView(value)) return REDACTED;
+    // Errors of HTTP clients carry their request, headers and all.
+    if (value instanceof Error) return { name: value.name, message: value.message, stack: value.stack };
+    return isList(value) ? Object.values(redact(value, depth + 1)) : redact(value, depth + 1);
+  };
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [
+      key,
+      SECRET_FIELD.test(key) || key === LAST_APPLIED ? REDACTED : visit(value),
+    ]),
+  );
+}
+
+/** `message` without the values of `object`, if that is a Secret: an admission check may quote what it refuses. */
+export function withoutSecretsOf(object: KubeObject, message: string): string {
+  if (object.kind !== 'Secret') return message;
+  const valuesOf = (field: unknown) => Object.values(isRecord(field) ? field : {}).map(String);
+  const values = [
+    ...valuesOf('data' in object && object.data).map((value) => Buffer.from(value, 'base64')),
+    ...valuesOf('stringData' in object && object.stringData).map((value) => Buffer.from(value)),
+  ];
+  return values
+    .flatMap((value) => [
+      value.toString('base64'),
+      value.toString(),
+      JSON.stringify(value.toString()).slice(1, -1),
+    ])
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, value) => text.replaceAll(value, REDACTED), message);
+}

@@ -1,0 +1,57 @@
+import { digest, jsonEqual, type KubeObject, withOwners } from '@plinth/api-kubernetes';
+import type { ApiClient } from '../client/api-client';
+import type { Write } from '../plan/write';
+import { inheritFields, ownedPart } from './managed-fields';
+
+type Apply = Extract<Write, { type: 'apply' }>;
+
+/** No object has this version, and the API server ignores the version of one that an apply creates. */
+const MUST_NOT_EXIST = '1';
+
+const MAX_REMEMBERED = 10_000;
+
+/** Server-side apply that is skipped when nothing differs, and never lands on an object that the plan did not see. */
+export class Applier {
+  /** Pairs of manifest and result, for manifests that the server rewrites (`1024Mi` to `1Gi`) or adds defaults inside. */
+  private readonly rewritten = new Set<string>();
+
+  constructor(
+    private readonly client: ApiClient,
+    private readonly predecessors: readonly string[],
+  ) {}
+
+  isApplied({ object, live }: Apply): boolean {
+    const owned = live && ownedPart(live, this.client.fieldManager);
+    return owned !== undefined && (jsonEqual(owned, object) || this.rewritten.has(digest([object, owned])));
+  }
+
+  async apply(write: Apply): Promise<KubeObject> {
+    const { kind, object, exact } = write;
+    const live = write.live && (await this.adopt(write, write.live));
+    const preconditions = live
+      ? { uid: live.metadata.uid, resourceVersion: exact ? live.metadata.resourceVersion : undefined }
+      : { resourceVersion: MUST_NOT_EXIST };
+    const stored = await this.client.apply(kind, {
+      ...object,
+      metadata: { ...object.metadata, ...preconditions },
+    });
+    const owned = ownedPart(stored, this.client.fieldManager);
+    if (!jsonEqual(owned, object)) {
+      // Forgetting costs one needless apply per object.
+      if (this.rewritten.size >= MAX_REMEMBERED) this.rewritten.clear();
+      this.rewritten.add(digest([object, owned]));
+    }
+    return stored;
+  }
+
+  /** Prepares an object that a predecessor or a restore left: an apply can remove neither their fields nor a stale owner. */
+  private async adopt({ kind, object }: Apply, live: KubeObject): Promise<KubeObject> {
+    const { ownerReferences = [], resourceVersion } = live.metadata;
+    const owners = withOwners(ownerReferences, object.metadata.ownerReferences ?? []);
+    const hasStaleOwner = ownerReferences.some(({ uid }) => !owners.some((owner) => owner.uid === uid));
+    const managedFields = inheritFields(live, this.client.fieldManager, this.predecessors);
+    if (!managedFields && !hasStaleOwner) return live;
+    const metadata = { resourceVersion, managedFields, ownerReferences: hasStaleOwner ? owners : undefined };
+    return this.client.mergePatch(kind, live.metadata, { metadata });
+  }
+}
