@@ -1,0 +1,58 @@
+import {
+  BackupRequest,
+  BaremetalSet,
+  Client,
+  ControlPlane,
+  IpSet,
+  MacAddress,
+  Net,
+  NetAttachment,
+  NetConfig,
+  VmSet,
+} from '@plinth/api-director';
+import { Namespace } from '@plinth/api-kubernetes';
+import {
+  NetworkAttachmentDefinition,
+  NodePolicy,
+  SRIOV_NAMESPACE,
+  SriovNetwork,
+  SriovNodePolicy,
+} from '@plinth/api-node-network';
+import type { App } from '@plinth/runtime';
+import { attachmentController } from './attachment/controller';
+import { ipSetController } from './ip-set/controller';
+import { macAddressController } from './mac-address/controller';
+import { poolGauges } from './metrics';
+import { netConfigController } from './net-config/controller';
+import { netController } from './net/controller';
+
+export const netconfig: App = {
+  name: 'netconfig',
+  summary:
+    "turns OpenStackNetConfigs and IPSets into bridges, networks, and every host's IP and MAC addresses",
+  predecessors: ['manager'],
+  assemble: () => ({
+    controllers: [
+      netConfigController,
+      netController,
+      attachmentController,
+      macAddressController,
+      ipSetController,
+    ],
+    gauges: poolGauges,
+    uses: [
+      ...[NetConfig, IpSet, Client, ControlPlane, VmSet, BaremetalSet, BackupRequest].map((kind) => ({
+        kind,
+      })),
+      { kind: Net, writes: ['create', 'update', 'delete'] },
+      // Never deleted by a plan, but clusters that check owner references want the right from whoever restamps one.
+      { kind: MacAddress, writes: ['create', 'update', 'delete'] },
+      { kind: NetAttachment, writes: ['apply', 'delete'] },
+      { kind: NetworkAttachmentDefinition, writes: ['apply', 'finalizers', 'delete'], onDemand: true },
+      { kind: NodePolicy, writes: ['apply', 'update', 'finalizers', 'delete'] },
+      { kind: SriovNetwork, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
+      { kind: SriovNodePolicy, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
+      { kind: Namespace, onDemand: true },
+    ],
+  }),
+};

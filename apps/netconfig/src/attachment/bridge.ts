@@ -1,0 +1,150 @@
+import { LABELS, type NetAttachment, ownerLabels } from '@plinth/api-director';
+import {
+  finalizersOf,
+  isList,
+  isRecord,
+  isTerminating,
+  jsonEqual,
+  type Manifest,
+  mergeMetadata,
+  nameOf,
+} from '@plinth/api-kubernetes';
+import { NodePolicy } from '@plinth/api-node-network';
+import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
+import { apply, changeFinalizers, remove, type Step, update } from '@plinth/runtime';
+import { CONTROLLERS, FINALIZERS } from '../common/names';
+import { inTheWay, netConfigOf } from '../common/ownership';
+import { notInstalled } from '../common/surroundings';
+import { type Inputs, ownsPolicy } from './gather';
+import { keepMark, markSuperseded, type Verdict, verdictOn } from './nmstate';
+
+const ERROR = 'NNCPError';
+const CONFIGURING = 'ConfigurationProgressing';
+
+const release = (policy: NodePolicy) =>
+  changeFinalizers(NodePolicy, policy, { remove: [FINALIZERS.attachment] });
+
+function renderPolicy(
+  attachment: NetAttachment,
+  bridge: string,
+  annotations: Record<string, string> | undefined,
+): Manifest<NodePolicy> {
+  const netConfig = netConfigOf(attachment);
+  const labels = {
+    ...ownerLabels(attachment, CONTROLLERS.attachment),
+    [LABELS.bridge]: bridge,
+    ...(netConfig && { [LABELS.netConfig]: netConfig }),
+  };
+  return {
+    metadata: { name: bridge, labels, annotations, finalizers: [FINALIZERS.attachment] },
+    spec: attachment.spec.attachConfiguration.nodeNetworkConfigurationPolicy,
+  };
+}
+
+function outcomeOf(name: string, { phase, condition }: Verdict): Outcome {
+  const policy = `${NodePolicy.kind} ${name}`;
+  switch (phase) {
+    case 'unseen':
+      return waiting(CONFIGURING, `waiting for nmstate to start on ${policy}`);
+    case 'applying':
+      return waiting(CONFIGURING, `${policy}: ${condition?.message || 'nmstate is applying it'}`);
+    case 'configured':
+      return ready('SuccessfullyConfigured', `${policy}: ${condition?.message ?? ''}`);
+    case 'failed':
+      return stalled(
+        ERROR,
+        `${policy}: ${condition?.message ?? ''}; "kubectl get nnce" shows each node's error`,
+      );
+    case 'unmatched':
+      return waiting(
+        'NoMatchingNode',
+        `${policy} matches no node; label a node, or correct the nodeSelector`,
+      );
+  }
+}
+
+export function planBridge({ attachment, policies, hasNmstate }: Inputs, bridge: string): Step {
+  const id = 'bridge';
+  if (!hasNmstate) return { id, outcome: notInstalled(NodePolicy, 'kubernetes-nmstate') };
+  const live = policies.find(({ metadata }) => metadata.name === bridge);
+  if (live && !ownsPolicy(attachment, live))
+    return { id, outcome: inTheWay(ERROR, live, 'use another bridge') };
+  // Deleting a policy leaves the nodes as they are, so making it again disturbs nothing.
+  if (live && isTerminating(live)) {
+    return {
+      id,
+      writes: [release(live)],
+      outcome: waiting(CONFIGURING, `${nameOf(live)} was deleted, and is made again once it is gone`),
+      failureReason: ERROR,
+    };
+  }
+  const verdict: Verdict = live ? verdictOn(live) : { phase: 'unseen' };
+  if (verdict.phase === 'applying') return { id, outcome: outcomeOf(bridge, verdict) };
+
+  const differs =
+    live && !jsonEqual(live.spec, attachment.spec.attachConfiguration.nodeNetworkConfigurationPolicy);
+  const policy = renderPolicy(attachment, bridge, differs ? markSuperseded(live) : keepMark(live));
+  return {
+    id,
+    // Exact, so that the edit is refused if nmstate has started since the policy was read.
+    writes: [apply(NodePolicy, policy, live, { exact: true })],
+    outcome: outcomeOf(bridge, verdict),
+    ifChanged: differs ? outcomeOf(bridge, { phase: 'unseen' }) : undefined,
+    failureReason: ERROR,
+  };
+}
+
+/** Every `state: up`, and a bridge in any state, becomes `absent`. */
+function undone(state: Record<string, unknown>): Record<string, unknown> {
+  const visit = (value: unknown): unknown =>
+    isList(value) ? value.map(visit) : isRecord(value) ? undone(value) : value;
+  const fields = Object.fromEntries(Object.entries(state).map(([key, value]) => [key, visit(value)]));
+  return state.state === 'up' || ('bridge' in state && 'name' in state)
+    ? { ...fields, state: 'absent' }
+    : fields;
+}
+
+/** Takes the bridge off the nodes, and then lets its policy go. Each step is read off the policy, so any can be resumed. */
+export function planBridgeRemoval(policy: NodePolicy): Step {
+  const id = `remove ${policy.metadata.name}`;
+  if (isTerminating(policy) && !finalizersOf(policy).includes(FINALIZERS.attachment))
+    return { id, outcome: done };
+  const { phase, condition } = verdictOn(policy);
+  const pending = waiting(
+    'Deleting',
+    `waiting for nmstate to take the bridge of ${nameOf(policy)} off the nodes`,
+  );
+  if (phase === 'applying') return { id, outcome: pending };
+
+  const spec = { ...policy.spec, desiredState: undone(policy.spec?.desiredState ?? {}) };
+  const isUndone = jsonEqual(spec, policy.spec);
+  if (!isUndone || !isTerminating(policy)) {
+    const ours = {
+      name: policy.metadata.name,
+      finalizers: [FINALIZERS.attachment],
+      annotations: isUndone ? undefined : markSuperseded(policy),
+    };
+    const next = { metadata: mergeMetadata(policy.metadata, ours), spec };
+    return {
+      id,
+      writes: [update(NodePolicy, next, policy), remove(NodePolicy, policy)],
+      outcome: pending,
+      failureReason: ERROR,
+    };
+  }
+
+  // Deletion is a new generation, which nmstate applies once more. An earlier verdict may be about the bridge being up.
+  const isFinal =
+    Date.parse(condition?.lastTransitionTime ?? '') > Date.parse(policy.metadata.deletionTimestamp ?? '');
+  if (phase === 'unmatched' || (isFinal && phase === 'configured'))
+    return { id, writes: [release(policy)], outcome: done, failureReason: 'RemoveFinalizerError' };
+  if (!isFinal || phase !== 'failed') return { id, outcome: pending };
+  const remedy = `repair the nodes, or take the finalizer ${FINALIZERS.attachment} off the policy to leave the bridge on them`;
+  return {
+    id,
+    outcome: stalled(
+      ERROR,
+      `nmstate cannot remove the bridge of ${nameOf(policy)}: ${condition?.message ?? ''}; ${remedy}`,
+    ),
+  };
+}

@@ -1,0 +1,81 @@
+import {
+  attachTypeOf,
+  bridgeNameOf,
+  Net,
+  type NetAttachment,
+  NetConfig,
+  ownerSelector,
+} from '@plinth/api-director';
+import { controllerOf, hasLabels, isTerminating } from '@plinth/api-kubernetes';
+import { NodePolicy, SRIOV_NAMESPACE, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
+import type { Reader, Sources } from '@plinth/runtime';
+import { CONTROLLERS } from '../common/names';
+import { refersTo } from '../common/ownership';
+import type { States } from '../common/status';
+import { readBackupPause } from '../common/surroundings';
+
+export const STATES: States = { ready: 'Configured', waiting: 'Configuring', readyReasonIsMessage: true };
+
+export interface Inputs {
+  readonly attachment: NetAttachment;
+  /** Undefined for SR-IOV. */
+  readonly bridge: string | undefined;
+  /** The policy that has the bridge's name, whoever owns it, and any other that this attachment owns. */
+  readonly policies: readonly NodePolicy[];
+  readonly sriovNetwork: SriovNetwork | undefined;
+  readonly sriovPolicy: SriovNodePolicy | undefined;
+  readonly hasNmstate: boolean;
+  readonly hasSriov: boolean;
+  /** The Nets that have to go before this attachment may. */
+  readonly earlierNets: readonly Net[];
+  readonly pause: string | undefined;
+}
+
+export const sriovNetworkRef = ({ metadata }: NetAttachment) => ({
+  namespace: SRIOV_NAMESPACE,
+  name: `${metadata.name}-sriov-network`,
+});
+export const sriovPolicyRef = ({ metadata }: NetAttachment) => ({
+  namespace: SRIOV_NAMESPACE,
+  name: `${metadata.name}-sriov-policy`,
+});
+
+export const ownsPolicy = (attachment: NetAttachment, policy: NodePolicy): boolean =>
+  hasLabels(policy, ownerSelector(attachment, CONTROLLERS.attachment));
+
+export async function gather(attachment: NetAttachment, { read }: Sources): Promise<Inputs> {
+  const configuration = attachment.spec.attachConfiguration;
+  const bridge = attachTypeOf(configuration) === 'bridge' ? bridgeNameOf(configuration) : undefined;
+  const [policies, sriovNetwork, sriovPolicy, earlierNets, pause] = await Promise.all([
+    read.list(NodePolicy, {
+      where: (policy) => policy.metadata.name === bridge || ownsPolicy(attachment, policy),
+    }),
+    read.get(SriovNetwork, sriovNetworkRef(attachment)),
+    read.get(SriovNodePolicy, sriovPolicyRef(attachment)),
+    readEarlierNets(attachment, read),
+    readBackupPause(attachment, STATES, read),
+  ]);
+  const hasSriov = read.isInstalled(SriovNetwork) && read.isInstalled(SriovNodePolicy);
+  return {
+    attachment,
+    bridge,
+    policies,
+    sriovNetwork,
+    sriovPolicy,
+    hasNmstate: read.isInstalled(NodePolicy),
+    hasSriov,
+    earlierNets,
+    pause,
+  };
+}
+
+/** A foreground deletion of the NetConfig deletes all its children at once, but bridges must outlast the hosts on them. */
+async function readEarlierNets(attachment: NetAttachment, read: Reader): Promise<Net[]> {
+  const { namespace } = attachment.metadata;
+  const owner = controllerOf(attachment);
+  if (!isTerminating(attachment) || owner?.kind !== NetConfig.kind) return [];
+  const config = await read.get(NetConfig, { namespace, name: owner.name });
+  return config && isTerminating(config)
+    ? read.list(Net, { namespace, where: (net) => refersTo(net, config) })
+    : [];
+}

@@ -1,0 +1,65 @@
+import { labelledOwner, type NetAttachment, ownerLabels } from '@plinth/api-director';
+import { isTerminating, type Kind, type KubeObject, type Manifest, nameOf } from '@plinth/api-kubernetes';
+import { SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
+import { done, waiting } from '@plinth/conditions';
+import { apply, remove, type Step } from '@plinth/runtime';
+import { CONTROLLERS } from '../common/names';
+import { inTheWay } from '../common/ownership';
+import { notInstalled } from '../common/surroundings';
+import { type Inputs, sriovNetworkRef, sriovPolicyRef } from './gather';
+
+const ERROR = 'SriovError';
+
+function isOurs({ metadata }: NetAttachment, object: KubeObject): boolean {
+  const owner = labelledOwner(object);
+  return owner?.name === metadata.name && owner.namespace === metadata.namespace;
+}
+
+export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: Inputs): Step[] {
+  const { nodeSelector = {}, desiredState } =
+    attachment.spec.attachConfiguration.nodeSriovConfigurationPolicy ?? {};
+  if (!hasSriov || !desiredState)
+    return [{ id: 'sriov', outcome: notInstalled(SriovNetwork, 'the SR-IOV network operator') }];
+  const foreign = [sriovNetwork, sriovPolicy].find((live) => live && !isOurs(attachment, live));
+  if (foreign)
+    return [{ id: 'sriov', outcome: inTheWay(ERROR, foreign, 'give this attachment another name') }];
+
+  const {
+    port,
+    numVfs,
+    rootDevice,
+    deviceType = 'vfio-pci',
+    mtu = 9000,
+    spoofCheck = 'on',
+    trust = 'off',
+  } = desiredState;
+  const resourceName = `${attachment.metadata.name}_sriovnics`;
+  const network = {
+    metadata: { ...sriovNetworkRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.attachment) },
+    spec: { resourceName, networkNamespace: attachment.metadata.namespace, spoofChk: spoofCheck, trust },
+  };
+  const nicSelector = { pfNames: [port], rootDevices: rootDevice ? [rootDevice] : undefined };
+  const policy = {
+    // The originals put the Net controller's label on this one.
+    metadata: { ...sriovPolicyRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.net) },
+    spec: { resourceName, deviceType, mtu, numVfs, nodeSelector, priority: 5, nicSelector },
+  };
+  return [ensure(SriovNetwork, network, sriovNetwork), ensure(SriovNodePolicy, policy, sriovPolicy)];
+}
+
+function ensure<T extends KubeObject>(kind: Kind<T>, manifest: Manifest<T>, live: T | undefined): Step {
+  if (live && isTerminating(live))
+    return {
+      id: kind.plural,
+      outcome: waiting('Deleting', `${nameOf(live)} was deleted, and is made again once it is gone`),
+    };
+  return { id: kind.plural, writes: [apply(kind, manifest, live)], outcome: done, failureReason: ERROR };
+}
+
+export function planSriovRemoval({ attachment, sriovNetwork, sriovPolicy }: Inputs): Step[] {
+  const removal = (kind: Kind, live: KubeObject | undefined): Step[] =>
+    live && isOurs(attachment, live)
+      ? [{ id: `remove ${kind.plural}`, writes: [remove(kind, live)], outcome: done, failureReason: ERROR }]
+      : [];
+  return [...removal(SriovNetwork, sriovNetwork), ...removal(SriovNodePolicy, sriovPolicy)];
+}

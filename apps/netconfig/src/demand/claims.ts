@@ -1,0 +1,149 @@
+import {
+  BaremetalSet,
+  Client,
+  ControlPlane,
+  DEFAULT_SERVICE_VIPS,
+  type HostStatus,
+  IpSet,
+  requestedSubnets,
+  serviceVips,
+  VmSet,
+} from '@plinth/api-director';
+import { compareText, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
+import type { Reader } from '@plinth/runtime';
+
+export interface Host {
+  readonly hostname: string;
+  /** Marked for deletion: it keeps its IPs, and its MACs count as deleted. */
+  readonly leaving: boolean;
+  /** The `ip/prefix` per subnet that its consumer shows, and so may be using. */
+  readonly shown: Readonly<Record<string, string>>;
+}
+
+/** What one consumer asks for under one role. */
+export interface Claim {
+  readonly consumer: KubeObject;
+  readonly role: string;
+  /** In string order. Undefined while the consumer has not said, as after a restore without status. */
+  readonly hosts: readonly Host[] | undefined;
+  /** Roles that may turn out to be the consumer's once it has a status. */
+  readonly possibleRoles?: readonly string[];
+  readonly subnets: ReadonlySet<string>;
+  readonly vip: boolean;
+  readonly serviceVIP: boolean;
+  readonly addToPredictableIPs: boolean;
+  readonly wantsMacs: boolean;
+}
+
+export interface Consumers {
+  readonly clients: readonly Client[];
+  readonly controlPlanes: readonly ControlPlane[];
+  readonly vmSets: readonly VmSet[];
+  readonly baremetalSets: readonly BaremetalSet[];
+  readonly ipSets: readonly IpSet[];
+}
+
+const LABEL_DRIVEN_KINDS = [Client, ControlPlane, VmSet, BaremetalSet];
+
+/** The originals' consumers each own an IPSet that repeats their request. */
+export const isConsumersIpSet = (set: IpSet): boolean =>
+  (set.metadata.ownerReferences ?? []).some((owner) =>
+    LABEL_DRIVEN_KINDS.some(
+      ({ kind, group }) => owner.kind === kind && owner.apiVersion.startsWith(`${group}/`),
+    ),
+  );
+
+export async function readConsumers(
+  read: Reader,
+  namespace: string | undefined,
+  whichIpSets?: (set: IpSet) => boolean,
+): Promise<Consumers> {
+  const [clients, controlPlanes, vmSets, baremetalSets, ipSets] = await Promise.all([
+    read.list(Client, { namespace }),
+    read.list(ControlPlane, { namespace }),
+    read.list(VmSet, { namespace }),
+    read.list(BaremetalSet, { namespace }),
+    read.list(IpSet, { namespace, where: whichIpSets }),
+  ]);
+  return { clients, controlPlanes, vmSets, baremetalSets, ipSets };
+}
+
+/** In the order in which they are served. */
+export function claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }: Consumers): Claim[] {
+  return [
+    ...clients.map((client) => ({
+      ...labelled(client, `OpenstackClient${client.metadata.name}`, client.status?.netStatus),
+      addToPredictableIPs: false,
+    })),
+    ...controlPlanes.flatMap(controlPlaneClaims),
+    ...vmSets.map((set) => ({
+      ...labelled(set, set.spec.roleName, set.status?.vmHosts),
+      addToPredictableIPs: set.spec.isTripleoRole,
+      wantsMacs: set.spec.isTripleoRole,
+    })),
+    ...baremetalSets.map((set) => ({
+      ...labelled(set, set.spec.roleName, set.status?.baremetalHosts),
+      wantsMacs: true,
+    })),
+    ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
+  ];
+}
+
+type HostMap = Readonly<Record<string, HostStatus>>;
+
+function hostsIn(entries: HostMap): Host[] {
+  const hosts = Object.values(entries).map(
+    ({ hostname, annotatedForDeletion = false, ipaddresses = {} }) => ({
+      hostname,
+      leaving: annotatedForDeletion,
+      shown: ipaddresses,
+    }),
+  );
+  return hosts.filter(({ hostname }) => hostname !== '').sort((a, b) => compareText(a.hostname, b.hostname));
+}
+
+function labelled(consumer: KubeObject, role: string, entries: HostMap = {}): Claim {
+  // Go leaves an empty map out, so any status at all means that the hosts have been named.
+  const hasStatus = Object.keys(consumer.status ?? {}).length > 0;
+  return {
+    consumer,
+    role,
+    hosts: hasStatus ? hostsIn(entries) : undefined,
+    subnets: new Set(requestedSubnets(consumer)),
+    vip: false,
+    serviceVIP: false,
+    addToPredictableIPs: true,
+    wantsMacs: false,
+  };
+}
+
+function controlPlaneClaims(plane: ControlPlane): Claim[] {
+  const all = labelled(plane, 'ControlPlane', plane.status?.vipStatus);
+  const services = sortedEntries(serviceVips(plane)).map(([service, subnet]) => ({
+    ...all,
+    role: service,
+    hosts: all.hosts?.filter(({ hostname }) => hostname === service.toLowerCase()),
+    subnets: new Set([subnet]),
+    serviceVIP: true,
+  }));
+  const hosts = all.hosts?.filter((host) => !services.some((service) => service.hosts?.includes(host)));
+  // The release, which decides on the default services, may be known from the status alone.
+  return [{ ...all, hosts, vip: true, possibleRoles: Object.keys(DEFAULT_SERVICE_VIPS) }, ...services];
+}
+
+export const subnetsOf = (set: IpSet): string[] => [...new Set(set.spec.networks ?? ['ctlplane'])];
+
+function ipSetClaim(set: IpSet): Claim {
+  const { roleName, vip = false, serviceVIP = false, addToPredictableIPs = true } = set.spec;
+  const hosts = set.status?.hosts && hostsIn(set.status.hosts);
+  return {
+    consumer: set,
+    role: roleName,
+    hosts,
+    subnets: new Set(subnetsOf(set)),
+    vip,
+    serviceVIP,
+    addToPredictableIPs,
+    wantsMacs: false,
+  };
+}

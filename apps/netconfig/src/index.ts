@@ -1,0 +1,1 @@
+export { netconfig } from './app';

@@ -1,0 +1,154 @@
+import { type IpSet, Net } from '@plinth/api-director';
+import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
+import {
+  currentState,
+  isCurrent,
+  listSome,
+  type Outcome,
+  ready,
+  stalled,
+  summarize,
+  waiting,
+} from '@plinth/conditions';
+import { byHostname, ipEntriesOf, poolUsage } from '../ledger/ip-ledger';
+import type { Inputs, Source } from './gather';
+import { hostnamesOf, isVip, keptHostnames } from './hostnames';
+
+type Hosts = NonNullable<NonNullable<IpSet['status']>['hosts']>;
+
+export interface Assessment {
+  /** Undefined until the set can name its hosts. */
+  readonly hosts: Hosts | undefined;
+  readonly outcome: Outcome;
+}
+
+const ERROR = 'OpenStackIPSetError';
+const PROVISIONED = ready('OpenStackIPSetProvisioned', 'All requested IPs have been reserved');
+
+/** An IPSet writes nothing but its status: the hostnames there are its request, and the addresses are copied beside them. */
+export function assess({ set, sources, refusal }: Inputs): Assessment {
+  if (refusal !== undefined) {
+    const kept = new Set(keptHostnames(set));
+    const hosts =
+      set.status?.hosts &&
+      Object.fromEntries(Object.entries(set.status.hosts).filter(([hostname]) => kept.has(hostname)));
+    return { hosts, outcome: stalled(ERROR, refusal) };
+  }
+  // Names wait for the ledgers, which may know them from before a restore.
+  const missing = sources.flatMap((source) => sourceProblem(source) ?? []);
+  if (!set.status?.hosts && missing.length > 0) return { hosts: undefined, outcome: summarize(missing) };
+
+  const hostnames = hostnamesOf(
+    set,
+    sources.flatMap(({ nets }) => ipEntriesOf(nets[0])),
+  );
+  const answers = sources.map((source) => answer(set, source, hostnames));
+  const hosts = hostnames.map((hostname) => {
+    const addresses = answers.flatMap(({ subnet, addresses }) => {
+      const address = addresses.get(hostname);
+      return address === undefined ? [] : [[subnet, address] as const];
+    });
+    return [hostname, { hostname, hostRef: hostname, ipaddresses: Object.fromEntries(addresses) }] as const;
+  });
+  const outcomes = [
+    ...countProblems(set, hostnames),
+    ...missing,
+    ...answers.flatMap(({ outcome }) => outcome ?? []),
+  ];
+  return { hosts: Object.fromEntries(hosts), outcome: summarize(outcomes, PROVISIONED) };
+}
+
+function sourceProblem({ subnet, nets, config }: Source): Outcome | undefined {
+  const [net, ...others] = nets;
+  if (!net)
+    return waiting(
+      'OSNetNotFound',
+      `there is no ${Net.kind} for subnet ${subnet}; add the subnet to an OpenStackNetConfig, or correct spec.networks`,
+    );
+  if (others.length > 0)
+    return stalled('OSNetError', `${listSome(nets.map(nameOf))} all stand for subnet ${subnet}; keep one`);
+  return config
+    ? undefined
+    : waiting(
+        'OSNetWaiting',
+        `${nameOf(net)} has no OpenStackNetConfig to issue its addresses; apply one with the subnet ${subnet}`,
+      );
+}
+
+function countProblems(set: IpSet, hostnames: readonly string[]): Outcome[] {
+  const { hostCount = 0 } = set.spec;
+  if (hostnames.length > hostCount) {
+    const message = `there are ${hostnames.length} hosts, and lowering spec.hostCount to ${hostCount} removes none; list ${hostnames.length - hostCount} of ${listSome(hostnames)} in spec.deletedHosts`;
+    return [{ ...stalled('OpenStackIPSetWaitingOnDeletedHosts', message), state: 'Waiting' }];
+  }
+  if (!isVip(set) || hostnames.length === hostCount) return [];
+  return [
+    stalled(
+      ERROR,
+      hostCount > 1
+        ? 'a virtual IP is one host; set spec.hostCount to 1'
+        : 'the one host of a virtual IP is in spec.deletedHosts; take it out, or set spec.hostCount to 0',
+    ),
+  ];
+}
+
+/** The hosts' addresses on one subnet, and what they wait for. */
+function answer(set: IpSet, source: Source, hostnames: readonly string[]) {
+  const { subnet, nets, config } = source;
+  const ledger = byHostname(ipEntriesOf(nets[0]));
+  const recordedIps = new Set([...ledger.values()].map(({ ip }) => ip));
+  const addresses = new Map<string, string>();
+  const pending: string[] = [];
+  for (const hostname of hostnames) {
+    const entry = ledger.get(hostname);
+    const published = own(own(config?.status?.hosts, hostname)?.ipaddresses, subnet);
+    // The ledger must agree, or the address could be that of another role's host of the same name.
+    const isConfirmed =
+      entry?.role === set.spec.roleName && !entry.deleted && published?.startsWith(`${entry.ip}/`) === true;
+    // An address stays on show while its ledger is away, so that the ledger can be rebuilt from it.
+    const shown = own(own(set.status?.hosts, hostname)?.ipaddresses, subnet);
+    const [shownIp = ''] = shown?.split('/') ?? [];
+    const address = isConfirmed
+      ? published
+      : entry?.ip === shownIp || !recordedIps.has(shownIp)
+        ? shown
+        : undefined;
+    if (address !== undefined) addresses.set(hostname, address);
+    if (!isConfirmed) pending.push(hostname);
+  }
+  const isNew = (hostname: string) =>
+    !ledger.has(hostname) &&
+    own(own(config?.spec.reservations, hostname)?.ipReservations, subnet) === undefined;
+  return {
+    subnet,
+    addresses,
+    outcome: pending.length > 0 ? delay(source, pending, pending.some(isNew)) : undefined,
+  };
+}
+
+function delay(
+  { subnet, nets: [net], config }: Source,
+  pending: readonly string[],
+  needsFreeAddress: boolean,
+): Outcome | undefined {
+  if (!net || !config) return undefined;
+  const hosts = listSome(pending);
+  if (isTerminating(config))
+    return stalled(
+      ERROR,
+      `${nameOf(config)} is being deleted, and gives ${hosts} no address; apply it again once it is gone`,
+    );
+  const state = isCurrent(config) ? currentState(config.status?.conditions) : undefined;
+  if (state?.type !== 'Error')
+    return waiting('WaitingOnIPsForHost', `waiting for ${nameOf(config)} to give addresses to ${hosts}`);
+  if (needsFreeAddress && poolUsage(net, config)?.free === 0n) {
+    return stalled(
+      ERROR,
+      `subnet ${subnet} has no address left for ${hosts}; widen its range in ${nameOf(config)}, or release hosts`,
+    );
+  }
+  return waiting(
+    'WaitingOnIPsForHost',
+    `waiting for addresses for ${hosts} from ${nameOf(config)}, which reports: ${state.message ?? ''}`,
+  );
+}

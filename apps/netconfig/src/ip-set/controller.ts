@@ -1,0 +1,43 @@
+import { IpSet } from '@plinth/api-director';
+import { own } from '@plinth/api-kubernetes';
+import { defineController, type Plan } from '@plinth/runtime';
+import { describe } from '../common/status';
+import { isConsumersIpSet } from '../demand/claims';
+import { assess } from './assess';
+import { gather, type Inputs, STATES } from './gather';
+
+function plan(inputs: Inputs): Plan {
+  const { hosts = {}, outcome } = assess(inputs);
+  // Releasing a host or a subnet follows from the set's own spec. Any other change of address rests on what was read.
+  const changesAnAddress = Object.entries(hosts).some(([hostname, { ipaddresses }]) =>
+    inputs.sources.some(({ subnet }) => {
+      const shown = own(own(inputs.set.status?.hosts, hostname)?.ipaddresses, subnet);
+      return shown !== undefined && shown !== own(ipaddresses, subnet);
+    }),
+  );
+  return { steps: [{ id: 'hosts', outcome }], irreversible: changesAnAddress };
+}
+
+function report(inputs: Inputs, now: Date): IpSet['status'] {
+  const { set, sources } = inputs;
+  const { hosts, outcome } = assess(inputs);
+  const complete = Object.values(hosts ?? {}).filter(({ ipaddresses }) =>
+    sources.every(({ subnet }) => own(ipaddresses, subnet) !== undefined),
+  );
+  return {
+    ...describe(set, outcome, STATES, now).fields,
+    hosts,
+    reserved: complete.length,
+    networks: sources.length,
+  };
+}
+
+export const ipSetController = defineController({
+  kind: IpSet,
+  ignores: isConsumersIpSet,
+  gather,
+  pause: (inputs) => inputs.pause,
+  plan,
+  report: (inputs, _results, now) => report(inputs, now),
+  reportFailure: (set, failure, now) => ({ ...set.status, ...describe(set, failure, STATES, now).fields }),
+});

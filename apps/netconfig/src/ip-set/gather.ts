@@ -1,0 +1,53 @@
+import { type IpSet, Net, NetConfig } from '@plinth/api-director';
+import type { Sources } from '@plinth/runtime';
+import { netConfigOf } from '../common/ownership';
+import type { States } from '../common/status';
+import { readBackupPause } from '../common/surroundings';
+import { claimsOf, readConsumers, subnetsOf } from '../demand/claims';
+import { resolveDemand } from '../demand/demand';
+
+export const STATES: States = { ready: 'Provisioned', waiting: 'Waiting' };
+
+/** A subnet that the set asks for. */
+export interface Source {
+  readonly subnet: string;
+  /** One, if all is well. */
+  readonly nets: readonly Net[];
+  readonly config: NetConfig | undefined;
+}
+
+export interface Inputs {
+  readonly set: IpSet;
+  readonly sources: readonly Source[];
+  /** Why another consumer has this set's role or one of its hosts, if so. */
+  readonly refusal: string | undefined;
+  readonly pause: string | undefined;
+}
+
+export async function gather(set: IpSet, { read }: Sources): Promise<Inputs> {
+  const { namespace, name } = set.metadata;
+  const [role, hostnames] = [set.spec.roleName.toLowerCase(), Object.keys(set.status?.hosts ?? {})];
+  // Only rivals, so that one set's progress does not wake all the others.
+  const isRival = ({ spec, status }: IpSet) =>
+    spec.roleName.toLowerCase() === role ||
+    hostnames.some((hostname) => Object.hasOwn(status?.hosts ?? {}, hostname));
+  const readSource = async (subnet: string): Promise<Source> => {
+    const nets = await read.list(Net, { namespace, where: ({ spec }) => spec.nameLower === subnet });
+    const owner = nets[0] && netConfigOf(nets[0]);
+    return {
+      subnet,
+      nets,
+      config: owner === undefined ? undefined : await read.get(NetConfig, { namespace, name: owner }),
+    };
+  };
+  const [consumers, sources, pause] = await Promise.all([
+    readConsumers(read, namespace, isRival),
+    Promise.all(subnetsOf(set).map(readSource)),
+    readBackupPause(set, STATES, read),
+  ]);
+  const { refusals } = resolveDemand(claimsOf(consumers));
+  const refusal = [...refusals].find(
+    ([{ consumer }]) => consumer.kind === set.kind && consumer.metadata.name === name,
+  )?.[1];
+  return { set, sources, refusal, pause };
+}

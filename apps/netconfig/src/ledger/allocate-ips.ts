@@ -1,0 +1,156 @@
+import { own } from '@plinth/api-kubernetes';
+import {
+  type Address,
+  addressKey,
+  contains,
+  formatAddress,
+  formatCidr,
+  freeAddresses,
+  parseAddress,
+} from '@plinth/ipam';
+import { type Demand, type Request, wantsSubnet } from '../demand/demand';
+import { type Addressing, parsePublished } from './addressing';
+import { describeShared, type IpEntry, sharedIps } from './ip-ledger';
+import { sortOut } from './sort-out';
+
+export interface IpSubnet extends Addressing {
+  readonly name: string;
+  /** Static addresses, by hostname. */
+  readonly pins: ReadonlyMap<string, Address>;
+}
+
+export interface IpAllocationInput {
+  readonly subnet: IpSubnet;
+  readonly recorded: readonly IpEntry[];
+  readonly demand: Demand;
+  readonly preserve: boolean;
+  /** The `ip/prefix` that the NetConfig shows for a host on this subnet. */
+  readonly published: (hostname: string) => string | undefined;
+  /** What other subnets record or pin inside this one's CIDR, since CIDRs may overlap. */
+  readonly elsewhere: readonly Holding[];
+}
+
+export interface Holding {
+  readonly hostname: string;
+  readonly address: Address;
+  readonly deleted?: boolean;
+}
+
+export interface IpAllocation {
+  /** The ledger to store, unless there are conflicts. */
+  readonly entries: readonly IpEntry[];
+  /** What a person has to settle. The stored ledger must then stay as it is. */
+  readonly conflicts: readonly string[];
+  /** Hosts for which no address was left. */
+  readonly unserved: readonly string[];
+  /** Whether an address was freed, moved or taken from a status, none of which may rest on a stale read. */
+  readonly irreversible: boolean;
+}
+
+export const holdingsOf = (entries: readonly IpEntry[]): Holding[] =>
+  entries.flatMap(({ hostname, ip, deleted }) => {
+    const address = parseAddress(ip);
+    return address ? [{ hostname, address, deleted }] : [];
+  });
+
+const entryFor = ({ hostname, claim }: Request, ip: string): IpEntry => {
+  const { role, vip, serviceVIP, addToPredictableIPs } = claim;
+  return { role, hostname, ip, vip, serviceVIP, addToPredictableIPs, deleted: false };
+};
+
+/** One subnet's next ledger. A host gets its static address, else its recorded one, else the lowest free one. */
+export function allocateIps(input: IpAllocationInput): IpAllocation {
+  const { subnet, demand, elsewhere } = input;
+  const recovered = recover(input);
+  const recorded = [...input.recorded, ...recovered];
+  const { wanted, others, releases } = sortOut(recorded, demand, wantsSubnet(subnet.name), input.preserve);
+  const staying = [...holdingsOf([...wanted.flatMap(({ entry }) => entry ?? []), ...others]), ...elsewhere];
+  const inUse = new Set(staying.filter(({ deleted }) => !deleted).map(({ address }) => addressKey(address)));
+
+  // What this pass frees, or a consumer still shows, is not issued yet: its old host may still be using it.
+  const shown = demand.claims.flatMap(({ hosts = [] }) =>
+    hosts.flatMap((host) => parsePublished(own(host.shown, subnet.name)) ?? []),
+  );
+  const held = [...holdingsOf(recorded), ...elsewhere].map(({ address }) => address);
+  const free = freeAddresses(subnet.pool, [...held, ...subnet.pins.values(), ...shown]);
+
+  /** A deleted entry is of no use once the CIDR has changed, or if a live host has the same address. */
+  const isReusable = ({ ip, deleted }: IpEntry) => {
+    const address = parseAddress(ip);
+    return (
+      !deleted || (address !== undefined && contains(subnet.cidr, address) && !inUse.has(addressKey(address)))
+    );
+  };
+  const entries = [...others];
+  const unserved: string[] = [];
+  let moved = false;
+  for (const { request, entry } of wanted) {
+    const pin = subnet.pins.get(request.hostname);
+    if (entry && (pin ? isAt(entry, pin) : isReusable(entry))) {
+      entries.push(entryFor(request, entry.ip));
+      continue;
+    }
+    const address = pin ?? free.next().value;
+    if (address) entries.push(entryFor(request, formatAddress(address)));
+    else unserved.push(request.hostname);
+    if (entry && !address) entries.push(entry);
+    moved ||= entry !== undefined && address !== undefined;
+  }
+
+  const conflicts = [...pinConflicts(subnet, staying), ...strandedEntries(subnet, entries)];
+  if (conflicts.length === 0)
+    conflicts.push(
+      ...sharedIps(entries).map((group) =>
+        describeShared(
+          group[0].ip,
+          group.map(({ hostname }) => hostname),
+        ),
+      ),
+    );
+  return { entries, conflicts, unserved, irreversible: releases || moved || recovered.length > 0 };
+}
+
+function isAt({ ip }: IpEntry, address: Address): boolean {
+  const recorded = parseAddress(ip);
+  return recorded !== undefined && addressKey(recorded) === addressKey(address);
+}
+
+/** Entries for hosts that show an address which the ledger has lost, so that they keep it. */
+function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocationInput): IpEntry[] {
+  const known = new Set(recorded.map(({ hostname }) => hostname));
+  const lost = [...demand.requests.values()].filter(
+    ({ hostname, claim }) => claim.subnets.has(subnet.name) && !known.has(hostname),
+  );
+  const taken = new Set(
+    lost.length > 0 ? [...holdingsOf(recorded), ...elsewhere].map(({ address }) => addressKey(address)) : [],
+  );
+  return lost.flatMap((request) => {
+    const address = parsePublished(published(request.hostname) ?? own(request.shown, subnet.name));
+    if (!address || !contains(subnet.cidr, address) || taken.has(addressKey(address))) return [];
+    taken.add(addressKey(address));
+    return [entryFor(request, formatAddress(address))];
+  });
+}
+
+function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): string[] {
+  const pinned = new Map([...pins].map(([hostname, address]) => [addressKey(address), hostname]));
+  // A pin on what its host already has takes nothing from anyone.
+  for (const { hostname, address } of staying)
+    if (pinned.get(addressKey(address)) === hostname) pinned.delete(addressKey(address));
+  return staying.flatMap((holding) => {
+    const owner = pinned.get(addressKey(holding.address));
+    if (owner === undefined) return [];
+    const remedy = holding.deleted
+      ? 'turn preserveReservations off to free it'
+      : `pin ${holding.hostname} elsewhere first`;
+    return `spec.reservations[${owner}].ipReservations[${name}]: ${formatAddress(holding.address)} is recorded for ${holding.deleted ? 'the deleted host ' : ''}${holding.hostname}; choose another address, or ${remedy}`;
+  });
+}
+
+function strandedEntries({ cidr }: IpSubnet, entries: readonly IpEntry[]): string[] {
+  return entries.flatMap(({ hostname, ip, deleted }) => {
+    const address = parseAddress(ip);
+    if (deleted || (address && contains(cidr, address))) return [];
+    return `${hostname} has ${ip}, which lies outside cidr ${formatCidr(cidr)}; restore the cidr, or pin the host to an address inside it`;
+  });
+}

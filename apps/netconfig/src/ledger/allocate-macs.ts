@@ -1,0 +1,100 @@
+import { own } from '@plinth/api-kubernetes';
+import { drawMac, parseMac } from '@plinth/mac';
+import { type Demand, wantsMacs } from '../demand/demand';
+import { describeShared } from './ip-ledger';
+import { describeSlot, type MacEntry, type MacSlot, sharedMacs, slotsOf } from './mac-ledger';
+import { sortOut } from './sort-out';
+
+export interface Physnet {
+  readonly name: string;
+  readonly prefix: string;
+}
+
+export interface MacAllocationInput {
+  readonly physnets: readonly Physnet[];
+  readonly pins: readonly MacSlot[];
+  readonly recorded: readonly MacEntry[];
+  readonly demand: Demand;
+  readonly preserve: boolean;
+  /** The MAC addresses that the NetConfig shows for a host, by physical network. */
+  readonly published: (hostname: string) => Readonly<Record<string, string>> | undefined;
+  /** What the namespace's other ledgers record. New addresses avoid them. */
+  readonly elsewhere: readonly MacSlot[];
+  readonly randomBytes: (count: number) => Uint8Array;
+}
+
+export interface MacAllocation {
+  /** The ledger to store, unless there are conflicts. */
+  readonly entries: readonly MacEntry[];
+  readonly conflicts: readonly string[];
+  /** Slots for which every draw was taken. */
+  readonly unserved: readonly string[];
+  readonly irreversible: boolean;
+}
+
+const slotKey = (hostname: string, physnet: string) => JSON.stringify([hostname, physnet]);
+
+/** The next MAC ledger. A host gets its static address, else its recorded one, else a random one that nobody has. */
+export function allocateMacs(input: MacAllocationInput): MacAllocation {
+  const { physnets, pins, recorded, demand } = input;
+  const { wanted, others, releases } = sortOut(recorded, demand, wantsMacs, input.preserve);
+  const taken = new Set(slotsOf(recorded).map(({ mac }) => mac));
+
+  // Addresses that the ledger has lost are taken back before any is drawn.
+  let irreversible = releases;
+  const hosts = wanted.map(({ request: { hostname, claim, leaving }, entry }) => {
+    const macs = new Map<string, string>();
+    for (const { name } of physnets) {
+      const shown = parseMac(own(input.published(hostname), name) ?? '');
+      const mac = entry?.macs.get(name) ?? (shown !== undefined && !taken.has(shown) ? shown : undefined);
+      if (mac === undefined) continue;
+      macs.set(name, mac);
+      taken.add(parseMac(mac) ?? mac);
+    }
+    irreversible ||=
+      macs.size !== (entry?.macs.size ?? 0) || [...macs.keys()].some((name) => !entry?.macs.has(name));
+    return { role: claim.role, hostname, deleted: leaving, macs };
+  });
+  const conflicts = pinConflicts(pins, slotsOf([...hosts, ...others]));
+
+  for (const { mac } of [...pins, ...input.elsewhere]) taken.add(mac);
+  const pinned = new Map(pins.map(({ hostname, physnet, mac }) => [slotKey(hostname, physnet), mac]));
+  const unserved: string[] = [];
+  for (const { hostname, macs } of hosts.filter(({ deleted }) => !deleted)) {
+    for (const { name, prefix } of physnets) {
+      const [held, pin] = [macs.get(name), pinned.get(slotKey(hostname, name))];
+      if (held !== undefined && (pin === undefined || pin === parseMac(held))) continue;
+      const mac = pin ?? drawMac(prefix, taken, input.randomBytes);
+      if (mac === undefined) {
+        unserved.push(`${hostname} on ${name}`);
+        continue;
+      }
+      macs.set(name, mac);
+      taken.add(mac);
+      irreversible ||= held !== undefined;
+    }
+  }
+
+  const entries = [...hosts.filter(({ macs }) => macs.size > 0), ...others];
+  if (conflicts.length === 0)
+    conflicts.push(
+      ...sharedMacs(entries).map((group) => describeShared(group[0].mac, group.map(describeSlot))),
+    );
+  return { entries, conflicts, unserved, irreversible };
+}
+
+function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): string[] {
+  const isSameSlot = (a: MacSlot, b: MacSlot) => a.hostname === b.hostname && a.physnet === b.physnet;
+  const pinned = new Map(pins.map((pin) => [pin.mac, pin]));
+  return held.flatMap((slot) => {
+    const pin = pinned.get(slot.mac);
+    // A pin on what its host already has takes nothing from anyone.
+    if (
+      !pin ||
+      isSameSlot(pin, slot) ||
+      held.some((other) => other.mac === pin.mac && isSameSlot(pin, other))
+    )
+      return [];
+    return `spec.reservations[${pin.hostname}].macReservations[${pin.physnet}]: ${pin.mac} is recorded for ${describeSlot(slot)}; remove the entry, or choose another address`;
+  });
+}

@@ -1,0 +1,89 @@
+import type { Net, NetConfig } from '@plinth/api-director';
+import { compareText, groupBy, own, sortedEntries } from '@plinth/api-kubernetes';
+import { addressKey, countFree, parseAddress } from '@plinth/ipam';
+import { type Demand, holdersOf, type Recorded, wantsSubnet } from '../demand/demand';
+import { parseAddressing } from './addressing';
+
+export interface IpEntry extends Recorded {
+  readonly ip: string;
+  readonly vip: boolean;
+  readonly serviceVIP: boolean;
+  readonly addToPredictableIPs: boolean;
+}
+
+export function ipEntriesOf(net: Net | undefined): IpEntry[] {
+  return sortedEntries(net?.spec.roleReservations).flatMap(([role, { addToPredictableIPs, reservations }]) =>
+    reservations.map(({ hostname, ip, vip, serviceVIP = false, deleted }) => ({
+      role,
+      hostname,
+      ip,
+      vip,
+      serviceVIP,
+      deleted,
+      addToPredictableIPs,
+    })),
+  );
+}
+
+export function toIpLedger(entries: readonly IpEntry[]): NonNullable<Net['spec']['roleReservations']> {
+  const sorted = entries.toSorted((a, b) => compareText(a.hostname, b.hostname));
+  return Object.fromEntries(
+    [...groupBy(sorted, ({ role }) => role)].map(([role, hosts]) => [
+      role,
+      {
+        addToPredictableIPs: (hosts.find(({ deleted }) => !deleted) ?? hosts[0]).addToPredictableIPs,
+        reservations: hosts.map(({ hostname, ip, vip, serviceVIP, deleted }) => ({
+          hostname,
+          ip,
+          vip,
+          serviceVIP,
+          deleted,
+        })),
+      },
+    ]),
+  );
+}
+
+/** One entry per hostname. Where an old ledger has a host under two roles, the live entry counts. */
+export const byHostname = <Entry extends Recorded>(entries: readonly Entry[]): Map<string, Entry> =>
+  new Map(
+    [...entries.filter(({ deleted }) => deleted), ...entries.filter(({ deleted }) => !deleted)].map(
+      (entry) => [entry.hostname, entry],
+    ),
+  );
+
+/** The groups of live entries that share an address. Plinth makes none, but a ledger can be edited or inherited. */
+export function sharedIps(entries: readonly IpEntry[]): [IpEntry, ...IpEntry[]][] {
+  const keyOf = ({ ip }: IpEntry) => {
+    const address = parseAddress(ip);
+    return address ? addressKey(address) : ip;
+  };
+  return [
+    ...groupBy(
+      entries.filter(({ deleted }) => !deleted),
+      keyOf,
+    ).values(),
+  ].filter((group) => group.length > 1);
+}
+
+export const describeShared = (address: string, hostnames: readonly string[]): string =>
+  `${address} is recorded for ${hostnames.join(' and ')}; give all but one another address in the OpenStackNetConfig's spec.reservations`;
+
+export const holdersOfNet = (demand: Demand, net: Net): string[] =>
+  holdersOf(demand, ipEntriesOf(net), wantsSubnet(net.spec.nameLower));
+
+/** How many addresses a Net's range can issue in all, and how many are left beside its ledger and `config`'s pins. */
+export function poolUsage(
+  net: Net,
+  config: NetConfig | undefined,
+): { size: bigint; free: bigint } | undefined {
+  const addressing = parseAddressing(net.spec, 'spec');
+  if (Array.isArray(addressing)) return undefined;
+  const pins = Object.values(config?.spec.reservations ?? {}).map(
+    ({ ipReservations }) => own(ipReservations, net.spec.nameLower) ?? '',
+  );
+  const taken = [...ipEntriesOf(net).map(({ ip }) => ip), ...pins].flatMap(
+    (text) => parseAddress(text) ?? [],
+  );
+  return { size: countFree(addressing.pool), free: countFree(addressing.pool, taken) };
+}

@@ -1,0 +1,61 @@
+import type { MacAddress } from '@plinth/api-director';
+import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
+import { parseMac } from '@plinth/mac';
+import { type Demand, holdersOf, type Recorded, wantsMacs } from '../demand/demand';
+
+export interface MacEntry extends Recorded {
+  /** By physical network. */
+  readonly macs: ReadonlyMap<string, string>;
+}
+
+export function macEntriesOf(ledger: MacAddress | undefined): MacEntry[] {
+  return sortedEntries(ledger?.spec.roleReservations).flatMap(([role, hosts]) =>
+    sortedEntries(hosts.reservations).map(([hostname, { reservations, deleted = false }]) => ({
+      role,
+      hostname,
+      deleted,
+      macs: new Map(sortedEntries(reservations)),
+    })),
+  );
+}
+
+export const toHostMacs = (entries: readonly MacEntry[]) =>
+  Object.fromEntries(
+    entries.map(({ hostname, macs, deleted }) => [
+      hostname,
+      { reservations: Object.fromEntries(macs), deleted },
+    ]),
+  );
+
+export const toMacLedger = (
+  entries: readonly MacEntry[],
+): NonNullable<MacAddress['spec']['roleReservations']> =>
+  Object.fromEntries(
+    [...groupBy(entries, ({ role }) => role)].map(([role, hosts]) => [
+      role,
+      { reservations: toHostMacs(hosts) },
+    ]),
+  );
+
+/** One MAC address of one host. `mac` is canonical, so that spellings compare equal. */
+export interface MacSlot {
+  readonly hostname: string;
+  readonly physnet: string;
+  readonly mac: string;
+}
+
+export const slotsOf = (entries: readonly MacEntry[]): MacSlot[] =>
+  entries.flatMap(({ hostname, macs }) =>
+    [...macs].map(([physnet, text]) => ({ hostname, physnet, mac: parseMac(text) ?? text })),
+  );
+
+export const describeSlot = ({ hostname, physnet }: MacSlot): string => `${hostname} on ${physnet}`;
+
+/** The groups of live hosts' slots that share an address. */
+export const sharedMacs = (entries: readonly MacEntry[]): [MacSlot, ...MacSlot[]][] =>
+  [...groupBy(slotsOf(entries.filter(({ deleted }) => !deleted)), ({ mac }) => mac).values()].filter(
+    (group) => group.length > 1,
+  );
+
+export const holdersOfMacs = (demand: Demand, ledger: MacAddress | undefined): string[] =>
+  holdersOf(demand, macEntriesOf(ledger), wantsMacs);

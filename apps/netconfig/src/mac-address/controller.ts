@@ -1,0 +1,62 @@
+import { MacAddress } from '@plinth/api-director';
+import { isTerminating } from '@plinth/api-kubernetes';
+import { ready, stalled, summarize } from '@plinth/conditions';
+import { defineController, outcomesOf, type Plan, type Sources, type StepResult } from '@plinth/runtime';
+import { FINALIZERS } from '../common/names';
+import { type States, withCurrentState } from '../common/status';
+import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
+import { readDemand, waitingForHolders } from '../demand/demand';
+import { byHostname, describeShared } from '../ledger/ip-ledger';
+import { describeSlot, holdersOfMacs, macEntriesOf, sharedMacs, toHostMacs } from '../ledger/mac-ledger';
+
+const STATES: States = { ready: 'Created', waiting: 'Waiting' };
+
+interface Inputs {
+  readonly ledger: MacAddress;
+  /** The consumers that deletion has to wait for. */
+  readonly holders: readonly string[];
+  readonly pause: string | undefined;
+}
+
+async function gather(ledger: MacAddress, { read }: Sources): Promise<Inputs> {
+  const mustWait = isTerminating(ledger) && !(await readNamespaceDeletion(ledger, read));
+  const holders = mustWait ? holdersOfMacs(await readDemand(read, ledger.metadata.namespace), ledger) : [];
+  return { ledger, holders, pause: await readBackupPause(ledger, STATES, read) };
+}
+
+/** The NetConfig writes the ledger. All that is left to do here is to check it. */
+const plan = ({ ledger }: Inputs): Plan => ({
+  steps: sharedMacs(macEntriesOf(ledger)).map((group) => ({
+    id: group[0].mac,
+    outcome: stalled('MACError', describeShared(group[0].mac, group.map(describeSlot))),
+  })),
+});
+
+const planTeardown = ({ holders }: Inputs): Plan =>
+  holders.length > 0
+    ? { steps: [{ id: 'holders', outcome: waitingForHolders(holders) }] }
+    : { steps: [], irreversible: true };
+
+function report({ ledger }: Inputs, results: readonly StepResult[], now: Date): MacAddress['status'] {
+  const entries = macEntriesOf(ledger);
+  return {
+    ...withCurrentState(
+      ledger,
+      summarize(outcomesOf(results), ready('MACAddressesCreated', 'All MAC addresses created')),
+      STATES,
+      now,
+    ),
+    macReservations: toHostMacs([...byHostname(entries).values()]),
+    reservedMACCount: entries.reduce((count, { macs }) => count + macs.size, 0),
+  };
+}
+
+export const macAddressController = defineController({
+  kind: MacAddress,
+  gather,
+  pause: (inputs) => inputs.pause,
+  plan,
+  finalizer: { name: FINALIZERS.macAddress, plan: planTeardown },
+  report,
+  reportFailure: (ledger, failure, now) => withCurrentState(ledger, failure, STATES, now),
+});

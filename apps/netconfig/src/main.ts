@@ -1,0 +1,4 @@
+import { runApp } from '@plinth/runtime';
+import { netconfig } from './app';
+
+runApp(netconfig);

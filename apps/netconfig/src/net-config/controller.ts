@@ -1,0 +1,17 @@
+import { NetConfig } from '@plinth/api-director';
+import { defineController } from '@plinth/runtime';
+import { FINALIZERS } from '../common/names';
+import { gather } from './gather';
+import { plan } from './plan';
+import { report, withOutcome } from './report';
+import { planTeardown } from './teardown';
+
+export const netConfigController = defineController({
+  kind: NetConfig,
+  gather,
+  pause: (inputs) => inputs.pause,
+  plan,
+  finalizer: { name: FINALIZERS.netConfig, plan: planTeardown },
+  report,
+  reportFailure: withOutcome,
+});

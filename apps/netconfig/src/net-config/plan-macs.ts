@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto';
+import { MacAddress } from '@plinth/api-director';
+import { own } from '@plinth/api-kubernetes';
+import { listSome, stalled } from '@plinth/conditions';
+import { update } from '@plinth/runtime';
+import { inTheWay } from '../common/ownership';
+import { allocateMacs } from '../ledger/allocate-macs';
+import { macEntriesOf, slotsOf } from '../ledger/mac-ledger';
+import { isMacLedgerOf, ledgerOutcome, type Part, STEP, waitingFor } from './children';
+import type { Inputs } from './gather';
+import type { Layout } from './layout';
+import { renderMacLedger } from './render';
+
+const REASONS = { waiting: 'MACAddressesCreated', error: 'MACError' };
+const CREATE_ERROR = 'CreateMACError';
+
+export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: Layout): Part {
+  const id = STEP.macs;
+  const live = macLedgers.find(({ metadata }) => metadata.name === config.metadata.name);
+  if (live && !isMacLedgerOf(live, config))
+    return { id, outcome: inTheWay(CREATE_ERROR, live, 'give this object another name') };
+
+  const { entries, conflicts, unserved, irreversible } = allocateMacs({
+    physnets: layout.physnets,
+    pins: layout.pins.macs,
+    recorded: macEntriesOf(live),
+    demand,
+    preserve: layout.preserve,
+    published: (hostname) => own(config.status?.hosts, hostname)?.ovnBridgeMacAdresses,
+    elsewhere: macLedgers
+      .filter((ledger) => ledger !== live)
+      .flatMap((ledger) => slotsOf(macEntriesOf(ledger))),
+    randomBytes: bytesFrom(seed),
+  });
+  if (conflicts.length > 0)
+    return {
+      id,
+      outcome: stalled(REASONS.error, `MAC addresses are left as they were: ${listSome(conflicts, 3, '; ')}`),
+    };
+
+  const next = renderMacLedger(config, layout, entries, live);
+  const standing = live
+    ? ledgerOutcome(config, live, next.spec, REASONS)
+    : waitingFor(`${MacAddress.kind} ${config.metadata.name}`, REASONS);
+  return {
+    id,
+    writes: [update(MacAddress, next, live)],
+    outcome:
+      unserved.length > 0
+        ? stalled(
+            CREATE_ERROR,
+            `no free MAC address was found for ${listSome(unserved)}; use another macPrefix`,
+          )
+        : standing,
+    failureReason: CREATE_ERROR,
+    irreversible: irreversible || !live,
+  };
+}
+
+/** Stretches a seed into as many bytes as are asked for, so that the plan stays a function of its inputs. */
+function bytesFrom(seed: Uint8Array): (count: number) => Uint8Array {
+  let draws = 0;
+  return (count) => createHash('sha256').update(seed).update(String(draws++)).digest().subarray(0, count);
+}

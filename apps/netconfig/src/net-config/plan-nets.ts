@@ -1,0 +1,121 @@
+import { Net } from '@plinth/api-director';
+import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
+import { listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { contains, formatRange, overlaps, parseCidr } from '@plinth/ipam';
+import { remove, update } from '@plinth/runtime';
+import { belongsTo, inTheWay } from '../common/ownership';
+import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
+import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
+import { childOutcome, ledgerOutcome, type Part, STEP, waitingFor } from './children';
+import type { Inputs } from './gather';
+import type { Layout, Subnet } from './layout';
+import { renderNet } from './render';
+
+const REASONS = { waiting: 'OpenStackNetCreated', error: 'OSNetError' };
+const CREATE_ERROR = 'OpenStackNetCreateError';
+const RESERVATION_ERROR = 'IPReservationError';
+
+export function planNets(inputs: Inputs, layout: Layout): Part[] {
+  const wanted = new Set(layout.subnets.map(({ netName }) => netName));
+  const live = new Map(inputs.nets.map((net) => [net.metadata.name, net]));
+  const leftovers = inputs.nets.filter(
+    (net) => belongsTo(net, inputs.config) && !wanted.has(net.metadata.name),
+  );
+  return [
+    ...layout.subnets.map((subnet) => planNet(inputs, layout, subnet, live.get(subnet.netName))),
+    ...leftovers.map((net) => planLeftover(inputs, net)),
+  ];
+}
+
+function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | undefined): Part {
+  const { config, demand } = inputs;
+  const id = STEP.net + subnet.netName;
+  if (live && !belongsTo(live, config))
+    return { id, outcome: inTheWay(CREATE_ERROR, live, `rename the subnet ${subnet.name}`) };
+  const heldUnderOldName = live && live.spec.nameLower !== subnet.name && keptForHolders(inputs, live);
+  if (heldUnderOldName) return { id, outcome: heldUnderOldName };
+
+  const pins = groupBy(layout.pins.ips, (pin) => pin.subnet === subnet.name);
+  const allocation = allocateIps({
+    subnet: { ...subnet, pins: new Map(pins.get(true)?.map(({ hostname, address }) => [hostname, address])) },
+    recorded: ipEntriesOf(live),
+    demand,
+    preserve: layout.preserve,
+    published: (hostname) => own(own(config.status?.hosts, hostname)?.ipaddresses, subnet.name),
+    elsewhere: [...neighbours(inputs, subnet), ...(pins.get(false) ?? [])].filter(({ address }) =>
+      contains(subnet.cidr, address),
+    ),
+  });
+  if (allocation.conflicts.length > 0) {
+    return {
+      id,
+      outcome: stalled(
+        RESERVATION_ERROR,
+        `subnet ${subnet.name} is left as it was: ${listSome(allocation.conflicts, 3, '; ')}`,
+      ),
+    };
+  }
+  const next = renderNet(config, layout, subnet, allocation.entries, live);
+  const standing = live
+    ? ledgerOutcome(config, live, next.spec, REASONS)
+    : waitingFor(`${Net.kind} ${subnet.netName}`, REASONS);
+  return {
+    id,
+    writes: [update(Net, next, live)],
+    outcome: shortage(subnet, allocation, layout.preserve) ?? standing,
+    failureReason: live ? RESERVATION_ERROR : CREATE_ERROR,
+    // A ledger that seems to be missing is rebuilt from statuses, which must then be the latest.
+    irreversible: allocation.irreversible || !live,
+  };
+}
+
+/** What the NetConfig's other Nets record, where their CIDRs overlap this subnet's. */
+function neighbours({ config, nets }: Inputs, subnet: Subnet): Holding[] {
+  return nets.flatMap((net) => {
+    const cidr =
+      net.metadata.name !== subnet.netName && belongsTo(net, config) ? parseCidr(net.spec.cidr) : undefined;
+    return cidr && overlaps(cidr, subnet.cidr) ? holdingsOf(ipEntriesOf(net)) : [];
+  });
+}
+
+function shortage(
+  subnet: Subnet,
+  { unserved, entries, irreversible }: IpAllocation,
+  preserve: boolean,
+): Outcome | undefined {
+  if (unserved.length === 0) return undefined;
+  // Addresses that this pass frees are there for the next.
+  if (irreversible) return waiting('IPReservationCreated', `subnet ${subnet.name} is releasing addresses`);
+  const preserved = entries.filter(({ deleted }) => deleted).length;
+  const otherwise =
+    preserve && preserved > 0
+      ? `, or turn preserveReservations off to free the ${preserved} kept for deleted hosts`
+      : '';
+  const field = `${subnet.path}.ipv${subnet.cidr.family}`;
+  return stalled(
+    RESERVATION_ERROR,
+    `subnet ${subnet.name} has no address left in ${formatRange(subnet.pool.range)} for ${listSome(unserved)}; widen allocationStart or allocationEnd in ${field}${otherwise}`,
+  );
+}
+
+function keptForHolders({ demand }: Inputs, net: Net): Outcome | undefined {
+  const holders = holdersOfNet(demand, net);
+  if (holders.length === 0) return undefined;
+  return stalled(
+    REASONS.error,
+    `subnet ${net.spec.nameLower} is no longer in the spec, but ${nameOf(net)} is kept for the hosts of ${listSome(holders)}; restore the subnet, or take those off it`,
+  );
+}
+
+function planLeftover(inputs: Inputs, net: Net): Part {
+  const id = `leftover ${nameOf(net)}`;
+  const kept = keptForHolders(inputs, net);
+  if (kept || isTerminating(net)) return { id, outcome: kept ?? childOutcome(net, REASONS) };
+  return {
+    id,
+    writes: [remove(Net, net)],
+    outcome: waitingFor(`${nameOf(net)} to go`, REASONS),
+    failureReason: REASONS.error,
+    irreversible: true,
+  };
+}

@@ -1,0 +1,58 @@
+import { IpSet } from '@plinth/api-director';
+import { listSome, ready, stalled } from '@plinth/conditions';
+import type { Plan } from '@plinth/runtime';
+import { resolveDemand } from '../demand/demand';
+import type { Problem } from '../ledger/addressing';
+import { overCapacity } from './capacity';
+import type { Part } from './children';
+import type { Inputs } from './gather';
+import { type Layout, parseLayout } from './layout';
+import { planAttachments } from './plan-attachments';
+import { planMacs } from './plan-macs';
+import { planNets } from './plan-nets';
+import { retracts } from './publish';
+
+/** No step needs another: a bridge that is not up yet, or a full pool, holds nothing else back. */
+export function plan(inputs: Inputs): Plan {
+  const layout = parseLayout(inputs.config);
+  const steps = Array.isArray(layout) ? [refuse(layout)] : planLayout(inputs, layout);
+  return { steps, irreversible: steps.some(({ irreversible }) => irreversible) || retracts(inputs) };
+}
+
+function refuse(problems: readonly Problem[]): Part {
+  const reason = problems.some(({ isCidr }) => isCidr) ? 'CIDRParseError' : 'OpenStackNetConfigError';
+  const causes = listSome(
+    problems.map(({ message }) => message),
+    5,
+    '; ',
+  );
+  return { id: 'spec', outcome: stalled(reason, `nothing changes until the spec is corrected: ${causes}`) };
+}
+
+function planLayout(given: Inputs, layout: Layout): Part[] {
+  const tooLarge = overCapacity(given.config, layout, given.demand);
+  const inputs =
+    tooLarge.size > 0 ? { ...given, demand: resolveDemand(given.demand.claims, tooLarge) } : given;
+  // An IPSet reports its own clashes. The other consumers' statuses are not ours to write.
+  const refusals = [...inputs.demand.refusals].filter(
+    ([claim]) => tooLarge.has(claim) || (!IpSet.is(claim.consumer) && claim.hosts?.length),
+  );
+  const { unknown } = layout.pins;
+  return [
+    ...planNets(inputs, layout),
+    planMacs(inputs, layout),
+    ...planAttachments(inputs, layout),
+    ...refusals.map(([, message], index) => ({
+      id: `refusal ${index}`,
+      outcome: stalled('IPReservationError', message),
+    })),
+    ...(unknown.length > 0
+      ? [
+          {
+            id: 'pins',
+            outcome: ready('PinsIgnored', `static addresses on the unknown ${listSome(unknown)} are ignored`),
+          },
+        ]
+      : []),
+  ];
+}

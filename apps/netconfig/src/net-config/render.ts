@@ -1,0 +1,88 @@
+import { LABELS, type MacAddress, type Net, type NetAttachment, type NetConfig } from '@plinth/api-director';
+import { controllerReference, type Manifest, mergeMetadata } from '@plinth/api-kubernetes';
+import { CONTROLLERS, FINALIZERS } from '../common/names';
+import { childMetadata } from '../common/ownership';
+import { type IpEntry, toIpLedger } from '../ledger/ip-ledger';
+import { type MacEntry, toMacLedger } from '../ledger/mac-ledger';
+import type { Attachment, Layout, Subnet } from './layout';
+
+// Ledgers are rendered with every default filled in, so that a stored one compares equal and is not written again.
+
+export function renderAttachment(
+  config: NetConfig,
+  { key, name, type, configuration }: Attachment,
+): Manifest<NetAttachment> {
+  const labels = { [LABELS.attachKey]: key, [LABELS.attachType]: type, [type]: key };
+  const { nodeNetworkConfigurationPolicy, nodeSriovConfigurationPolicy } = configuration;
+  return {
+    metadata: childMetadata(config, {
+      name,
+      labels,
+      controller: CONTROLLERS.netConfig,
+      finalizer: FINALIZERS.attachment,
+    }),
+    spec: {
+      attachConfiguration:
+        type === 'sriov' ? { nodeSriovConfigurationPolicy } : { nodeNetworkConfigurationPolicy },
+    },
+  };
+}
+
+export function renderNet(
+  config: NetConfig,
+  { domain }: Layout,
+  subnet: Subnet,
+  entries: readonly IpEntry[],
+  live: Net | undefined,
+): Manifest<Net> {
+  const { network, isControlPlane } = subnet;
+  const { cidr, allocationStart, allocationEnd, gateway = '', routes = [] } = subnet.fields;
+  const labels = {
+    [LABELS.network]: network.name,
+    [LABELS.networkLower]: network.nameLower,
+    [LABELS.subnet]: subnet.name,
+    [LABELS.controlPlaneNetwork]: String(isControlPlane),
+  };
+  const ours = childMetadata(config, {
+    name: subnet.netName,
+    labels,
+    controller: CONTROLLERS.netConfig,
+    finalizer: FINALIZERS.net,
+  });
+  return {
+    metadata: mergeMetadata(live?.metadata, ours),
+    spec: {
+      name: network.name,
+      nameLower: subnet.name,
+      domainName: `${isControlPlane ? 'ctlplane' : network.name.toLowerCase()}.${domain}`,
+      attachConfiguration: subnet.attachKey,
+      ...{ cidr, allocationStart, allocationEnd, gateway, routes },
+      vlan: subnet.vlan,
+      mtu: network.mtu ?? 1500,
+      vip: network.vip ?? true,
+      roleReservations: toIpLedger(entries),
+    },
+  };
+}
+
+export function renderMacLedger(
+  config: NetConfig,
+  { physnets }: Layout,
+  entries: readonly MacEntry[],
+  live: MacAddress | undefined,
+): Manifest<MacAddress> {
+  const { name, namespace } = config.metadata;
+  const ours = {
+    name,
+    namespace,
+    ownerReferences: [controllerReference(config)],
+    finalizers: [FINALIZERS.macAddress],
+  };
+  return {
+    metadata: mergeMetadata(live?.metadata, ours),
+    spec: {
+      physNetworks: physnets.map((physnet) => ({ name: physnet.name, macPrefix: physnet.prefix })),
+      roleReservations: toMacLedger(entries),
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { Net, NetAttachment } from '@plinth/api-director';
+import { finalizersOf, type Kind, nameOf } from '@plinth/api-kubernetes';
+import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
+import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
+import { refersTo } from '../common/ownership';
+import type { Reporting } from '../common/status';
+import { waitingForHolders } from '../demand/demand';
+import { holdersOfNet } from '../ledger/ip-ledger';
+import { holdersOfMacs } from '../ledger/mac-ledger';
+import type { Inputs } from './gather';
+
+const inWaitingState = (outcome: Outcome): Outcome => ({ ...outcome, state: 'Waiting' });
+
+/** Nets go first and bridges after them. The MAC ledger is left to the garbage collector. */
+export function planTeardown({
+  config,
+  nets,
+  attachments,
+  macLedgers,
+  demand,
+  namespaceIsGoing,
+}: Inputs): Plan {
+  // `kubectl delete --cascade=orphan` keeps the children: first by this finalizer, then by taking their references off.
+  if (finalizersOf(config).includes('orphan')) return { steps: [] };
+  const ours = <T extends Reporting>(objects: readonly T[]) =>
+    objects.filter((object) => refersTo(object, config));
+
+  const holders = [
+    ...ours(nets).flatMap((net) => holdersOfNet(demand, net)),
+    ...holdersOfMacs(demand, ours(macLedgers)[0]),
+  ];
+  if (holders.length > 0 && !namespaceIsGoing)
+    return { steps: [{ id: 'holders', outcome: inWaitingState(waitingForHolders(holders)) }] };
+  return {
+    steps: inOrder([removeAll(Net, ours(nets)), removeAll(NetAttachment, ours(attachments))]),
+    irreversible: true,
+  };
+}
+
+function removeAll(kind: Kind, children: readonly Reporting[]): Step {
+  const progress = children.map((child) => {
+    const ready = isCurrent(child) ? findCondition(child.status?.conditions, 'Ready') : undefined;
+    return ready?.status === 'False' ? `${nameOf(child)} (${ready.message ?? ''})` : nameOf(child);
+  });
+  return {
+    id: kind.plural,
+    writes: children.map((child) => remove(kind, child)),
+    outcome:
+      children.length > 0
+        ? inWaitingState(waiting('Deleting', `deletion waits for ${listSome(progress, 3)}`))
+        : done,
+    failureReason: 'RemoveFinalizerError',
+  };
+}

@@ -1,0 +1,93 @@
+import { LABELS, NetAttachment } from '@plinth/api-director';
+import { isTerminating, nameOf } from '@plinth/api-kubernetes';
+import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import { done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { apply, changeFinalizers, type Plan, remove, type Step } from '@plinth/runtime';
+import { CONTROLLERS, FINALIZERS } from '../common/names';
+import { inTheWay, isOwnedBy, nameProblems } from '../common/ownership';
+import { notInstalled } from '../common/surroundings';
+import { waitingForHolders } from '../demand/demand';
+import { parseAddressing } from '../ledger/addressing';
+import { describeShared, ipEntriesOf, sharedIps } from '../ledger/ip-ledger';
+import type { Definition, Inputs } from './gather';
+import { renderDefinition } from './render';
+
+const ERROR = 'OSNetError';
+const WAITING = 'OSNetWaiting';
+
+const only = (outcome: Outcome): Plan => ({ steps: [{ id: 'net', outcome }] });
+const release = (live: NetworkAttachmentDefinition) =>
+  changeFinalizers(NetworkAttachmentDefinition, live, { remove: [FINALIZERS.net] });
+
+export function plan(inputs: Inputs): Plan {
+  const { net, attachments, definitions, hasMultus } = inputs;
+  const addressing = parseAddressing(net.spec, 'spec');
+  const problems = [
+    ...nameProblems(net),
+    ...(Array.isArray(addressing) ? addressing.map(({ message }) => message) : []),
+    ...sharedIps(ipEntriesOf(net)).map((group) =>
+      describeShared(
+        group[0].ip,
+        group.map(({ hostname }) => hostname),
+      ),
+    ),
+  ];
+  if (problems.length > 0) return only(stalled(ERROR, listSome(problems, 5, '; ')));
+
+  const label = `${LABELS.attachKey}=${net.spec.attachConfiguration}`;
+  const [attachment, ...others] = attachments.filter((candidate) => !isTerminating(candidate));
+  if (!attachment)
+    return only(waiting(WAITING, `waiting for an ${NetAttachment.kind} with the label ${label}`));
+  if (others.length > 0)
+    return only(
+      stalled(
+        ERROR,
+        `${listSome([attachment, ...others].map(nameOf))} all have the label ${label}; keep it on one`,
+      ),
+    );
+
+  // The SR-IOV operator makes that network's definition itself.
+  if (attachment.status?.attachType === 'sriov') return { steps: removeDefinitions(inputs) };
+  const bridge = attachment.status?.bridgeName;
+  if (!bridge) return only(waiting(WAITING, `waiting for ${nameOf(attachment)} to name its bridge`));
+  if (!hasMultus) return only(notInstalled(NetworkAttachmentDefinition, 'Multus'));
+  return { steps: definitions.map((definition) => planDefinition(inputs, definition, bridge)) };
+}
+
+function planDefinition({ net }: Inputs, definition: Definition, bridge: string): Step {
+  const { name: id, live } = definition;
+  if (live && !isOwnedBy(live, net, CONTROLLERS.net))
+    return { id, outcome: inTheWay(ERROR, live, 'rename the subnet') };
+  if (live && isTerminating(live)) {
+    return {
+      id,
+      writes: [release(live)],
+      outcome: waiting(WAITING, `${nameOf(live)} was deleted, and is made again once it is gone`),
+      failureReason: ERROR,
+    };
+  }
+  return {
+    id,
+    writes: [apply(NetworkAttachmentDefinition, renderDefinition(net, definition, bridge), live)],
+    outcome: done,
+    failureReason: ERROR,
+  };
+}
+
+function removeDefinitions({ net, definitions }: Inputs): Step[] {
+  return definitions.flatMap(({ name, live }) =>
+    live && isOwnedBy(live, net, CONTROLLERS.net)
+      ? {
+          id: name,
+          writes: [release(live), remove(NetworkAttachmentDefinition, live)],
+          outcome: done,
+          failureReason: 'RemoveFinalizerError',
+        }
+      : [],
+  );
+}
+
+export const planTeardown = (inputs: Inputs): Plan =>
+  inputs.holders.length > 0
+    ? only(waitingForHolders(inputs.holders))
+    : { steps: removeDefinitions(inputs), irreversible: true };

@@ -1,0 +1,28 @@
+import type { Net } from '@plinth/api-director';
+import type { Manifest } from '@plinth/api-kubernetes';
+import type { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import { CONTROLLERS, FINALIZERS } from '../common/names';
+import { childMetadata } from '../common/ownership';
+import type { Definition } from './gather';
+
+export function renderDefinition(
+  net: Net,
+  { name, isStatic }: Definition,
+  bridge: string,
+): Manifest<NetworkAttachmentDefinition> {
+  const { mtu = 1500, vlan, routes = [] } = net.spec;
+  const addroutes = routes.map(({ destination, nexthop }) => ({ dst: destination, gw: nexthop }));
+  const plugins = [
+    { type: 'bridge', bridge, mtu, vlan: vlan || undefined, ipam: isStatic ? { type: 'static' } : {} },
+    { type: 'tuning' },
+    // Plain Kubernetes nodes lack this plugin, so only networks that need it name it.
+    ...(addroutes.length > 0 ? [{ type: 'route-override', addroutes }] : []),
+  ];
+  return {
+    metadata: {
+      ...childMetadata(net, { name, controller: CONTROLLERS.net, finalizer: FINALIZERS.net }),
+      annotations: { 'k8s.v1.cni.cncf.io/resourceName': `bridge.network.kubevirt.io/${bridge}` },
+    },
+    spec: { config: JSON.stringify({ cniVersion: '0.3.1', name, plugins }) },
+  };
+}

@@ -1,0 +1,162 @@
+# Written by `npm run generate`. Change the source, not this file.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: openstackipsets.osp-director.openstack.org
+spec:
+  group: osp-director.openstack.org
+  names:
+    kind: OpenStackIPSet
+    listKind: OpenStackIPSetList
+    plural: openstackipsets
+    singular: openstackipset
+    shortNames:
+      - osipset
+      - osipsets
+      - osips
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Desired
+          jsonPath: .spec.hostCount
+          type: integer
+        - name: Reserved
+          jsonPath: .status.reserved
+          type: integer
+        - name: Networks
+          jsonPath: .status.networks
+          type: integer
+        - name: Status
+          jsonPath: .status.conditions[?(@.status=="True")].type
+          type: string
+        - name: Reason
+          jsonPath: .status.conditions[?(@.status=="True")].message
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A request for hostnames and IP addresses, for hosts that no other kind describes.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - roleName
+              properties:
+                roleName:
+                  type: string
+                  description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
+                  minLength: 1
+                  maxLength: 253
+                hostCount:
+                  type: integer
+                  description: "How many hosts to keep. Lowering it removes none: see `deletedHosts`."
+                  default: 0
+                  minimum: 0
+                  maximum: 4096
+                networks:
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                  description: The subnets on which each host gets an address.
+                  default:
+                    - ctlplane
+                  maxItems: 64
+                vip:
+                  type: boolean
+                  description: The one host is a virtual IP, named without a number.
+                  default: false
+                serviceVIP:
+                  type: boolean
+                  description: The one host is a service's virtual IP, named without a number.
+                  default: false
+                addToPredictableIPs:
+                  type: boolean
+                  description: Whether TripleO is told this role's addresses.
+                  default: true
+                deletedHosts:
+                  type: array
+                  items:
+                    type: string
+                  description: Hosts to release. A name is not issued again while it is listed.
+            status:
+              type: object
+              properties:
+                hosts:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - hostname
+                      - hostRef
+                    properties:
+                      hostname:
+                        type: string
+                        description: The name of the host.
+                      hostRef:
+                        type: string
+                        description: The same as `hostname`.
+                        default: unassigned
+                      ipaddresses:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The address and prefix length on each subnet.
+                  description: The hosts of the set.
+                  x-kubernetes-map-type: atomic
+                reserved:
+                  type: integer
+                  description: How many hosts have all their addresses.
+                networks:
+                  type: integer
+                  description: How many subnets the set asks for.
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status describes.
+                  format: int64
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        description: The state, or `Ready`, `Reconciling` or `Stalled`.
+                      status:
+                        type: string
+                        description: "`True` or `False`."
+                      reason:
+                        type: string
+                        description: The cause, in short.
+                      message:
+                        type: string
+                        description: The cause, and what to do next.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that the condition describes.
+                        format: int64
+                      lastHearbeatTime:
+                        type: string
+                        description: When the reason or message last changed.
+                        format: date-time
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                  description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.

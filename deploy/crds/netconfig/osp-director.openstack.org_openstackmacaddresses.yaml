@@ -1,0 +1,155 @@
+# Written by `npm run generate`. Change the source, not this file.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: openstackmacaddresses.osp-director.openstack.org
+spec:
+  group: osp-director.openstack.org
+  names:
+    kind: OpenStackMACAddress
+    listKind: OpenStackMACAddressList
+    plural: openstackmacaddresses
+    singular: openstackmacaddress
+    shortNames:
+      - osmacaddress
+      - osmacaddresses
+      - osmacaddr
+      - osmacaddrs
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Reserved MACs
+          jsonPath: .status.reservedMACCount
+          type: integer
+        - name: Status
+          jsonPath: .status.currentState
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The ledger of hosts' MAC addresses. An OpenStackNetConfig keeps one under its own name.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - physNetworks
+              properties:
+                physNetworks:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: The name of the physical network.
+                        default: datacentre
+                      macPrefix:
+                        type: string
+                        description: The first three bytes of new MAC addresses.
+                        default: fa:16:3a
+                  description: The physical networks on which each host has an address.
+                  minItems: 1
+                roleReservations:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - reservations
+                    properties:
+                      reservations:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          required:
+                            - reservations
+                          properties:
+                            reservations:
+                              type: object
+                              additionalProperties:
+                                type: string
+                              description: The MAC address on each physical network.
+                            deleted:
+                              type: boolean
+                              description: The host is gone or marked for deletion, and its addresses are kept for it.
+                        description: The role's hosts.
+                  description: The ledger, by role.
+                  default: {}
+                  x-kubernetes-map-type: atomic
+            status:
+              type: object
+              properties:
+                macReservations:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - reservations
+                    properties:
+                      reservations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The MAC address on each physical network.
+                      deleted:
+                        type: boolean
+                        description: The host is gone or marked for deletion, and its addresses are kept for it.
+                  description: The ledger, by host.
+                  x-kubernetes-map-type: atomic
+                reservedMACCount:
+                  type: integer
+                  description: How many addresses are recorded, those of deleted hosts included.
+                currentState:
+                  type: string
+                  description: The type of the true state condition.
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status describes.
+                  format: int64
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        description: The state, or `Ready`, `Reconciling` or `Stalled`.
+                      status:
+                        type: string
+                        description: "`True` or `False`."
+                      reason:
+                        type: string
+                        description: The cause, in short.
+                      message:
+                        type: string
+                        description: The cause, and what to do next.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that the condition describes.
+                        format: int64
+                      lastHearbeatTime:
+                        type: string
+                        description: When the reason or message last changed.
+                        format: date-time
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                  description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
