@@ -1,0 +1,68 @@
+import { isRecord } from '@plinth/api-kubernetes';
+import { Supervised, type SupervisedOptions } from './supervised';
+import { until } from './until';
+
+/** An app's bundle, running in a process of its own. */
+export class AppProcess extends Supervised {
+  constructor(bundle: string, args: readonly string[], options: SupervisedOptions) {
+    super(process.execPath, [bundle, '--listen=127.0.0.1:0', ...args], options);
+  }
+
+  /** Its log lines. */
+  records(): Record<string, unknown>[] {
+    const lines = this.output().split('\n').slice(0, -1);
+    return lines
+      .filter((line) => line.startsWith('{'))
+      .map((line): unknown => JSON.parse(line))
+      .filter(isRecord);
+  }
+
+  async fetch(path: string): Promise<Response> {
+    const url = this.records().find(({ msg }) => msg === 'listening')?.url;
+    if (typeof url !== 'string') throw new Error('the app is not listening yet');
+    return fetch(url + path);
+  }
+
+  /** The sum of a metric's samples that have all of `labels`. */
+  async metric(name: string, labels: Record<string, string> = {}): Promise<number> {
+    return sum(await (await this.fetch('/metrics')).text(), name, labels);
+  }
+
+  async ready(signal?: AbortSignal): Promise<this> {
+    await until(
+      async () => {
+        const response = await this.fetch('/readyz');
+        if (!response.ok) throw new Error(`the app is not ready: ${await response.text()}`);
+      },
+      { signal: AbortSignal.any([this.ended, ...(signal ? [signal] : [])]) },
+    );
+    return this;
+  }
+
+  /** Resolves once it leads, has nothing queued or running, and has reconciled nothing between two looks. */
+  async idle(): Promise<void> {
+    let before = -1;
+    await until(
+      async () => {
+        const text = await (await this.fetch('/metrics')).text();
+        const busy = sum(text, 'workqueue_depth') + sum(text, 'controller_runtime_active_workers');
+        const [previous, done] = [before, sum(text, 'controller_runtime_reconcile_total')];
+        before = busy === 0 && sum(text, 'leader_election_master_status') > 0 ? done : -1;
+        if (before < 0 || done !== previous) throw new Error('the app is still working');
+      },
+      { signal: this.ended },
+    );
+  }
+}
+
+function sum(exposition: string, name: string, labels: Record<string, string> = {}): number {
+  const wanted = Object.entries(labels).map(([label, value]) => `${label}="${value}"`);
+  return exposition
+    .split('\n')
+    .filter(
+      (line) =>
+        (line.startsWith(`${name}{`) || line.startsWith(`${name} `)) &&
+        wanted.every((label) => line.includes(label)),
+    )
+    .reduce((total, line) => total + Number(line.slice(line.lastIndexOf(' '))), 0);
+}

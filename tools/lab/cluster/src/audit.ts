@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { isRecord } from '@plinth/api-kubernetes';
+
+/** Where the lab's apps have their service accounts and Leases. */
+export const SYSTEM_NAMESPACE = 'plinth-system';
+
+/** The API server logs the apps' requests, so that tests can count them without trusting the apps. */
+export const AUDIT_POLICY = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived', 'ResponseStarted'],
+  rules: [
+    { level: 'None', verbs: ['update'], resources: [{ group: 'coordination.k8s.io' }] },
+    { level: 'Metadata', userGroups: [`system:serviceaccounts:${SYSTEM_NAMESPACE}`] },
+  ],
+};
+
+export interface AuditedRequest {
+  readonly verb: string;
+  /** With its subresource, as in `openstacknets/status`. */
+  readonly resource: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly code: number;
+}
+
+export const isWrite = ({ verb }: AuditedRequest): boolean => !['get', 'list', 'watch'].includes(verb);
+
+/** Every request that an app has finished, Lease renewals aside. */
+export function readAudit(path: string): AuditedRequest[] {
+  const fields = (value: unknown) => (isRecord(value) ? value : {});
+  const text = (value: unknown) => (typeof value === 'string' ? value : '');
+  // The last line is empty, or still being written.
+  return readFileSync(path, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => {
+      const { verb, objectRef, responseStatus } = fields(JSON.parse(line));
+      const { resource, subresource, namespace, name } = fields(objectRef);
+      return {
+        verb: text(verb),
+        resource: [text(resource), text(subresource)].filter(Boolean).join('/'),
+        namespace: text(namespace),
+        name: text(name),
+        code: Number(fields(responseStatus).code),
+      };
+    });
+}

@@ -1,0 +1,178 @@
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { createServer, type Server } from 'node:net';
+import { join } from 'node:path';
+import { ApiClient, Connection, kubeConfigFromFile, Transport } from '@plinth/runtime';
+import { AUDIT_POLICY } from './audit';
+import type { Binaries } from './binaries/locate';
+import type { Program } from './binaries/releases';
+import { Supervised } from './supervised';
+import { until } from './until';
+
+const LOOPBACK = '127.0.0.1';
+const START_TIMEOUT_MS = 120_000;
+
+async function freePorts(count: number): Promise<number[]> {
+  const listen = () =>
+    new Promise<Server>((resolve, reject) => {
+      const server = createServer()
+        .once('error', reject)
+        .listen(0, LOOPBACK, () => resolve(server));
+    });
+  const servers = await Promise.all(Array.from({ length: count }, listen));
+  const ports = servers
+    .map((server) => server.address())
+    .map((address) => (typeof address === 'object' && address ? address.port : 0));
+  await Promise.all(servers.map((server) => new Promise((resolve) => server.close(resolve))));
+  return ports;
+}
+
+const flags = (values: Record<string, string | number | boolean>) =>
+  Object.entries(values).map(([name, value]) => `--${name}=${String(value)}`);
+
+/** A real etcd, kube-apiserver and kube-controller-manager, on loopback. They need no root. */
+export class ControlPlane {
+  readonly kubeconfig: string;
+  readonly auditLog: string;
+  private readonly processes = new Map<Program, Supervised>();
+  private readonly adminToken = randomBytes(24).toString('hex');
+  private etcdUrl = '';
+  private port = 0;
+
+  constructor(
+    private readonly binaries: Binaries,
+    private readonly folder: string,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.kubeconfig = this.file('kubeconfig');
+    this.auditLog = this.file('audit.log');
+  }
+
+  get url(): string {
+    return `https://${LOOPBACK}:${this.port}`;
+  }
+
+  /** Starts etcd and the API server. */
+  async start(): Promise<void> {
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    writeFileSync(this.file('service-account.key'), privateKey.export({ type: 'sec1', format: 'pem' }));
+    writeFileSync(this.file('tokens.csv'), `${this.adminToken},admin,admin,system:masters\n`);
+    writeFileSync(this.file('audit-policy.json'), JSON.stringify(AUDIT_POLICY));
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.startOnFreePorts();
+        return;
+      } catch (error) {
+        // Another program can take a port between our choosing and using it.
+        if (attempt === 3 || !String(error).includes('address already in use')) throw error;
+        await this.stop();
+      }
+    }
+  }
+
+  /** Brings garbage collection and namespace deletion. It looks for new kinds only every 30 s, so install CRDs first. */
+  startControllerManager(): void {
+    this.launch('kube-controller-manager', {
+      kubeconfig: this.kubeconfig,
+      'leader-elect': false,
+      'secure-port': 0,
+      'service-account-private-key-file': this.file('service-account.key'),
+      'root-ca-file': this.file('apiserver.crt'),
+      'flex-volume-plugin-dir': this.file('volume-plugins'),
+      'kube-api-qps': 200,
+      'kube-api-burst': 400,
+    });
+  }
+
+  async stopApiServer(): Promise<void> {
+    await this.processes.get('kube-apiserver')?.stop();
+  }
+
+  async startApiServer(): Promise<void> {
+    const server = this.launch('kube-apiserver', {
+      'etcd-servers': this.etcdUrl,
+      'bind-address': LOOPBACK,
+      'advertise-address': LOOPBACK,
+      'secure-port': this.port,
+      'endpoint-reconciler-type': 'none',
+      'cert-dir': this.folder,
+      'service-cluster-ip-range': '10.96.0.0/16',
+      'service-account-issuer': 'https://kubernetes.default.svc',
+      'service-account-key-file': this.file('service-account.key'),
+      'service-account-signing-key-file': this.file('service-account.key'),
+      'token-auth-file': this.file('tokens.csv'),
+      'authorization-mode': 'RBAC',
+      'audit-policy-file': this.file('audit-policy.json'),
+      'audit-log-path': this.auditLog,
+    });
+    const admin = this.connect(this.kubeconfig);
+    const signal = AbortSignal.any(
+      [server.ended, this.processes.get('etcd')?.ended, this.signal].flatMap((each) => each ?? []),
+    );
+    await until(() => admin.client.request({ method: 'GET', path: '/readyz', deadlineMs: 2000 }), {
+      signal,
+      timeoutMs: START_TIMEOUT_MS,
+    }).finally(admin.close);
+  }
+
+  /** Writes a kubeconfig of the lab's own. The user's is never read or changed. */
+  writeKubeconfig(path: string, token: string, server = this.url): string {
+    const config = {
+      apiVersion: 'v1',
+      kind: 'Config',
+      clusters: [
+        { name: 'plinth-lab', cluster: { server, 'certificate-authority': this.file('apiserver.crt') } },
+      ],
+      users: [{ name: 'plinth-lab', user: { token } }],
+      contexts: [{ name: 'plinth-lab', context: { cluster: 'plinth-lab', user: 'plinth-lab' } }],
+      'current-context': 'plinth-lab',
+    };
+    writeFileSync(path, JSON.stringify(config), { mode: 0o600 });
+    return path;
+  }
+
+  connect(kubeconfig: string, fieldManager = 'plinth-lab'): { client: ApiClient; close: () => void } {
+    const connection = new Connection(kubeConfigFromFile(kubeconfig));
+    return {
+      client: new ApiClient(new Transport(connection, { userAgent: fieldManager }), fieldManager),
+      close: () => connection.close(),
+    };
+  }
+
+  /** Kills them: nothing that they hold is worth a graceful stop. */
+  async stop(): Promise<void> {
+    await Promise.all([...this.processes.values()].map((process) => process.stop()));
+  }
+
+  private async startOnFreePorts(): Promise<void> {
+    const [client = 0, peer = 0, secure = 0] = await freePorts(3);
+    const peerUrl = `http://${LOOPBACK}:${peer}`;
+    this.etcdUrl = `http://${LOOPBACK}:${client}`;
+    this.port = secure;
+    this.writeKubeconfig(this.kubeconfig, this.adminToken);
+    this.launch('etcd', {
+      'data-dir': this.file(`etcd-${peer}`),
+      'listen-client-urls': this.etcdUrl,
+      'advertise-client-urls': this.etcdUrl,
+      'listen-peer-urls': peerUrl,
+      'initial-advertise-peer-urls': peerUrl,
+      'initial-cluster': `default=${peerUrl}`,
+    });
+    await this.startApiServer();
+  }
+
+  private launch(program: Program, values: Record<string, string | number | boolean>): Supervised {
+    this.signal?.throwIfAborted();
+    // Not our environment: etcd reads ETCD_* settings from it, and all three would use a proxy.
+    const child = new Supervised(this.binaries(program), flags(values), {
+      log: this.file(`${program}.log`),
+      env: { PATH: process.env.PATH },
+    });
+    this.processes.set(program, child);
+    return child;
+  }
+
+  private file(name: string): string {
+    return join(this.folder, name);
+  }
+}

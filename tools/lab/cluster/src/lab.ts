@@ -1,0 +1,188 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { defineKind, type KindNames, type KubeObject } from '@plinth/api-kubernetes';
+import { toPermissiveCrd } from '@plinth/api-schema';
+import { type Condition, isTrue } from '@plinth/conditions';
+import type { ApiClient } from '@plinth/runtime';
+import { accountManifests, issueToken } from './accounts';
+import { AppProcess } from './app-process';
+import { type AuditedRequest, readAudit, SYSTEM_NAMESPACE } from './audit';
+import { type Binaries, locateBinaries } from './binaries/locate';
+import { ControlPlane } from './control-plane';
+import { scratchFolder } from './supervised';
+import { until } from './until';
+import { upstreamCrd } from './upstream';
+
+export interface LabOptions {
+  /** Files or folders of CRDs to install. */
+  readonly crds?: readonly string[];
+  /** Other people's kinds to install: their real CRDs with PLINTH_UPSTREAM, else permissive ones. */
+  readonly foreignKinds?: readonly KindNames[];
+  readonly say?: (message: string) => void;
+  /** Cancels the start, and whatever has started is stopped. */
+  readonly signal?: AbortSignal;
+}
+
+export interface AppOptions {
+  readonly args?: readonly string[];
+  /** Processes with different Lease namespaces do not know of each other. */
+  readonly leaseNamespace?: string;
+  /** Where the app finds the API server, if through a proxy. */
+  readonly server?: string;
+}
+
+const Crd = defineKind<KubeObject & { status?: { conditions?: Condition[] } }>({
+  group: 'apiextensions.k8s.io',
+  version: 'v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+});
+
+/** A Kubernetes cluster without a node, and the apps that run against it. Paths are relative to the workspace. */
+export class Lab {
+  private readonly cleanUps: (() => unknown)[] = [];
+  private readonly tokens = new Map<string, Promise<string>>();
+  private admin: ApiClient | undefined;
+  private appsStarted = 0;
+
+  private constructor(
+    readonly controlPlane: ControlPlane,
+    readonly binaries: Binaries,
+    readonly folder: string,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  static async start({
+    crds = [],
+    foreignKinds = [],
+    say = () => undefined,
+    signal,
+  }: LabOptions = {}): Promise<Lab> {
+    const binaries = await locateBinaries({ say, signal });
+    const scratch = scratchFolder(join(tmpdir(), 'plinth-lab-'));
+    const lab = new Lab(new ControlPlane(binaries, scratch.path, signal), binaries, scratch.path, signal);
+    lab.onStop(() => scratch.remove());
+    lab.onStop(() => lab.controlPlane.stop());
+    try {
+      say('Starting etcd and kube-apiserver');
+      await lab.controlPlane.start();
+      say('Installing the CRDs');
+      await lab.install(crds, foreignKinds);
+      say('Starting kube-controller-manager');
+      lab.controlPlane.startControllerManager();
+      return lab;
+    } catch (error) {
+      await lab.stop();
+      throw error;
+    }
+  }
+
+  /** A client with all rights. */
+  get client(): ApiClient {
+    return (this.admin ??= this.connect('plinth-lab'));
+  }
+
+  /** A client with all rights, whose writes carry another field manager. */
+  connect(fieldManager: string): ApiClient {
+    const { client, close } = this.controlPlane.connect(this.controlPlane.kubeconfig, fieldManager);
+    this.onStop(close);
+    return client;
+  }
+
+  /** Runs the real kubectl, and returns what it prints. `input` is sent as a list of objects. */
+  kubectl(args: readonly string[], input?: readonly object[]): Promise<string> {
+    const options = {
+      maxBuffer: 2 ** 28,
+      signal: this.signal,
+      env: { PATH: process.env.PATH, HOME: this.folder, KUBECONFIG: this.controlPlane.kubeconfig },
+    };
+    return new Promise((resolve, reject) => {
+      const child = execFile(this.binaries('kubectl'), args, options, (error, stdout, stderr) => {
+        if (error) reject(new Error(`kubectl ${args.join(' ')}: ${stderr.trim() || error.message}`));
+        else resolve(stdout);
+      });
+      // If kubectl ends without reading its input, its exit status tells why.
+      child.stdin
+        ?.on('error', () => undefined)
+        .end(input && JSON.stringify({ apiVersion: 'v1', kind: 'List', items: input }));
+    });
+  }
+
+  async install(crds: readonly string[], foreignKinds: readonly KindNames[] = []): Promise<void> {
+    const files = [...crds, ...foreignKinds.flatMap((kind) => upstreamCrd(kind) ?? [])];
+    if (files.length > 0)
+      await this.kubectl([
+        'apply',
+        '--server-side',
+        '--force-conflicts',
+        '-R',
+        ...files.flatMap((file) => ['-f', file]),
+      ]);
+    await Promise.all(
+      foreignKinds
+        .filter((kind) => !upstreamCrd(kind))
+        .map((kind) => this.client.apply(Crd, toPermissiveCrd(kind))),
+    );
+    await until(
+      async () => {
+        const pending = (await this.client.list(Crd)).items.find(
+          ({ status }) => !isTrue(status?.conditions, 'Established'),
+        );
+        if (pending) throw new Error(`${pending.metadata.name} is not established`);
+      },
+      { signal: this.signal },
+    );
+  }
+
+  /** Starts an app's bundle under its own service account, with the rights in `deploy/rbac`, and waits until it is ready. */
+  async startApp(
+    name: string,
+    { args = [], leaseNamespace = SYSTEM_NAMESPACE, server }: AppOptions = {},
+  ): Promise<AppProcess> {
+    const bundle = resolve('dist/apps', name, 'main.js');
+    if (!existsSync(bundle)) throw new Error(`${bundle} is missing; run "npm run build"`);
+    const prefix = join(this.folder, `${name}-${++this.appsStarted}`);
+    const kubeconfig = this.controlPlane.writeKubeconfig(
+      `${prefix}.kubeconfig`,
+      await this.tokenFor(name, leaseNamespace),
+      server,
+    );
+    const app = new AppProcess(bundle, [`--lease-namespace=${leaseNamespace}`, ...args], {
+      log: `${prefix}.log`,
+      env: { KUBECONFIG: kubeconfig },
+    });
+    this.onStop(() => app.stop());
+    return app.ready(this.signal);
+  }
+
+  /** What the API server has recorded of the apps' requests. */
+  audit(): AuditedRequest[] {
+    return readAudit(this.controlPlane.auditLog);
+  }
+
+  /** Clean-ups run last in, first out. */
+  onStop(cleanUp: () => unknown): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  async stop(): Promise<void> {
+    for (const cleanUp of this.cleanUps.splice(0).reverse()) await cleanUp();
+  }
+
+  private tokenFor(app: string, leaseNamespace: string): Promise<string> {
+    const [account, key] = [`plinth-${app}`, `${app}/${leaseNamespace}`];
+    const issue = async () => {
+      await this.kubectl(
+        ['apply', '--server-side', '-f', `deploy/rbac/${app}.yaml`, '-f', '-'],
+        accountManifests(account, leaseNamespace),
+      );
+      return issueToken(this.client, account, leaseNamespace);
+    };
+    const token = this.tokens.get(key) ?? issue();
+    this.tokens.set(key, token);
+    return token;
+  }
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Agent, createServer, request } from 'node:https';
+import { join } from 'node:path';
+import { pipeline, Transform } from 'node:stream';
+import type { Lab } from './lab';
+
+/** Answers a request in the API server's place by returning true. */
+export type Interceptor = (request: IncomingMessage, response: ServerResponse) => boolean;
+
+/** Sits between a client and the real API server, and can disturb what passes. */
+export class FaultProxy {
+  url = '';
+  intercept: Interceptor | undefined;
+  /** The method and path of each request so far. */
+  readonly requests: string[] = [];
+  private heldWatches: RegExp | undefined;
+  private readonly releases: (() => void)[] = [];
+  private readonly watches = new Set<ServerResponse>();
+
+  private constructor(
+    private readonly upstream: string,
+    private readonly agent: Agent,
+  ) {}
+
+  /** It stops with the lab. */
+  static async start(lab: Lab): Promise<FaultProxy> {
+    const [cert, key] = ['apiserver.crt', 'apiserver.key'].map((name) =>
+      readFileSync(join(lab.folder, name)),
+    );
+    const agent = new Agent({ ca: cert, keepAlive: true });
+    const proxy = new FaultProxy(lab.controlPlane.url, agent);
+    const server = createServer({ cert, key, keepAliveTimeout: 90_000 }, (incoming, response) =>
+      proxy.forward(incoming, response),
+    );
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    const address = server.address();
+    proxy.url = `https://127.0.0.1:${typeof address === 'object' && address ? address.port : 0}`;
+    lab.onStop(() => {
+      server.close().closeAllConnections();
+      agent.destroy();
+    });
+    return proxy;
+  }
+
+  /** Holds back the events of watches whose path matches, with their connections left open. */
+  holdWatches(path: RegExp): void {
+    this.heldWatches = path;
+  }
+
+  releaseWatches(): void {
+    this.heldWatches = undefined;
+    for (const release of this.releases.splice(0)) release();
+  }
+
+  /** Breaks the connection of every open watch. What was held back is lost. */
+  resetWatches(): void {
+    for (const response of this.watches) response.destroy();
+  }
+
+  private forward(incoming: IncomingMessage, response: ServerResponse): void {
+    const { method = '', url = '', headers } = incoming;
+    this.requests.push(`${method} ${url}`);
+    if (this.intercept?.(incoming, response)) return;
+    const isWatch = url.includes('watch=true');
+    const gate = new Transform({
+      transform: (chunk: Buffer, _encoding, next) => {
+        if (isWatch && this.heldWatches?.test(url)) this.releases.push(() => next(null, chunk));
+        else next(null, chunk);
+      },
+    });
+    const outgoing = request(this.upstream + url, { method, headers, agent: this.agent }, (reply) => {
+      response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
+      pipeline(reply, gate, response, () => undefined);
+    });
+    outgoing.on('error', () => response.destroy());
+    incoming.pipe(outgoing);
+    if (isWatch) this.watches.add(response);
+    response.once('close', () => this.watches.delete(response));
+  }
+}

@@ -1,0 +1,24 @@
+import { setTimeout } from 'node:timers/promises';
+
+export interface UntilOptions {
+  readonly timeoutMs?: number;
+  /** Stops the wait at once, with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+/** Repeats `check` until it stops throwing, and returns its result. At the deadline its last error is thrown. */
+export async function until<T>(
+  check: () => T | Promise<T>,
+  { timeoutMs = 40_000, signal }: UntilOptions = {},
+): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  for (let delayMs = 10; ; delayMs = Math.min(delayMs * 1.5, 200)) {
+    signal?.throwIfAborted();
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+    await setTimeout(delayMs);
+  }
+}

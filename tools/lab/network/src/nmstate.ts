@@ -1,0 +1,128 @@
+import { setTimeout } from 'node:timers/promises';
+import { isList, isRecord } from '@plinth/api-kubernetes';
+import { NodePolicy, type NodePolicyCondition } from '@plinth/api-node-network';
+import { timestamp } from '@plinth/conditions';
+import type { Lab } from '@plinth/lab';
+import { type ApiClient, createLogger, Informer } from '@plinth/runtime';
+
+/** The simulated node has every NIC whose name starts like this, and no other. */
+const NICS = /^(en|eth|bond)/;
+
+type Phase = 'Progressing' | 'Available' | 'Degraded';
+
+const REPORTS: Record<Phase, { reason: string; message: string }> = {
+  Progressing: {
+    reason: 'ConfigurationProgressing',
+    message: 'Policy is progressing 0/1 simulated nodes finished',
+  },
+  Available: { reason: 'SuccessfullyConfigured', message: '1/1 simulated nodes successfully configured' },
+  Degraded: { reason: 'FailedToConfigure', message: '1/1 simulated nodes failed to configure' },
+};
+
+function conditionsFor(phase: Phase): NodePolicyCondition[] {
+  const [{ reason, message }, time] = [REPORTS[phase], timestamp(new Date())];
+  return Object.keys(REPORTS).map((type) => ({
+    type,
+    status: type === phase ? 'True' : phase === 'Progressing' ? 'Unknown' : 'False',
+    reason,
+    ...(type === phase && { message }),
+    lastHeartbeatTime: time,
+    lastTransitionTime: time,
+  }));
+}
+
+const recordsIn = (value: unknown) => (isList(value) ? value.filter(isRecord) : []);
+
+/**
+ * Stands in for kubernetes-nmstate on one imaginary node, and touches no real interface. Like the real one, it goes
+ * over each generation of a policy once, and its conditions name none.
+ */
+export class SimulatedNmstate {
+  /** The interfaces that the node has been given, by name. */
+  readonly interfaces = new Map<string, Record<string, unknown>>();
+  /** The step that a policy does not get past until it is taken out of here. */
+  private readonly held = new Map<string, 'start' | 'finish'>();
+  private readonly finishedGenerations = new Map<string | undefined, number | undefined>();
+  private readonly working = new Set<string>();
+  private readonly stopping = new AbortController();
+  private readonly informer: Informer<NodePolicy>;
+
+  private constructor(private readonly client: ApiClient) {
+    const log = createLogger('simulated-nmstate', 'silent');
+    this.informer = new Informer(NodePolicy, {
+      client,
+      log,
+      onChange: (_before, after) => after && void this.work(after.metadata.name),
+    });
+  }
+
+  /** It stops with the lab. */
+  static async start(lab: Lab): Promise<SimulatedNmstate> {
+    const nmstate = new SimulatedNmstate(lab.connect('simulated-nmstate'));
+    lab.onStop(() => {
+      nmstate.stopping.abort();
+      return nmstate.informer.stop();
+    });
+    await nmstate.informer.start();
+    return nmstate;
+  }
+
+  /** Makes it slow: it does not start on the policy's next generation, or does not finish it. */
+  hold(name: string, step: 'start' | 'finish' = 'finish'): void {
+    this.held.set(name, step);
+  }
+
+  release(name: string): void {
+    this.held.delete(name);
+    void this.work(name);
+  }
+
+  private async work(name: string): Promise<void> {
+    if (this.working.has(name)) return;
+    this.working.add(name);
+    for (let more = true; more && !this.stopping.signal.aborted;) {
+      // After a conflict, the watch is about to bring the newer version.
+      more = await this.step(name).catch(() => setTimeout(20, true));
+    }
+    this.working.delete(name);
+  }
+
+  /** Makes one change to the policy's status, and says whether there may be more. */
+  private async step(name: string): Promise<boolean> {
+    const policy = this.informer.store.get({ name });
+    const { uid, generation, deletionTimestamp } = policy?.metadata ?? {};
+    if (!policy || this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start')
+      return false;
+    const report = async (phase: Phase) =>
+      this.informer.store.learn(
+        await this.client.replaceStatus(NodePolicy, policy, { conditions: conditionsFor(phase) }),
+      );
+
+    const current = policy.status?.conditions?.find(({ status }) => status === 'True');
+    if (current?.type !== 'Progressing') return report('Progressing').then(() => true);
+    if (this.held.has(name)) return false;
+    // Real nodes take seconds. Times have whole seconds, so a faster second verdict could not be told from the first.
+    const since = Math.max(
+      ...[current.lastTransitionTime, deletionTimestamp].map((time) => Date.parse(time ?? '') || 0),
+    );
+    const remainingMs = generation === 1 ? 0 : since + 1000 - Date.now();
+    if (remainingMs > 0) return setTimeout(remainingMs, true);
+
+    await report(this.configure(policy) ? 'Available' : 'Degraded');
+    this.finishedGenerations.set(uid, generation);
+    return true;
+  }
+
+  private configure(policy: NodePolicy): boolean {
+    const interfaces = recordsIn(policy.spec?.desiredState?.interfaces);
+    const ports = interfaces.flatMap(({ state, bridge }) =>
+      state !== 'absent' && isRecord(bridge) ? recordsIn(bridge.port) : [],
+    );
+    if (!ports.every(({ name }) => NICS.test(String(name)))) return false;
+    for (const entry of interfaces) {
+      if (entry.state === 'absent') this.interfaces.delete(String(entry.name));
+      else this.interfaces.set(String(entry.name), entry);
+    }
+    return true;
+  }
+}

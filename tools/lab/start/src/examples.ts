@@ -1,0 +1,30 @@
+import { IpSet, NetConfig } from '@plinth/api-director';
+import { nameOf } from '@plinth/api-kubernetes';
+import { findCondition, isCurrent, isReady, isTrue } from '@plinth/conditions';
+import { type Lab, until } from '@plinth/lab';
+
+export const EXAMPLES = 'deploy/examples';
+
+/** Applies the examples as a user would, and returns the NetConfigs once everything is ready. */
+export async function applyExamples(lab: Lab, signal: AbortSignal): Promise<NetConfig[]> {
+  await lab.kubectl(['apply', '-R', '-f', EXAMPLES]);
+  const stall = new AbortController();
+  return until(
+    async () => {
+      // In this order, so that the NetConfigs are at least as recent as the sets that were seen ready.
+      const sets = (await lab.client.list(IpSet)).items;
+      const configs = (await lab.client.list(NetConfig)).items;
+      const pending = [...configs, ...sets].filter((object) => !isReady(object));
+      if (pending.length === 0) return configs;
+      const causes = pending.map(
+        (object) =>
+          `  ${nameOf(object)}: ${findCondition(object.status?.conditions, 'Ready')?.message ?? 'no status yet'}`,
+      );
+      const error = new Error(`the examples did not become ready:\n${causes.join('\n')}`);
+      if (pending.some((object) => isCurrent(object) && isTrue(object.status?.conditions, 'Stalled')))
+        stall.abort(error);
+      throw error;
+    },
+    { signal: AbortSignal.any([signal, stall.signal]), timeoutMs: 60_000 },
+  );
+}
