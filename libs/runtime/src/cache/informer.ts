@@ -135,7 +135,7 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private watch(client: ApiClient): Promise<void> {
-    const { selection, keep = (object) => object } = this.options;
+    const { selection, keep = (object: T) => object } = this.options;
     const timeoutSeconds = Math.round(this.timing.timeoutSeconds * (1 + Math.random()));
     const watch = {
       ...selection,

@@ -4,7 +4,7 @@ export interface Query<T> {
   readonly namespace?: string;
   readonly labels?: Labels;
   /** Narrows the result, and with it the changes that wake the reader. */
-  where?(this: void, object: T): boolean;
+  readonly where?: (object: T) => boolean;
 }
 
 /**

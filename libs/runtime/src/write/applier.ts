@@ -1,4 +1,4 @@
-import { digest, jsonEqual, type KubeObject, withOwners } from '@plinth/api-kubernetes';
+import { digest, isRecord, jsonEqual, type KubeObject, own, withOwners } from '@plinth/api-kubernetes';
 import type { ApiClient } from '../client/api-client';
 import type { Write } from '../plan/write';
 import { inheritFields, ownedPart } from './managed-fields';
@@ -27,7 +27,7 @@ export class Applier {
 
   async apply(write: Apply): Promise<KubeObject> {
     const { kind, object, exact } = write;
-    const live = write.live && (await this.adopt(write, write.live));
+    const live = write.live && (await this.vacate(write, await this.adopt(write, write.live)));
     const preconditions = live
       ? { uid: live.metadata.uid, resourceVersion: exact ? live.metadata.resourceVersion : undefined }
       : { resourceVersion: MUST_NOT_EXIST };
@@ -54,4 +54,22 @@ export class Applier {
     const metadata = { resourceVersion, managedFields, ownerReferences: hasStaleOwner ? owners : undefined };
     return this.client.mergePatch(kind, live.metadata, { metadata });
   }
+
+  /** An apply that empties a map of a custom resource turns it into null, which the schema then refuses. */
+  private async vacate({ kind, object }: Apply, live: KubeObject): Promise<KubeObject> {
+    const patch = emptying({ ...ownedPart(live, this.client.fieldManager), metadata: undefined }, object);
+    const { resourceVersion } = live.metadata;
+    return patch
+      ? this.client.mergePatch(kind, live.metadata, { ...patch, metadata: { resourceVersion } })
+      : live;
+  }
+}
+
+/** The merge patch that takes our keys out of each map that `wanted` leaves empty, if there is one. */
+function emptying(owned: unknown, wanted: unknown): object | undefined {
+  if (!isRecord(owned) || !isRecord(wanted)) return undefined;
+  const entries = Object.keys(owned)
+    .map((key) => [key, jsonEqual(wanted, {}) ? null : emptying(owned[key], own(wanted, key))] as const)
+    .filter(([, patch]) => patch !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

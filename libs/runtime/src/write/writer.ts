@@ -1,5 +1,6 @@
 import {
   finalizersOf,
+  hasLabels,
   isTerminating,
   jsonEqual,
   type Kind,
@@ -24,6 +25,13 @@ export interface Written {
   readonly changed: boolean;
   /** The object as the server stored it, if it changed and still exists. */
   readonly stored?: KubeObject;
+}
+
+interface Attempt {
+  readonly action: Write['type'] | 'report on';
+  readonly kind: Kind;
+  readonly target: KubeObject;
+  readonly live: KubeObject | undefined;
 }
 
 const UNCHANGED: Written = { changed: false };
@@ -51,12 +59,17 @@ export class Writer {
 
   async write(write: Write): Promise<Written> {
     if (write.type === 'apply' ? this.applier.isApplied(write) : isRedundant(write)) return UNCHANGED;
-    return this.attempt(write.type, write.kind, targetOf(write), write.live, () => this.send(write));
+    return this.attempt(
+      { action: write.type, kind: write.kind, target: targetOf(write), live: write.live },
+      () => this.send(write),
+    );
   }
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {
     if (status === undefined || jsonEqual(status, live.status)) return UNCHANGED;
-    return this.attempt('report on', kind, live, live, () => this.client.replaceStatus(kind, live, status));
+    return this.attempt({ action: 'report on', kind, target: live, live }, () =>
+      this.client.replaceStatus(kind, live, status),
+    );
   }
 
   private send(write: Write): Promise<KubeObject | undefined> {
@@ -80,46 +93,35 @@ export class Writer {
     }
   }
 
-  private async attempt(
-    action: string,
-    kind: Kind,
-    target: KubeObject,
-    live: KubeObject | undefined,
-    send: () => Promise<KubeObject | undefined>,
-  ): Promise<Written> {
+  private async attempt(attempt: Attempt, send: () => Promise<KubeObject | undefined>): Promise<Written> {
+    const { action, kind, target, live } = attempt;
     const cache = this.cache.of(kind);
-    let stored: KubeObject | undefined;
-    try {
-      stored = await send();
-    } catch (error) {
-      const verb = action === 'finalizers' ? 'change the finalizers of' : action;
-      const message = `cannot ${verb} ${nameOf(target)}: ${withoutSecretsOf(target, messageOf(error))}`;
-      if (!hasCode(error, 409) && !(live && hasCode(error, 404))) {
-        throw error instanceof ApiError ? new ApiError(error.code, message) : new Error(message);
-      }
-      const current = await cache.refresh(target.metadata);
-      // An object that our watch leaves out will be in the way of every later plan too.
-      if (
-        current &&
-        cache.entries({ ...target.metadata, labels: undefined }).length === 0 &&
-        cache.use.labels
-      )
-        throw new ApiError(409, message);
-      throw new OutdatedError(message);
-    }
-    const changed =
-      action === 'delete' ||
-      !stored ||
-      isGone(stored) ||
-      stored.metadata.resourceVersion !== live?.metadata.resourceVersion;
-    if (changed)
-      this.log.debug({ action, target: nameOf(target), namespace: target.metadata.namespace }, 'wrote');
-    if (!stored || isGone(stored) || (action === 'delete' && !isTerminating(stored))) {
-      cache.bury(live ?? target);
-      return { changed };
-    }
-    cache.learn(stored);
-    return changed ? { changed, stored } : UNCHANGED;
+    const stored = await send().catch(async (error: unknown) => {
+      throw await this.explain(attempt, error);
+    });
+    const remains = stored && !isGone(stored) && (action !== 'delete' || isTerminating(stored));
+    if (remains && stored.metadata.resourceVersion === live?.metadata.resourceVersion) return UNCHANGED;
+    this.log.debug({ action, target: nameOf(target), namespace: target.metadata.namespace }, 'wrote');
+    if (remains) cache.learn(stored);
+    else cache.bury(live ?? target);
+    return { changed: true, stored: remains ? stored : undefined };
+  }
+
+  /** Tells a plan that was out of date from a write that failed. */
+  private async explain({ action, kind, target, live }: Attempt, error: unknown): Promise<Error> {
+    const verb = action === 'finalizers' ? 'change the finalizers of' : action;
+    const message = `cannot ${verb} ${nameOf(target)}: ${withoutSecretsOf(target, messageOf(error))}`;
+    if (!(error instanceof ApiError)) return new Error(message);
+    const refusal = new ApiError(error.code, message);
+    if (!hasCode(error, 409) && !(live && hasCode(error, 404, 422))) return refusal;
+
+    const cache = this.cache.of(kind);
+    const current = await cache.refresh(target.metadata);
+    // An apply with the wrong UID is refused as invalid, like any other bad field.
+    if (error.code === 422 && current?.metadata.uid === live?.metadata.uid) return refusal;
+    // An object that our watch leaves out will be in the way of every later plan too.
+    if (current && !hasLabels(current, cache.use.labels)) return refusal;
+    return new OutdatedError(message);
   }
 }
 

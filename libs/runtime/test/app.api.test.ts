@@ -1,0 +1,302 @@
+import { join } from 'node:path';
+import { complete, Event, Lease } from '@plinth/api-kubernetes';
+import { toPermissiveCrd } from '@plinth/api-schema';
+import { done, findCondition, readinessConditions, summarize, waiting } from '@plinth/conditions';
+import { FaultProxy, Lab, until } from '@plinth/lab';
+import { apply, Connection, createLogger, defineController, kubeConfigFromFile, outcomesOf } from '../src';
+import { parseSettings } from '../src/process/settings';
+import { startApp } from '../src/process/start-app';
+import { ConfigMap, newNamespace, Secret, Widget } from './kinds';
+
+let lab, namespace;
+const replicas = [];
+
+beforeAll(async () => {
+  lab = await Lab.start();
+  await lab.kubectl(['create', '-f', '-'], [toPermissiveCrd(Widget)]);
+  await lab.install([]);
+}, 600_000);
+afterAll(() => lab?.stop());
+beforeEach(async () => void (namespace = await newNamespace(lab)));
+afterEach(() => Promise.all(replicas.splice(0).map((replica) => replica.stop())));
+
+const statusOf = ({ metadata: { generation }, status }, outcome, now) => ({
+  observedGeneration: generation,
+  conditions: readinessConditions(status?.conditions, outcome, { generation, now }),
+});
+
+/** Gives each Widget a ConfigMap that names the replica, once the Secret that its spec names exists. */
+function toyApp(name, hooks) {
+  const controller = defineController({
+    kind: Widget,
+    async gather(widget, { read, now }) {
+      await hooks.onGather?.(widget);
+      const [child, secret] = await Promise.all([
+        read.get(ConfigMap, widget.metadata),
+        read.get(Secret, { namespace, name: widget.spec.secret }),
+      ]);
+      return { widget, child, secret, now };
+    },
+    plan({ widget: { metadata, spec }, child, secret, now }) {
+      if (spec.explode) throw new Error('boom');
+      if (spec.secret && !secret)
+        return { steps: [{ id: 'input', outcome: waiting('NoSecret', 'no Secret') }] };
+      if (now < new Date(spec.notBefore))
+        return {
+          steps: [{ id: 'time', outcome: waiting('Early', 'early') }],
+          wakeAt: new Date(spec.notBefore),
+        };
+      const manifest = { metadata: { namespace, name: metadata.name }, data: { by: name, ...spec.data } };
+      return {
+        steps: [
+          {
+            id: 'child',
+            writes: [apply(ConfigMap, manifest, child)],
+            outcome: done,
+            notice: { reason: 'Rendered', message: 'rendered' },
+          },
+        ],
+      };
+    },
+    finalizer: {
+      name: 'example.test/new',
+      aliases: ['example.test/old'],
+      plan: ({ secret }) => ({
+        steps: [{ id: 'wait', outcome: secret ? waiting('InUse', 'the Secret is still there') : done }],
+      }),
+    },
+    report: ({ widget }, results, now) => statusOf(widget, summarize(outcomesOf(results)), now),
+    reportFailure: statusOf,
+  });
+  const uses = [{ kind: Widget }, { kind: ConfigMap, writes: ['apply'] }, { kind: Secret, onDemand: true }];
+  return { name: 'toy', summary: '', assemble: () => ({ uses, controllers: [controller] }) };
+}
+
+async function startReplica(name, { leaseTiming, intercept, ...hooks } = {}) {
+  const proxy = await FaultProxy.start(lab);
+  proxy.intercept = intercept;
+  const { token } = kubeConfigFromFile(lab.controlPlane.kubeconfig)().getCurrentUser();
+  const connection = new Connection(
+    kubeConfigFromFile(
+      lab.controlPlane.writeKubeconfig(join(lab.folder, namespace + name), token, proxy.url),
+    ),
+  );
+  const app = toyApp(name, hooks);
+  const settings = parseSettings(
+    app,
+    ['--listen=127.0.0.1:0', `--namespaces=${namespace}`, `--lease-namespace=${namespace}`],
+    {},
+  );
+  const running = await startApp(app, {
+    settings,
+    connection,
+    log: createLogger(name, 'silent'),
+    version: 'test',
+    leaseTiming,
+  });
+  replicas.push(running);
+  const get = async (path) => {
+    const response = await fetch(running.url + path);
+    return { status: response.status, text: await response.text() };
+  };
+  const leads = (value) =>
+    until(async () =>
+      expect((await get('/metrics')).text).toContain(
+        `leader_election_master_status{name="plinth-toy-0"} ${Number(value)}`,
+      ),
+    );
+  return { ...running, proxy, get, leads };
+}
+
+const put = (name, spec = {}, metadata = {}) =>
+  lab.client.apply(Widget, complete(Widget, { metadata: { namespace, name, ...metadata }, spec }));
+const get = (kind, name) => lab.client.get(kind, { namespace, name });
+const becomes = (name, expected) =>
+  until(async () =>
+    expect(findCondition((await get(Widget, name)).status?.conditions, 'Ready')).toMatchObject(expected),
+  );
+const renderedBy = (name, by) => until(async () => expect((await get(ConfigMap, name))?.data.by).toBe(by));
+
+describe('a controller', () => {
+  test('is woken by a dependency that appears, by a time, and by damage to its child', async () => {
+    await startReplica('one');
+    await put('a', { secret: 'input' });
+    await becomes('a', { reason: 'NoSecret' });
+    await lab.client.create(Secret, complete(Secret, { metadata: { namespace, name: 'input' } }));
+    await becomes('a', { status: 'True' });
+    await lab.client.delete(ConfigMap, { namespace, name: 'a' });
+    await renderedBy('a', 'one');
+
+    const notBefore = Date.now() + 700;
+    await put('b', { notBefore: new Date(notBefore).toISOString() });
+    await becomes('b', { status: 'True' });
+    expect(Date.now()).toBeGreaterThanOrEqual(notBefore);
+  });
+
+  test('reports one that throws or is refused, harms no other object, and recovers', async () => {
+    const replica = await startReplica('one');
+    await put('thrower');
+    await becomes('thrower', { status: 'True' });
+    await Promise.all([
+      put('thrower', { explode: true }),
+      put('refused', { data: { 'not a key': '' } }),
+      put('fine'),
+    ]);
+    await becomes('thrower', {
+      status: 'False',
+      reason: 'ReconcileError',
+      message: 'boom',
+      observedGeneration: 2,
+    });
+    await becomes('refused', {
+      status: 'False',
+      message: expect.stringMatching(/^cannot apply ConfigMap refused: .*not a key/),
+    });
+    await becomes('fine', { status: 'True' });
+    await until(async () => {
+      const events = (await lab.client.list(Event, { namespace })).items.map(
+        ({ involvedObject, type, reason }) => `${involvedObject.name} ${type} ${reason}`,
+      );
+      expect(events.filter((event) => !event.startsWith('thrower')).sort()).toEqual([
+        'fine Normal Ready',
+        'fine Normal Rendered',
+        'refused Warning WriteError',
+      ]);
+    });
+    expect((await replica.get('/metrics')).text).toMatch(
+      /controller_runtime_reconcile_errors_total\{controller="widget"\} [1-9]/,
+    );
+    await put('thrower', { explode: false });
+    await becomes('thrower', { status: 'True' });
+  });
+
+  test("respells an old finalizer, keeps others', and holds deletion until its plan is done, paused or not", async () => {
+    await lab.client.create(Secret, complete(Secret, { metadata: { namespace, name: 'input' } }));
+    await put(
+      'a',
+      { secret: 'input' },
+      {
+        finalizers: ['example.test/old', 'example.test/theirs'],
+        annotations: { 'plinth.internal/paused': 'true' },
+      },
+    );
+    await startReplica('one');
+    const finalizers = (expected) =>
+      until(async () => expect((await get(Widget, 'a')).metadata.finalizers).toEqual(expected));
+    await finalizers(['example.test/theirs', 'example.test/new']);
+    await lab.client.delete(Widget, { namespace, name: 'a' });
+    await becomes('a', { reason: 'InUse' });
+    await lab.client.delete(Secret, { namespace, name: 'input' });
+    await finalizers(['example.test/theirs']);
+    expect(await get(ConfigMap, 'a')).toBeUndefined();
+  });
+});
+
+describe('the process', () => {
+  test("serves controller-runtime's metrics", async () => {
+    const replica = await startReplica('one');
+    await put('a');
+    await becomes('a', { status: 'True' });
+    const { text } = await replica.get('/metrics');
+    const samples = [
+      ...[
+        'reconcile_total{controller="widget",result="success"}',
+        'reconcile_time_seconds_count{controller="widget"}',
+      ].map((name) => `controller_runtime_${name}`),
+      ...['max_concurrent_reconciles{controller="widget"} 4', 'active_workers{controller="widget"}'].map(
+        (name) => `controller_runtime_${name}`,
+      ),
+      ...[
+        'depth',
+        'adds_total',
+        'retries_total',
+        'queue_duration_seconds_count',
+        'work_duration_seconds_count',
+        'unfinished_work_seconds',
+        'longest_running_processor_seconds',
+      ].map((name) => `workqueue_${name}{name="widget",controller="widget"}`),
+      `rest_client_requests_total{code="200",method="GET",host="${new URL(replica.proxy.url).host}"}`,
+      'process_resident_memory_bytes',
+    ];
+    expect(samples.filter((sample) => !text.includes(`\n${sample}`))).toEqual([]);
+  });
+
+  test('is alive but not ready while a kind is forbidden, and objects that read it say why', async () => {
+    const replica = await startReplica('one', {
+      intercept: ({ url }, response) =>
+        url.includes('/secrets') && !!response.writeHead(403).end('forbidden'),
+    });
+    await put('a', { secret: 'input' });
+    await becomes('a', { status: 'False', message: 'cannot list secrets: forbidden' });
+    expect([await replica.get('/readyz'), await replica.get('/healthz')]).toEqual([
+      { status: 503, text: 'cannot list secrets: forbidden\n' },
+      { status: 200, text: 'ok\n' },
+    ]);
+    replica.proxy.intercept = undefined;
+    await becomes('a', { reason: 'NoSecret' });
+    expect((await replica.get('/readyz')).status).toBe(200);
+  });
+
+  test('a stop finishes the running reconcile, and hands the Lease over without waiting for it to expire', async () => {
+    // An hour, so that only a handover can end the wait.
+    const leaseTiming = { durationSeconds: 3600 };
+    let proceed;
+    const first = await startReplica('one', {
+      leaseTiming,
+      onGather: () => proceed ?? new Promise((resolve) => (proceed = resolve)),
+    });
+    await first.leads(true);
+    const gathered = [];
+    const second = await startReplica('two', {
+      leaseTiming,
+      onGather: ({ status }) => gathered.push(status?.observedGeneration),
+    });
+    await until(async () => expect((await second.get('/readyz')).status).toBe(200));
+    await put('a');
+    await until(() => expect(proceed).toBeDefined());
+
+    const stopped = first.stop();
+    expect(await first.get('/readyz')).toEqual({ status: 503, text: 'stopping\n' });
+    expect(gathered).toEqual([]);
+    proceed();
+    await stopped;
+    await renderedBy('a', 'two');
+    expect(first.proxy.requests).toContainEqual(expect.stringMatching(/^PUT .*widgets\/a\/status/));
+    expect((await get(Lease, 'plinth-toy-0')).spec.leaseTransitions).toBe(1);
+  });
+
+  test('a leader that cannot renew stops writing before another takes over, and can lead again', async () => {
+    const leaseTiming = { durationSeconds: 3, termMs: 2000, renewMs: 200 };
+    let proceed;
+    const first = await startReplica('one', {
+      leaseTiming,
+      onGather: () => proceed ?? new Promise((resolve) => (proceed = resolve)),
+    });
+    await first.leads(true);
+    const second = await startReplica('two', { leaseTiming });
+    await put('a');
+    await until(() => expect(proceed).toBeDefined());
+
+    // It can still write everything else, and does not see who holds the Lease.
+    first.proxy.intercept = ({ url }) => url.includes('/leases');
+    first.proxy.holdWatches(/leases|configmaps/);
+    await renderedBy('a', 'two');
+    expect((await first.get('/metrics')).text).toContain(
+      'leader_election_master_status{name="plinth-toy-0"} 0',
+    );
+    proceed();
+    await until(async () =>
+      expect((await first.get('/metrics')).text).toContain(
+        'controller_runtime_active_workers{controller="widget"} 0',
+      ),
+    );
+    expect(
+      first.proxy.requests.filter((request) => /^(PATCH .*configmaps|PUT .*status)/.test(request)),
+    ).toEqual([]);
+
+    first.proxy.intercept = undefined;
+    first.proxy.releaseWatches();
+    await second.stop();
+    await renderedBy('a', 'one');
+  });
+});

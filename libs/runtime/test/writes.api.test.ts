@@ -1,0 +1,279 @@
+import { join } from 'node:path';
+import { complete, controllerReference } from '@plinth/api-kubernetes';
+import { FaultProxy, Lab, until } from '@plinth/lab';
+import {
+  apply,
+  changeFinalizers,
+  createIfAbsent,
+  createLogger,
+  kubeConfigFromFile,
+  remove,
+  update,
+} from '../src';
+import { Cache } from '../src/cache/cache';
+import { TrackingReader } from '../src/cache/tracking-reader';
+import { OutdatedError, Writer } from '../src/write/writer';
+import { ConfigMap, Deployment, newNamespace, Secret } from './kinds';
+
+let lab, proxy, namespace, client, cache, writer;
+const log = createLogger('test', 'silent');
+
+beforeAll(async () => void (lab = await Lab.start()), 600_000);
+afterAll(() => lab?.stop());
+
+beforeEach(async () => {
+  [proxy, namespace] = await Promise.all([FaultProxy.start(lab), newNamespace(lab)]);
+  const { token } = kubeConfigFromFile(lab.controlPlane.kubeconfig)().getCurrentUser();
+  const connection = lab.controlPlane.connect(
+    lab.controlPlane.writeKubeconfig(join(lab.folder, namespace), token, proxy.url),
+    'ours',
+  );
+  lab.onStop(connection.close);
+  client = connection.client;
+  const writes = ['apply', 'create', 'update', 'finalizers', 'delete'];
+  const uses = [
+    { kind: ConfigMap, writes },
+    { kind: Deployment, writes: ['apply'], labels: { app: 'a' } },
+    { kind: Secret, writes, onDemand: true },
+  ];
+  cache = new Cache(uses, { client, log, namespaces: [namespace] });
+  writer = new Writer(client, cache, log, ['manager']);
+  await cache.start();
+});
+afterEach(() => cache.stop());
+
+const ref = (name = 'a') => ({ namespace, name });
+const cached = (kind, name) => new TrackingReader(cache).get(kind, ref(name));
+const stored = (kind, name) => lab.client.get(kind, ref(name));
+const caughtUp = (kind) =>
+  until(async () =>
+    expect((await cached(kind))?.metadata.resourceVersion).toBe(
+      (await stored(kind))?.metadata.resourceVersion,
+    ),
+  );
+const withData = (data, metadata = {}) => ({ metadata: { ...ref(), ...metadata }, data });
+const theyCreate = (kind, manifest) => lab.client.create(kind, complete(kind, manifest));
+const writeCount = () => proxy.requests.filter((request) => !request.startsWith('GET')).length;
+const ensure = async (kind, manifest) => writer.writeDeclared(apply(kind, manifest, await cached(kind)));
+
+const container = (name, more = {}) => ({ name, image: 'image', ...more });
+const deployment = (pod, metadata = {}) => ({
+  metadata: { ...ref(), labels: { app: 'a' }, ...metadata },
+  spec: {
+    replicas: 0,
+    selector: { matchLabels: { app: 'a' } },
+    template: { metadata: { labels: { app: 'a' } }, spec: pod },
+  },
+});
+
+describe('apply', () => {
+  test("is skipped when nothing differs, also by a new process and beside other people's fields", async () => {
+    const manifest = deployment(
+      { containers: [container('main', { env: [{ name: 'A', value: '1' }], args: ['x'] })] },
+      { finalizers: ['example.org/ours'] },
+    );
+    await ensure(Deployment, manifest);
+    await lab.client.apply(
+      Deployment,
+      complete(
+        Deployment,
+        deployment({ containers: [container('injected')] }, { finalizers: ['example.org/theirs'] }),
+      ),
+    );
+    await caughtUp(Deployment);
+    writer = new Writer(client, cache, log);
+    expect([await ensure(Deployment, manifest), writeCount()]).toEqual([{ changed: false }, 1]);
+  });
+
+  test('is skipped for a manifest that the server rewrites or fills in', async () => {
+    const manifest = deployment({
+      containers: [
+        container('main', { resources: { limits: { memory: '1024Mi' } }, ports: [{ containerPort: 80 }] }),
+      ],
+    });
+    for (let pass = 0; pass < 3; pass++) await ensure(Deployment, manifest);
+    expect(writeCount()).toBe(1);
+  });
+
+  test('repairs a changed field and a removed one, and removes one that left the manifest', async () => {
+    await ensure(ConfigMap, withData({ a: '1', b: '2' }));
+    for (const data of [{ a: 'drift', theirs: 'x' }, { b: null }]) {
+      await lab.client.mergePatch(ConfigMap, ref(), { data });
+      await caughtUp(ConfigMap);
+      expect((await ensure(ConfigMap, withData({ a: '1', b: '2' }))).stored.data).toEqual({
+        a: '1',
+        b: '2',
+        theirs: 'x',
+      });
+    }
+    expect((await ensure(ConfigMap, withData({ a: '1' }))).stored.data).toEqual({ a: '1', theirs: 'x' });
+  });
+
+  test("takes over a predecessor's fields once, so that its init container goes, and leaves a third party's", async () => {
+    const original = deployment({
+      initContainers: [container('init')],
+      containers: [container('main'), container('log')],
+    });
+    await lab.connect('manager').create(Deployment, complete(Deployment, original));
+    await lab.client.mergePatch(Deployment, ref(), { metadata: { annotations: { theirs: 'x' } } });
+    await until(async () => expect((await cached(Deployment)).status.observedGeneration).toBe(2));
+    const { stored: taken } = await until(() =>
+      ensure(Deployment, deployment({ containers: [container('main')] })),
+    );
+    expect(taken.spec.template.spec.initContainers).toBeUndefined();
+    expect([
+      taken.spec.template.spec.containers.map(({ name }) => name),
+      taken.metadata.annotations.theirs,
+    ]).toEqual([['main'], 'x']);
+  });
+
+  test('restamps an owner whose UID a restore has changed', async () => {
+    const owner = await theyCreate(Secret, { metadata: ref('owner') });
+    const other = await theyCreate(Secret, { metadata: ref('other') });
+    // A second owner keeps the garbage collector from deleting the child.
+    const keeper = { ...controllerReference(other), controller: false };
+    await theyCreate(
+      ConfigMap,
+      withData({}, { ownerReferences: [{ ...controllerReference(owner), uid: 'old' }, keeper] }),
+    );
+    await caughtUp(ConfigMap);
+    const result = await until(() =>
+      ensure(ConfigMap, withData({}, { ownerReferences: [controllerReference(owner)] })),
+    );
+    expect(result.stored.metadata.ownerReferences.map(({ uid }) => uid).sort()).toEqual(
+      [owner.metadata.uid, other.metadata.uid].sort(),
+    );
+  });
+
+  test('says so when an object that the watch leaves out is in the way', async () => {
+    await theyCreate(Deployment, deployment({ containers: [container('theirs')] }, { labels: {} }));
+    await expect(ensure(Deployment, deployment({ containers: [container('main')] }))).rejects.toMatchObject({
+      name: 'ApiError',
+      code: 409,
+    });
+  });
+});
+
+describe('a write that rests on a stale read changes nothing, and the cache catches up', () => {
+  const ours = () => withData({ by: 'us' });
+  const recreate = async () => {
+    await lab.client.delete(ConfigMap, ref());
+    await theyCreate(ConfigMap, withData({ by: 'them' }));
+  };
+  const edit = () => lab.client.mergePatch(ConfigMap, ref(), { data: { by: 'them' } });
+
+  test.each([
+    ['an apply to an object that has appeared', false, recreate, (live) => apply(ConfigMap, ours(), live)],
+    ['an apply to an object that was made anew', true, recreate, (live) => apply(ConfigMap, ours(), live)],
+    [
+      'an exact apply to an object that has changed',
+      true,
+      edit,
+      (live) => apply(ConfigMap, ours(), live, { exact: true }),
+    ],
+    [
+      'a create of an object that has appeared',
+      false,
+      recreate,
+      (live) => createIfAbsent(ConfigMap, ours(), live),
+    ],
+    ['an update of an object that has changed', true, edit, (live) => update(ConfigMap, ours(), live)],
+    [
+      'a finalizer on an object that has changed',
+      true,
+      edit,
+      (live) => changeFinalizers(ConfigMap, live, { add: ['example.org/ours'] }),
+    ],
+    ['a delete of an object that was made anew', true, recreate, (live) => remove(ConfigMap, live)],
+  ])('%s', async (_name, exists, interfere, plan) => {
+    if (exists) await ensure(ConfigMap, withData({ by: 'nobody' }));
+    const live = await cached(ConfigMap);
+    proxy.holdWatches(/./);
+    await interfere();
+    const theirs = await stored(ConfigMap);
+    await expect(writer.writeDeclared(plan(live))).rejects.toThrow(OutdatedError);
+    expect([await stored(ConfigMap), await cached(ConfigMap)]).toEqual([theirs, theirs]);
+  });
+});
+
+test('the cache shows each of our writes at once, and none is made twice', async () => {
+  proxy.holdWatches(/./);
+  const twice = async (plan) => {
+    for (let pass = 0; pass < 2; pass++) await writer.writeDeclared(plan(await cached(ConfigMap)));
+    return cached(ConfigMap);
+  };
+  expect(
+    (await twice((live) => createIfAbsent(ConfigMap, withData({ key: live ? 'second' : 'first' }), live)))
+      .data,
+  ).toEqual({ key: 'first' });
+  expect((await twice((live) => update(ConfigMap, { ...live, data: { key: 'next' } }, live))).data).toEqual({
+    key: 'next',
+  });
+  await twice((live) => changeFinalizers(ConfigMap, live, { add: ['example.org/ours'] }));
+  const terminating = await twice((live) => remove(ConfigMap, live));
+  await writer.writeDeclared(changeFinalizers(ConfigMap, terminating, { remove: ['example.org/ours'] }));
+  expect([await cached(ConfigMap), await stored(ConfigMap), writeCount()]).toEqual([undefined, undefined, 5]);
+
+  const woken = jest.fn();
+  await new TrackingReader(cache, woken).get(ConfigMap, ref());
+  proxy.releaseWatches();
+  await theyCreate(ConfigMap, { metadata: ref('later') });
+  await until(async () => expect(await cached(ConfigMap, 'later')).toBeDefined());
+  expect(woken).not.toHaveBeenCalled();
+});
+
+test('a write that the app has not declared is not sent', async () => {
+  await expect(writer.writeDeclared(createIfAbsent(Deployment, deployment({}), undefined))).rejects.toThrow(
+    'does not declare "create"',
+  );
+  expect(writeCount()).toBe(0);
+});
+
+describe('reading', () => {
+  test('what was read, present or absent, wakes the reader, and nothing else does', async () => {
+    const woken = [];
+    await new TrackingReader(cache, () => woken.push('get')).get(ConfigMap, ref('a'));
+    await new TrackingReader(cache, () => woken.push('list')).list(ConfigMap, {
+      namespace,
+      where: ({ data }) => data?.pick === 'me',
+    });
+    await theyCreate(ConfigMap, withData({}, { name: 'unrelated' }));
+    await theyCreate(ConfigMap, withData({ pick: 'me' }, { name: 'picked' }));
+    await lab.client.mergePatch(ConfigMap, ref('picked'), { data: { pick: 'not any more' } });
+    await theyCreate(ConfigMap, withData({}));
+    await until(() => expect(woken).toEqual(['list', 'list', 'get']));
+  });
+
+  test('a reader can ask whether its reads are current, and only changes to those count', async () => {
+    await ensure(ConfigMap, withData({ a: '1' }));
+    proxy.holdWatches(/./);
+    const confirmsAfter = async (change) => {
+      const read = new TrackingReader(cache);
+      await read.list(ConfigMap, { namespace, where: ({ data }) => data?.a !== undefined });
+      await change();
+      return read.confirm();
+    };
+    expect(await confirmsAfter(() => theyCreate(ConfigMap, withData({}, { name: 'unrelated' })))).toBe(true);
+    expect(await confirmsAfter(() => lab.client.mergePatch(ConfigMap, ref(), { data: { a: '2' } }))).toBe(
+      false,
+    );
+    expect(await confirmsAfter(() => theyCreate(ConfigMap, withData({ a: '1' }, { name: 'new' })))).toBe(
+      false,
+    );
+    expect(await confirmsAfter(() => lab.client.delete(ConfigMap, ref('new')))).toBe(false);
+    expect(await confirmsAfter(() => undefined)).toBe(true);
+  });
+
+  test("other people's Secrets are not held, and one that is read is fetched once per version", async () => {
+    const secret = (name, value) => complete(Secret, { metadata: ref(name), stringData: { value } });
+    await lab.kubectl(['apply', '-f', '-'], [secret('theirs', 'hunter2'), secret('a', 'one')]);
+    await caughtUp(Secret);
+    expect(JSON.stringify(cache.of(Secret).entries())).not.toMatch(/hunter2|aHVudGVyMg/);
+    await lab.client.apply(Secret, secret('a', 'two'));
+    await caughtUp(Secret);
+    expect((await cached(Secret)).data.value).toBe('dHdv');
+    expect(proxy.requests.filter((request) => /secrets\//.test(request))).toEqual(
+      Array(2).fill(`GET /api/v1/namespaces/${namespace}/secrets/a`),
+    );
+  });
+});
