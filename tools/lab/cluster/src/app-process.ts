@@ -39,6 +39,17 @@ export class AppProcess extends Supervised {
     return this;
   }
 
+  /** Makes a change, and resolves once the app has been woken by it and has come to rest. */
+  async reactsTo(change: () => Promise<unknown>): Promise<void> {
+    await this.idle();
+    const before = await this.metric('workqueue_adds_total');
+    await change();
+    await until(async () => {
+      if ((await this.metric('workqueue_adds_total')) === before) throw new Error('the change woke nothing');
+    });
+    await this.idle();
+  }
+
   /** Resolves once it leads, has nothing queued or running, and has reconciled nothing between two looks. */
   async idle(): Promise<void> {
     let before = -1;

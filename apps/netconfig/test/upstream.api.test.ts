@@ -1,0 +1,113 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { IpSet, NetConfig } from '@plinth/api-director';
+import { upstreamFolder } from '@plinth/lab';
+import { parse } from 'yaml';
+import { shownOn, vmSet } from './fixtures';
+import { Stage, useLab, world } from './harness';
+
+const folder = upstreamFolder();
+const files = (kind, pattern) =>
+  ['baseline', 'current'].flatMap((generation) =>
+    readdirSync(join(folder, 'osp-director', generation, kind))
+      .filter((name) => pattern.test(name))
+      .map((name) => `${generation}/${kind}/${name}`),
+  );
+const path = (file) => join(folder, 'osp-director', file);
+const read = (file) => parse(readFileSync(path(file), 'utf8'), { version: '1.1' });
+const kubectl = (stage, ...args) => world.lab.kubectl([...args, '-n', stage.namespace]);
+
+/** Every path in a schema, with its type. */
+function fieldsOf(schema, at = '') {
+  const inner = schema.items ?? schema.additionalProperties;
+  const children = inner ? [['*', inner]] : Object.entries(schema.properties ?? {});
+  return [`${at}: ${schema.type}`, ...children.flatMap(([name, child]) => fieldsOf(child, `${at}.${name}`))];
+}
+
+if (!folder) {
+  test.skip("the originals' samples and CRDs: set PLINTH_UPSTREAM to run these", () => undefined);
+} else {
+  useLab();
+
+  test.each(files('samples', /openstacknetconfig/))(
+    '%s applies unchanged, becomes ready and can be deleted',
+    async (file) => {
+      const stage = await Stage.create();
+      const { metadata, spec } = read(file);
+      const subnets = spec.networks.flatMap((network) => network.subnets.map(({ name }) => name));
+      await kubectl(stage, 'apply', '-f', path(file));
+      await stage.settled();
+      const config = await stage.inState(NetConfig, metadata.name, 'Configured', {
+        message: `OpenStackNetConfig ${metadata.name} all resources configured`,
+      });
+      expect(config.status.provisioningStatus).toMatchObject({
+        netDesiredCount: subnets.length,
+        netReadyCount: subnets.length,
+      });
+
+      if (subnets.includes('internal_api')) {
+        const [sample] = files('samples', /openstackipset/);
+        await kubectl(stage, 'apply', '-f', path(sample));
+        const set = await stage.inState(IpSet, read(sample).metadata.name, 'Provisioned');
+        expect(shownOn(set, 'internal_api')).toEqual({
+          redis: spec.reservations ? '172.17.0.11/24' : '172.17.0.10/24',
+        });
+        await kubectl(stage, 'delete', '-f', path(sample));
+      }
+      if (spec.reservations?.['controller-0']) {
+        const { ipReservations, macReservations } = spec.reservations['controller-0'];
+        await stage.put(vmSet('Controller', ['controller-0'], subnets));
+        await stage.until(NetConfig, metadata.name, ({ status }) =>
+          expect(status.hosts['controller-0']).toEqual({
+            ipaddresses: Object.fromEntries(
+              Object.entries(ipReservations).map(([name, ip]) => [name, `${ip}/24`]),
+            ),
+            ovnBridgeMacAdresses: macReservations,
+          }),
+        );
+        await kubectl(stage, 'delete', 'osvmset', 'controller');
+      }
+      // The samples share their bridges, so each must be gone before the next.
+      await kubectl(stage, 'delete', '-f', path(file), '--timeout=40s');
+    },
+  );
+
+  describe('the consumer kinds', () => {
+    beforeAll(() => world.lab.kubectl(['create', 'namespace', 'openstack']));
+
+    test.each(files('samples', /controlplane|vmset|baremetalset|client/))(
+      '%s passes our CRD',
+      async (file) => {
+        expect(
+          await world.lab.kubectl(['apply', '--dry-run=server', '--validate=strict', '-f', path(file)]),
+        ).toContain('created');
+      },
+    );
+  });
+
+  test.each(files('crds', /^(?!.*backuprequests)/))(
+    'our CRD has every version, field, short name and column of %s',
+    (file) => {
+      const { spec: theirs } = read(file);
+      const name = `${theirs.group}_${theirs.names.plural}.yaml`;
+      const ourFile = readdirSync('deploy/crds', { recursive: true }).find((candidate) =>
+        candidate.endsWith(name),
+      );
+      const { spec: ours } = parse(readFileSync(join('deploy/crds', ourFile), 'utf8'), { version: '1.1' });
+      expect(ours.names.shortNames).toEqual(expect.arrayContaining(theirs.names.shortNames));
+      for (const version of theirs.versions) {
+        const { schema, additionalPrinterColumns = [] } = ours.versions.find(
+          (candidate) => candidate.name === version.name,
+        );
+        const ourFields = fieldsOf(schema.openAPIV3Schema);
+        expect(
+          fieldsOf(version.schema.openAPIV3Schema).filter((field) => !ourFields.includes(field)),
+        ).toEqual([]);
+        const paths = (columns = []) => columns.map(({ jsonPath }) => jsonPath);
+        expect(paths(additionalPrinterColumns)).toEqual(
+          expect.arrayContaining(paths(version.additionalPrinterColumns)),
+        );
+      }
+    },
+  );
+}
