@@ -225,7 +225,7 @@ describe('pools', () => {
   });
 
   test('a host that arrives with an edit of the range is served from the new range', async () => {
-    const stage = await Stage.with({}, vmSet('Web', ['web-0']));
+    const stage = await Stage.with({}, ipSet('Web', 1));
     await stage.patch(NetConfig, 'cloud', {
       metadata: { annotations: { 'plinth.internal/paused': 'true' } },
     });
@@ -233,7 +233,9 @@ describe('pools', () => {
     await until(async () =>
       expect((await stage.list(Event)).map(({ reason }) => reason)).toContain('Paused'),
     );
-    await world.app.reactsTo(() => stage.put(vmSet('Web', ['web-0', 'web-1'])));
+    await stage.put(ipSet('Web', 2));
+    await stage.inState(IpSet, 'web', 'Waiting', saying('web-1'));
+    await world.app.idle();
     expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10' });
 
     await stage.patch(NetConfig, 'cloud', { metadata: { annotations: null } });

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { until } from '@plinth/lab';
+import { until, upstreamFolder } from '@plinth/lab';
 
 let folder;
 beforeEach(() => void (folder = mkdtempSync(join(tmpdir(), 'plinth-start-'))));
@@ -10,7 +10,12 @@ afterEach(() => rmSync(folder, { recursive: true }));
 
 /** Runs what `npm start` runs, as a terminal would: in a process group of its own. The lab's state goes to `folder`. */
 function start(args, cwd = '.') {
-  const env = { ...process.env, TMPDIR: folder, KUBECONFIG: '/nonexistent' };
+  const env = {
+    ...process.env,
+    PLINTH_UPSTREAM: upstreamFolder(),
+    TMPDIR: folder,
+    KUBECONFIG: '/nonexistent',
+  };
   const child = spawn(process.execPath, [resolve('dist/tools/lab/start/main.js'), ...args], {
     cwd,
     env,
