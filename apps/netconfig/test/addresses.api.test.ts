@@ -80,7 +80,10 @@ describe('consumers', () => {
   test('a role that is scaled to nothing frees its addresses when they are not preserved', async () => {
     const stage = await Stage.with({ preserveReservations: false }, vmSet('Old', ['old-0', 'old-1']));
     // As Go writes it: an empty map is left out.
-    await stage.put({ ...vmSet('Old'), status: { provisioningStatus: { state: 'Empty' } } });
+    await stage.put({
+      ...vmSet('Old', undefined, ['ctlplane'], { vmCount: 0 }),
+      status: { provisioningStatus: { state: 'Empty' } },
+    });
     await ledgerBecomes(stage, {});
     expect((await stage.settled()).status.hosts).toEqual({});
     expect((await stage.get(MacAddress)).spec.roleReservations).toEqual({});
@@ -181,6 +184,26 @@ describe('pools', () => {
     ]);
     await stage.put(ipSet('Web', 6));
     await stage.inState(NetConfig, 'cloud', 'Error', saying('no address left', 'web-5'));
+  });
+
+  test("a sibling subnet's gateway is not issued, and a gateway moved onto a host is an error", async () => {
+    const sibling = subnet('twin', 0, {
+      allocationStart: '10.0.0.100',
+      allocationEnd: '10.0.0.110',
+      gateway: '10.0.0.10',
+    });
+    const stage = await Stage.with(
+      { networks: [network('Control', subnet('ctlplane', 0), sibling)] },
+      ipSet('Web', 1),
+    );
+    await stage.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.gateway = '10.0.0.11'));
+    const config = await stage.inState(
+      NetConfig,
+      'cloud',
+      'Error',
+      saying('web-0 has 10.0.0.11, which is the gateway'),
+    );
+    expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.11/24' });
   });
 
   test('a full pool is an error that names the hosts, and holds nothing else back', async () => {

@@ -92,6 +92,38 @@ describe('deleting a NetConfig', () => {
     },
   );
 
+  test("it finishes on nmstate's verdict even if the node's clock is behind", async () => {
+    const stage = await Stage.with();
+    world.nmstate.hold(stage.bridge, 'start');
+    await stage.delete(NetConfig);
+    const policy = await stage.until(NodePolicy, stage.bridge, ({ metadata }) =>
+      expect(metadata.deletionTimestamp).toBeDefined(),
+    );
+    const conditions = policy.status.conditions.map((old) => ({
+      ...old,
+      lastTransitionTime: '2020-01-01T00:00:00Z',
+    }));
+    await stage.api.replaceStatus(NodePolicy, policy, { conditions });
+    await stage.gone(NetConfig);
+  });
+
+  test('one that was restored and has not restamped its children still waits for their hosts', async () => {
+    const stage = await Stage.with({}, ipSet('Web', 1));
+    await kubectlDelete(stage, '--cascade=orphan');
+    await stage.gone(NetConfig);
+    const config = netConfig(stage.bridge);
+    await stage.put({
+      ...config,
+      metadata: { name: 'cloud', annotations: { 'plinth.internal/paused': 'true' } },
+    });
+    await stage.until(NetConfig, 'cloud', ({ metadata }) => expect(metadata.finalizers).toHaveLength(1));
+    await stage.delete(NetConfig);
+    await stage.inState(NetConfig, 'cloud', 'Waiting', saying('OpenStackIPSet web'));
+    await stage.delete(IpSet, 'web');
+    await stage.gone(NetConfig);
+    expect([await stage.names(Net), await stage.names(NetAttachment)]).toEqual([[], []]);
+  });
+
   test('--cascade=orphan keeps the ledgers, and a new NetConfig takes them over', async () => {
     const stage = await Stage.with({}, vmSet('Web', ['web-3']));
     const { hosts } = (await stage.get(NetConfig)).status;

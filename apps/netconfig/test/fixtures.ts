@@ -1,4 +1,4 @@
-import { BaremetalSet, Client, ControlPlane, IpSet, NetConfig, VmSet } from '@plinth/api-director';
+import { BaremetalSet, Client, ControlPlane, IpSet, Net, NetConfig, VmSet } from '@plinth/api-director';
 import { claimsOf } from '../src/demand/claims';
 import { resolveDemand } from '../src/demand/demand';
 
@@ -135,5 +135,8 @@ export function demandOf(...consumers) {
     BaremetalSet,
     IpSet,
   ].map((kind) => consumers.filter(kind.is));
-  return resolveDemand(claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }));
+  return resolveDemand(
+    claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }),
+    consumers.filter(Net.is),
+  );
 }

@@ -8,7 +8,19 @@ import {
   SriovNodePolicy,
 } from '@plinth/api-node-network';
 import { until } from '@plinth/lab';
-import { bridge, ipSet, ledgerOf, netConfig, network, object, shownOn, sriov, subnet } from './fixtures';
+import {
+  bridge,
+  ipSet,
+  ledgerOf,
+  macsOf,
+  netConfig,
+  network,
+  object,
+  shownOn,
+  sriov,
+  subnet,
+  vmSet,
+} from './fixtures';
 import { saying, Stage, useLab, world } from './harness';
 
 useLab();
@@ -321,6 +333,15 @@ describe('bridges', () => {
     await setPort(stage, 'eth2');
     await stage.until(NodePolicy, stage.bridge, (policy) => expect(portOf(policy)).toBe('eth2'));
     await world.app.idle();
+    await world.app.reactsTo(() =>
+      stage.retrying(NodePolicy, stage.bridge, (policy) => {
+        const conditions = policy.status.conditions.map((old) => ({
+          ...old,
+          lastHeartbeatTime: '2099-01-01T00:00:00Z',
+        }));
+        return stage.api.replaceStatus(NodePolicy, policy, { conditions });
+      }),
+    );
     expect((await stage.get(NetAttachment, 'main-bridge')).status.currentState).toBe('Configuring');
     await stage.inState(NetConfig, 'cloud', 'Configuring', saying('waiting for nmstate to start'));
     world.nmstate.release(stage.bridge);
@@ -372,6 +393,22 @@ describe('ownership', () => {
     await stage.gone(NetConfig, 'second');
     await stage.gone(MacAddress, 'second');
     expect(await stage.get(Net, 'ctlplane')).toEqual(before);
+    await stage.settled();
+  });
+
+  test('two NetConfigs on their own subnets may share a key, share no MAC, and go separately', async () => {
+    const stage = await Stage.with({}, vmSet('Db', ['db-0', 'db-1']));
+    const { datacentre } = macsOf(await stage.get(NetConfig))['db-0'];
+    const networks = [network('Fast', subnet('fast', 5, {}, { attachConfiguration: 'main' }))];
+    await stage.put(netConfig('', { attachConfigurations: { main: sriov() }, networks }, 'second'));
+    await stage.settled();
+    await stage.patch(NetConfig, 'second', {
+      spec: { reservations: { 'db-1': { macReservations: { datacentre } } } },
+    });
+    await stage.inState(NetConfig, 'second', 'Error', saying('recorded for db-0 on datacentre'));
+    await stage.delete(NetConfig, 'second');
+    await stage.gone(NetConfig, 'second');
+    await stage.gone(MacAddress, 'second');
     await stage.settled();
   });
 

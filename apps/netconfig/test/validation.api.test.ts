@@ -101,6 +101,7 @@ describe('the API server refuses', () => {
     await expect(stage.patch(Net, 'ctlplane', { spec: { allocationEnd: '10.0.1.5' } })).rejects.toThrow(
       'spec.allocationEnd',
     );
+    await expect(stage.put(ipSet('Web', 1, { roleName: 'My Role/x' }))).rejects.toThrow('spec.roleName');
     await expect(stage.put(ipSet('Web', -1))).rejects.toThrow('spec.hostCount');
   });
 

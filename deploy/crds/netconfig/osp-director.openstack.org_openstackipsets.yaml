@@ -58,8 +58,8 @@ spec:
                 roleName:
                   type: string
                   description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
-                  minLength: 1
-                  maxLength: 253
+                  maxLength: 63
+                  pattern: ^[A-Za-z0-9_.-]{1,63}$
                 hostCount:
                   type: integer
                   description: "How many hosts to keep. Lowering it removes none: see `deletedHosts`."

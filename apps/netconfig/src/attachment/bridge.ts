@@ -16,7 +16,7 @@ import { CONTROLLERS, FINALIZERS } from '../common/names';
 import { inTheWay, netConfigOf } from '../common/ownership';
 import { notInstalled } from '../common/surroundings';
 import { type Inputs, ownsPolicy } from './gather';
-import { keepMark, markSuperseded, type Verdict, verdictOn } from './nmstate';
+import { isLastEditOurs, keepMark, markSuperseded, type Verdict, verdictOn } from './nmstate';
 
 const ERROR = 'NNCPError';
 const CONFIGURING = 'ConfigurationProgressing';
@@ -133,8 +133,9 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
     };
   }
 
-  // Deletion is a new generation, which nmstate applies once more. An earlier verdict may be about the bridge being up.
+  // Unless our edit vouches for it, a verdict from before the deletion may be about the bridge being up.
   const isFinal =
+    isLastEditOurs(policy) ||
     Date.parse(condition?.lastTransitionTime ?? '') > Date.parse(policy.metadata.deletionTimestamp ?? '');
   if (phase === 'unmatched' || (isFinal && phase === 'configured'))
     return { id, writes: [release(policy)], outcome: done, failureReason: 'RemoveFinalizerError' };

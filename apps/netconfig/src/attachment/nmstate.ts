@@ -1,4 +1,4 @@
-import { annotationOf, digest } from '@plinth/api-kubernetes';
+import { annotationOf, digest, isTerminating } from '@plinth/api-kubernetes';
 import type { NodePolicy, NodePolicyCondition } from '@plinth/api-node-network';
 import { findCondition, isTrue } from '@plinth/conditions';
 
@@ -8,7 +8,11 @@ import { findCondition, isTrue } from '@plinth/conditions';
  */
 const SUPERSEDED = 'plinth.internal/superseded-status';
 
-const fingerprint = (policy: NodePolicy) => digest(policy.status?.conditions ?? []).slice(0, 16);
+// A heartbeat is not a new verdict.
+const fingerprint = ({ status }: NodePolicy) =>
+  digest(
+    (status?.conditions ?? []).map((condition) => ({ ...condition, lastHeartbeatTime: undefined })),
+  ).slice(0, 16);
 
 /** The annotations for a write that changes the spec of `live`. */
 export const markSuperseded = (live: NodePolicy): Record<string, string> => ({
@@ -24,6 +28,12 @@ export function keepMark(live: NodePolicy | undefined): Record<string, string> |
 function isSuperseded(policy: NodePolicy): boolean {
   const [generation, conditions] = annotationOf(policy, SUPERSEDED)?.split('/') ?? [];
   return (policy.metadata.generation ?? 0) >= Number(generation) && conditions === fingerprint(policy);
+}
+
+/** Whether the last change of spec, deletion aside, was an edit of ours. Any verdict is then known to be on it. */
+export function isLastEditOurs(policy: NodePolicy): boolean {
+  const edited = (policy.metadata.generation ?? 0) - (isTerminating(policy) ? 1 : 0);
+  return parseInt(annotationOf(policy, SUPERSEDED) ?? '') >= edited;
 }
 
 /** What nmstate says of a policy's current spec. */

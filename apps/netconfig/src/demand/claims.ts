@@ -72,17 +72,17 @@ export async function readConsumers(
 export function claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }: Consumers): Claim[] {
   return [
     ...clients.map((client) => ({
-      ...labelled(client, `OpenstackClient${client.metadata.name}`, client.status?.netStatus),
+      ...labelled(client, `OpenstackClient${client.metadata.name}`, client.status?.netStatus, false),
       addToPredictableIPs: false,
     })),
     ...controlPlanes.flatMap(controlPlaneClaims),
     ...vmSets.map((set) => ({
-      ...labelled(set, set.spec.roleName, set.status?.vmHosts),
+      ...labelled(set, set.spec.roleName, set.status?.vmHosts, set.spec.vmCount === 0),
       addToPredictableIPs: set.spec.isTripleoRole,
       wantsMacs: set.spec.isTripleoRole,
     })),
     ...baremetalSets.map((set) => ({
-      ...labelled(set, set.spec.roleName, set.status?.baremetalHosts),
+      ...labelled(set, set.spec.roleName, set.status?.baremetalHosts, !set.spec.count),
       wantsMacs: true,
     })),
     ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
@@ -102,13 +102,18 @@ function hostsIn(entries: HostMap): Host[] {
   return hosts.filter(({ hostname }) => hostname !== '').sort((a, b) => compareText(a.hostname, b.hostname));
 }
 
-function labelled(consumer: KubeObject, role: string, entries: HostMap = {}): Claim {
-  // Go leaves an empty map out, so any status at all means that the hosts have been named.
-  const hasStatus = Object.keys(consumer.status ?? {}).length > 0;
+/** Go leaves an empty map out. So a missing one means "no hosts" only in a status whose spec asks for none. */
+function labelled(
+  consumer: KubeObject,
+  role: string,
+  entries: HostMap | undefined,
+  asksForNone: boolean,
+): Claim {
+  const named = entries ?? (asksForNone && Object.keys(consumer.status ?? {}).length > 0 ? {} : undefined);
   return {
     consumer,
     role,
-    hosts: hasStatus ? hostsIn(entries) : undefined,
+    hosts: named && hostsIn(named),
     subnets: new Set(requestedSubnets(consumer)),
     vip: false,
     serviceVIP: false,
@@ -118,7 +123,7 @@ function labelled(consumer: KubeObject, role: string, entries: HostMap = {}): Cl
 }
 
 function controlPlaneClaims(plane: ControlPlane): Claim[] {
-  const all = labelled(plane, 'ControlPlane', plane.status?.vipStatus);
+  const all = labelled(plane, 'ControlPlane', plane.status?.vipStatus, requestedSubnets(plane).length === 0);
   const services = sortedEntries(serviceVips(plane)).map(([service, subnet]) => ({
     ...all,
     role: service,

@@ -1,4 +1,5 @@
-import { client, controlPlane, demandOf, hostMap, ipSet, vmSet } from '../../test/fixtures';
+import { IpSet, Net } from '@plinth/api-director';
+import { client, controlPlane, demandOf, hostMap, ipSet, object, vmSet } from '../../test/fixtures';
 
 const createdAt = (second, consumer) => ({
   ...consumer,
@@ -36,7 +37,9 @@ test('a role goes to the older consumer, whatever its kind, and the loser keeps 
     createdAt(1, namedSet('web', hostMap(['web-0']))),
   );
   expect([roles(demand), refused(demand)]).toEqual([{ 'web-0': 'web on ctlplane' }, ['OpenStackVMSet']]);
-  expect(demand.keeperOf({ role: 'Web', hostname: 'web-5' }).consumer.kind).toBe('OpenStackVMSet');
+  expect(demand.keeperOf({ role: 'Web', hostname: 'web-5' }, () => true).consumer.kind).toBe(
+    'OpenStackVMSet',
+  );
 });
 
 test('a consumer that has addresses keeps its role against an older one', () => {
@@ -53,4 +56,24 @@ test('a hostname stays with the consumer that shows its address, also when an ol
     { 'web-0': 'OpenstackClientweb on ctlplane' },
     ['OpenStackIPSet'],
   ]);
+});
+
+describe('after a restore, the ledger says who had what', () => {
+  const ledger = (role, hostname) =>
+    object(Net, 'ctlplane', {
+      nameLower: 'ctlplane',
+      roleReservations: { [role]: { reservations: [{ hostname, deleted: false }] } },
+    });
+
+  test('a role goes to the consumer on whose subnet it is recorded', () => {
+    const twin = object(IpSet, 'a-copy', { roleName: 'Web', networks: ['storage'] });
+    const { refusals } = demandOf(ledger('Web', 'web-0'), createdAt(1, twin), createdAt(2, ipSet('Web', 1)));
+    expect([...refusals.keys()].map(({ consumer }) => consumer.metadata.name)).toEqual(['a-copy']);
+  });
+
+  test('a hostname stays with the consumer that has no status yet', () => {
+    expect(
+      refused(demandOf(ledger('Db', 'node-0'), vmSet('Db'), namedSet('Node', hostMap(['node-0'])))),
+    ).toEqual(['OpenStackIPSet']);
+  });
 });

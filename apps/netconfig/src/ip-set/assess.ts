@@ -1,4 +1,4 @@
-import { type IpSet, Net } from '@plinth/api-director';
+import { type IpSet, Net, ROLE_NAME } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import {
   currentState,
@@ -26,7 +26,10 @@ const ERROR = 'OpenStackIPSetError';
 const PROVISIONED = ready('OpenStackIPSetProvisioned', 'All requested IPs have been reserved');
 
 /** An IPSet writes nothing but its status: the hostnames there are its request, and the addresses are copied beside them. */
-export function assess({ set, sources, refusal }: Inputs): Assessment {
+export function assess({ set, sources, ...inputs }: Inputs): Assessment {
+  const refusal = ROLE_NAME.test(set.spec.roleName)
+    ? inputs.refusal
+    : 'spec.roleName starts the hostnames, so it takes 1 to 63 letters, digits, "-", "_" and "."';
   if (refusal !== undefined) {
     const kept = new Set(keptHostnames(set));
     const hosts =

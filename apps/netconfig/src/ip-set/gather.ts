@@ -3,8 +3,8 @@ import type { Sources } from '@plinth/runtime';
 import { netConfigOf } from '../common/ownership';
 import type { States } from '../common/status';
 import { readBackupPause } from '../common/surroundings';
-import { claimsOf, readConsumers, subnetsOf } from '../demand/claims';
-import { resolveDemand } from '../demand/demand';
+import { subnetsOf } from '../demand/claims';
+import { readDemand } from '../demand/demand';
 
 export const STATES: States = { ready: 'Provisioned', waiting: 'Waiting' };
 
@@ -40,12 +40,11 @@ export async function gather(set: IpSet, { read }: Sources): Promise<Inputs> {
       config: owner === undefined ? undefined : await read.get(NetConfig, { namespace, name: owner }),
     };
   };
-  const [consumers, sources, pause] = await Promise.all([
-    readConsumers(read, namespace, isRival),
+  const [{ refusals }, sources, pause] = await Promise.all([
+    readDemand(read, namespace, isRival),
     Promise.all(subnetsOf(set).map(readSource)),
     readBackupPause(set, STATES, read),
   ]);
-  const { refusals } = resolveDemand(claimsOf(consumers));
   const refusal = [...refusals].find(
     ([{ consumer }]) => consumer.kind === set.kind && consumer.metadata.name === name,
   )?.[1];

@@ -45,7 +45,14 @@ export function parseAddressing(
       },
     ];
   }
-  const problems: Problem[] = [];
+  const problems: Problem[] = (fields.routes ?? []).flatMap(({ destination, nexthop }, index) => [
+    ...(parseCidr(destination)
+      ? []
+      : [{ message: `${path}.routes[${index}].destination: "${destination}" is not a CIDR` }]),
+    ...(parseAddress(nexthop)
+      ? []
+      : [{ message: `${path}.routes[${index}].nexthop: "${nexthop}" is not an IP address` }]),
+  ]);
   const inside = (field: 'allocationStart' | 'allocationEnd' | 'gateway') => {
     const address = parseInside(fields[field] ?? '', cidr);
     if (typeof address !== 'string') return address;

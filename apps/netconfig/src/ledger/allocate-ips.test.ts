@@ -21,7 +21,7 @@ function allocate({ consumers, fields = subnet('ctlplane', 0).ipv4, pins = {}, .
     ...{
       recorded: [],
       preserve: true,
-      published: () => undefined,
+      published: new Map(),
       elsewhere: [],
       demand: demandOf(...consumers),
       ...input,
@@ -103,9 +103,46 @@ test.each([
     'a published address that the ledger lost is taken back before any is issued',
     {
       consumers: [vmSet('Web', ['a', 'b'])],
-      published: (hostname) => (hostname === 'b' ? '10.0.0.10/24' : undefined),
+      published: new Map([['b', '10.0.0.10/24']]),
     },
     { a: '10.0.0.11', b: '10.0.0.10' },
+  ],
+  [
+    'also for a consumer that has no status',
+    { consumers: [vmSet('Db'), vmSet('Web', ['a'])], published: new Map([['db-0', '10.0.0.10/24']]) },
+    { a: '10.0.0.11', 'db-0': '10.0.0.10' },
+  ],
+  [
+    'and for one that is refused',
+    { consumers: [vmSet('Web', ['a']), vmSet('WEB', ['b'])], published: new Map([['b', '10.0.0.10/24']]) },
+    { a: '10.0.0.11', b: '10.0.0.10' },
+  ],
+  [
+    'and when an older ledger gives the address to a host that has left',
+    {
+      consumers: [vmSet('Web', ['a'])],
+      recorded: [entry('old', '10.0.0.10')],
+      published: new Map([['a', '10.0.0.10/24']]),
+    },
+    { a: '10.0.0.10' },
+  ],
+  [
+    'a first status with nothing but conditions frees nothing',
+    {
+      consumers: [{ ...vmSet('Web'), status: { conditions: [] } }],
+      recorded: [entry('a', '10.0.0.10')],
+      preserve: false,
+    },
+    { a: '10.0.0.10' },
+  ],
+  [
+    'a rival for the role does not free a subnet that only the consumer without status is on',
+    {
+      consumers: [vmSet('Web'), vmSet('WEB', ['b'], ['storage'])],
+      recorded: [entry('a', '10.0.0.10')],
+      preserve: false,
+    },
+    { a: '10.0.0.10' },
   ],
   [
     'a shared address is settled by pinning one host away',

@@ -8,7 +8,7 @@ import {
   freeAddresses,
   parseAddress,
 } from '@plinth/ipam';
-import { type Demand, type Request, wantsSubnet } from '../demand/demand';
+import { type Demand, holderOf, type Request, wantsSubnet } from '../demand/demand';
 import { type Addressing, parsePublished } from './addressing';
 import { describeShared, type IpEntry, sharedIps } from './ip-ledger';
 import { sortOut } from './sort-out';
@@ -24,8 +24,8 @@ export interface IpAllocationInput {
   readonly recorded: readonly IpEntry[];
   readonly demand: Demand;
   readonly preserve: boolean;
-  /** The `ip/prefix` that the NetConfig shows for a host on this subnet. */
-  readonly published: (hostname: string) => string | undefined;
+  /** The `ip/prefix` that the NetConfig shows on this subnet, by hostname. */
+  readonly published: ReadonlyMap<string, string>;
   /** What other subnets record or pin inside this one's CIDR, since CIDRs may overlap. */
   readonly elsewhere: readonly Holding[];
 }
@@ -53,7 +53,7 @@ export const holdingsOf = (entries: readonly IpEntry[]): Holding[] =>
     return address ? [{ hostname, address, deleted }] : [];
   });
 
-const entryFor = ({ hostname, claim }: Request, ip: string): IpEntry => {
+const entryFor = ({ hostname, claim }: Pick<Request, 'hostname' | 'claim'>, ip: string): IpEntry => {
   const { role, vip, serviceVIP, addToPredictableIPs } = claim;
   return { role, hostname, ip, vip, serviceVIP, addToPredictableIPs, deleted: false };
 };
@@ -61,8 +61,8 @@ const entryFor = ({ hostname, claim }: Request, ip: string): IpEntry => {
 /** One subnet's next ledger. A host gets its static address, else its recorded one, else the lowest free one. */
 export function allocateIps(input: IpAllocationInput): IpAllocation {
   const { subnet, demand, elsewhere } = input;
-  const recovered = recover(input);
-  const recorded = [...input.recorded, ...recovered];
+  const recorded = recover(input);
+  const recovered = recorded.at(-1) !== input.recorded.at(-1);
   const { wanted, others, releases } = sortOut(recorded, demand, wantsSubnet(subnet.name), input.preserve);
   const staying = [...holdingsOf([...wanted.flatMap(({ entry }) => entry ?? []), ...others]), ...elsewhere];
   const inUse = new Set(staying.filter(({ deleted }) => !deleted).map(({ address }) => addressKey(address)));
@@ -107,7 +107,7 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
         ),
       ),
     );
-  return { entries, conflicts, unserved, irreversible: releases || moved || recovered.length > 0 };
+  return { entries, conflicts, unserved, irreversible: releases || moved || recovered };
 }
 
 function isAt({ ip }: IpEntry, address: Address): boolean {
@@ -115,21 +115,45 @@ function isAt({ ip }: IpEntry, address: Address): boolean {
   return recorded !== undefined && addressKey(recorded) === addressKey(address);
 }
 
-/** Entries for hosts that show an address which the ledger has lost, so that they keep it. */
-function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocationInput): IpEntry[] {
+/** The ledger with the entries that it has lost put back, so that hosts keep the addresses that they show. */
+function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocationInput): readonly IpEntry[] {
+  const wants = wantsSubnet(subnet.name);
   const known = new Set(recorded.map(({ hostname }) => hostname));
-  const lost = [...demand.requests.values()].filter(
-    ({ hostname, claim }) => claim.subnets.has(subnet.name) && !known.has(hostname),
+  const shown = demand.claims.flatMap(({ hosts = [] }) =>
+    hosts.map((host) => [host.hostname, own(host.shown, subnet.name)] as const),
   );
-  const taken = new Set(
-    lost.length > 0 ? [...holdingsOf(recorded), ...elsewhere].map(({ address }) => addressKey(address)) : [],
+  const lost = [...published, ...shown].filter(
+    ([hostname, text]) => text !== undefined && !known.has(hostname),
   );
-  return lost.flatMap((request) => {
-    const address = parsePublished(published(request.hostname) ?? own(request.shown, subnet.name));
-    if (!address || !contains(subnet.cidr, address) || taken.has(addressKey(address))) return [];
-    taken.add(addressKey(address));
-    return [entryFor(request, formatAddress(address))];
-  });
+  if (lost.length === 0) return recorded;
+
+  const keysOf = (entries: readonly IpEntry[]) =>
+    new Set([...holdingsOf(entries), ...elsewhere].map(({ address }) => addressKey(address)));
+  const [listed, inUse] = [
+    keysOf(recorded),
+    keysOf(recorded.filter((entry) => holderOf(demand, entry, wants))),
+  ];
+  let entries = [...recorded];
+  for (const [hostname, text] of lost) {
+    const [address, claim] = [parsePublished(text), demand.claimantOf(hostname, wants)];
+    if (
+      !address ||
+      !claim ||
+      known.has(hostname) ||
+      !contains(subnet.cidr, address) ||
+      inUse.has(addressKey(address))
+    )
+      continue;
+    if (listed.has(addressKey(address))) {
+      // An older ledger may give it to a host that has left since. Only the NetConfig's word outweighs that.
+      if (published.get(hostname) !== text) continue;
+      entries = entries.filter((entry) => !isAt(entry, address));
+    }
+    known.add(hostname);
+    inUse.add(addressKey(address));
+    entries.push(entryFor({ hostname, claim }, formatAddress(address)));
+  }
+  return entries;
 }
 
 function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): string[] {

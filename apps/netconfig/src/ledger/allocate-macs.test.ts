@@ -20,7 +20,7 @@ function allocate({ consumers, draws = [1, 2, 3, 4, 5, 6], ...input }) {
     pins: [],
     recorded: [],
     preserve: true,
-    published: () => undefined,
+    published: new Map(),
     elsewhere: [],
   };
   const result = allocateMacs({ ...defaults, demand: demandOf(...consumers), randomBytes, ...input });

@@ -1,7 +1,7 @@
 import { own } from '@plinth/api-kubernetes';
 import { drawMac, parseMac } from '@plinth/mac';
 import { type Demand, wantsMacs } from '../demand/demand';
-import { describeShared } from './ip-ledger';
+import { byHostname, describeShared } from './ip-ledger';
 import { describeSlot, type MacEntry, type MacSlot, sharedMacs, slotsOf } from './mac-ledger';
 import { sortOut } from './sort-out';
 
@@ -16,9 +16,9 @@ export interface MacAllocationInput {
   readonly recorded: readonly MacEntry[];
   readonly demand: Demand;
   readonly preserve: boolean;
-  /** The MAC addresses that the NetConfig shows for a host, by physical network. */
-  readonly published: (hostname: string) => Readonly<Record<string, string>> | undefined;
-  /** What the namespace's other ledgers record. New addresses avoid them. */
+  /** The MAC addresses that the NetConfig shows, by hostname and physical network. */
+  readonly published: ReadonlyMap<string, Readonly<Record<string, string>>>;
+  /** What the namespace's other ledgers record. Neither a draw nor a pin may take one of them. */
   readonly elsewhere: readonly MacSlot[];
   readonly randomBytes: (count: number) => Uint8Array;
 }
@@ -36,26 +36,20 @@ const slotKey = (hostname: string, physnet: string) => JSON.stringify([hostname,
 
 /** The next MAC ledger. A host gets its static address, else its recorded one, else a random one that nobody has. */
 export function allocateMacs(input: MacAllocationInput): MacAllocation {
-  const { physnets, pins, recorded, demand } = input;
+  const { physnets, pins, demand } = input;
+  const { recorded, recovered } = recover(input);
   const { wanted, others, releases } = sortOut(recorded, demand, wantsMacs, input.preserve);
   const taken = new Set(slotsOf(recorded).map(({ mac }) => mac));
 
-  // Addresses that the ledger has lost are taken back before any is drawn.
-  let irreversible = releases;
+  let irreversible = releases || recovered;
   const hosts = wanted.map(({ request: { hostname, claim, leaving }, entry }) => {
-    const macs = new Map<string, string>();
-    for (const { name } of physnets) {
-      const shown = parseMac(own(input.published(hostname), name) ?? '');
-      const mac = entry?.macs.get(name) ?? (shown !== undefined && !taken.has(shown) ? shown : undefined);
-      if (mac === undefined) continue;
-      macs.set(name, mac);
-      taken.add(parseMac(mac) ?? mac);
-    }
-    irreversible ||=
-      macs.size !== (entry?.macs.size ?? 0) || [...macs.keys()].some((name) => !entry?.macs.has(name));
+    const macs = new Map(
+      [...(entry?.macs ?? [])].filter(([physnet]) => physnets.some(({ name }) => name === physnet)),
+    );
+    irreversible ||= macs.size < (entry?.macs.size ?? 0);
     return { role: claim.role, hostname, deleted: leaving, macs };
   });
-  const conflicts = pinConflicts(pins, slotsOf([...hosts, ...others]));
+  const conflicts = pinConflicts(pins, [...slotsOf([...hosts, ...others]), ...input.elsewhere]);
 
   for (const { mac } of [...pins, ...input.elsewhere]) taken.add(mac);
   const pinned = new Map(pins.map(({ hostname, physnet, mac }) => [slotKey(hostname, physnet), mac]));
@@ -81,6 +75,32 @@ export function allocateMacs(input: MacAllocationInput): MacAllocation {
       ...sharedMacs(entries).map((group) => describeShared(group[0].mac, group.map(describeSlot))),
     );
   return { entries, conflicts, unserved, irreversible };
+}
+
+/** The ledger with the addresses that it has lost put back, before any is drawn. */
+function recover({ physnets, recorded, demand, published }: MacAllocationInput) {
+  const taken = new Set(slotsOf(recorded).map(({ mac }) => mac));
+  const entries = recorded.map((entry) => ({ ...entry, macs: new Map(entry.macs) }));
+  const byHost = byHostname(entries);
+  const before = taken.size;
+  for (const [hostname, shown] of published) {
+    const claim = demand.claimantOf(hostname, wantsMacs);
+    if (!claim) continue;
+    const entry = byHost.get(hostname) ?? {
+      role: claim.role,
+      hostname,
+      deleted: false,
+      macs: new Map<string, string>(),
+    };
+    for (const { name } of physnets) {
+      const mac = parseMac(own(shown, name) ?? '');
+      if (mac === undefined || entry.macs.has(name) || taken.has(mac)) continue;
+      entry.macs.set(name, mac);
+      taken.add(mac);
+    }
+    if (!byHost.has(hostname) && entry.macs.size > 0) entries.push(entry);
+  }
+  return { recorded: entries, recovered: taken.size > before };
 }
 
 function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): string[] {

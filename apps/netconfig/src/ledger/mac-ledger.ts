@@ -1,6 +1,7 @@
-import type { MacAddress } from '@plinth/api-director';
+import type { MacAddress, Net } from '@plinth/api-director';
 import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
 import { parseMac } from '@plinth/mac';
+import { netConfigOf } from '../common/ownership';
 import { type Demand, holdersOf, type Recorded, wantsMacs } from '../demand/demand';
 
 export interface MacEntry extends Recorded {
@@ -57,5 +58,16 @@ export const sharedMacs = (entries: readonly MacEntry[]): [MacSlot, ...MacSlot[]
     (group) => group.length > 1,
   );
 
-export const holdersOfMacs = (demand: Demand, ledger: MacAddress | undefined): string[] =>
-  holdersOf(demand, macEntriesOf(ledger), wantsMacs);
+/** Every NetConfig gives every set a MAC, but a set that is only on other NetConfigs' subnets has no use for this one's. */
+export function holdersOfMacs(
+  demand: Demand,
+  ledger: MacAddress | undefined,
+  nets: readonly Net[],
+): string[] {
+  return holdersOf(demand, macEntriesOf(ledger), wantsMacs, ({ subnets }) => {
+    const owners = nets
+      .filter(({ spec }) => subnets.has(spec.nameLower))
+      .flatMap((net) => netConfigOf(net) ?? []);
+    return owners.length === 0 || owners.some((name) => name === ledger?.metadata.name);
+  });
+}

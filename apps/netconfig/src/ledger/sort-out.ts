@@ -23,15 +23,15 @@ export function sortOut<Entry extends Recorded>(
   const roles = new Map(requests.map(({ hostname, claim }) => [hostname, claim.role]));
   const fit = ({ hostname, role, deleted }: Entry) =>
     (deleted ? 0 : 2) + (roles.get(hostname) === role ? 1 : 0);
-  const candidates = recorded.filter((entry) => roles.has(entry.hostname) && !demand.keeperOf(entry));
+  const candidates = recorded.filter((entry) => roles.has(entry.hostname) && !demand.keeperOf(entry, wants));
   const matched = new Map(candidates.sort((a, b) => fit(a) - fit(b)).map((entry) => [entry.hostname, entry]));
 
   const rest = recorded.filter((entry) => matched.get(entry.hostname) !== entry);
-  const departed = rest.filter((entry) => !demand.keeperOf(entry));
+  const departed = rest.filter((entry) => !demand.keeperOf(entry, wants));
   return {
     wanted: requests.map((request) => ({ request, entry: matched.get(request.hostname) })),
     others: [
-      ...rest.filter((entry) => demand.keeperOf(entry)),
+      ...rest.filter((entry) => demand.keeperOf(entry, wants)),
       ...(preserve ? departed.map((entry) => ({ ...entry, deleted: true })) : []),
     ],
     releases: departed.some(({ deleted }) => !deleted || !preserve),

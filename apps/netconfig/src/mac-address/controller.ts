@@ -1,4 +1,4 @@
-import { MacAddress } from '@plinth/api-director';
+import { MacAddress, Net } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { ready, stalled, summarize } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type Sources, type StepResult } from '@plinth/runtime';
@@ -20,7 +20,10 @@ interface Inputs {
 
 async function gather(ledger: MacAddress, { read }: Sources): Promise<Inputs> {
   const mustWait = isTerminating(ledger) && !(await readNamespaceDeletion(ledger, read));
-  const holders = mustWait ? holdersOfMacs(await readDemand(read, ledger.metadata.namespace), ledger) : [];
+  const { namespace } = ledger.metadata;
+  const holders = mustWait
+    ? holdersOfMacs(await readDemand(read, namespace), ledger, await read.list(Net, { namespace }))
+    : [];
   return { ledger, holders, pause: await readBackupPause(ledger, STATES, read) };
 }
 

@@ -1,7 +1,7 @@
 import type { NetConfig } from '@plinth/api-director';
 import { nameOf, own } from '@plinth/api-kubernetes';
 import type { Claim } from '../demand/claims';
-import { byPrecedence, type Demand } from '../demand/demand';
+import type { Demand } from '../demand/demand';
 import type { Layout } from './layout';
 
 /** etcd refuses an object above 1.5 MiB. The rest is left for metadata and conditions. */
@@ -53,7 +53,7 @@ export function overCapacity(config: NetConfig, layout: Layout, demand: Demand):
       hostBytes(hostname, [...claim.subnets], claim.wantsMacs ? physnetBytes.keys() : []),
     );
 
-  const sizes = byPrecedence(demand.claims).map((claim) => ({ claim, now: published(claim) }));
+  const sizes = demand.ranked.map((claim) => ({ claim, now: published(claim) }));
   let room =
     OBJECT_BYTES -
     SPEC_COPIES * Buffer.byteLength(JSON.stringify(config.spec)) -

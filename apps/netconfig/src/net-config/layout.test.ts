@@ -49,6 +49,18 @@ test.each(
       'fd00::5 is pinned to x on a and to y on a',
     ],
     [physnets({ name: 'x', macPrefix: 'fa:16' }), 'physNetworks[0].macPrefix: "fa:16" is not three bytes'],
+    [
+      { reservations: pins({ a: { ctlplane: '10.0.0.255' } }) },
+      "10.0.0.255 is the subnet's network or broadcast address",
+    ],
+    [
+      only(subnet('a', 0, { routes: [{ destination: 'nonsense', nexthop: '10.0.0.1' }] })),
+      'routes[0].destination: "nonsense"',
+    ],
+    [
+      only(subnet('a', 0, { routes: [{ destination: '0.0.0.0/0', nexthop: '010.0.0.1' }] })),
+      'routes[0].nexthop: "010.0.0.1"',
+    ],
     [physnets({ name: 'x' }, { name: 'x' }), 'physNetworks[1].name: x is listed twice'],
     [
       { networks: [{ name: 'Lab', nameLower: 'lab', subnets: [subnet('my net', 0)] }] },

@@ -1,6 +1,13 @@
 import type { NetConfig } from '@plinth/api-director';
 import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
-import { type Address, addressKey, type Cidr, formatAddress, parseAddress } from '@plinth/ipam';
+import {
+  type Address,
+  addressKey,
+  type Cidr,
+  formatAddress,
+  parseAddress,
+  unusableAddresses,
+} from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
 import { parseInside } from '../ledger/addressing';
 import { describeSlot, type MacSlot } from '../ledger/mac-ledger';
@@ -35,8 +42,13 @@ export function parsePins(
         : (parseAddress(text) ?? `"${text}" is not an IP address`);
       if (typeof address === 'string')
         complain(`spec.reservations[${hostname}].ipReservations[${subnet}]: ${address}`);
-      else if (cidr) ips.push({ hostname, subnet, address });
-      else unknown.push(`subnet ${subnet}`);
+      else if (!cidr) unknown.push(`subnet ${subnet}`);
+      else if (unusableAddresses(cidr).every(({ value }) => value !== address.value))
+        ips.push({ hostname, subnet, address });
+      else
+        complain(
+          `spec.reservations[${hostname}].ipReservations[${subnet}]: ${text} is the subnet's network or broadcast address`,
+        );
     }
     for (const [physnet, text] of sortedEntries(macReservations)) {
       const mac = parseMac(text);

@@ -2,7 +2,7 @@ import { bridgeNameOf, LABELS, NetAttachment } from '@plinth/api-director';
 import { isTerminating, labelOf, nameOf } from '@plinth/api-kubernetes';
 import { listSome, stalled, waiting } from '@plinth/conditions';
 import { apply, remove } from '@plinth/runtime';
-import { belongsTo, inTheWay } from '../common/ownership';
+import { belongsTo, inTheWay, netConfigOf } from '../common/ownership';
 import { holdersOfNet } from '../ledger/ip-ledger';
 import { childOutcome, type Part, STEP, waitingFor } from './children';
 import type { Inputs } from './gather';
@@ -56,9 +56,9 @@ function planLeftover({ config, nets, demand }: Inputs, layout: Layout, leftover
   if (isTerminating(leftover)) return { id, outcome: childOutcome(leftover, REASONS) };
   const key = labelOf(leftover, LABELS.attachKey);
   const successor = layout.attachments.find((attachment) => displaces(attachment, leftover));
-  const users = nets.filter(
-    ({ spec }) => spec.attachConfiguration === key || spec.attachConfiguration === successor?.key,
-  );
+  const users = nets
+    .filter((net) => belongsTo(net, config) || netConfigOf(net) === undefined)
+    .filter(({ spec }) => spec.attachConfiguration === key || spec.attachConfiguration === successor?.key);
   const blockers = users.flatMap((net) =>
     belongsTo(net, config) ? (successor ? holdersOfNet(demand, net) : []) : [nameOf(net)],
   );

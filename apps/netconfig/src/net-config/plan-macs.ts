@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { MacAddress } from '@plinth/api-director';
-import { own } from '@plinth/api-kubernetes';
+import { sortedEntries } from '@plinth/api-kubernetes';
 import { listSome, stalled } from '@plinth/conditions';
 import { update } from '@plinth/runtime';
 import { inTheWay } from '../common/ownership';
@@ -26,7 +26,9 @@ export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: L
     recorded: macEntriesOf(live),
     demand,
     preserve: layout.preserve,
-    published: (hostname) => own(config.status?.hosts, hostname)?.ovnBridgeMacAdresses,
+    published: new Map(
+      sortedEntries(config.status?.hosts).map(([hostname, host]) => [hostname, host.ovnBridgeMacAdresses]),
+    ),
     elsewhere: macLedgers
       .filter((ledger) => ledger !== live)
       .flatMap((ledger) => slotsOf(macEntriesOf(ledger))),

@@ -1,7 +1,7 @@
-import { Net } from '@plinth/api-director';
+import { Net, type NetConfig } from '@plinth/api-director';
 import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { contains, formatRange, overlaps, parseCidr } from '@plinth/ipam';
+import { addressKey, contains, formatAddress, formatRange, overlaps, parseCidr } from '@plinth/ipam';
 import { remove, update } from '@plinth/runtime';
 import { belongsTo, inTheWay } from '../common/ownership';
 import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
@@ -36,12 +36,21 @@ function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | und
   if (heldUnderOldName) return { id, outcome: heldUnderOldName };
 
   const pins = groupBy(layout.pins.ips, (pin) => pin.subnet === subnet.name);
+  // Subnets may share a CIDR, and with it each other's gateways.
+  const excluded = layout.subnets.flatMap(({ cidr, pool }) =>
+    overlaps(cidr, subnet.cidr) ? (pool.excluded ?? []) : [],
+  );
   const allocation = allocateIps({
-    subnet: { ...subnet, pins: new Map(pins.get(true)?.map(({ hostname, address }) => [hostname, address])) },
+    subnet: {
+      pool: { ...subnet.pool, excluded },
+      name: subnet.name,
+      cidr: subnet.cidr,
+      pins: new Map(pins.get(true)?.map(({ hostname, address }) => [hostname, address])),
+    },
     recorded: ipEntriesOf(live),
     demand,
     preserve: layout.preserve,
-    published: (hostname) => own(own(config.status?.hosts, hostname)?.ipaddresses, subnet.name),
+    published: publishedOn(config, subnet.name),
     elsewhere: [...neighbours(inputs, subnet), ...(pins.get(false) ?? [])].filter(({ address }) =>
       contains(subnet.cidr, address),
     ),
@@ -62,7 +71,8 @@ function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | und
   return {
     id,
     writes: [update(Net, next, live)],
-    outcome: shortage(subnet, allocation, layout.preserve) ?? standing,
+    outcome:
+      shortage(subnet, allocation, layout.preserve) ?? misplaced(subnet, layout, allocation) ?? standing,
     failureReason: live ? RESERVATION_ERROR : CREATE_ERROR,
     // A ledger that seems to be missing is rebuilt from statuses, which must then be the latest.
     irreversible: allocation.irreversible || !live,
@@ -95,6 +105,36 @@ function shortage(
   return stalled(
     RESERVATION_ERROR,
     `subnet ${subnet.name} has no address left in ${formatRange(subnet.pool.range)} for ${listSome(unserved)}; widen allocationStart or allocationEnd in ${field}${otherwise}`,
+  );
+}
+
+/** A host on the gateway or the broadcast address, by an edit or from an inherited ledger. It keeps the address meanwhile. */
+function misplaced(
+  { name, path, pool }: Subnet,
+  { pins }: Layout,
+  { entries }: IpAllocation,
+): Outcome | undefined {
+  const excluded = new Set(pool.excluded?.map(addressKey));
+  // A host may be pinned to the gateway's address on purpose, to be the router.
+  const isPinned = (hostname: string) =>
+    pins.ips.some((pin) => pin.hostname === hostname && pin.subnet === name);
+  const hosts = holdingsOf(entries).filter(
+    ({ hostname, address, deleted }) => !deleted && excluded.has(addressKey(address)) && !isPinned(hostname),
+  );
+  if (hosts.length === 0) return undefined;
+  const who = listSome(hosts.map(({ hostname, address }) => `${hostname} has ${formatAddress(address)}`));
+  return stalled(
+    RESERVATION_ERROR,
+    `${path}: ${who}, which is the gateway, network or broadcast address of subnet ${name}; pin the host to another`,
+  );
+}
+
+function publishedOn({ status }: NetConfig, subnet: string): Map<string, string> {
+  return new Map(
+    Object.entries(status?.hosts ?? {}).flatMap(([hostname, { ipaddresses }]) => {
+      const address = own(ipaddresses, subnet);
+      return address === undefined ? [] : [[hostname, address] as const];
+    }),
   );
 }
 

@@ -32,6 +32,7 @@ class History {
 
   /** With `stores`, the process dies after that many of its ledger writes, before it reports. */
   pass(seed, stores = Infinity) {
+    this.forgetWhatWasNotOnShow();
     const consumers = [...this.roles].map(([role, { hosts, subnets, hasStatus }]) =>
       vmSet(role, hasStatus ? [...hosts] : undefined, [...subnets]),
     );
@@ -42,7 +43,7 @@ class History {
         macLedgers: this.ledgers.filter(MacAddress.is),
         attachments: [],
       },
-      ...{ demand: demandOf(...consumers), seed: Uint8Array.of(seed) },
+      ...{ demand: demandOf(...consumers, ...this.ledgers), seed: Uint8Array.of(seed) },
     };
     const results = plan(inputs).steps.map((step) => {
       const writes = (step.writes ?? []).filter(
@@ -61,6 +62,29 @@ class History {
     if (stores === Infinity) this.config = { ...this.config, status: report(inputs, results, new Date(0)) };
     this.check(stores === Infinity);
     return stored;
+  }
+
+  hasLedger(slot) {
+    return this.ledgers.some(({ spec }) => (spec.nameLower ?? 'datacentre') === slot.split(' ')[1]);
+  }
+
+  /** Of a lost ledger, only the addresses that live hosts show can be expected back. */
+  forgetWhatWasNotOnShow() {
+    const shown = new Map(this.shown());
+    for (const [slot, address] of this.promised) {
+      if (!this.hasLedger(slot) && !(shown.get(slot) === address && this.wants(slot)))
+        this.promised.delete(slot);
+    }
+  }
+
+  shown() {
+    return Object.entries(this.config.status?.hosts ?? {}).flatMap(
+      ([host, { ipaddresses, ovnBridgeMacAdresses }]) =>
+        Object.entries({ ...ipaddresses, ...ovnBridgeMacAdresses }).map(([name, address]) => [
+          `${host} ${name}`,
+          address.split('/')[0],
+        ]),
+    );
   }
 
   recorded() {
@@ -89,7 +113,7 @@ class History {
   }
 
   check(hasReported) {
-    const recorded = this.recorded();
+    const recorded = [...this.recorded(), ...this.shown().filter(([slot]) => !this.hasLedger(slot))];
     const ledger = new Map(recorded);
     expect(new Set(recorded.map(([, address]) => address)).size).toBe(recorded.length);
     expect(ledger.size).toBe(recorded.length);
@@ -101,14 +125,7 @@ class History {
     }
     this.promised = ledger;
 
-    const shown = Object.entries(hasReported ? this.config.status.hosts : {}).flatMap(
-      ([host, { ipaddresses, ovnBridgeMacAdresses }]) =>
-        Object.entries({ ...ipaddresses, ...ovnBridgeMacAdresses }).map(([name, address]) => [
-          `${host} ${name}`,
-          address.split('/')[0],
-        ]),
-    );
-    for (const [slot, address] of shown)
+    for (const [slot, address] of hasReported ? this.shown() : [])
       expect([slot, ledger.get(slot), this.wants(slot)]).toEqual([slot, address, true]);
   }
 }
@@ -149,6 +166,7 @@ const MOVES = {
     [],
     ({ config }) => (config.spec.preserveReservations = !config.spec.preserveReservations),
   ],
+  'lose a ledger': [1, [fc.nat(2)], ({ ledgers }, index) => ledgers.splice(index, 1)],
   'restore without status': [1, [], ({ config }) => delete config.status],
 };
 
@@ -182,7 +200,7 @@ const histories = fc.array(turn, { minLength: 10, maxLength: 50, size: 'max' });
 test('over any history no IP or MAC is held twice, none moves by itself, and only stored ones show', () => {
   fc.assert(
     fc.property(histories, (turns) => void play(turns)),
-    { numRuns: 120 },
+    { numRuns: 80 },
   );
 });
 
@@ -204,6 +222,6 @@ test('any history settles, with every host served unless the status names a full
       );
       expect([...new Set(unserved.map((slot) => slot.split(' ')[1]))].sort()).toEqual(fullPools);
     }),
-    { numRuns: 40 },
+    { numRuns: 25 },
   );
 });

@@ -32,7 +32,9 @@ function refuse(problems: readonly Problem[]): Part {
 function planLayout(given: Inputs, layout: Layout): Part[] {
   const tooLarge = overCapacity(given.config, layout, given.demand);
   const inputs =
-    tooLarge.size > 0 ? { ...given, demand: resolveDemand(given.demand.claims, tooLarge) } : given;
+    tooLarge.size > 0
+      ? { ...given, demand: resolveDemand(given.demand.claims, given.nets, tooLarge) }
+      : given;
   // An IPSet reports its own clashes. The other consumers' statuses are not ours to write.
   const refusals = [...inputs.demand.refusals].filter(
     ([claim]) => tooLarge.has(claim) || (!IpSet.is(claim.consumer) && claim.hosts?.length),

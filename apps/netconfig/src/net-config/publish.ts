@@ -89,7 +89,7 @@ export function publish(ledgers: Ledgers): Hosts {
     (line) =>
       !byAddress.has(line.address.toLowerCase()) &&
       networks[line.field].has(line.network) &&
-      holderOf(demand, { role: '', hostname: line.hostname, deleted: false }, wantsLine(line)),
+      demand.claimantOf(line.hostname, wantsLine(line)),
   );
 
   const addresses = (lines: readonly Line[], field: Line['field']) =>

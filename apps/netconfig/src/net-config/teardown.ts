@@ -1,8 +1,9 @@
-import { Net, NetAttachment } from '@plinth/api-director';
-import { finalizersOf, type Kind, nameOf } from '@plinth/api-kubernetes';
+import { Net, NetAttachment, ownerLabels } from '@plinth/api-director';
+import { finalizersOf, hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
 import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
 import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
-import { refersTo } from '../common/ownership';
+import { CONTROLLERS } from '../common/names';
+import { belongsTo, refersTo } from '../common/ownership';
 import type { Reporting } from '../common/status';
 import { waitingForHolders } from '../demand/demand';
 import { holdersOfNet } from '../ledger/ip-ledger';
@@ -22,12 +23,15 @@ export function planTeardown({
 }: Inputs): Plan {
   // `kubectl delete --cascade=orphan` keeps the children: first by this finalizer, then by taking their references off.
   if (finalizersOf(config).includes('orphan')) return { steps: [] };
+  // A child with our labels and no reference was orphaned if the labels have our UID, and restored if not.
+  const isRestored = (child: Reporting) =>
+    belongsTo(child, config) && !hasLabels(child, ownerLabels(config, CONTROLLERS.netConfig));
   const ours = <T extends Reporting>(objects: readonly T[]) =>
-    objects.filter((object) => refersTo(object, config));
+    objects.filter((child) => refersTo(child, config) || isRestored(child));
 
   const holders = [
     ...ours(nets).flatMap((net) => holdersOfNet(demand, net)),
-    ...holdersOfMacs(demand, ours(macLedgers)[0]),
+    ...holdersOfMacs(demand, ours(macLedgers)[0], nets),
   ];
   if (holders.length > 0 && !namespaceIsGoing)
     return { steps: [{ id: 'holders', outcome: inWaitingState(waitingForHolders(holders)) }] };

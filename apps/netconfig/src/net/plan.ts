@@ -4,7 +4,7 @@ import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { apply, changeFinalizers, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
-import { inTheWay, isOwnedBy, nameProblems } from '../common/ownership';
+import { inTheWay, isOwnedBy, nameProblems, netConfigOf } from '../common/ownership';
 import { notInstalled } from '../common/surroundings';
 import { waitingForHolders } from '../demand/demand';
 import { parseAddressing } from '../ledger/addressing';
@@ -35,7 +35,11 @@ export function plan(inputs: Inputs): Plan {
   if (problems.length > 0) return only(stalled(ERROR, listSome(problems, 5, '; ')));
 
   const label = `${LABELS.attachKey}=${net.spec.attachConfiguration}`;
-  const [attachment, ...others] = attachments.filter((candidate) => !isTerminating(candidate));
+  // Two NetConfigs may use the same key.
+  const siblings = attachments.filter((candidate) => netConfigOf(candidate) === netConfigOf(net));
+  const [attachment, ...others] = (siblings.length > 0 ? siblings : attachments).filter(
+    (candidate) => !isTerminating(candidate),
+  );
   if (!attachment)
     return only(waiting(WAITING, `waiting for an ${NetAttachment.kind} with the label ${label}`));
   if (others.length > 0)

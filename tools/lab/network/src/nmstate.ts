@@ -43,6 +43,7 @@ export class SimulatedNmstate {
   /** The step that a policy does not get past until it is taken out of here. */
   private readonly held = new Map<string, 'start' | 'finish'>();
   private readonly finishedGenerations = new Map<string | undefined, number | undefined>();
+  private readonly verdictSeconds = new Map<string | undefined, number>();
   private readonly working = new Set<string>();
   private readonly stopping = new AbortController();
   private readonly informer: Informer<NodePolicy>;
@@ -90,7 +91,7 @@ export class SimulatedNmstate {
   /** Makes one change to the policy's status, and says whether there may be more. */
   private async step(name: string): Promise<boolean> {
     const policy = this.informer.store.get({ name });
-    const { uid, generation, deletionTimestamp } = policy?.metadata ?? {};
+    const { uid, generation } = policy?.metadata ?? {};
     if (!policy || this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start')
       return false;
     const report = async (phase: Phase) =>
@@ -102,14 +103,12 @@ export class SimulatedNmstate {
     if (current?.type !== 'Progressing') return report('Progressing').then(() => true);
     if (this.held.has(name)) return false;
     // Real nodes take seconds. Times have whole seconds, so a faster second verdict could not be told from the first.
-    const since = Math.max(
-      ...[current.lastTransitionTime, deletionTimestamp].map((time) => Date.parse(time ?? '') || 0),
-    );
-    const remainingMs = generation === 1 ? 0 : since + 1000 - Date.now();
+    const remainingMs = (this.verdictSeconds.get(uid) ?? 0) * 1000 + 1000 - Date.now();
     if (remainingMs > 0) return setTimeout(remainingMs, true);
 
     await report(this.configure(policy) ? 'Available' : 'Degraded');
     this.finishedGenerations.set(uid, generation);
+    this.verdictSeconds.set(uid, Math.floor(Date.now() / 1000));
     return true;
   }
 

@@ -16,6 +16,8 @@ import {
 } from '@plinth/api-schema';
 import { GROUP, reported } from '../common';
 
+export const ROLE_NAME = /^[A-Za-z0-9_.-]{1,63}$/;
+
 export const IpSet = defineResource({
   group: GROUP,
   kind: 'OpenStackIPSet',
@@ -25,8 +27,8 @@ export const IpSet = defineResource({
   description: 'A request for hostnames and IP addresses, for hosts that no other kind describes.',
   spec: object('', {
     roleName: text('The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.', {
-      minLength: 1,
-      maxLength: 253,
+      maxLength: 63,
+      pattern: ROLE_NAME.source,
     }),
     hostCount: optional(
       integer('How many hosts to keep. Lowering it removes none: see `deletedHosts`.', {
