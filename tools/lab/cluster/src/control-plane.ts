@@ -43,13 +43,15 @@ export class ControlPlane {
     private readonly binaries: Binaries,
     private readonly folder: string,
     private readonly signal?: AbortSignal,
+    /** The API server's address, if not loopback: only ever inside the lab's own network namespace. */
+    private readonly address = LOOPBACK,
   ) {
     this.kubeconfig = this.file('kubeconfig');
     this.auditLog = this.file('audit.log');
   }
 
   get url(): string {
-    return `https://${LOOPBACK}:${this.port}`;
+    return `https://${this.address}:${this.port}`;
   }
 
   /** Starts etcd and the API server. */
@@ -91,10 +93,11 @@ export class ControlPlane {
   async startApiServer(): Promise<void> {
     const server = this.launch('kube-apiserver', {
       'etcd-servers': this.etcdUrl,
-      'bind-address': LOOPBACK,
-      'advertise-address': LOOPBACK,
+      'bind-address': this.address,
+      'advertise-address': this.address,
       'secure-port': this.port,
-      'endpoint-reconciler-type': 'none',
+      'endpoint-reconciler-type': this.address === LOOPBACK ? 'none' : 'lease',
+      'kubelet-preferred-address-types': 'InternalIP',
       'cert-dir': this.folder,
       'service-cluster-ip-range': '10.96.0.0/16',
       'service-account-issuer': 'https://kubernetes.default.svc',

@@ -4,3 +4,6 @@ export * from './lab';
 export * from './proxy';
 export * from './until';
 export { upstreamFolder } from './upstream';
+export { KUBERNETES_VERSION } from './binaries/releases';
+export * from './binaries/tools';
+export * from './supervised';

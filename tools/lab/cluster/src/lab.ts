@@ -20,6 +20,8 @@ export interface LabOptions {
   readonly crds?: readonly string[];
   /** Other people's kinds to install: their real CRDs with PLINTH_UPSTREAM, else permissive ones. */
   readonly foreignKinds?: readonly KindNames[];
+  /** The address of the API server in the full lab. */
+  readonly address?: string;
   readonly say?: (message: string) => void;
   /** Cancels the start, and whatever has started is stopped. */
   readonly signal?: AbortSignal;
@@ -58,12 +60,18 @@ export class Lab {
   static async start({
     crds = [],
     foreignKinds = [],
+    address,
     say = () => undefined,
     signal,
   }: LabOptions = {}): Promise<Lab> {
     const binaries = await locateBinaries({ say, signal });
     const scratch = scratchFolder(join(tmpdir(), 'plinth-lab-'));
-    const lab = new Lab(new ControlPlane(binaries, scratch.path, signal), binaries, scratch.path, signal);
+    const lab = new Lab(
+      new ControlPlane(binaries, scratch.path, signal, address),
+      binaries,
+      scratch.path,
+      signal,
+    );
     lab.onStop(() => scratch.remove());
     lab.onStop(() => lab.controlPlane.stop());
     try {

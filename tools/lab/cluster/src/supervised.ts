@@ -10,8 +10,9 @@ import { basename, dirname } from 'node:path';
 const GUARDED = 'exec 3<&0; { read -r _ <&3; kill -s KILL 0; } & exec "$@" </dev/null 3<&-';
 
 export interface SupervisedOptions {
-  /** The file that its output is appended to. */
-  readonly log: string;
+  /** The file that its output is appended to. Without one, it shares ours. */
+  readonly log?: string;
+  readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
 }
 
@@ -28,13 +29,14 @@ export class Supervised {
     args: readonly string[],
     private readonly options: SupervisedOptions,
   ) {
-    const log = openSync(options.log, 'a');
+    const log = options.log === undefined ? 'inherit' : openSync(options.log, 'a');
     this.child = spawn('/bin/sh', ['-c', GUARDED, 'sh', program, ...args], {
       detached: true,
       stdio: ['pipe', log, log],
       env: options.env,
+      cwd: options.cwd,
     });
-    closeSync(log);
+    if (log !== 'inherit') closeSync(log);
     const ending = new AbortController();
     this.ended = ending.signal;
     this.exited = new Promise((resolve) => {
@@ -55,7 +57,7 @@ export class Supervised {
 
   output(): string {
     try {
-      return readFileSync(this.options.log, 'utf8');
+      return readFileSync(this.options.log ?? '', 'utf8');
     } catch {
       return '';
     }
@@ -96,4 +98,19 @@ export function scratchFolder(prefix: string): Scratch {
       await exited;
     },
   };
+}
+
+/** Runs a program to its end. It rejects, with the end of the log, unless that is exit 0. */
+export async function runToEnd(
+  program: string,
+  args: readonly string[],
+  { signal, ...options }: SupervisedOptions & { signal?: AbortSignal },
+): Promise<void> {
+  signal?.throwIfAborted();
+  const child = new Supervised(program, args, options);
+  const cancel = () => child.signal('SIGKILL');
+  signal?.addEventListener('abort', cancel);
+  const status = await child.exited;
+  signal?.removeEventListener('abort', cancel);
+  if (status !== 0) child.ended.throwIfAborted();
 }

@@ -1,9 +1,7 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { messageOf } from '@plinth/runtime';
-import { scratchFolder, Supervised } from '../supervised';
+import { runToEnd, scratchFolder } from '../supervised';
 import { download, type Progress } from './download';
 import {
   CONDA_PACKAGES,
@@ -14,6 +12,7 @@ import {
   type Release,
   thisPlatform,
 } from './releases';
+import { cacheFolder, condaCreate, findCondas, findProgram } from './tools';
 
 export type Binaries = (program: Program) => string;
 
@@ -25,61 +24,28 @@ export interface LocateOptions extends Progress {
 /** One way to fill a folder's `bin`. */
 type Installer = (prefix: string) => Promise<void>;
 
-function find(program: string, folders: readonly (string | undefined)[]): string | undefined {
-  return folders
-    .flatMap((folder) => (folder ? resolve(folder, program) : []))
-    .find((path) => {
-      try {
-        accessSync(path, constants.X_OK);
-        return statSync(path).isFile();
-      } catch {
-        return false;
-      }
-    });
-}
-
 const missingFrom = (...folders: (string | undefined)[]) =>
-  PROGRAMS.filter((program) => !find(program, folders));
+  PROGRAMS.filter((program) => !findProgram(program, folders));
 
 /** Takes each program from KUBEBUILDER_ASSETS or PATH, else from the cache, which it fills on first use. */
 export async function locateBinaries(options: LocateOptions): Promise<Binaries> {
   const { env = process.env } = options;
   const given = [env.KUBEBUILDER_ASSETS, ...(env.PATH?.split(delimiter) ?? [])];
-  const cache = join(
-    env.PLINTH_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'plinth'),
-    `kubernetes-${KUBERNETES_VERSION}-${thisPlatform()}`,
-  );
+  const cache = join(cacheFolder(env), `kubernetes-${KUBERNETES_VERSION}-${thisPlatform()}`);
   const folders = [...given, join(cache, 'bin')];
   if (missingFrom(...folders).length > 0) await install(cache, installers(given, options), options.signal);
   // kubectl works only within one minor version of the server, so the one beside the server is preferred.
-  const besideServer = dirname(find('kube-apiserver', folders) ?? '');
-  return (program) => find(program, program === 'kubectl' ? [besideServer, ...folders] : folders) ?? program;
+  const besideServer = dirname(findProgram('kube-apiserver', folders) ?? '');
+  return (program) =>
+    findProgram(program, program === 'kubectl' ? [besideServer, ...folders] : folders) ?? program;
 }
 
 function installers(path: readonly (string | undefined)[], options: LocateOptions): Installer[] {
   const { say, signal, env, releases = officialReleases(thisPlatform()) } = options;
-  const conda = ['micromamba', 'mamba', 'conda']
-    .flatMap((tool) => find(tool, path) ?? [])
-    .map((tool): Installer => async (prefix) => {
-      say(`Installing Kubernetes ${KUBERNETES_VERSION} and etcd with ${tool} (once)`);
-      const args = [
-        'create',
-        '--yes',
-        '--quiet',
-        '--prefix',
-        prefix,
-        '--override-channels',
-        '--channel',
-        'conda-forge',
-        ...CONDA_PACKAGES,
-      ];
-      const child = new Supervised(tool, args, { log: `${prefix}.log`, env });
-      const cancel = () => child.signal('SIGKILL');
-      signal?.addEventListener('abort', cancel);
-      const status = await child.exited;
-      signal?.removeEventListener('abort', cancel);
-      if (status !== 0) child.ended.throwIfAborted();
-    });
+  const conda = findCondas(path).map((tool): Installer => (prefix) => {
+    say(`Installing Kubernetes ${KUBERNETES_VERSION} and etcd with ${tool} (once)`);
+    return runToEnd(tool, condaCreate(prefix, CONDA_PACKAGES), { log: `${prefix}.log`, env, signal });
+  });
   const official: Installer = async (prefix) => {
     if (releases.length === 0) throw new Error(`Kubernetes publishes no server for ${thisPlatform()}`);
     for (const release of releases) await download(release, join(prefix, 'bin'), options);

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { cacheFolder, KUBERNETES_VERSION } from '@plinth/lab';
+
+/** The node's address, which exists only inside the lab's network namespace. */
+export const NODE_ADDRESS = '10.99.0.1';
+export const POD_CIDR = '10.244.0.0/24';
+
+/** Debian's Keystone, Placement, MariaDB, memcached, Apache and `openstack` client. */
+export const OPENSTACK_IMAGE = 'lab.local/openstack:1';
+export const PAUSE_IMAGE = 'lab.local/pause:1';
+
+/** Set inside the namespaces. Nothing starts a kubelet without it. */
+export const INSIDE = 'PLINTH_LAB_INSIDE';
+
+/** What is kept between runs. */
+export function nodeCache() {
+  const root = join(cacheFolder(), `node-${KUBERNETES_VERSION}`);
+  return {
+    root,
+    kubernetes: join(root, 'kubernetes'),
+    dns: join(root, 'dns'),
+    runtime: join(root, 'runtime'),
+    containerd: join(root, 'containerd'),
+    archiveOf: (image: string) => join(root, `${image.replace(/\W/g, '-')}.tar`),
+  };
+}
