@@ -11,7 +11,7 @@ const boundaries = (testTags) => [
   {
     depConstraints: [
       { sourceTag: 'type:pure', onlyDependOnLibsWithTags: ['type:pure'] },
-      { sourceTag: 'type:runtime', onlyDependOnLibsWithTags: ['type:pure', ...testTags] },
+      { sourceTag: 'type:runtime', onlyDependOnLibsWithTags: ['type:pure', 'type:runtime', ...testTags] },
       { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:pure', 'type:runtime', ...testTags] },
       { sourceTag: 'type:lab', onlyDependOnLibsWithTags: ['type:pure', 'type:runtime', 'type:lab'] },
       { sourceTag: 'type:tool', onlyDependOnLibsWithTags: ['*'] },

@@ -375,6 +375,7 @@ test('a converged namespace causes no write, also from a new process, and nothin
 
 test('the app outlives a restart of the API server, and sees the next change', async () => {
   const { stage, hosts } = await lived();
+  world.restartedAt = world.lab.audit().length;
   await world.lab.controlPlane.stopApiServer();
   await until(() =>
     expect(world.app.records()).toContainEqual(

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { IpSet, NetConfig } from '@plinth/api-director';
-import { upstreamFolder } from '@plinth/lab';
+import { missingFromOurCrd, upstreamFolder } from '@plinth/lab';
 import { parse } from 'yaml';
 import { shownOn, vmSet } from './fixtures';
 import { Stage, useLab, world } from './harness';
@@ -16,13 +16,6 @@ const files = (kind, pattern) =>
 const path = (file) => join(folder, 'osp-director', file);
 const read = (file) => parse(readFileSync(path(file), 'utf8'), { version: '1.1' });
 const kubectl = (stage, ...args) => world.lab.kubectl([...args, '-n', stage.namespace]);
-
-/** Every path in a schema, with its type. */
-function fieldsOf(schema, at = '') {
-  const inner = schema.items ?? schema.additionalProperties;
-  const children = inner ? [['*', inner]] : Object.entries(schema.properties ?? {});
-  return [`${at}: ${schema.type}`, ...children.flatMap(([name, child]) => fieldsOf(child, `${at}.${name}`))];
-}
 
 if (!folder) {
   test.skip("the originals' samples and CRDs: set PLINTH_UPSTREAM to run these", () => undefined);
@@ -88,26 +81,7 @@ if (!folder) {
   test.each(files('crds', /^(?!.*backuprequests)/))(
     'our CRD has every version, field, short name and column of %s',
     (file) => {
-      const { spec: theirs } = read(file);
-      const name = `${theirs.group}_${theirs.names.plural}.yaml`;
-      const ourFile = readdirSync('deploy/crds', { recursive: true }).find((candidate) =>
-        candidate.endsWith(name),
-      );
-      const { spec: ours } = parse(readFileSync(join('deploy/crds', ourFile), 'utf8'), { version: '1.1' });
-      expect(ours.names.shortNames).toEqual(expect.arrayContaining(theirs.names.shortNames));
-      for (const version of theirs.versions) {
-        const { schema, additionalPrinterColumns = [] } = ours.versions.find(
-          (candidate) => candidate.name === version.name,
-        );
-        const ourFields = fieldsOf(schema.openAPIV3Schema);
-        expect(
-          fieldsOf(version.schema.openAPIV3Schema).filter((field) => !ourFields.includes(field)),
-        ).toEqual([]);
-        const paths = (columns = []) => columns.map(({ jsonPath }) => jsonPath);
-        expect(paths(additionalPrinterColumns)).toEqual(
-          expect.arrayContaining(paths(version.additionalPrinterColumns)),
-        );
-      }
+      expect(missingFromOurCrd(path(file))).toEqual([]);
     },
   );
 }

@@ -1,11 +1,10 @@
 import { complete, defineKind, Namespace } from '@plinth/api-kubernetes';
 
+export { ConfigMap, Deployment, Secret } from '@plinth/api-kubernetes';
+
 const kind = (group, name, plural) =>
   defineKind({ group, version: 'v1', kind: name, plural, namespaced: true });
 
-export const ConfigMap = kind('', 'ConfigMap', 'configmaps');
-export const Secret = kind('', 'Secret', 'secrets');
-export const Deployment = kind('apps', 'Deployment', 'deployments');
 export const Widget = kind('example.test', 'Widget', 'widgets');
 export const Gadget = kind('example.test', 'Gadget', 'gadgets');
 

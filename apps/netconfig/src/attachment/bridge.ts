@@ -119,10 +119,11 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
   const spec = { ...policy.spec, desiredState: undone(policy.spec?.desiredState ?? {}) };
   const isUndone = jsonEqual(spec, policy.spec);
   if (!isUndone || !isTerminating(policy)) {
+    // Marked even if the spec stays as it is: deletion is a new generation too.
     const ours = {
       name: policy.metadata.name,
       finalizers: [FINALIZERS.attachment],
-      annotations: isUndone ? undefined : markSuperseded(policy),
+      annotations: markSuperseded(policy),
     };
     const next = { metadata: mergeMetadata(policy.metadata, ours), spec };
     return {

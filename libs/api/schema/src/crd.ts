@@ -17,7 +17,7 @@ function crd(names: KindNames, shortNames: readonly string[] | undefined, versio
 }
 
 export function toCrd(resource: Resource) {
-  const { description, spec, status, shortNames, versions, columns } = resource.definition;
+  const { description, spec, status, shortNames, versions, columns, scale } = resource.definition;
   const properties = {
     apiVersion: { type: 'string' },
     kind: { type: 'string' },
@@ -27,12 +27,12 @@ export function toCrd(resource: Resource) {
   };
   return crd(
     resource,
-    shortNames,
+    shortNames.length > 0 ? shortNames : undefined,
     versions.map((name) => ({
       name,
       served: true,
       storage: name === versions.at(-1),
-      subresources: { status: {} },
+      subresources: { status: {}, scale },
       additionalPrinterColumns: columns.length > 0 ? columns : undefined,
       schema: { openAPIV3Schema: { type: 'object', description, required: ['spec'], properties } },
     })),

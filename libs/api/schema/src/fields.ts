@@ -88,3 +88,7 @@ export const unchanging = (field: string): Rule => ({
  * refuses the CRD. It prices one of lists by their length.
  */
 export const sameValue = (a: string, b: string): string => `[${a}] == [${b}]`;
+
+/** Makes each of `properties` optional, to be spread into an object beside its required fields. */
+export const optionalFields = <Properties extends TProperties>(properties: Properties) =>
+  optionals('', properties).properties;

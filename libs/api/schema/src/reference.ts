@@ -81,7 +81,7 @@ export function toReference({ definition }: Resource): string {
     '',
     description,
     '',
-    `Namespaced, in ${versions.map((version) => code(`${group}/${version}`)).join(' and ')}. Short names: ${shortNames.map(code).join(', ')}.`,
+    `Namespaced, in ${versions.map((version) => code(`${group}/${version}`)).join(' and ')}.${shortNames.length > 0 ? ` Short names: ${shortNames.map(code).join(', ')}.` : ''}`,
     '',
     ...section('spec', spec),
     ...section('status', status),

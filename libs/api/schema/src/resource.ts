@@ -29,6 +29,8 @@ export interface ResourceDefinition<Spec extends TSchema = TSchema, Status exten
   readonly spec: Spec;
   readonly status: Status;
   readonly columns: readonly PrinterColumn[];
+  /** For `kubectl scale` and autoscalers. */
+  readonly scale?: { specReplicasPath: string; statusReplicasPath: string; labelSelectorPath: string };
 }
 
 export interface CustomObject<Spec, Status> extends KubeObject {

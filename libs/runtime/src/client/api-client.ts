@@ -53,6 +53,12 @@ export class ApiClient {
     return new ApiClient(this.transport, this.fieldManager, permit);
   }
 
+  /** Throws if this client may send no more. */
+  checkPermit(): void {
+    this.permit?.signal.throwIfAborted();
+    this.permit?.check?.();
+  }
+
   request(request: ApiRequest): Promise<unknown> {
     return this.transport.json({ permit: this.permit, ...request });
   }
@@ -124,14 +130,9 @@ export class ApiClient {
 
   /** Fails with 409 unless `object` is still the stored version. */
   replaceStatus<T extends KubeObject>(kind: Kind<T>, object: T, status: T['status']): Promise<T> {
-    const { name, namespace, uid, resourceVersion } = object.metadata;
-    // The server ignores the rest here, and a ledger can be large.
-    const body = {
-      apiVersion: kind.apiVersion,
-      kind: kind.kind,
-      metadata: { name, namespace, uid, resourceVersion },
-      status,
-    };
+    // The server ignores the spec here, and a ledger's is large. Built-in kinds do take the metadata.
+    const metadata = { ...object.metadata, managedFields: undefined };
+    const body = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, status };
     return this.write(kind, { method: 'PUT', path: `${pathOf(kind, object.metadata)}/status`, body });
   }
 

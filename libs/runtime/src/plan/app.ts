@@ -1,4 +1,5 @@
 import type { Controller } from './controller';
+import type { PolicyRule } from './permissions';
 import type { Reader } from './reader';
 import type { Use } from './use';
 
@@ -23,6 +24,8 @@ export interface AppParts {
   /** Every kind that a controller reconciles, reads or writes. */
   readonly uses: readonly Use[];
   readonly controllers: readonly Controller[];
+  /** Rights that the app hands on in Roles. Kubernetes lets it grant only what it has. */
+  readonly grants?: readonly PolicyRule[];
   readonly gauges?: readonly GaugeDefinition[];
 }
 

@@ -10,25 +10,26 @@ export interface Sources {
   readonly randomBytes: (count: number) => Uint8Array;
 }
 
-export interface Finalizer<Inputs> {
+export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly name: string;
   /** Earlier spellings, which count as ours. */
   readonly aliases?: readonly string[];
   /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
-  readonly plan: (inputs: Inputs) => Plan;
+  readonly plan: (inputs: Inputs) => P;
 }
 
 /** Only `gather` may wait. The rest are pure functions. */
-export interface ControllerDefinition<T extends KubeObject, Inputs> {
+export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Plan = Plan> {
   readonly kind: Kind<T>;
   /** Objects that are someone else's to reconcile. */
   readonly ignores?: (object: T) => boolean;
   readonly gather: (object: T, sources: Sources) => Promise<Inputs>;
   /** Why nothing may be written now, if so. Deletion goes on regardless. */
   readonly pause?: (inputs: Inputs) => string | undefined;
-  readonly plan: (inputs: Inputs) => Plan;
-  readonly finalizer?: Finalizer<Inputs>;
-  readonly report: (inputs: Inputs, results: readonly StepResult[], now: Date) => T['status'];
+  readonly plan: (inputs: Inputs) => P;
+  readonly finalizer?: Finalizer<Inputs, P>;
+  /** A plan may carry what it has worked out, for the status. */
+  readonly report: (inputs: Inputs, results: readonly StepResult[], now: Date, plan: P) => T['status'];
   /** The status when there is no plan to report on, because a read failed or the controller threw. */
   readonly reportFailure: (object: T, failure: Outcome, now: Date) => T['status'];
 }
@@ -51,8 +52,8 @@ export interface Controller {
   reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
 }
 
-export function defineController<T extends KubeObject, Inputs>(
-  definition: ControllerDefinition<T, Inputs>,
+export function defineController<T extends KubeObject, Inputs, P extends Plan = Plan>(
+  definition: ControllerDefinition<T, Inputs, P>,
 ): Controller {
   const { kind, finalizer } = definition;
   const typed = (object: KubeObject): T => {
@@ -67,10 +68,12 @@ export function defineController<T extends KubeObject, Inputs>(
     async gather(object, sources) {
       const inputs = await definition.gather(typed(object), sources);
       const plan = object.metadata.deletionTimestamp && finalizer ? finalizer.plan : definition.plan;
+      let made: P | undefined;
+      const planned = () => (made ??= plan(inputs));
       return {
         pause: definition.pause?.(inputs),
-        plan: () => plan(inputs),
-        report: (results, now) => definition.report(inputs, results, now),
+        plan: planned,
+        report: (results, now) => definition.report(inputs, results, now, planned()),
       };
     },
     reportFailure: (object, failure, now) => definition.reportFailure(typed(object), failure, now),

@@ -5,6 +5,7 @@ import type { Write } from './write';
 export interface PolicyRule {
   readonly apiGroups: readonly string[];
   readonly resources: readonly string[];
+  readonly resourceNames?: readonly string[];
   readonly verbs: readonly string[];
 }
 
@@ -25,7 +26,7 @@ const rule = (group: string, resource: string, verbs: readonly string[]): Policy
 });
 
 /** The RBAC rules that an app needs for the objects that it manages. */
-export function permissionsOf({ uses, controllers }: AppParts): PolicyRule[] {
+export function permissionsOf({ uses, controllers, grants = [] }: AppParts): PolicyRule[] {
   const perKind = uses.flatMap(({ kind, writes = [] }) => {
     const controller = controllers.find((candidate) => candidate.kind === kind);
     const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
@@ -40,7 +41,7 @@ export function permissionsOf({ uses, controllers }: AppParts): PolicyRule[] {
       ...(controller ? [rule(kind.group, `${kind.plural}/finalizers`, ['update'])] : []),
     ];
   });
-  return [...perKind, rule(Event.group, Event.plural, ['create'])];
+  return [...perKind, ...grants, rule(Event.group, Event.plural, ['create'])];
 }
 
 /** What an app needs in the namespace of its Lease. */

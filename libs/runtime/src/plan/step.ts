@@ -2,6 +2,13 @@ import type { KubeObject } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import type { Write } from './write';
 
+/** A change outside Kubernetes, such as a request to Keystone. It is made only while this replica leads. */
+export interface Call {
+  /** Completes "cannot …" in an error. */
+  readonly description: string;
+  send(): Promise<unknown>;
+}
+
 export interface Step {
   /** Unique in its plan. */
   readonly id: string;
@@ -9,13 +16,15 @@ export interface Step {
   readonly needs?: readonly string[];
   /** Made in order. The first that fails ends the step. */
   readonly writes?: readonly Write[];
+  /** Made in order, after the writes. Another pass follows soon, to see what they did. */
+  readonly calls?: readonly Call[];
   readonly outcome: Outcome;
   /** The outcome instead, if a write changed something: the status that the plan read is then out of date. */
   readonly ifChanged?: Outcome;
   /** The reason to report if a write fails. */
   readonly failureReason?: string;
   /** An Event to record if a write changed something. */
-  readonly notice?: { readonly reason: string; readonly message: string };
+  readonly notice?: { readonly reason: string; readonly message: string; readonly type?: 'Warning' };
 }
 
 export interface Plan {

@@ -1,7 +1,7 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
 import { failed, type Outcome, stalled } from '@plinth/conditions';
 import { hasCode, messageOf } from '../client/errors';
-import type { Step, StepResult } from '../plan/step';
+import type { Call, Step, StepResult } from '../plan/step';
 import type { Write } from '../plan/write';
 import { OutdatedError, type Written } from '../write/writer';
 
@@ -22,6 +22,7 @@ export const failureOf = (error: unknown, reason: string): Outcome =>
 export async function execute(
   steps: readonly Step[],
   write: (write: Write) => Promise<Written>,
+  call: (call: Call) => Promise<unknown> = (next) => next.send(),
 ): Promise<Execution> {
   const errors: unknown[] = [];
   const inTurn = limiter(PARALLEL_STEPS);
@@ -34,6 +35,10 @@ export async function execute(
         const written = await write(next);
         changed ||= written.changed;
         if (written.stored) stored.push(written.stored);
+      }
+      for (const next of step.calls ?? []) {
+        await call(next);
+        changed = true;
       }
       return { step, stored, changed, outcome: (changed ? step.ifChanged : undefined) ?? step.outcome };
     } catch (error) {

@@ -87,7 +87,11 @@ export class Reconciler {
     if (irreversible && !(await read.confirm()))
       throw new OutdatedError('what the plan read has changed since');
 
-    const { results, errors } = await execute(steps, (write) => writer.writeDeclared(write));
+    const { results, errors } = await execute(
+      steps,
+      (write) => writer.writeDeclared(write),
+      (call) => writer.call(call),
+    );
     for (const { step, changed } of results) {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
     }
@@ -107,6 +111,8 @@ export class Reconciler {
     }
     await this.report(latest, pass.report(results, new Date()));
     if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
+    // No watch reports what a call did, so the next pass has to look.
+    if (results.some(({ step, changed }) => changed && step.calls?.length)) return { result: 'requeue' };
     return wakeAt ? { result: 'requeue_after', wakeAt } : SUCCESS;
   }
 

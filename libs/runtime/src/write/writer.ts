@@ -12,6 +12,7 @@ import type { Logger } from 'pino';
 import type { Cache } from '../cache/cache';
 import type { ApiClient } from '../client/api-client';
 import { ApiError, hasCode, messageOf } from '../client/errors';
+import type { Call } from '../plan/step';
 import { isRedundant, targetOf, type Write } from '../plan/write';
 import { withoutSecretsOf } from '../redact';
 import { Applier } from './applier';
@@ -63,6 +64,14 @@ export class Writer {
       { action: write.type, kind: write.kind, target: targetOf(write), live: write.live },
       () => this.send(write),
     );
+  }
+
+  async call(call: Call): Promise<void> {
+    this.client.checkPermit();
+    await call.send().catch((error: unknown) => {
+      throw new Error(`cannot ${call.description}: ${messageOf(error)}`);
+    });
+    this.log.debug({ call: call.description }, 'called');
   }
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {

@@ -70,6 +70,10 @@ export class FaultProxy {
       },
     });
     const outgoing = request(this.upstream + url, { method, headers, agent: this.agent }, (reply) => {
+      if (response.destroyed) {
+        reply.destroy();
+        return;
+      }
       response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
       pipeline(reply, gate, response, () => undefined);
     });
