@@ -9,7 +9,9 @@ import {
   NetConfig,
   VmSet,
 } from '@plinth/api-director';
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { type Resource, toCrd, toReference } from '@plinth/api-schema';
+import { keystone } from '@plinth/keystone';
 import { netconfig } from '@plinth/netconfig';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
 import { stringify } from 'yaml';
@@ -21,9 +23,10 @@ export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/rbac', 'docs/reference'
 const RESOURCES: Record<string, readonly Resource[]> = {
   netconfig: [NetConfig, IpSet, Net, NetAttachment, MacAddress],
   controlplane: [ControlPlane, VmSet, BaremetalSet, Client],
+  keystone: [KeystoneApi, KeystoneService, KeystoneEndpoint],
 };
 
-const APPS = [netconfig];
+const APPS = [netconfig, keystone];
 
 const NOTICE = 'Written by `npm run generate`. Change the source, not this file.';
 

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline/promises';
 import { scratchFolder, Supervised } from '@plinth/lab';
 import { hostHierarchies, makeGroups, removeGroups } from './cgroups';
 import { install } from './install';
-import { INSIDE } from './layout';
+import { HOST_PID, INSIDE } from './layout';
 import { missingPackages, obstacle, obtainConsent, thisHost } from './preflight';
 
 /** The bundle that furnishes the namespaces and then runs the command. */
@@ -79,7 +79,9 @@ export async function runInNamespaces(
     resolve(INIT),
     ...command,
   ];
-  const lab = new Supervised('unshare', [...namespaces, ...init], { env });
+  const lab = new Supervised('sh', ['-c', `${HOST_PID}=$$ exec unshare "$@"`, 'sh', ...namespaces, ...init], {
+    env,
+  });
   const kill = () => lab.signal('SIGKILL');
   signal.addEventListener('abort', kill);
   if (signal.aborted) kill();

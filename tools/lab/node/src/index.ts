@@ -1,3 +1,3 @@
 export { runInNamespaces } from './enter';
-export { OPENSTACK_IMAGE } from './layout';
+export { HOST_PID, OPENSTACK_IMAGE } from './layout';
 export { isInsideLab, startFullLab } from './node';

@@ -12,6 +12,9 @@ export const PAUSE_IMAGE = 'lab.local/pause:1';
 /** Set inside the namespaces. Nothing starts a kubelet without it. */
 export const INSIDE = 'PLINTH_LAB_INSIDE';
 
+/** Inside, it holds the id that a process in the namespaces has on the host, for `nsenter`. */
+export const HOST_PID = 'PLINTH_LAB_HOST_PID';
+
 /** What is kept between runs. */
 export function nodeCache() {
   const root = join(cacheFolder(), `node-${KUBERNETES_VERSION}`);

@@ -1,20 +1,32 @@
 import { IpSet, NetConfig } from '@plinth/api-director';
-import { nameOf } from '@plinth/api-kubernetes';
-import { findCondition, isCurrent, isReady, isTrue } from '@plinth/conditions';
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { type KubeObject, nameOf } from '@plinth/api-kubernetes';
+import { findCondition, isCurrent, isReady, isTrue, type Reported } from '@plinth/conditions';
 import { type Lab, until } from '@plinth/lab';
+
+type Example = KubeObject & Reported;
 
 export const EXAMPLES = 'deploy/examples';
 
-/** Applies the examples as a user would, and returns the NetConfigs once everything is ready. */
-export async function applyExamples(lab: Lab, signal: AbortSignal): Promise<NetConfig[]> {
-  await lab.kubectl(['apply', '-R', '-f', EXAMPLES]);
+/** Applies the examples as a user would. */
+export const applyExamples = (lab: Lab): Promise<string> => lab.kubectl(['apply', '-R', '-f', EXAMPLES]);
+
+/** Returns the NetConfigs once everything is ready. */
+export function waitForExamples(lab: Lab, signal: AbortSignal): Promise<NetConfig[]> {
   const stall = new AbortController();
   return until(
     async () => {
       // In this order, so that the NetConfigs are at least as recent as the sets that were seen ready.
       const sets = (await lab.client.list(IpSet)).items;
       const configs = (await lab.client.list(NetConfig)).items;
-      const pending = [...configs, ...sets].filter((object) => !isReady(object));
+      const identity = await Promise.all([
+        lab.client.list(KeystoneApi),
+        lab.client.list(KeystoneService),
+        lab.client.list(KeystoneEndpoint),
+      ]);
+      const pending = [...configs, ...sets, ...identity.flatMap(({ items }): Example[] => items)].filter(
+        (object) => !isReady(object),
+      );
       if (pending.length === 0) return configs;
       const causes = pending.map(
         (object) =>
@@ -25,6 +37,6 @@ export async function applyExamples(lab: Lab, signal: AbortSignal): Promise<NetC
         stall.abort(error);
       throw error;
     },
-    { signal: AbortSignal.any([signal, stall.signal]), timeoutMs: 60_000 },
+    { signal: AbortSignal.any([signal, stall.signal]), timeoutMs: 240_000 },
   );
 }

@@ -1,40 +1,27 @@
 import { parseArgs } from 'node:util';
-import { Lab } from '@plinth/lab';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import type { Lab } from '@plinth/lab';
+import { isInsideLab, runInNamespaces } from '@plinth/lab-node';
 import { messageOf } from '@plinth/runtime';
-import { addressTable } from './address-table';
-import { applyExamples, EXAMPLES } from './examples';
+import { demonstrate, startLab } from './demonstrate';
+import { EXAMPLES } from './examples';
 
-const USAGE = `Usage: npm start [-- --once]
+const USAGE = `Usage: npm start [-- --once --node --yes]
 
 Starts a Kubernetes API server on loopback, runs Plinth against it, applies ${EXAMPLES},
-prints the addresses that the hosts were given, and stays up until Ctrl-C.
+prints the result, and stays up until Ctrl-C.
 
-  --once  Stop after printing. Exit 0 only if everything became ready`;
+  --once  Stop after printing. Exit 0 only if everything became ready
+  --node  Add a real node, and run a real Keystone on it. This needs root
+  --yes   With --node, install system packages without asking`;
 
 const say = (message: string) => console.error(message);
 
-async function demonstrate(lab: Lab, once: boolean, signal: AbortSignal): Promise<void> {
-  say('Starting netconfig, and a simulated nmstate');
-  await SimulatedNmstate.start(lab);
-  const app = await lab.startApp('netconfig');
-  const failOrQuit = AbortSignal.any([signal, app.ended]);
-  say(`Applying ${EXAMPLES}`);
-  const configs = await applyExamples(lab, failOrQuit);
-  console.log(`\n${addressTable(configs)}\n`);
-  if (once) return;
-
-  console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
-  console.log(`  export KUBECONFIG=${lab.controlPlane.kubeconfig}`);
-  console.log(`  ${lab.binaries('kubectl')} get osnetconfig,osnet,osipset -A`);
-  if (!failOrQuit.aborted) await new Promise((resolve) => failOrQuit.addEventListener('abort', resolve));
-  if (!signal.aborted) app.ended.throwIfAborted();
-}
-
 function parseOptions() {
+  const flag = { type: 'boolean', default: false } as const;
   try {
-    return parseArgs({ options: { once: { type: 'boolean' }, help: { type: 'boolean', short: 'h' } } })
-      .values;
+    return parseArgs({
+      options: { once: flag, node: flag, yes: flag, help: { type: 'boolean', short: 'h' } },
+    }).values;
   } catch (error) {
     say(`${messageOf(error)}\n\n${USAGE}`);
     return process.exit(2);
@@ -42,7 +29,7 @@ function parseOptions() {
 }
 
 async function main(): Promise<number> {
-  const { once = false, help } = parseOptions();
+  const { once, node, yes, help } = parseOptions();
   if (help) {
     console.log(USAGE);
     return 0;
@@ -51,8 +38,10 @@ async function main(): Promise<number> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quit.abort());
   let lab: Lab | undefined;
   try {
-    lab = await Lab.start({ crds: ['deploy/crds'], foreignKinds: NETWORK_KINDS, say, signal: quit.signal });
-    await demonstrate(lab, once, quit.signal);
+    const options = { once, node, yes, say, signal: quit.signal };
+    if (node && !isInsideLab()) return await runInNamespaces(process.argv, options);
+    lab = await startLab(options);
+    await demonstrate(lab, options);
     return 0;
   } catch (error) {
     if (quit.signal.aborted) return 130;

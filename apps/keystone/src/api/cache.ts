@@ -1,0 +1,69 @@
+import { nameOf } from '@plinth/api-kubernetes';
+import { Memcached } from '@plinth/api-openstack';
+import { done, isTrue, stalled, waiting } from '@plinth/conditions';
+import { hold, missing, PATHS, release, type Sections, type Work } from '@plinth/openstack';
+import type { Write } from '@plinth/runtime';
+import type { Inputs } from './gather';
+import { isOlderStyle, KEYSTONE } from './profile';
+
+const chosen = ({ api: { spec }, caches }: Inputs) =>
+  spec.externalCache
+    ? undefined
+    : caches.find(({ metadata }) => metadata.name === (spec.memcachedInstance || 'memcached'));
+
+/** The `[cache]` options, which hold once the outcome is ready. */
+export function planCache(inputs: Inputs): Work & { options: Sections[string] } {
+  const { api } = inputs;
+  const using = (backend: string, servers: readonly string[] = []) => ({
+    enabled: true,
+    backend,
+    memcache_servers: servers.join(','),
+    memcache_dead_retry: 30,
+  });
+  const external = api.spec.externalCache?.servers;
+  if (external)
+    return {
+      outcome: done,
+      options: external.length > 0 ? using('dogpile.cache.pymemcache', external) : { enabled: false },
+    };
+
+  const cache = chosen(inputs);
+  if (!cache)
+    return {
+      outcome: missing(
+        `Memcached ${api.spec.memcachedInstance ?? ''} does not exist; create it, or set spec.externalCache`,
+      ),
+      options: {},
+    };
+  if (cache.spec?.tls?.mtls?.sslVerifyMode === 'Require') {
+    return {
+      outcome: stalled(
+        'Unsupported',
+        `${nameOf(cache)} requires client certificates, which are not supported`,
+      ),
+      options: {},
+    };
+  }
+  const { serverList, serverListWithInet, tlsSupport, conditions } = cache.status ?? {};
+  const trust = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
+  const options = tlsSupport
+    ? { ...using('oslo_cache.memcache_pool', serverList), tls_enabled: true, tls_cafile: trust }
+    : isOlderStyle(api)
+      ? using('dogpile.cache.pymemcache', serverList)
+      : using('dogpile.cache.memcached', serverListWithInet);
+  const isUp = isTrue(conditions, 'Ready') && options.memcache_servers !== '';
+  return {
+    writes: hold(Memcached, cache, KEYSTONE.finalizers),
+    outcome: isUp ? done : waiting('Requested', `${nameOf(cache)} is not ready`),
+    options,
+  };
+}
+
+export function releaseCaches(inputs: Inputs, which: 'unused' | 'all'): Write[] {
+  const kept = which === 'unused' ? chosen(inputs) : undefined;
+  return release(
+    Memcached,
+    inputs.caches.filter((cache) => cache !== kept),
+    KEYSTONE.finalizers,
+  );
+}

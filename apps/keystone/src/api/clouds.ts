@@ -1,0 +1,50 @@
+import { ConfigMap, Secret, secretData } from '@plinth/api-kubernetes';
+import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
+import { stringify } from 'yaml';
+import type { Inputs } from './gather';
+import { adminOf, NAMES } from './profile';
+
+// Every string is quoted, since Python's YAML reads some bare words as other things.
+const toYaml = (cloud: object) =>
+  stringify(
+    { clouds: { default: cloud } },
+    {
+      version: '1.1',
+      defaultStringType: 'QUOTE_DOUBLE',
+      defaultKeyType: 'PLAIN',
+      doubleQuotedAsJSON: true,
+      lineWidth: 0,
+    },
+  ).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The administrator's `clouds.yaml`, `secure.yaml` and `cloudrc`. */
+export function planClouds(
+  { api, subject, clouds, cloudsSecret }: Inputs,
+  url: string,
+  password: string,
+): Work {
+  const { user, project, region } = adminOf(api);
+  const auth = {
+    auth_url: url,
+    project_name: project,
+    username: user,
+    user_domain_name: 'Default',
+    project_domain_name: 'Default',
+  };
+  const cacert = url.startsWith('https:') && api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
+  const exports = Object.entries({ ...auth, password, ...(cacert && { cacert }) }).map(
+    ([name, value]) => `export OS_${name.toUpperCase()}=${shellQuoted(value)}\n`,
+  );
+  const metadata = (name: string) => ownedMetadata(subject, name, ownerLabelsOf(subject));
+  const open = { OS_CLOUD: 'default', 'clouds.yaml': toYaml({ region_name: region, auth, cacert }) };
+  const secret = secretData({ 'secure.yaml': toYaml({ auth: { password } }), cloudrc: exports.join('') });
+  return combine(
+    ensure(subject, Secret, { metadata: metadata(NAMES.cloudsSecret), data: secret }, cloudsSecret),
+    ensure(subject, ConfigMap, { metadata: metadata(NAMES.clouds), data: open }, clouds),
+  );
+}

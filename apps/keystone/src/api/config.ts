@@ -1,0 +1,49 @@
+import {
+  connectionFiles,
+  connectionUrl,
+  type DatabaseConnection,
+  type Files,
+  hostOf,
+  scriptsFor,
+  type Sections,
+  servesTls,
+  toHttpdConfig,
+  toOsloConfig,
+  withUsersFiles,
+  wsgiScript,
+} from '@plinth/openstack';
+import { CREDENTIAL_FOLDER, FERNET_FOLDER, REVISION } from '../keys/mounts';
+import type { Inputs } from './gather';
+import { isOlderStyle, KEYSTONE } from './profile';
+
+/** The files of `/etc/keystone`. The number of keys is not among them: only `keystone-manage` would use it, to rotate. */
+export function renderConfig(
+  { api, subject, exposures }: Inputs,
+  connection: DatabaseConnection,
+  cache: Sections[string],
+): Files {
+  const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
+  const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
+  return withUsersFiles(subject, {
+    'keystone.conf': toOsloConfig({
+      DEFAULT: { use_stderr: true },
+      database: { connection: connectionUrl(connection), max_retries: -1, db_max_retries: -1 },
+      cache,
+      fernet_tokens: { key_repository: FERNET_FOLDER },
+      fernet_receipts: { key_repository: FERNET_FOLDER },
+      credential: { key_repository: CREDENTIAL_FOLDER },
+      oslo_policy: { enforce_new_defaults: enforce, enforce_scope: enforce },
+    }),
+    'httpd.conf': toHttpdConfig(KEYSTONE, {
+      hosts: exposures.map((exposure) => [exposure.endpoint, hostOf(subject, exposure)]),
+      tls: servesTls(api.spec),
+      processes: httpdCustomization?.processNumber ?? 3,
+      timeoutSeconds: apiTimeout,
+      files: { [REVISION.path]: REVISION.file },
+    }),
+    ...connectionFiles(subject, connection),
+  });
+}
+
+export const renderScripts = ({ subject }: Inputs): Files =>
+  scriptsFor(subject, wsgiScript('keystone.server.wsgi', 'initialize_public_application'));

@@ -1,0 +1,126 @@
+import type { CronJob, EnvVar, Manifest, PodSpec } from '@plinth/api-kubernetes';
+import {
+  batchTemplate,
+  certificateMounts,
+  commonMounts,
+  environment,
+  type Files,
+  joinMounts,
+  launch,
+  type Mounts,
+  ownedMetadata,
+  podSpec,
+  scheduling,
+  selectorOf,
+  serving,
+  SLEEP,
+} from '@plinth/openstack';
+import { keyMounts } from '../keys/mounts';
+import { ringIn } from '../keys/ring';
+import { keyCountOf } from '../keys/schedule';
+import type { Urls } from './expose';
+import type { Inputs } from './gather';
+import { adminOf, NAMES } from './profile';
+
+const mountsFor = ({ api, subject, keys }: Inputs, files: Files): Mounts =>
+  joinMounts(
+    commonMounts(subject, files),
+    keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
+  );
+
+function managePod(
+  inputs: Inputs,
+  files: Files,
+  container: { name: string; args: string[]; asleep?: boolean; env?: EnvVar[] },
+): PodSpec {
+  const { name, args, asleep, env = [] } = container;
+  // The API waits for its database for ever. A Job that did the same would never say what is wrong.
+  const giveUp = environment({ OS_DATABASE__MAX_RETRIES: '2', OS_DATABASE__RETRY_INTERVAL: '2' });
+  const command = asleep ? SLEEP : launch(inputs.subject, 'manage', ...args);
+  return podSpec(
+    inputs.subject,
+    { name, image: inputs.image, command, env: [...giveUp, ...env] },
+    mountsFor(inputs, files),
+  );
+}
+
+export const dbSyncPod = (inputs: Inputs, files: Files): PodSpec =>
+  managePod(inputs, files, { name: NAMES.dbSync, args: ['db_sync'], asleep: inputs.api.spec.debug?.dbSync });
+
+export function bootstrapPod(inputs: Inputs, files: Files, urls: Urls): PodSpec {
+  const { user, project, region, passwordKey } = adminOf(inputs.api);
+  const env = [
+    ...environment({
+      OS_BOOTSTRAP_USERNAME: user,
+      OS_BOOTSTRAP_PROJECT_NAME: project,
+      OS_BOOTSTRAP_SERVICE_NAME: 'keystone',
+      OS_BOOTSTRAP_REGION_ID: region,
+      OS_BOOTSTRAP_INTERNAL_URL: urls.internal,
+      OS_BOOTSTRAP_PUBLIC_URL: urls.public,
+    }),
+    {
+      name: 'OS_BOOTSTRAP_PASSWORD',
+      valueFrom: { secretKeyRef: { name: inputs.api.spec.secret, key: passwordKey } },
+    },
+  ];
+  return managePod(inputs, files, {
+    name: NAMES.bootstrap,
+    args: ['bootstrap'],
+    asleep: inputs.api.spec.debug?.bootstrap,
+    env,
+  });
+}
+
+export function renderCronJob(inputs: Inputs, files: Files): Manifest<CronJob> {
+  const {
+    trustFlushArgs = '',
+    trustFlushSchedule = '1 * * * *',
+    trustFlushSuspend = false,
+    debug,
+  } = inputs.api.spec;
+  const args = ['trust_flush', ...trustFlushArgs.split(/\s+/).filter(Boolean)];
+  const template = batchTemplate(
+    inputs.subject,
+    managePod(inputs, files, { name: NAMES.cronJob, args, asleep: debug?.service }),
+    'Never',
+  );
+  return {
+    metadata: ownedMetadata(inputs.subject, NAMES.cronJob),
+    spec: {
+      schedule: trustFlushSchedule,
+      suspend: trustFlushSuspend,
+      concurrencyPolicy: 'Forbid',
+      jobTemplate: { spec: { template } },
+    },
+  };
+}
+
+function extraMounts({ api }: Inputs): Mounts[] {
+  return (api.spec.extraMounts ?? [])
+    .flatMap(({ extraVol }) => extraVol)
+    .filter(
+      ({ propagation = [] }) =>
+        propagation.length === 0 || propagation.some((target) => ['All', 'Keystone'].includes(target)),
+    )
+    .map(({ volumes, mounts }) => ({
+      volumes: volumes.map(({ name = '', ...source }) => ({ name, ...source })),
+      mounts,
+    }));
+}
+
+export function apiPod(inputs: Inputs, files: Files, inputHash: string): PodSpec {
+  const { api, subject, image, placement, deployment } = inputs;
+  const asleep = api.spec.debug?.service ?? false;
+  const container = {
+    name: 'keystone-api',
+    image,
+    command: asleep ? SLEEP : launch(subject, 'serve'),
+    env: environment({ CONFIG_HASH: inputHash }),
+    ...serving(subject, asleep),
+  };
+  const mounts = joinMounts(mountsFor(inputs, files), certificateMounts(subject), ...extraMounts(inputs));
+  return {
+    ...podSpec(subject, container, mounts),
+    ...scheduling(subject, placement, selectorOf(subject, deployment)),
+  };
+}

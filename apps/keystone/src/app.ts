@@ -1,0 +1,60 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { ConfigMap, CronJob } from '@plinth/api-kubernetes';
+import { Memcached, Route } from '@plinth/api-openstack';
+import { createHttp, identityClients, parseResolve, POD_RULE, usesOf } from '@plinth/openstack';
+import { type App, UsageError } from '@plinth/runtime';
+import { apiController } from './api/controller';
+import { KEYSTONE } from './api/profile';
+import { endpointController } from './catalog/endpoint';
+import { serviceController } from './catalog/service';
+
+const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-keystone:current-podified';
+const DEFAULT_CHECK_SECONDS = '60';
+
+export const keystone: App = {
+  name: 'keystone',
+  summary: 'runs Keystone, and keeps its keys and its catalog',
+  predecessors: ['manager'],
+  flags: {
+    'default-image': {
+      value: 'image',
+      description: 'The image of a KeystoneAPI that names none',
+      default: DEFAULT_IMAGE,
+      aliases: ['RELATED_IMAGE_KEYSTONE_API_IMAGE_URL_DEFAULT'],
+    },
+    resolve: {
+      value: 'name:port=host:port',
+      description: 'Where to dial a Service or a pod from outside the cluster; commas separate several',
+    },
+    'catalog-check-seconds': {
+      value: 'n',
+      description: "How often Keystone's catalog is compared with its objects",
+      default: DEFAULT_CHECK_SECONDS,
+    },
+  },
+  assemble(flags) {
+    const seconds = flags.get('catalog-check-seconds') ?? DEFAULT_CHECK_SECONDS;
+    if (!/^[1-9]\d{0,5}$/.test(seconds))
+      throw new UsageError(`--catalog-check-seconds must be a whole number above 0, not "${seconds}"`);
+    const http = createHttp(parseResolve(flags.get('resolve') ?? ''));
+    const catalog = { clientFor: identityClients(http), checkMs: Number(seconds) * 1000 };
+    return {
+      controllers: [
+        apiController({ http, defaultImage: flags.get('default-image') ?? DEFAULT_IMAGE }),
+        serviceController(catalog),
+        endpointController(catalog),
+      ],
+      grants: [POD_RULE],
+      uses: [
+        { kind: KeystoneApi, writes: ['update', 'finalizers'] },
+        { kind: KeystoneService, writes: ['finalizers'] },
+        { kind: KeystoneEndpoint },
+        ...usesOf(KEYSTONE),
+        { kind: ConfigMap, writes: ['apply'], onDemand: true },
+        { kind: CronJob, writes: ['apply'], onDemand: true },
+        { kind: Route, writes: ['apply', 'delete'], onDemand: true },
+        { kind: Memcached, writes: ['finalizers'] },
+      ],
+    };
+  },
+};

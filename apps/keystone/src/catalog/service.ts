@@ -1,0 +1,234 @@
+import { KeystoneService } from '@plinth/api-keystone';
+import { finalizersOf, nameOf } from '@plinth/api-kubernetes';
+import { done, listSome, stalled, waiting } from '@plinth/conditions';
+import {
+  finalizersOfKind,
+  type IdentityClient,
+  isOutcome,
+  release,
+  reportFailure,
+  reportSteps,
+  textsFor,
+  type Work,
+} from '@plinth/openstack';
+import {
+  type Call,
+  type Controller,
+  defineController,
+  inOrder,
+  type Plan,
+  type StepResult,
+} from '@plinth/runtime';
+import { adminOf } from '../api/profile';
+import {
+  type CatalogOptions,
+  CONNECTION_TEXTS,
+  connectionSteps,
+  holdsOf,
+  isGoing,
+  releaseApis,
+  request,
+  scheduled,
+} from './connect';
+import { gather, type Inputs, type Registered, SERVICE_PROJECT } from './service-gather';
+
+const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneService);
+
+const making = (calls: readonly Call[]): Work => ({
+  calls,
+  outcome: calls.length > 0 ? waiting('Requested', '') : done,
+});
+
+function planEntry(
+  { service: { spec }, others }: Inputs,
+  client: IdentityClient,
+  { service }: Registered,
+): Work {
+  const wanted = {
+    type: spec.serviceType,
+    name: spec.serviceName,
+    enabled: spec.enabled,
+    description: spec.serviceDescription ?? '',
+  };
+  if (!service)
+    return making([
+      request(client, `register the service ${wanted.name}`, 'POST', '/services', { service: wanted }),
+    ]);
+  const differs = Object.entries(wanted).some(([field, value]) => (service[field] ?? '') !== value);
+  // Two objects that named one entry would undo each other's changes for ever.
+  const twin = others.find(({ status }) => status?.serviceID === service.id);
+  if (differs && twin)
+    return {
+      outcome: stalled('Conflict', `${nameOf(twin)} describes the same service differently; keep one`),
+    };
+  return making(
+    differs
+      ? [
+          request(client, `update the service ${wanted.name}`, 'PATCH', `/services/${service.id}`, {
+            service: wanted,
+          }),
+        ]
+      : [],
+  );
+}
+
+/** Each pass makes what the ids at hand allow, and the next sees the new ones. */
+function planUser(
+  { service: { spec }, password }: Inputs,
+  client: IdentityClient,
+  { project, user, roles, passwordVersion }: Registered,
+): Work {
+  if (isOutcome(password)) return { outcome: password };
+  const name = spec.serviceUser;
+  const calls = roles
+    .filter(({ role }) => !role)
+    .map((role) =>
+      request(client, `create the role ${role.name}`, 'POST', '/roles', { role: { name: role.name } }),
+    );
+  if (!project) {
+    calls.push(
+      request(client, `create the project ${SERVICE_PROJECT}`, 'POST', '/projects', {
+        project: { name: SERVICE_PROJECT, domain_id: 'default' },
+      }),
+    );
+  } else if (!user) {
+    calls.push(
+      request(client, `create the user ${name}`, 'POST', '/users', {
+        user: { name, password, domain_id: 'default', default_project_id: project.id },
+      }),
+    );
+  } else {
+    if (user.enabled === false)
+      calls.push(
+        request(client, `enable the user ${name}`, 'PATCH', `/users/${user.id}`, { user: { enabled: true } }),
+      );
+    else if (passwordVersion === undefined)
+      calls.push(
+        request(client, `set the password of ${name}`, 'PATCH', `/users/${user.id}`, { user: { password } }),
+      );
+    for (const { role, name: roleName } of roles.filter(({ isAssigned }) => !isAssigned)) {
+      if (role)
+        calls.push(
+          request(
+            client,
+            `give ${name} the role ${roleName}`,
+            'PUT',
+            `/projects/${project.id}/users/${user.id}/roles/${role.id}`,
+          ),
+        );
+    }
+  }
+  return making(calls);
+}
+
+function plan(inputs: Inputs, options: CatalogOptions): Plan {
+  const { service, link, now } = inputs;
+  const work = (planner: typeof planEntry): Work =>
+    link.catalog ? planner(inputs, link.catalog.client, link.catalog.found) : { outcome: done };
+  const needs = ['AdminServiceClientReady'];
+  const steps = [
+    ...inOrder(connectionSteps(service, link)),
+    { id: 'KeystoneServiceOSServiceReady', needs, ...work(planEntry) },
+    { id: 'KeystoneServiceOSUserReady', needs, ...work(planUser) },
+  ];
+  return scheduled(steps, link, now, options);
+}
+
+function removals({ service: { spec }, others, link: { api, catalog } }: Inputs): Call[] {
+  if (!api || !catalog) return [];
+  const {
+    client,
+    found: { user, service },
+  } = catalog;
+  const keepsUser =
+    spec.serviceUser.toLowerCase() === adminOf(api).user.toLowerCase() ||
+    others.some((other) => other.spec.serviceUser === spec.serviceUser);
+  const keepsEntry =
+    service?.type === 'identity' || others.some(({ status }) => status?.serviceID === service?.id);
+  return [
+    ...(user && !keepsUser
+      ? [request(client, `delete the user ${spec.serviceUser}`, 'DELETE', `/users/${user.id}`)]
+      : []),
+    ...(service && !keepsEntry
+      ? [request(client, `delete the service ${spec.serviceName}`, 'DELETE', `/services/${service.id}`)]
+      : []),
+  ];
+}
+
+function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
+  const { service, endpoints, link, now } = inputs;
+  const holders = endpoints.filter((endpoint) =>
+    holdsOf(endpoint).some((name) => finalizersOf(service).includes(name)),
+  );
+  const held =
+    holders.length > 0
+      ? waiting('Deleting', `deletion waits for ${listSome(holders.map(nameOf))}; delete those too`)
+      : done;
+  const abandoned = finalizersOf(service).filter(
+    (name) =>
+      /^(openstack\.org\/)?keystoneendpoint-/i.test(name) &&
+      !holders.some((endpoint) => holdsOf(endpoint).includes(name)),
+  );
+  const needsKeystone =
+    !isGoing(link) && (link.catalog !== undefined || service.status?.serviceID !== undefined);
+  const steps = [
+    { id: 'DeletionReady', writes: release(KeystoneService, [service], abandoned), outcome: held },
+    ...(needsKeystone ? connectionSteps(service, { ...link, api: undefined }) : []),
+    { id: 'DeletionReady/catalog', calls: removals(inputs), outcome: done },
+    { id: 'DeletionReady/release', writes: releaseApis(service, link), outcome: done },
+  ];
+  // A user goes only if no other Service, however new, shares it.
+  return { ...scheduled(inOrder(steps), link, now, options), irreversible: true };
+}
+
+function report(
+  { service, link }: Inputs,
+  results: readonly StepResult[],
+  now: Date,
+): KeystoneService['status'] {
+  const { serviceName, serviceUser } = service.spec;
+  const found = link.catalog?.found;
+  const serviceID = found ? found.service?.id : service.status?.serviceID;
+  const texts = new Map([
+    ...CONNECTION_TEXTS,
+    [
+      'KeystoneServiceOSServiceReady',
+      textsFor(
+        'Keystone Service',
+        'registration not started',
+        'not yet ready',
+        `${serviceName} - ${serviceID ?? ''} ready`,
+        'error occured',
+      ),
+    ],
+    [
+      'KeystoneServiceOSUserReady',
+      textsFor(
+        'Keystone Service user',
+        'registration not started',
+        'not yet ready',
+        `${serviceUser} ready`,
+        'error occured',
+      ),
+    ],
+  ]);
+  return {
+    ...reportSteps(service, results, texts, now),
+    serviceID,
+    passwordVersion: found ? found.passwordVersion : service.status?.passwordVersion,
+  };
+}
+
+export const serviceController = (options: CatalogOptions): Controller =>
+  defineController({
+    kind: KeystoneService,
+    gather: (service, sources) => gather(service, sources, options),
+    plan: (inputs) => plan(inputs, options),
+    finalizer: {
+      name: FINALIZER,
+      aliases: EARLIER_FINALIZERS,
+      plan: (inputs) => planTeardown(inputs, options),
+    },
+    report,
+    reportFailure,
+  });

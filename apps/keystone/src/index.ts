@@ -1,0 +1,1 @@
+export { keystone } from './app';

@@ -1,0 +1,170 @@
+import { KeystoneApi } from '@plinth/api-keystone';
+import {
+  annotationOf,
+  isTerminating,
+  type Pod,
+  Secret,
+  secretData,
+  secretValue,
+} from '@plinth/api-kubernetes';
+import { done, listSome, ready, stalled, timestamp } from '@plinth/conditions';
+import { ownerLabelsOf, type Work } from '@plinth/openstack';
+import { createIfAbsent, update } from '@plinth/runtime';
+import { NAMES, subjectOf } from '../api/profile';
+import type { KeyInputs } from './gather';
+import { hasSlotsFor, REVISION } from './mounts';
+import {
+  CREDENTIAL_KEYS,
+  fernetKey,
+  isKey,
+  isWeak,
+  keySource,
+  resize,
+  type Ring,
+  ringIn,
+  rotate,
+} from './ring';
+import { dueAt, isDue, keyCountOf, ROTATED_AT, wantsChange } from './schedule';
+
+export const ALLOW_NEW_KEYS = 'plinth.internal/allow-new-keys';
+
+/** How soon the pods are asked again whether they have the keys. The kubelet says nothing when it updates a mount. */
+const ASK_AGAIN_MS = 2000;
+
+export interface Situation {
+  readonly api: KeystoneApi;
+  readonly keys: KeyInputs;
+  readonly apiPods: readonly Pod[];
+  /** Whether keys may have been used, so that new ones would lose something. */
+  readonly hasServed: boolean;
+  readonly now: Date;
+}
+
+export interface KeyWork extends Work {
+  readonly wakeAt?: Date;
+}
+
+const ringData = (ring: Ring, now: Date) =>
+  secretData({
+    ...Object.fromEntries(ring.map((key, index) => [fernetKey(index), key])),
+    [REVISION.key]: now.toISOString(),
+  });
+
+/** Makes the key Secret, adopts it, or rotates and resizes its token keys. Credential keys never change. */
+export function planKeys(situation: Situation): KeyWork {
+  const { api, keys, now } = situation;
+  const { secret } = keys;
+  if (!secret) return planFirstKeys(situation);
+  const ring = ringIn(secret);
+  const names = [
+    ...Array.from({ length: Math.max(ring.length, 2) }, (_, index) => fernetKey(index)),
+    ...CREDENTIAL_KEYS,
+  ];
+  const stray = Object.keys(secret.data ?? {}).some(
+    (name) => /^FernetKeys\d+$/.test(name) && !names.includes(name),
+  );
+  const broken = stray ? fernetKey(ring.length) : names.find((name) => !isKey(secretValue(secret, name)));
+  if (broken !== undefined)
+    return {
+      outcome: stalled(
+        'KeysDamaged',
+        `${broken} of Secret ${NAMES.keys} is missing, or is not a key; restore the Secret from a backup`,
+      ),
+    };
+  if (isTerminating(secret))
+    return {
+      outcome: stalled(
+        'KeysLost',
+        `Secret ${NAMES.keys} is being deleted; save it now, and restore it once it is gone`,
+      ),
+    };
+
+  // The permission is for one loss, not for the next.
+  const annotations = Object.fromEntries(
+    Object.entries(api.metadata.annotations ?? {}).filter(([name]) => name !== ALLOW_NEW_KEYS),
+  );
+  const spent =
+    annotationOf(api, ALLOW_NEW_KEYS) === undefined
+      ? []
+      : [update(KeystoneApi, { ...api, metadata: { ...api.metadata, annotations } }, api)];
+
+  // Without an owner it outlives the KeystoneAPI, as the database does.
+  if (secret.metadata.ownerReferences || !dueAt(api, secret)) {
+    const stamp = !dueAt(api, secret) && { [ROTATED_AT]: timestamp(now) };
+    const metadata = {
+      ...secret.metadata,
+      ownerReferences: undefined,
+      annotations: { ...secret.metadata.annotations, ...stamp },
+    };
+    return {
+      writes: [update(Secret, { ...secret, metadata }, secret), ...spent],
+      outcome: done,
+      notice: weakKeysNotice(secret, names),
+    };
+  }
+  if (!wantsChange(api, secret, now)) return { writes: spent, outcome: done, wakeAt: dueAt(api, secret) };
+  const change = planChange(situation, secret, ring);
+  return { ...change, writes: [...(change.writes ?? []), ...spent] };
+}
+
+function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
+  if (hasServed && annotationOf(api, ALLOW_NEW_KEYS) !== 'true') {
+    const remedy = `restore it from a backup, or annotate this object with ${ALLOW_NEW_KEYS}=true to give up all tokens and stored credentials`;
+    return {
+      outcome: stalled('KeysLost', `Secret ${NAMES.keys} is gone, and Keystone has used its keys; ${remedy}`),
+    };
+  }
+  const newKey = keySource(keys.random);
+  const metadata = {
+    namespace: api.metadata.namespace,
+    name: NAMES.keys,
+    labels: ownerLabelsOf(subjectOf(api)),
+    annotations: { [ROTATED_AT]: timestamp(now) },
+  };
+  const data = {
+    ...ringData(Array.from({ length: keyCountOf(api) }, newKey), now),
+    ...secretData(Object.fromEntries(CREDENTIAL_KEYS.map((name) => [name, newKey()]))),
+  };
+  const notice = {
+    reason: 'KeysGenerated',
+    message: `Generated the keys in Secret ${NAMES.keys}; back it up with the database`,
+  };
+  return { writes: [createIfAbsent(Secret, { metadata, data }, undefined)], outcome: done, notice };
+}
+
+function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring: Ring): KeyWork {
+  const waitingFor = (pods: readonly Pod[], what: string) => ({
+    outcome: ready(
+      'Ready',
+      `the next change of keys waits for ${listSome(pods.map(({ metadata }) => `pod ${metadata.name}`))} to ${what}`,
+    ),
+    wakeAt: new Date(now.getTime() + ASK_AGAIN_MS),
+  });
+  if (keys.behind.length > 0) return waitingFor(keys.behind, 'load the current ones');
+  const count = keyCountOf(api);
+  const cramped =
+    count === ring.length ? [] : apiPods.filter((pod) => !hasSlotsFor(pod, Math.max(count, ring.length)));
+  // The rollout that replaces them is watched.
+  if (cramped.length > 0) return { ...waitingFor(cramped, 'be replaced'), wakeAt: undefined };
+
+  // One rotation however many were missed. Resizing comes after it, so that a ring which grows loses no key.
+  const [newKey, rotates] = [keySource(keys.random), isDue(api, secret, now)];
+  const next = resize(rotates ? rotate(ring, newKey) : ring, count, newKey);
+  const others = Object.entries(secret.data ?? {}).filter(([name]) => !/^FernetKeys\d+$/.test(name));
+  const annotations = { ...secret.metadata.annotations, ...(rotates && { [ROTATED_AT]: timestamp(now) }) };
+  const changed = {
+    metadata: { ...secret.metadata, annotations },
+    data: { ...Object.fromEntries(others), ...ringData(next, now) },
+  };
+  const notice = rotates
+    ? { reason: 'KeysRotated', message: 'Rotated the token keys' }
+    : { reason: 'KeysResized', message: `There are now ${count} token keys` };
+  return { writes: [update(Secret, changed, secret)], outcome: done, notice };
+}
+
+function weakKeysNotice(secret: Secret, names: readonly string[]): Work['notice'] {
+  const weak = names.filter((name) => isWeak(secretValue(secret, name) ?? ''));
+  if (weak.length === 0) return undefined;
+  const message = `${listSome(weak, 8)} of Secret ${NAMES.keys} can be guessed. Rotation replaces token keys in time, but never credential keys`;
+  return { type: 'Warning', reason: 'WeakKeys', message };
+}

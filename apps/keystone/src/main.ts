@@ -1,0 +1,4 @@
+import { runApp } from '@plinth/runtime';
+import { keystone } from './app';
+
+runApp(keystone);

@@ -1,0 +1,132 @@
+import * as keystoneKinds from '@plinth/api-keystone';
+import * as builtIn from '@plinth/api-kubernetes';
+import { findCondition, isCurrent } from '@plinth/conditions';
+import { isWrite, until } from '@plinth/lab';
+import { OPENSTACK_KINDS } from '@plinth/lab-openstack';
+
+const { KeystoneApi } = keystoneKinds;
+const KINDS = [
+  ...Object.values({ ...keystoneKinds, ...builtIn }).filter((value) => value.plural),
+  ...OPENSTACK_KINDS,
+];
+
+/** A namespace that enforces the `restricted` Pod Security level, and the moves that tests make in it. */
+export class Stage {
+  constructor(lab, namespace, timeoutMs = 40_000) {
+    Object.assign(this, { lab, namespace, timeoutMs, client: lab.client });
+  }
+
+  async create() {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    await this.client.create(
+      builtIn.Namespace,
+      builtIn.complete(builtIn.Namespace, { metadata: { name: this.namespace, labels } }),
+    );
+    return this;
+  }
+
+  ref(name) {
+    return { namespace: this.namespace, name };
+  }
+
+  get(kind, name = 'keystone') {
+    return this.client.get(kind, this.ref(name));
+  }
+
+  async list(kind, labels) {
+    return (await this.client.list(kind, { namespace: this.namespace, labels })).items;
+  }
+
+  async put(...objects) {
+    for (const object of objects) {
+      await this.client.apply(
+        KINDS.find(({ kind }) => kind === object.kind),
+        { ...object, metadata: { ...object.metadata, namespace: this.namespace } },
+      );
+    }
+  }
+
+  patch(kind, name, patch) {
+    return this.client.mergePatch(kind, this.ref(name), patch);
+  }
+
+  setSpec(spec) {
+    return this.patch(KeystoneApi, 'keystone', { spec });
+  }
+
+  setStatus(kind, name, status) {
+    return until(async () => this.client.replaceStatus(kind, await this.get(kind, name), status));
+  }
+
+  delete(kind, name = 'keystone') {
+    return this.client.delete(kind, this.ref(name));
+  }
+
+  eventually(check) {
+    return until(check, { timeoutMs: this.timeoutMs });
+  }
+
+  until(kind, name, check) {
+    return this.eventually(async () => {
+      const live = await this.get(kind, name);
+      check(live);
+      return live;
+    });
+  }
+
+  gone(kind, name = 'keystone') {
+    return this.until(kind, name, (live) => expect(live).toBeUndefined());
+  }
+
+  /** Waits for a condition of the current generation, and checks the status as a whole. */
+  says(type, expected, kind = KeystoneApi, name = 'keystone') {
+    return this.until(kind, name, (live) => {
+      const conditions = live?.status?.conditions ?? [];
+      expect({ ...findCondition(conditions, type), ready: conditions[0]?.message }).toEqual(
+        expect.objectContaining(expected),
+      );
+      expect(isCurrent(live)).toBe(true);
+      const [ready, ...rest] = conditions;
+      const progress = rest.filter((condition) => ['Reconciling', 'Stalled'].includes(condition.type));
+      const allTrue = rest.every((condition) => condition.status === 'True');
+      expect([ready.type, ready.status === 'True', progress.length]).toEqual([
+        'Ready',
+        allTrue,
+        allTrue ? 0 : 1,
+      ]);
+      expect(rest.map((condition) => condition.type)).toEqual(rest.map((condition) => condition.type).sort());
+    });
+  }
+
+  ready(kind = KeystoneApi, name = 'keystone') {
+    return this.says('Ready', { status: 'True', message: 'Setup complete' }, kind, name);
+  }
+
+  /** Waits until the KeystoneAPI is ready with other inputs than `before` had. */
+  async rolledFrom(before) {
+    await this.until(KeystoneApi, 'keystone', ({ status }) =>
+      expect(status.hash.input).not.toBe(before.status.hash.input),
+    );
+    return this.ready();
+  }
+
+  async apiPods() {
+    return (await this.list(builtIn.Pod, { service: 'keystone' })).filter(
+      ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet' && !metadata.deletionTimestamp,
+    );
+  }
+
+  async events(reason) {
+    return (await this.list(builtIn.Event)).filter((event) => event.reason === reason);
+  }
+
+  writes() {
+    return this.lab.audit().filter((request) => isWrite(request) && request.namespace === this.namespace);
+  }
+}
+
+export const saying = (...parts) => ({
+  message: expect.stringMatching(
+    new RegExp(parts.map((part) => `(?=.*${part.replace(/[.[\]()*+?$\\]/g, '\\$&')})`).join('')),
+  ),
+});

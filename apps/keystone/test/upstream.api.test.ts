@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { Route } from '@plinth/api-openstack';
+import { missingFromOurCrd, upstreamFolder } from '@plinth/lab';
+import { certificates, memcached, passwords } from './fixtures';
+import { stageWith, useLab, world } from './harness';
+
+const folder = upstreamFolder();
+const files = (kind, pattern) =>
+  ['baseline', 'current'].flatMap((generation) =>
+    readdirSync(join(folder, 'keystone', generation, kind))
+      .filter((name) => pattern.test(name))
+      .map((name) => `${generation}/${kind}/${name}`),
+  );
+
+if (!folder) {
+  test.skip("the originals' samples and CRDs: set PLINTH_UPSTREAM to run these", () => undefined);
+} else {
+  useLab();
+
+  test.each(files('samples', /keystoneapi/))(
+    '%s applies unchanged and becomes ready, and so does its catalog',
+    async (file) => {
+      const stage = await stageWith();
+      const apply = (sample) =>
+        world.lab.kubectl(['apply', '-n', stage.namespace, '-f', join(folder, 'keystone', sample)]);
+      await apply(file);
+      await stage.put(
+        passwords({ KeystoneDatabasePassword: 'database-pw-1' }),
+        memcached(),
+        ...certificates(stage.namespace),
+      );
+      if (file.startsWith('baseline'))
+        await stage.eventually(() =>
+          stage.patch(Route, 'keystone-public', { spec: { host: 'keystone.example.org' } }),
+        );
+      await stage.ready();
+      // The simulated Keystone speaks no TLS. The catalog over TLS is among the end-to-end tests.
+      if (file.includes('tls')) return;
+      for (const sample of files('samples', /service|endpoint/).filter((name) => name[0] === file[0]))
+        await apply(sample);
+      await stage.ready(KeystoneService, 'placement');
+      expect(Object.keys((await stage.ready(KeystoneEndpoint, 'placement')).status.endpointIDs)).toEqual([
+        'admin',
+        'internal',
+        'public',
+      ]);
+    },
+  );
+
+  test.each(files('crds', /./))('our CRD has every version, field and column of %s', (file) => {
+    expect(missingFromOurCrd(join(folder, 'keystone', file))).toEqual([]);
+  });
+}

@@ -1,0 +1,114 @@
+# Written by `npm run generate`. Change the source, not this file.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: keystoneservices.keystone.openstack.org
+spec:
+  group: keystone.openstack.org
+  names:
+    kind: KeystoneService
+    listKind: KeystoneServiceList
+    plural: keystoneservices
+    singular: keystoneservice
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          jsonPath: .status.conditions[0].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[0].message
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A service in Keystone's catalog, and the user that it logs in as.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - serviceType
+                - serviceName
+                - enabled
+                - serviceUser
+                - secret
+                - passwordSelector
+              properties:
+                serviceType:
+                  type: string
+                  description: The type of the service, such as `placement`.
+                  minLength: 1
+                serviceName:
+                  type: string
+                  description: Its name.
+                  minLength: 1
+                serviceDescription:
+                  type: string
+                  description: Its description.
+                enabled:
+                  type: boolean
+                  description: Whether the catalog shows it.
+                serviceUser:
+                  type: string
+                  description: The user, who gets the roles `admin` and `service` in the project `service`.
+                  minLength: 1
+                secret:
+                  type: string
+                  description: The Secret with the user's password.
+                passwordSelector:
+                  type: string
+                  description: The key of that password.
+            status:
+              type: object
+              properties:
+                serviceID:
+                  type: string
+                  description: The service's id in the catalog.
+                passwordVersion:
+                  type: string
+                  description: Which user, and which version of the Secret, the password was last found to match.
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status describes.
+                  format: int64
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        description: The step.
+                      status:
+                        type: string
+                        description: "`True`, `False`, or `Unknown` for a step that was not reached."
+                      reason:
+                        type: string
+                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                      severity:
+                        type: string
+                        description: "While false: `Info` for a wait, and `Warning` for an error."
+                      message:
+                        type: string
+                        description: The cause, and what to do next.
+                      lastTransitionTime:
+                        type: string
+                        description: When the condition last changed.
+                        format: date-time
+                  description: "`Ready` first, which copies the worst of the others; then one per step, and `Reconciling` or `Stalled` while true."

@@ -1,0 +1,124 @@
+import {
+  databaseRule,
+  extraMounts,
+  metalLbEndpoint,
+  readyColumns,
+  scale,
+  serviceFields,
+  serviceStatusFields,
+} from '@plinth/api-openstack';
+import {
+  column,
+  defineResource,
+  flag,
+  integer,
+  list,
+  object,
+  type ObjectOf,
+  optional,
+  optionalFields,
+  optionals,
+  text,
+  textMap,
+} from '@plinth/api-schema';
+
+export const GROUP = 'keystone.openstack.org';
+
+const NOT_YET = 'Accepted, and reported as unsupported when set.';
+const sleeps = (container: string) =>
+  flag(`${container} only sleeps, so that it can be entered.`, { default: false });
+
+// `databaseUser`, `passwordSelectors.database`, `debug` and `externalEndpoints` mark the older generation of
+// manifests, and `databaseAccount` the newer. So none of them has a default.
+const options = optionalFields({
+  ...serviceFields,
+  passwordSelectors: optionals(
+    'The keys of `secret`.',
+    {
+      admin: text("The key of the administrator's password.", { default: 'AdminPassword' }),
+      database: text(
+        'Older manifests: the key of the database password. Absent means `KeystoneDatabasePassword`.',
+      ),
+    },
+    { default: {} },
+  ),
+  region: text('The region of the cloud.', { default: 'regionOne' }),
+  adminProject: text("The administrator's project.", { default: 'admin' }),
+  adminUser: text('The administrator.', { default: 'admin' }),
+  memcachedInstance: text('The Memcached object to cache in.', { default: 'memcached' }),
+  externalCache: object('memcached servers to use in place of a Memcached object.', {
+    servers: list(
+      'Each is `host:port`. An empty list turns caching off.',
+      text('', { pattern: '^([A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:]+\\]):[0-9]{1,5}$' }),
+    ),
+  }),
+  fernetRotationDays: integer('How many days pass between rotations of the token keys.', {
+    format: 'int32',
+    default: 1,
+    minimum: 1,
+  }),
+  fernetMaxActiveKeys: integer('How many token keys to keep.', {
+    format: 'int32',
+    default: 5,
+    minimum: 3,
+    maximum: 1024,
+  }),
+  trustFlushSchedule: text('When expired trusts are purged, in cron format.', { default: '1 * * * *' }),
+  trustFlushArgs: text('Arguments for `keystone-manage trust_flush`, separated by spaces.', { default: '' }),
+  trustFlushSuspend: flag('Do not purge trusts.', { default: false }),
+  enableSecureRBAC: flag('Enforce token scopes and the new default policies. Older manifests never do.', {
+    default: true,
+  }),
+  httpdCustomization: optionals(
+    'Settings of Apache.',
+    {
+      processNumber: integer('How many WSGI processes each endpoint has in a pod.', {
+        format: 'int32',
+        default: 3,
+        minimum: 1,
+      }),
+      customConfigSecret: text(NOT_YET),
+    },
+    { default: {} },
+  ),
+  extraMounts,
+  databaseUser: text('Older manifests: the database user, which must be `keystone`.'),
+  debug: optionals('Older manifests: containers to hold for debugging.', {
+    dbSync: sleeps('The db-sync Job'),
+    bootstrap: sleeps('The bootstrap Job'),
+    service: sleeps('Each API pod, and the CronJob,'),
+  }),
+  externalEndpoints: list('Older manifests: endpoints to expose through MetalLB.', metalLbEndpoint),
+  externalKeystoneAPI: flag(NOT_YET, { default: false }),
+  federatedRealmConfig: text(NOT_YET),
+  rabbitMqClusterName: text(NOT_YET),
+  notificationsBus: object(NOT_YET, {
+    cluster: text('The RabbitMQ cluster.', { minLength: 1 }),
+    user: optional(text('The user on it.')),
+    vhost: optional(text('The virtual host on it.')),
+  }),
+});
+
+export const KeystoneApi = defineResource({
+  group: GROUP,
+  kind: 'KeystoneAPI',
+  plural: 'keystoneapis',
+  shortNames: [],
+  versions: ['v1beta1'],
+  description: "A running Keystone, OpenStack's identity service. A namespace has one.",
+  spec: object(
+    '',
+    { secret: text("The Secret with the administrator's password."), ...options },
+    { rules: [databaseRule] },
+  ),
+  status: optionals('', {
+    apiEndpoints: textMap('The `public` and `internal` URLs.'),
+    region: text('The region that has been bootstrapped.'),
+    transportURLSecret: text('Not used.'),
+    ...serviceStatusFields,
+  }),
+  columns: [column('NetworkAttachments', '.spec.networkAttachments'), ...readyColumns],
+  scale,
+});
+
+export type KeystoneApi = ObjectOf<typeof KeystoneApi>;

@@ -1,0 +1,139 @@
+import {
+  isReady,
+  notStarted,
+  type Outcome,
+  type Reported,
+  type SeverityCondition,
+  severityConditions,
+  stepCondition,
+  summarize,
+} from '@plinth/conditions';
+import type { StepResult } from '@plinth/runtime';
+
+/** What a condition says before its step runs, while it waits, when it is done, and before the cause of an error. */
+export interface Texts {
+  readonly init: string;
+  readonly waiting: string;
+  readonly ready: string;
+  readonly error: string;
+}
+
+export const textsFor = (
+  subject: string,
+  ...[init, waiting, ready, error]: [string, string, string, string]
+): Texts => ({
+  init: `${subject} ${init}`,
+  waiting: `${subject} ${waiting}`,
+  ready: `${subject} ${ready}`,
+  error: `${subject} ${error}`,
+});
+
+const usual = (subject: string) =>
+  textsFor(subject, 'not started', 'in progress', 'completed', 'error occurred');
+const job = (subject: string) =>
+  textsFor(subject, 'not started', 'job still running', 'completed', 'job error occurred');
+const created = (kind: string) =>
+  textsFor(kind, 'not created', 'creation in progress', 'created', 'error occurred');
+const input = textsFor('Input data', 'not checked', 'resources missing', 'complete', 'error occurred');
+
+/** The originals' texts, spelling included, since scripts match on them. Causes follow them. */
+export const TEXTS = {
+  InputReady: input,
+  TLSInputReady: { ...input, waiting: 'TLSInput is missing', error: 'TLSInput error occured in TLS sources' },
+  MariaDBAccountReady: {
+    ...usual('MariaDBAccount create'),
+    ready: 'MariaDBAccount creation complete',
+    error: 'MariaDBAccount is not present:',
+  },
+  DBReady: job('DB create'),
+  DBSyncReady: job('DBsync'),
+  MemcachedReady: textsFor(
+    ' Memcached',
+    'create not started',
+    'instance has not been provisioned',
+    'instance has been provisioned',
+    'error occurred',
+  ),
+  ServiceConfigReady: usual('Service config create'),
+  NetworkAttachmentsReady: { ...usual('NetworkAttachments'), waiting: 'NetworkAttachment resources missing' },
+  ServiceAccountReady: created('ServiceAccount'),
+  RoleReady: created('Role'),
+  RoleBindingReady: created('RoleBinding'),
+  ExposeServiceReady: usual('Exposing service'),
+  CreateServiceReady: usual('Create service'),
+  TopologyReady: usual('Topology config create'),
+  BootstrapReady: usual('Bootstrap'),
+  DeploymentReady: usual('Deployment'),
+  CronJobReady: usual('CronJob'),
+} satisfies Record<string, Texts>;
+
+/** Something that the spec names is not there. It has the waiting text and the severity of an error, as in the originals. */
+export const missing = (message: string): Outcome => ({
+  kind: 'failed',
+  reason: 'Missing',
+  message,
+  state: 'missing',
+});
+
+function worded(texts: Texts, outcome: Outcome): Outcome {
+  const { kind, message, state } = outcome;
+  if (kind === 'ready') return { ...outcome, message: [texts.ready, message].filter(Boolean).join('; ') };
+  const isWait = kind === 'waiting' || state === 'missing';
+  return {
+    ...outcome,
+    message: isWait ? [texts.waiting, message].filter(Boolean).join(': ') : `${texts.error} ${message}`,
+  };
+}
+
+type Reporting = Reported & { status?: { conditions?: readonly SeverityCondition[] } };
+
+/**
+ * The status fields for a pass. A step's id is its condition's type, with `/<anything>` after it where several steps
+ * share a condition. `texts` has each type's wording.
+ */
+export function reportSteps(
+  object: Reporting,
+  results: readonly Pick<StepResult, 'step' | 'outcome'>[],
+  texts: ReadonlyMap<string, Texts>,
+  now: Date,
+) {
+  const typeOf = (id: string) => id.split('/')[0] ?? id;
+  const steps = [...new Set(results.map(({ step }) => typeOf(step.id)))].map((type) => {
+    const outcomes = results.filter(({ step }) => typeOf(step.id) === type).map(({ outcome }) => outcome);
+    const ran = outcomes.flatMap((outcome) => outcome ?? []);
+    const outcome = summarize(
+      ran,
+      ran.find(({ message }) => message !== ''),
+    );
+    const wording = texts.get(type);
+    if (outcome.kind === 'ready' && ran.length < outcomes.length)
+      return notStarted(type, wording?.init ?? `${type} not started`);
+    return stepCondition(type, wording ? worded(wording, outcome) : outcome);
+  });
+  const stalled = results.some(({ outcome }) => outcome?.kind === 'stalled');
+  return {
+    observedGeneration: object.metadata.generation,
+    conditions: severityConditions(object.status?.conditions, steps, { now, stalled }),
+  };
+}
+
+/** The status of an object that could not be planned at all. */
+export const reportFailure = <T extends Reporting>(object: T, failure: Outcome, now: Date): T['status'] => {
+  const status: T['status'] = object.status;
+  return {
+    ...status,
+    ...reportSteps(
+      object,
+      [{ step: { id: 'ReconcileReady', outcome: failure }, outcome: failure }],
+      new Map(),
+      now,
+    ),
+  };
+};
+
+/** Why another object is not ready, in its own words; undefined if it is. */
+export const whyNotReady = (object: Reporting): string | undefined =>
+  isReady(object)
+    ? undefined
+    : (object.status?.conditions?.find(({ type, status }) => type === 'Ready' && status !== 'True')
+        ?.message ?? 'its status is not current yet');

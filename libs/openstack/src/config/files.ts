@@ -1,0 +1,70 @@
+import { Secret, secretData, sortedEntries } from '@plinth/api-kubernetes';
+import { type Outcome, stalled } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+import { combine, ensure, ownedMetadata, ownerLabelsOf, refTo, type Subject, type Work } from '../service';
+import { LAUNCHER } from './launcher';
+
+export type Files = Readonly<Record<string, string>>;
+
+export const configSecretName = ({ owner }: Subject): string => `${owner.metadata.name}-config-data`;
+export const scriptsSecretName = ({ owner }: Subject): string => `${owner.metadata.name}-scripts`;
+
+export interface ConfigInputs {
+  readonly config: Secret | undefined;
+  readonly scripts: Secret | undefined;
+}
+
+export async function gatherConfig(subject: Subject, read: Reader): Promise<ConfigInputs> {
+  const [config, scripts] = await Promise.all(
+    [configSecretName, scriptsSecretName].map((name) => read.get(Secret, refTo(subject, name(subject)))),
+  );
+  return { config, scripts };
+}
+
+/** Why `defaultConfigOverwrite` cannot be delivered, if so. `taken` are the service's own names in its folder. */
+export function overwriteProblems({ profile, owner }: Subject, taken: readonly string[] = []): Outcome[] {
+  const generated = [
+    `${profile.name}.conf`,
+    `${profile.name}.conf.d`,
+    'custom.conf',
+    'httpd.conf',
+    'my.cnf',
+    'database-ca.crt',
+    ...taken,
+  ];
+  return sortedEntries(owner.spec.defaultConfigOverwrite).flatMap(([name]) => {
+    const field = `spec.defaultConfigOverwrite[${name}]`;
+    if (generated.includes(name))
+      return stalled(
+        'InvalidSpec',
+        `${field} would replace a generated file; put options in spec.customServiceConfig`,
+      );
+    return /^(?!\.\.|\.$)[\w.-]{1,253}$/.test(name)
+      ? []
+      : stalled('InvalidSpec', `${field} is not the name of a file`);
+  });
+}
+
+/** The generated files, with the user's beside them. */
+export const withUsersFiles = ({ owner }: Subject, generated: Files): Files => ({
+  ...owner.spec.defaultConfigOverwrite,
+  ...generated,
+  'custom.conf': owner.spec.customServiceConfig ?? '',
+});
+
+export const scriptsFor = ({ profile }: Subject, wsgi: string): Files => ({
+  'launch.sh': LAUNCHER,
+  [`${profile.name}.wsgi`]: wsgi,
+});
+
+/** Both are Secrets: the configuration holds the database password. */
+export function planConfig(subject: Subject, live: ConfigInputs, files: Files, scripts: Files): Work {
+  const secret = (name: string, content: Files) => ({
+    metadata: ownedMetadata(subject, name, ownerLabelsOf(subject)),
+    data: secretData(content),
+  });
+  return combine(
+    ensure(subject, Secret, secret(scriptsSecretName(subject), scripts), live.scripts),
+    ensure(subject, Secret, secret(configSecretName(subject), files), live.config),
+  );
+}

@@ -1,0 +1,35 @@
+export type Sections = Readonly<
+  Record<string, Readonly<Record<string, string | number | boolean | undefined>>>
+>;
+
+function formatValue(option: string, value: string): string {
+  if (/[\0\n\r\v\f\x85\u2028\u2029]/.test(value))
+    throw new Error(`the value of ${option} has a line break, which oslo.config cannot carry`);
+  // The parser strips spaces and one pair of quotes, and then expands `$name`.
+  const escaped = value.replaceAll('$', '$$$$');
+  return /^[\s"']|\s$/.test(value) ? `"${escaped}"` : escaped;
+}
+
+/** An oslo.config file. Options without a value, and sections without options, are left out. */
+export function toOsloConfig(sections: Sections): string {
+  return Object.entries(sections)
+    .flatMap(([section, options]) => {
+      const lines = Object.entries(options).flatMap(([option, value]) =>
+        value === undefined ? [] : `${option}=${formatValue(option, String(value))}`,
+      );
+      return lines.length > 0 ? `[${section}]\n${lines.join('\n')}\n` : [];
+    })
+    .join('\n');
+}
+
+/** The value that oslo.config would read for an option: the last one. Section names ignore case. */
+export function readOsloOption(text: string, section: string, option: string): string | undefined {
+  let [current, found]: [string | undefined, string | undefined] = [undefined, undefined];
+  for (const line of text.split(/\r?\n/)) {
+    current = /^\[(.*)\]\s*$/.exec(line)?.[1] ?? current;
+    const [, name, value] = /^([^\s#;=:][^=:]*)[=:](.*)$/.exec(line) ?? [];
+    if (current?.toLowerCase() === section.toLowerCase() && name?.trim() === option)
+      found = value?.trim().replace(/^(["'])(.*)\1$/, '$2');
+  }
+  return found;
+}

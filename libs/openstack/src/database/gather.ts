@@ -1,0 +1,76 @@
+import { type Labels, Secret, Service } from '@plinth/api-kubernetes';
+import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
+import type { Sources } from '@plinth/runtime';
+import { refTo, type Subject } from '../service';
+
+/** The older protocol, in which mariadb-operator makes a user named as the schema, with a password from our Secret. */
+export interface SharedLogin {
+  readonly secretName: string;
+  /** The key that the spec selects, which must agree with the one that the operator reads. */
+  readonly key: string;
+  readonly user: string | undefined;
+}
+
+export interface DatabaseInputs {
+  readonly protocol: 'external' | 'shared' | 'account';
+  readonly sharedLogin: SharedLogin;
+  readonly hasOperator: boolean;
+  /** The Services of the database instance. */
+  readonly hosts: readonly Service[];
+  readonly database: MariaDbDatabase | undefined;
+  readonly account: MariaDbAccount | undefined;
+  /** Every account on our schema. */
+  readonly accounts: readonly MariaDbAccount[];
+  /** The Secret with the password. */
+  readonly secretName: string;
+  readonly secret: Secret | undefined;
+  /** For a new account's name and password. */
+  readonly random: Uint8Array;
+}
+
+export const accountLabels = ({ profile }: Subject): Labels => ({ mariaDBDatabaseName: profile.name });
+export const accountName = ({ profile, owner }: Subject): string =>
+  owner.spec.databaseAccount || profile.name;
+
+export async function gatherDatabase(
+  subject: Subject,
+  { read, randomBytes }: Sources,
+  sharedLogin: SharedLogin,
+  prefersShared: boolean,
+): Promise<DatabaseInputs> {
+  const { metadata, spec } = subject.owner;
+  const { namespace } = metadata;
+  const [hosts, database, account, accounts] = await Promise.all([
+    read.list(Service, {
+      namespace,
+      labels: { app: 'mariadb', cr: `mariadb-${spec.databaseInstance ?? ''}` },
+    }),
+    read.get(MariaDbDatabase, refTo(subject, subject.profile.name)),
+    read.get(MariaDbAccount, refTo(subject, accountName(subject))),
+    read.list(MariaDbAccount, { namespace, labels: accountLabels(subject) }),
+  ]);
+  const protocol = spec.externalDatabase
+    ? 'external'
+    : prefersShared || !read.isInstalled(MariaDbAccount)
+      ? 'shared'
+      : 'account';
+  const secretName = {
+    external: spec.externalDatabase?.secret ?? '',
+    shared: sharedLogin.secretName,
+    account: account?.spec.secret ?? `${accountName(subject)}-db-secret`,
+  }[protocol];
+  const secret = await read.get(Secret, refTo(subject, secretName));
+  const hasOperator = read.isInstalled(MariaDbDatabase);
+  return {
+    protocol,
+    sharedLogin,
+    hasOperator,
+    hosts,
+    database,
+    account,
+    accounts,
+    secretName,
+    secret,
+    random: randomBytes(18),
+  };
+}

@@ -1,0 +1,109 @@
+import { type Labels, nameOf, own, Service } from '@plinth/api-kubernetes';
+import { type Endpoint, ENDPOINTS, type MetalLbEndpoint, type ServiceOverride } from '@plinth/api-openstack';
+import { done, waiting } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+import { combine, discard, ensure, labelsOf, ownedMetadata, refTo, type Subject, type Work } from './service';
+import { servesTls } from './tls';
+
+/** One endpoint's Service. */
+export interface Exposure {
+  readonly endpoint: Endpoint;
+  readonly name: string;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly override: ServiceOverride;
+}
+
+export const hostOf = ({ owner }: Subject, { name }: Exposure): string =>
+  `${name}.${owner.metadata.namespace ?? ''}.svc`;
+
+export const schemeOf = ({ owner }: Subject): string => (servesTls(owner.spec) ? 'https' : 'http');
+
+export const urlOf = (subject: Subject, exposure: Exposure): string =>
+  exposure.override.endpointURL ||
+  `${schemeOf(subject)}://${hostOf(subject, exposure)}:${subject.profile.port}`;
+
+export const isLoadBalancer = ({ override }: Exposure): boolean => override.spec?.type === 'LoadBalancer';
+
+/** The Services `<prefix>-public` and `<prefix>-internal`, with the spec's overrides. */
+export const exposuresOf = ({ owner }: Subject, prefix: string): Exposure[] =>
+  ENDPOINTS.map((endpoint) => {
+    const override = own(owner.spec.override?.service, endpoint) ?? {};
+    const wantsIngress = endpoint === 'public' && (override.spec?.type || 'ClusterIP') === 'ClusterIP';
+    const annotations = { endpoint, 'core.openstack.org/ingress_create': String(wantsIngress) };
+    return { endpoint, name: `${prefix}-${endpoint}`, labels: { endpoint }, annotations, override };
+  });
+
+export function throughMetalLb(
+  exposure: Exposure,
+  { ipAddressPool, sharedIP = true, sharedIPKey, loadBalancerIPs = [] }: MetalLbEndpoint,
+): Exposure {
+  const annotations = {
+    ...exposure.annotations,
+    'metallb.universe.tf/address-pool': ipAddressPool,
+    ...(loadBalancerIPs.length > 0 && { 'metallb.universe.tf/loadBalancerIPs': loadBalancerIPs.join(',') }),
+    ...(sharedIP && { 'metallb.universe.tf/allow-shared-ip': sharedIPKey || ipAddressPool }),
+  };
+  return {
+    ...exposure,
+    annotations,
+    override: { ...exposure.override, spec: { ...exposure.override.spec, type: 'LoadBalancer' } },
+  };
+}
+
+/** The Services that have the wanted names, and any others of this service. */
+export async function gatherServices(
+  subject: Subject,
+  exposures: readonly Exposure[],
+  read: Reader,
+): Promise<Service[]> {
+  const [labelled, ...named] = await Promise.all([
+    read.list(Service, {
+      namespace: subject.owner.metadata.namespace,
+      labels: { service: subject.profile.name },
+    }),
+    ...exposures.map(async ({ name }) => [await read.get(Service, refTo(subject, name))]),
+  ]);
+  return [
+    ...new Map(
+      [...labelled, ...named.flat()].flatMap((live) => (live ? [[live.metadata.name, live] as const] : [])),
+    ).values(),
+  ];
+}
+
+/** `selector` is the Deployment's, which an earlier operator may have fixed. */
+export function planServices(
+  subject: Subject,
+  exposures: readonly Exposure[],
+  services: readonly Service[],
+  selector: Labels,
+): Work {
+  const wanted = exposures.map((exposure) => {
+    const { name, labels, annotations, override } = exposure;
+    const live = services.find(({ metadata }) => metadata.name === name);
+    const dnsName = isLoadBalancer(exposure) && {
+      'dnsmasq.network.openstack.org/hostname': hostOf(subject, exposure),
+    };
+    const { port } = subject.profile;
+    const manifest = {
+      metadata: {
+        ...ownedMetadata(subject, name, { ...override.metadata?.labels, ...labelsOf(subject), ...labels }),
+        annotations: { ...annotations, ...dnsName, ...override.metadata?.annotations },
+      },
+      spec: {
+        type: 'ClusterIP',
+        ...override.spec,
+        selector,
+        ports: [{ name, port, targetPort: port, protocol: 'TCP' }],
+      },
+    };
+    const isPending = isLoadBalancer(exposure) && !live?.status?.loadBalancer?.ingress?.length;
+    const pending = waiting(
+      'Requested',
+      `${nameOf({ ...Service, ...manifest })} has no address from its load balancer yet`,
+    );
+    return combine(ensure(subject, Service, manifest, live), { outcome: isPending ? pending : done });
+  });
+  const leftovers = services.filter(({ metadata }) => !exposures.some(({ name }) => name === metadata.name));
+  return combine(...wanted, ...leftovers.map((live) => discard(subject, Service, live)));
+}

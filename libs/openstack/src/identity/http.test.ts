@@ -1,0 +1,22 @@
+import { createServer } from 'node:http';
+import { createHttp, parseResolve } from './http';
+
+test('a request goes where --resolve says under its own host name, and gives up at its deadline', async () => {
+  const server = createServer(
+    ({ url, headers }, response) => url === '/answers' && response.end(headers.host),
+  );
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const http = createHttp(parseResolve(`keystone.example.svc:5000=127.0.0.1:${server.address().port}`), 300);
+  try {
+    expect(
+      (await http({ method: 'GET', url: 'http://keystone.example.svc:5000/answers', deadlineMs: 30_000 }))
+        .text,
+    ).toBe('keystone.example.svc:5000');
+    await expect(http({ method: 'GET', url: 'http://keystone.example.svc:5000/hangs' })).rejects.toThrow(
+      'no answer within 300 ms',
+    );
+  } finally {
+    server.close().closeAllConnections();
+  }
+  expect(() => parseResolve('keystone=localhost')).toThrow('name:port=host:port');
+});

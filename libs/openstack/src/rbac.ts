@@ -1,0 +1,45 @@
+import { Role, RoleBinding, ServiceAccount } from '@plinth/api-kubernetes';
+import type { Reader, Step } from '@plinth/runtime';
+import { ensure, ownedMetadata, refTo, type Subject } from './service';
+
+/** The pods' only right. It matters on OpenShift alone, which otherwise refuses their fixed user id. */
+export const POD_RULE = {
+  apiGroups: ['security.openshift.io'],
+  resources: ['securitycontextconstraints'],
+  resourceNames: ['anyuid', 'nonroot-v2'],
+  verbs: ['use'],
+};
+
+export const serviceAccountName = ({ profile, owner }: Subject): string =>
+  `${profile.name}-${owner.metadata.name}`;
+
+export interface RbacInputs {
+  readonly account: ServiceAccount | undefined;
+  readonly role: Role | undefined;
+  readonly binding: RoleBinding | undefined;
+}
+
+export async function gatherRbac(subject: Subject, read: Reader): Promise<RbacInputs> {
+  const ref = (suffix: string) => refTo(subject, serviceAccountName(subject) + suffix);
+  const [account, role, binding] = await Promise.all([
+    read.get(ServiceAccount, ref('')),
+    read.get(Role, ref('-role')),
+    read.get(RoleBinding, ref('-rolebinding')),
+  ]);
+  return { account, role, binding };
+}
+
+export function planRbac(subject: Subject, { account, role, binding }: RbacInputs): Step[] {
+  const name = serviceAccountName(subject);
+  const metadata = (suffix: string) => ownedMetadata(subject, name + suffix);
+  const grant = {
+    metadata: metadata('-rolebinding'),
+    roleRef: { apiGroup: Role.group, kind: Role.kind, name: `${name}-role` },
+    subjects: [{ kind: ServiceAccount.kind, ...refTo(subject, name) }],
+  };
+  return [
+    { id: 'ServiceAccountReady', ...ensure(subject, ServiceAccount, { metadata: metadata('') }, account) },
+    { id: 'RoleReady', ...ensure(subject, Role, { metadata: metadata('-role'), rules: [POD_RULE] }, role) },
+    { id: 'RoleBindingReady', ...ensure(subject, RoleBinding, grant, binding) },
+  ];
+}

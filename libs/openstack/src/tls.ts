@@ -1,0 +1,54 @@
+import { Secret, secretValue } from '@plinth/api-kubernetes';
+import { ENDPOINTS, type ServiceSpec } from '@plinth/api-openstack';
+import { type Outcome, stalled, summarize } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+import { missing } from './conditions';
+import { refTo, type Subject } from './service';
+
+export const CA_BUNDLE_KEY = 'tls-ca-bundle.pem';
+
+export interface TlsSource {
+  readonly name: string;
+  readonly keys: readonly string[];
+  readonly secret: Secret | undefined;
+}
+
+export const servesTls = ({ tls }: ServiceSpec): boolean =>
+  ENDPOINTS.some((endpoint) => tls?.api?.[endpoint]?.secretName);
+
+export function gatherTls(subject: Subject, read: Reader): Promise<TlsSource[]> {
+  const { tls } = subject.owner.spec;
+  const named = [
+    { name: tls?.caBundleSecretName, keys: [CA_BUNDLE_KEY] },
+    ...ENDPOINTS.map((endpoint) => ({
+      name: tls?.api?.[endpoint]?.secretName,
+      keys: ['tls.crt', 'tls.key'],
+    })),
+  ].flatMap(({ name, keys }) => (name ? [{ name, keys }] : []));
+  return Promise.all(
+    named.map(async (source) => ({ ...source, secret: await read.get(Secret, refTo(subject, source.name)) })),
+  );
+}
+
+export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSource[]): Outcome {
+  const without = ENDPOINTS.find((endpoint) => !spec.tls?.api?.[endpoint]?.secretName);
+  if (without && servesTls(spec)) {
+    return stalled(
+      'InvalidSpec',
+      `spec.tls.api.${without}.secretName is not set, but both endpoints share one port; give both a certificate, or neither`,
+    );
+  }
+  return summarize(
+    sources.flatMap(({ name, keys, secret }) => {
+      if (!secret) return missing(`Secret ${name} does not exist; create it with ${keys.join(' and ')}`);
+      const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
+      return bad === undefined
+        ? []
+        : stalled('InvalidInput', `Secret ${name} has no PEM text under the key ${bad}`);
+    }),
+  );
+}
+
+/** What the pods load at their start, and so must roll for. */
+export const tlsContent = (sources: readonly TlsSource[]) =>
+  sources.map(({ keys, secret }) => keys.map((key) => secretValue(secret, key)));

@@ -1,0 +1,36 @@
+import {
+  Deployment,
+  Job,
+  Pod,
+  PodDisruptionBudget,
+  Role,
+  RoleBinding,
+  Secret,
+  Service,
+  ServiceAccount,
+} from '@plinth/api-kubernetes';
+import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
+import type { Use } from '@plinth/runtime';
+import type { Profile } from './service';
+
+/** The kinds that this library reads and writes. Built-in ones are mostly other people's, so they are held on demand. */
+export const usesOf = ({ name }: Profile): Use[] => [
+  { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
+  { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true },
+  ...[Service, PodDisruptionBudget].map((kind): Use => ({
+    kind,
+    writes: ['apply', 'delete'],
+    onDemand: true,
+  })),
+  ...[Deployment, ServiceAccount, Role, RoleBinding].map((kind): Use => ({
+    kind,
+    writes: ['apply'],
+    onDemand: true,
+  })),
+  { kind: Pod, labels: { service: name } },
+  { kind: NetworkAttachmentDefinition, onDemand: true },
+  { kind: MariaDbDatabase, writes: ['apply', 'finalizers', 'delete'] },
+  { kind: MariaDbAccount, writes: ['create', 'update', 'finalizers'] },
+  { kind: Topology, writes: ['finalizers'] },
+];

@@ -1,0 +1,122 @@
+import {
+  type Container,
+  controllerOf,
+  Deployment,
+  type Labels,
+  type Manifest,
+  type Pod,
+  PodDisruptionBudget,
+  type PodSpec,
+} from '@plinth/api-kubernetes';
+import { done, failed, findCondition, type Outcome, waiting } from '@plinth/conditions';
+import { combine, discard, ensure, labelsOf, ownedMetadata, type Subject, type Work } from '../service';
+import { servesTls } from '../tls';
+import { diagnose } from './diagnose';
+
+/** A selector cannot change, so one that an earlier operator chose stays. */
+export const selectorOf = (subject: Subject, live: Deployment | undefined): Labels =>
+  live?.spec?.selector.matchLabels ?? labelsOf(subject);
+
+export const apiPodsAmong = (pods: readonly Pod[]): Pod[] =>
+  pods.filter((pod) => controllerOf(pod)?.kind === 'ReplicaSet');
+
+export const replicasOf = ({ owner }: Subject): number => owner.spec.replicas ?? 1;
+
+/** The probes and port of an API container. With `asleep`, nothing serves and the probes pass regardless. */
+export function serving({ profile, owner }: Subject, asleep: boolean): Partial<Container> {
+  const httpGet = {
+    path: profile.probePath,
+    port: profile.port,
+    scheme: servesTls(owner.spec) ? 'HTTPS' : 'HTTP',
+  };
+  const check = asleep ? { exec: { command: ['/bin/true'] } } : { httpGet };
+  const probe = { ...check, initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 };
+  return {
+    ports: [{ name: 'api', containerPort: profile.port, protocol: 'TCP' }],
+    resources: owner.spec.resources && {
+      ...owner.spec.resources,
+      limits: quantities(owner.spec.resources.limits),
+      requests: quantities(owner.spec.resources.requests),
+    },
+    // Without it, a pod that misses its first probe would wait 30 s for the next.
+    startupProbe: { ...check, periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 300 },
+    livenessProbe: probe,
+    readinessProbe: probe,
+    // Nodes take a moment to stop sending requests to a pod that is going.
+    lifecycle: { preStop: { sleep: { seconds: 5 } } },
+  };
+}
+
+const quantities = (amounts: Record<string, string | number> | undefined) =>
+  amounts &&
+  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)]));
+
+export interface DeploymentInputs {
+  readonly deployment: Deployment | undefined;
+  readonly budget: PodDisruptionBudget | undefined;
+  readonly pods: readonly Pod[];
+  readonly secrets: readonly string[];
+}
+
+export interface Template {
+  readonly name: string;
+  readonly annotations: Labels | undefined;
+  readonly pod: PodSpec;
+}
+
+/** The Deployment and, above one replica, its disruption budget. Ready only once every pod is of the current spec. */
+export function planDeployment(
+  subject: Subject,
+  { name, annotations, pod }: Template,
+  inputs: DeploymentInputs,
+): Work {
+  const { deployment, budget } = inputs;
+  const replicas = replicasOf(subject);
+  const selector = { matchLabels: selectorOf(subject, deployment) };
+  const manifest: Manifest<Deployment> = {
+    metadata: ownedMetadata(subject, name),
+    spec: {
+      replicas,
+      selector,
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 0, maxSurge: '25%' } },
+      template: {
+        metadata: { labels: { ...labelsOf(subject), ...selector.matchLabels }, annotations },
+        spec: pod,
+      },
+    },
+  };
+  // Not maxUnavailable, which Kubernetes cannot work out while a Job's pod matches the selector.
+  const protection = {
+    metadata: ownedMetadata(subject, name),
+    spec: { selector, minAvailable: replicas - 1 },
+  };
+  const work = combine(
+    ensure(subject, Deployment, manifest, deployment),
+    replicas > 1
+      ? ensure(subject, PodDisruptionBudget, protection, budget)
+      : discard(subject, PodDisruptionBudget, budget),
+    { outcome: rollout(name, replicas, inputs) },
+  );
+  return {
+    ...work,
+    ifChanged:
+      work.outcome.kind === 'stalled' ? undefined : waiting('Requested', `Deployment ${name} is rolling out`),
+  };
+}
+
+function rollout(name: string, wanted: number, { deployment, pods, secrets }: DeploymentInputs): Outcome {
+  const {
+    observedGeneration,
+    replicas = 0,
+    updatedReplicas = 0,
+    readyReplicas = 0,
+    conditions,
+  } = deployment?.status ?? {};
+  const isObserved = deployment !== undefined && observedGeneration === deployment.metadata.generation;
+  if (isObserved && [replicas, updatedReplicas, readyReplicas].every((count) => count === wanted))
+    return done;
+  const refusal = findCondition(conditions, 'ReplicaFailure');
+  const cause = refusal?.status === 'True' ? refusal.message : diagnose(apiPodsAmong(pods), secrets);
+  if (isObserved && cause) return failed('RolloutFailing', `Deployment ${name}: ${cause}`);
+  return waiting('Requested', `Deployment ${name} is rolling out`);
+}

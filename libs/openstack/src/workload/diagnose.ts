@@ -1,0 +1,48 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type ContainerStatus, isTerminating, type Pod } from '@plinth/api-kubernetes';
+
+const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
+
+/** The line of a log that best says why its program ended, without the time and process id that would make it differ each run. */
+export function causeInLog(log: string): string {
+  // What Python reports as it shuts down comes after the cause, and has nothing to do with it.
+  const [beforeExit = ''] = stripVTControlCharacters(log).split(/^Exception ignored /m);
+  const lines = beforeExit
+    .split('\n')
+    .map((line) => line.replace(/^(\[[^\]]*\] )*(\d{4}-\S+ \S+ \d+ \w+ \S+( |$))?/, '').trim())
+    .filter(Boolean);
+  return (
+    lines.findLast((line) => /^[\w.]*(Error|Exception)\b[\w.]*: /.test(line)) ??
+    lines.at(-1) ??
+    ''
+  ).slice(0, 500);
+}
+
+function containerProblem({ image, ready, state, lastState }: ContainerStatus): string | undefined {
+  const { reason = '', message = '' } = state?.waiting ?? {};
+  if (PULL_FAILURES.includes(reason))
+    return `the image ${image} cannot be pulled; correct spec.containerImage`;
+  if (reason.startsWith('CreateContainer')) return `its container cannot be created: ${message}`;
+  const ended = state?.terminated ?? (ready ? undefined : lastState?.terminated);
+  if (!ended?.exitCode) return undefined;
+  const cause = ended.reason === 'OOMKilled' ? 'it ran out of memory' : causeInLog(ended.message ?? '');
+  return `it exits with code ${ended.exitCode}${cause && `: ${cause}`}`;
+}
+
+/** Why one of the pods is not running, if that is known. `secrets` are kept out of the answer, which may quote a log. */
+export function diagnose(pods: readonly Pod[], secrets: readonly string[]): string | undefined {
+  for (const { status } of pods.filter((pod) => !isTerminating(pod))) {
+    const unscheduled = status?.conditions?.find(
+      ({ type, reason }) => type === 'PodScheduled' && reason === 'Unschedulable',
+    );
+    const problem = unscheduled
+      ? `no node can take its pod: ${unscheduled.message ?? ''}`
+      : status?.containerStatuses?.map(containerProblem).find(Boolean);
+    if (problem)
+      return secrets.filter(Boolean).reduce((text, secret) => text.replaceAll(secret, '[redacted]'), problem);
+  }
+  return undefined;
+}
+
+export const isRunning = ({ status }: Pod): boolean =>
+  status?.containerStatuses?.some(({ state }) => state?.running) ?? false;

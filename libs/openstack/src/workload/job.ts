@@ -1,0 +1,103 @@
+import {
+  annotationOf,
+  controllerOf,
+  digest,
+  isTerminating,
+  Job,
+  nameOf,
+  own,
+  type Pod,
+  type PodSpec,
+  type PodTemplateSpec,
+} from '@plinth/api-kubernetes';
+import { done, failed, findCondition, isTrue, stalled, waiting } from '@plinth/conditions';
+import { createIfAbsent, remove, update } from '@plinth/runtime';
+import { labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
+import { diagnose, isRunning } from './diagnose';
+
+const TTL_SECONDS = 600;
+const CAUSE = 'plinth.internal/cause';
+
+export interface JobRun {
+  readonly name: string;
+  /** Its key in `status.hash`. */
+  readonly key: string;
+  readonly pod: PodSpec;
+  /** What else must make it run again when it changes, such as a password that the pod reads from a Secret. */
+  readonly inputs: unknown;
+}
+
+export interface JobInputs {
+  readonly job: Job | undefined;
+  /** All the service's pods. */
+  readonly pods: readonly Pod[];
+  readonly secrets: readonly string[];
+}
+
+/** The pods of Jobs carry the labels that the Services select. A gate that nobody opens keeps requests away from them. */
+export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: string): PodTemplateSpec => ({
+  metadata: { labels: labelsOf(subject) },
+  spec: { ...pod, restartPolicy, readinessGates: [{ conditionType: 'plinth.internal/serves-requests' }] },
+});
+
+/** Runs a Job once for each hash of its pod and inputs. The report records `hash` when the outcome is ready. */
+export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
+  const hash = digest([run.pod, run.inputs]);
+  return { ...workFor(subject, run, inputs, hash), hash };
+}
+
+function workFor(
+  subject: Subject,
+  { name, key, pod }: JobRun,
+  { job, pods, secrets }: JobInputs,
+  hash: string,
+): Work {
+  const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
+  const isRecorded = own(subject.owner.status?.hash, key) === hash;
+  const running = waiting('Requested', '');
+  if (!job) {
+    if (isRecorded) return { outcome: done };
+    const manifest = {
+      metadata: { ...ownedMetadata(subject, name), annotations: { hash } },
+      spec: { ttlSecondsAfterFinished, template: batchTemplate(subject, pod, 'OnFailure') },
+    };
+    return { writes: [createIfAbsent(Job, manifest, job)], outcome: running };
+  }
+  if (isTerminating(job)) return { outcome: isRecorded ? done : running };
+  const obstacle = obstacleIn(subject, job);
+  if (obstacle) return { outcome: obstacle };
+
+  const ownPods = pods.filter((candidate) => controllerOf(candidate)?.uid === job.metadata.uid);
+  const conditions = job.status?.conditions;
+  if (annotationOf(job, 'hash') !== hash) {
+    // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
+    if (ownPods.some(isRunning))
+      return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };
+    return { writes: [remove(Job, job)], outcome: isRecorded ? done : running };
+  }
+
+  // The pod goes when the Job gives up, so its last words are kept on the Job.
+  const cause = diagnose(ownPods, secrets) ?? annotationOf(job, CAUSE);
+  const metadata = { ...job.metadata, annotations: { ...job.metadata.annotations, [CAUSE]: cause ?? '' } };
+  const writes = job.spec
+    ? [
+        update(
+          Job,
+          { metadata: cause ? metadata : job.metadata, spec: { ...job.spec, ttlSecondsAfterFinished } },
+          job,
+        ),
+      ]
+    : [];
+  if (isRecorded || isTrue(conditions, 'Complete')) return { writes, outcome: done };
+  if (isTrue(conditions, 'Failed')) {
+    const why = cause ?? findCondition(conditions, 'Failed')?.message ?? '';
+    return {
+      writes,
+      outcome: stalled(
+        'JobFailed',
+        `${nameOf(job)} has given up: ${why}; correct that, or delete the Job to try again`,
+      ),
+    };
+  }
+  return { writes, outcome: cause ? failed('JobFailing', `${nameOf(job)}: ${cause}`) : running };
+}

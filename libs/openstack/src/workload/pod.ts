@@ -1,0 +1,137 @@
+import {
+  compareText,
+  type Container,
+  type EnvVar,
+  type PodSpec,
+  type Volume,
+  type VolumeMount,
+} from '@plinth/api-kubernetes';
+import { type Endpoint, ENDPOINTS } from '@plinth/api-openstack';
+import { configSecretName, type Files, scriptsSecretName } from '../config/files';
+import { serviceAccountName } from '../rbac';
+import type { Subject } from '../service';
+import { CA_BUNDLE_KEY } from '../tls';
+
+export const PATHS = {
+  scripts: '/usr/local/bin/container-scripts',
+  databaseOptions: '/etc/my.cnf',
+  caBundle: `/etc/pki/ca-trust/extracted/pem/${CA_BUNDLE_KEY}`,
+  certificate: (endpoint: Endpoint) => `/var/lib/config-data/tls/${endpoint}`,
+};
+
+/** Readable by the pod's group, and by nobody else. */
+export const SECRET_MODE = 0o440;
+
+export interface Mounts {
+  readonly volumes: readonly Volume[];
+  readonly mounts: readonly VolumeMount[];
+}
+
+export const joinMounts = (...all: readonly Mounts[]): Mounts => ({
+  volumes: all.flatMap(({ volumes }) => volumes),
+  mounts: all.flatMap(({ mounts }) => mounts),
+});
+
+export const mounted = (volume: Volume, ...places: Omit<VolumeMount, 'name'>[]): Mounts => ({
+  volumes: [volume],
+  mounts: places.map((place) => ({ name: volume.name, readOnly: true, ...place })),
+});
+
+export const secretVolume = (
+  name: string,
+  secretName: string,
+  items?: { key: string; path: string }[],
+): Volume => ({
+  name,
+  secret: { secretName, defaultMode: SECRET_MODE, items },
+});
+
+/** What every container of the service has: its configuration, the launcher, the CA bundle and `/tmp`. */
+export function commonMounts(subject: Subject, files: Files): Mounts {
+  const { name } = subject.profile;
+  const bundle = subject.owner.spec.tls?.caBundleSecretName;
+  const items = Object.keys(files)
+    .sort(compareText)
+    .map((key) => ({ key, path: key === 'custom.conf' ? `${name}.conf.d/${key}` : key }));
+  return joinMounts(
+    mounted(
+      secretVolume('config-data', configSecretName(subject), items),
+      { mountPath: `/etc/${name}` },
+      { mountPath: PATHS.databaseOptions, subPath: 'my.cnf' },
+    ),
+    mounted(secretVolume('scripts', scriptsSecretName(subject)), { mountPath: PATHS.scripts }),
+    mounted({ name: 'tmp', emptyDir: {} }, { mountPath: '/tmp', readOnly: undefined }),
+    ...(bundle
+      ? [
+          mounted(secretVolume('combined-ca-bundle', bundle), {
+            mountPath: PATHS.caBundle,
+            subPath: CA_BUNDLE_KEY,
+          }),
+        ]
+      : []),
+  );
+}
+
+export const certificateMounts = ({ owner }: Subject): Mounts =>
+  joinMounts(
+    ...ENDPOINTS.flatMap((endpoint) => {
+      const secretName = owner.spec.tls?.api?.[endpoint]?.secretName;
+      return secretName
+        ? [
+            mounted(secretVolume(`${endpoint}-tls-certs`, secretName), {
+              mountPath: PATHS.certificate(endpoint),
+            }),
+          ]
+        : [];
+    }),
+  );
+
+/** The kubelet expands `$(NAME)` in commands and in the environment, and turns `$$` into `$`. */
+const literal = (text: string) => text.replaceAll('$', '$$$$');
+
+export const environment = (values: Readonly<Record<string, string>>): EnvVar[] =>
+  Object.entries(values).map(([name, value]) => ({ name, value: literal(value) }));
+
+export const launch = ({ profile }: Subject, ...args: readonly string[]): string[] => [
+  '/bin/sh',
+  `${PATHS.scripts}/launch.sh`,
+  profile.name,
+  ...args.map(literal),
+];
+
+export const SLEEP = ['/bin/sh', '-c', 'trap exit TERM; while sleep 1; do :; done'];
+
+/** A pod of one container that passes the `restricted` Pod Security level, with a read-only root. */
+export function podSpec(subject: Subject, container: Container, { volumes, mounts }: Mounts): PodSpec {
+  const { uid } = subject.profile;
+  const { nodeSelector = {} } = subject.owner.spec;
+  return {
+    serviceAccountName: serviceAccountName(subject),
+    automountServiceAccountToken: false,
+    // A Service named like the service would set variables that its tools read.
+    enableServiceLinks: false,
+    nodeSelector: Object.keys(nodeSelector).length > 0 ? nodeSelector : undefined,
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: uid,
+      runAsGroup: uid,
+      fsGroup: uid,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    volumes: [...volumes],
+    containers: [
+      {
+        ...container,
+        env: [{ name: 'HOME', value: '/tmp' }, { name: 'LANG', value: 'C.UTF-8' }, ...(container.env ?? [])],
+        volumeMounts: [...mounts],
+        // The end of the log becomes the cause in our conditions.
+        terminationMessagePolicy: 'FallbackToLogsOnError',
+        securityContext: {
+          allowPrivilegeEscalation: false,
+          readOnlyRootFilesystem: true,
+          capabilities: { drop: ['ALL'] },
+        },
+      },
+    ],
+  };
+}

@@ -1,0 +1,89 @@
+import {
+  type ContainerStatus,
+  controllerOf,
+  isTerminating,
+  jsonEqual,
+  Pod,
+  Secret,
+  secretValue,
+} from '@plinth/api-kubernetes';
+import { isTrue } from '@plinth/conditions';
+import { type Lab, simulate } from '@plinth/lab';
+import type { ApiClient } from '@plinth/runtime';
+import type { SimulatedKeystone } from './keystone';
+
+/** What becomes of a pod: it does its job, runs for ever without getting there, or ends with this log. */
+export type Fate = 'works' | 'hangs' | { readonly crashesWith: string };
+
+/** Stands in for the kubelet where there is no node: it reports on pods, and runs nothing. An image called `missing` cannot be pulled. */
+export class SimulatedKubelet {
+  /** By namespace. */
+  private readonly fates = new Map<string, (pod: Pod) => Fate>();
+  private wake: (pod: Pod['metadata']) => void = () => undefined;
+
+  private constructor(
+    private readonly lab: Lab,
+    private readonly keystone: SimulatedKeystone | undefined,
+  ) {}
+
+  /** `keystone` gets the administrator of each bootstrap Job. */
+  static async start(lab: Lab, keystone?: SimulatedKeystone): Promise<SimulatedKubelet> {
+    const kubelet = new SimulatedKubelet(lab, keystone);
+    kubelet.wake = await simulate(lab, 'kubelet', Pod, (pod, client) => kubelet.run(pod, client));
+    return kubelet;
+  }
+
+  async decide(namespace: string, fateOf: (pod: Pod) => Fate): Promise<void> {
+    this.fates.set(namespace, fateOf);
+    for (const { metadata } of (await this.lab.client.list(Pod, { namespace })).items) this.wake(metadata);
+  }
+
+  private async run(pod: Pod, client: ApiClient): Promise<void> {
+    const [container] = pod.spec?.containers ?? [];
+    if (!container || isTerminating(pod) || pod.status?.phase === 'Succeeded') return;
+    const { name, image = '' } = container;
+    const fate = this.fates.get(pod.metadata.namespace ?? '')?.(pod) ?? 'works';
+    const finishes = controllerOf(pod)?.kind === 'Job' && fate === 'works' && !image.includes('missing');
+    if (finishes) await this.bootstrap(pod, client);
+
+    const states: Pick<ContainerStatus, 'state' | 'lastState'> = image.includes('missing')
+      ? { state: { waiting: { reason: 'ImagePullBackOff' } }, lastState: {} }
+      : typeof fate === 'object'
+        ? {
+            state: { waiting: { reason: 'CrashLoopBackOff' } },
+            lastState: { terminated: { exitCode: 1, message: fate.crashesWith } },
+          }
+        : { state: finishes ? { terminated: { exitCode: 0 } } : { running: {} }, lastState: {} };
+    const ready = fate === 'works' && states.state?.running !== undefined;
+    const [reported] = pod.status?.containerStatuses ?? [];
+    if (
+      jsonEqual(Object.keys(reported?.state ?? {}), Object.keys(states.state ?? {})) &&
+      isTrue(pod.status?.conditions, 'Ready') === ready
+    )
+      return;
+    await client.replaceStatus(Pod, pod, {
+      ...pod.status,
+      phase: finishes ? 'Succeeded' : 'Running',
+      conditions: [
+        {
+          type: 'Ready',
+          status: ready ? 'True' : 'False',
+          lastTransitionTime: pod.metadata.creationTimestamp,
+        },
+      ],
+      containerStatuses: [{ name, image, imageID: '', ready, restartCount: 0, ...states }],
+    });
+  }
+
+  private async bootstrap({ metadata: { namespace = '' }, spec }: Pod, client: ApiClient): Promise<void> {
+    const variable = (name: string) =>
+      spec?.containers[0]?.env?.find((candidate) => candidate.name === `OS_BOOTSTRAP_${name}`);
+    const source = variable('PASSWORD')?.valueFrom?.secretKeyRef;
+    if (!source) return;
+    const password = secretValue(
+      await client.get(Secret, { namespace, name: source.name ?? '' }),
+      source.key,
+    );
+    this.keystone?.bootstrap(namespace, variable('USERNAME')?.value ?? '', password ?? '');
+  }
+}
