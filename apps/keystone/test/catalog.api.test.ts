@@ -194,6 +194,8 @@ describe('deletion', () => {
       await registered(stage);
       stage.cloud.isDown = isDown;
       for (const name of order.split(' ')) {
+        // Once the KeystoneAPI is going, the catalog is left as it is.
+        if (name === 'api' && order.endsWith(name) && !isDown) await stage.gone(...OBJECTS.service);
         await stage.delete(...OBJECTS[name]);
         // Each is gone, or says what it waits for, before the next is deleted.
         await stage.until(...OBJECTS[name], (live) =>
