@@ -9,6 +9,8 @@ const tests = ['**/*.test.ts', '**/test/**/*.ts'];
 const boundaries = (testTags) => [
   'error',
   {
+    // The lab is built on the runtime, whose own tests run in the lab. The tags keep its source from importing it.
+    ignoredCircularDependencies: [['runtime', 'lab']],
     depConstraints: [
       { sourceTag: 'type:pure', onlyDependOnLibsWithTags: ['type:pure'] },
       { sourceTag: 'type:runtime', onlyDependOnLibsWithTags: ['type:pure', 'type:runtime', ...testTags] },

@@ -16,11 +16,12 @@ import { CREDENTIAL_FOLDER, FERNET_FOLDER, REVISION } from '../keys/mounts';
 import type { Inputs } from './gather';
 import { isOlderStyle, KEYSTONE } from './profile';
 
-/** The files of `/etc/keystone`. The number of keys is not among them: only `keystone-manage` would use it, to rotate. */
+/** The files of `/etc/keystone`. */
 export function renderConfig(
   { api, subject, exposures }: Inputs,
   connection: DatabaseConnection,
   cache: Sections[string],
+  keyCount?: number,
 ): Files {
   const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
   const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
@@ -29,7 +30,7 @@ export function renderConfig(
       DEFAULT: { use_stderr: true },
       database: { connection: connectionUrl(connection), max_retries: -1, db_max_retries: -1 },
       cache,
-      fernet_tokens: { key_repository: FERNET_FOLDER },
+      fernet_tokens: { key_repository: FERNET_FOLDER, max_active_keys: keyCount },
       fernet_receipts: { key_repository: FERNET_FOLDER },
       credential: { key_repository: CREDENTIAL_FOLDER },
       oslo_policy: { enforce_new_defaults: enforce, enforce_scope: enforce },

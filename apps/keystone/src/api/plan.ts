@@ -20,6 +20,7 @@ import {
 } from '@plinth/openstack';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
 import { type KeyWork, planKeys } from '../keys/plan';
+import { keyCountOf } from '../keys/schedule';
 import { planCache, releaseCaches } from './cache';
 import { rivalry, specProblems } from './check-input';
 import { planClouds } from './clouds';
@@ -53,9 +54,17 @@ export function plan(inputs: Inputs): ApiPlan {
   const { input, database, account, connection } = planDatabase(subject, inputs.database);
   const secrets = [password, connection.password];
   const cache = planCache(inputs);
-  const [files, scripts] = [renderConfig(inputs, connection, cache.options), renderScripts(inputs)];
-  // Not the keys: pods follow those without a restart.
-  const inputHash = digest([password, files, scripts, tlsContent(inputs.tls)]);
+  const [files, scripts] = [
+    renderConfig(inputs, connection, cache.options, keyCountOf(api)),
+    renderScripts(inputs),
+  ];
+  // Neither the keys nor their number: pods follow those without a restart.
+  const inputHash = digest([
+    password,
+    renderConfig(inputs, connection, cache.options),
+    scripts,
+    tlsContent(inputs.tls),
+  ]);
 
   const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
   const problems = specProblems(inputs);

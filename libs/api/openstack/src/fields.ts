@@ -124,8 +124,7 @@ export const serviceFields = {
   }),
 };
 
-const serviceSpec = optionals('', serviceFields);
-export type ServiceSpec = Static<typeof serviceSpec>;
+export type ServiceSpec = { [Field in keyof typeof serviceFields]?: Static<(typeof serviceFields)[Field]> };
 
 export const databaseRule = {
   rule: "has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')",

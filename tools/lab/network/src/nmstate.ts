@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { isList, isRecord } from '@plinth/api-kubernetes';
 import { NodePolicy, type NodePolicyCondition } from '@plinth/api-node-network';
-import { timestamp } from '@plinth/conditions';
-import type { Lab } from '@plinth/lab';
-import { type ApiClient, createLogger, Informer } from '@plinth/runtime';
+import { isTrue, timestamp } from '@plinth/conditions';
+import { type Lab, simulate } from '@plinth/lab';
+import type { ApiClient } from '@plinth/runtime';
 
 /** The simulated node has every NIC whose name starts like this, and no other. */
 const NICS = /^(en|eth|bond)/;
@@ -44,27 +44,14 @@ export class SimulatedNmstate {
   private readonly held = new Map<string, 'start' | 'finish'>();
   private readonly finishedGenerations = new Map<string | undefined, number | undefined>();
   private readonly verdictSeconds = new Map<string | undefined, number>();
-  private readonly working = new Set<string>();
-  private readonly stopping = new AbortController();
-  private readonly informer: Informer<NodePolicy>;
-
-  private constructor(private readonly client: ApiClient) {
-    const log = createLogger('simulated-nmstate', 'silent');
-    this.informer = new Informer(NodePolicy, {
-      client,
-      log,
-      onChange: (_before, after) => after && void this.work(after.metadata.name),
-    });
-  }
+  private wake: (ref: { name: string }) => void = () => undefined;
 
   /** It stops with the lab. */
   static async start(lab: Lab): Promise<SimulatedNmstate> {
-    const nmstate = new SimulatedNmstate(lab.connect('simulated-nmstate'));
-    lab.onStop(() => {
-      nmstate.stopping.abort();
-      return nmstate.informer.stop();
-    });
-    await nmstate.informer.start();
+    const nmstate = new SimulatedNmstate();
+    nmstate.wake = await simulate(lab, 'nmstate', NodePolicy, (policy, client) =>
+      nmstate.step(policy, client),
+    );
     return nmstate;
   }
 
@@ -75,41 +62,27 @@ export class SimulatedNmstate {
 
   release(name: string): void {
     this.held.delete(name);
-    void this.work(name);
+    this.wake({ name });
   }
 
-  private async work(name: string): Promise<void> {
-    if (this.working.has(name)) return;
-    this.working.add(name);
-    for (let more = true; more && !this.stopping.signal.aborted;) {
-      // After a conflict, the watch is about to bring the newer version.
-      more = await this.step(name).catch(() => setTimeout(20, true));
+  /** Makes one change to the policy's status, which brings it here again. */
+  private async step(policy: NodePolicy, client: ApiClient): Promise<void> {
+    const { name, uid, generation } = policy.metadata;
+    if (this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start') return;
+    const report = (phase: Phase) =>
+      client.replaceStatus(NodePolicy, policy, { conditions: conditionsFor(phase) });
+    if (!isTrue(policy.status?.conditions, 'Progressing')) {
+      await report('Progressing');
+      return;
     }
-    this.working.delete(name);
-  }
+    if (this.held.has(name)) return;
 
-  /** Makes one change to the policy's status, and says whether there may be more. */
-  private async step(name: string): Promise<boolean> {
-    const policy = this.informer.store.get({ name });
-    const { uid, generation } = policy?.metadata ?? {};
-    if (!policy || this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start')
-      return false;
-    const report = async (phase: Phase) =>
-      this.informer.store.learn(
-        await this.client.replaceStatus(NodePolicy, policy, { conditions: conditionsFor(phase) }),
-      );
-
-    const current = policy.status?.conditions?.find(({ status }) => status === 'True');
-    if (current?.type !== 'Progressing') return report('Progressing').then(() => true);
-    if (this.held.has(name)) return false;
     // Real nodes take seconds. Times have whole seconds, so a faster second verdict could not be told from the first.
-    const remainingMs = (this.verdictSeconds.get(uid) ?? 0) * 1000 + 1000 - Date.now();
-    if (remainingMs > 0) return setTimeout(remainingMs, true);
-
+    const second = () => Math.floor(Date.now() / 1000);
+    while (this.verdictSeconds.get(uid) === second()) await setTimeout(50);
     await report(this.configure(policy) ? 'Available' : 'Degraded');
     this.finishedGenerations.set(uid, generation);
-    this.verdictSeconds.set(uid, Math.floor(Date.now() / 1000));
-    return true;
+    this.verdictSeconds.set(uid, second());
   }
 
   private configure(policy: NodePolicy): boolean {
