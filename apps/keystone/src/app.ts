@@ -7,6 +7,7 @@ import { apiController } from './api/controller';
 import { KEYSTONE } from './api/profile';
 import { endpointController } from './catalog/endpoint';
 import { serviceController } from './catalog/service';
+import { rotationGauge } from './keys/metrics';
 
 const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-keystone:current-podified';
 const DEFAULT_CHECK_SECONDS = '60';
@@ -44,6 +45,7 @@ export const keystone: App = {
         serviceController(catalog),
         endpointController(catalog),
       ],
+      gauges: [rotationGauge],
       grants: [POD_RULE],
       uses: [
         { kind: KeystoneApi, writes: ['update', 'finalizers'] },

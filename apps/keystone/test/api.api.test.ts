@@ -1,4 +1,4 @@
-import { KeystoneApi } from '@plinth/api-keystone';
+import { KeystoneApi, KeystoneService } from '@plinth/api-keystone';
 import {
   ConfigMap,
   CronJob,
@@ -22,6 +22,7 @@ import {
   object,
   passwords,
   secret,
+  service,
   standalone,
   TLS,
   valuesOf,
@@ -167,9 +168,9 @@ describe('a KeystoneAPI', () => {
     const others = await Promise.all(
       [KeystoneApi, ConfigMap, Pod, Event, Service].map((kind) => stage.list(kind)),
     );
-    expect(JSON.stringify([workloads, others, await stage.get(Secret, 'keystone-scripts')])).not.toMatch(
-      /-pw-1|LXB3LTE/,
-    );
+    expect(
+      JSON.stringify([workloads, others, valuesOf(await stage.get(Secret, 'keystone-scripts'))]),
+    ).not.toMatch(/-pw-1|set -\w*x/);
     expect(workloads.map((workload) => podOf(workload).nodeSelector)).toEqual(
       Array(4).fill({ role: 'identity' }),
     );
@@ -267,6 +268,37 @@ describe('a KeystoneAPI', () => {
     });
   });
 
+  test('runs bootstrap again when the password goes back while a newer one is being set', async () => {
+    const stage = await readyStage();
+    await world.kubelet.decide(stage.namespace, () => 'hangs');
+    await stage.put(passwords({ AdminPassword: 'admin-pw-2' }));
+    await stage.eventually(async () =>
+      expect(
+        (await stage.list(Pod)).filter((pod) => !isApiPod(pod)).map(({ status }) => status.phase),
+      ).toContain('Running'),
+    );
+    const second = await stage.get(Job, 'keystone-bootstrap');
+    await stage.put(passwords());
+    await stage.says('BootstrapReady', saying('has to finish first'));
+    await world.kubelet.decide(stage.namespace, () => 'works');
+    const { status } = await stage.ready();
+    const { metadata } = await stage.get(Job, 'keystone-bootstrap');
+    expect([metadata.uid === second.metadata.uid, metadata.annotations.hash]).toEqual([
+      false,
+      status.hash.bootstrap,
+    ]);
+  });
+
+  test('gives a failing Job a new start when the configuration is corrected', async () => {
+    const stage = await stageWith(passwords(), login());
+    await world.kubelet.decide(stage.namespace, () => ({ crashesWith: 'ConfigFileParseError: bad' }));
+    await stage.put(standalone({ customServiceConfig: 'nonsense' }));
+    await stage.says('DBSyncReady', saying('ConfigFileParseError'));
+    const { uid } = (await stage.get(Job, 'keystone-db-sync')).metadata;
+    await stage.setSpec({ customServiceConfig: '' });
+    await stage.until(Job, 'keystone-db-sync', ({ metadata }) => expect(metadata.uid).not.toBe(uid));
+  });
+
   test('replaces a Job that cannot start or has crashed, but never one that is running', async () => {
     const stage = await stageWith(passwords(), login());
     await world.kubelet.decide(stage.namespace, () => 'hangs');
@@ -336,12 +368,14 @@ describe('a KeystoneAPI', () => {
   });
 
   test('a second one says why it does not serve, and touches nothing, also when it goes', async () => {
-    const stage = await stageWith(passwords(), memcached(), api());
-    await stage.ready();
+    const stage = await stageWith(passwords(), memcached(), api(), service());
+    await stage.ready(KeystoneService, 'placement');
     await world.app.idle();
     const writes = stage.writes().length;
     await stage.put(api({ replicas: 5 }, 'another'));
     await stage.says('InputReady', saying('KeystoneAPI keystone already serves'), KeystoneApi, 'another');
+    await world.app.idle();
+    await stage.ready(KeystoneService, 'placement');
     await stage.delete(KeystoneApi, 'another');
     await stage.gone(KeystoneApi, 'another');
     expect(

@@ -3,7 +3,7 @@ import { Namespace } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Memcached } from '@plinth/api-openstack';
 import { createHttp, IdentityClient, parseResolve } from '@plinth/openstack';
 import { expectKeystoneBehaviour } from './conformance';
-import { api, endpoint, login, memcached, passwords, service, standalone } from './fixtures';
+import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
 import { saying } from './stage';
 
@@ -173,6 +173,25 @@ test('a renamed service is the same entry, and a shared user stays until the las
   expect([await users('placement'), stage.cloud.all('services')]).toEqual([['admin:admin-pw-1'], []]);
 });
 
+test("a copied manifest does not take the original's entry, and a user that is replaced goes", async () => {
+  const stage = await readyStage({}, service());
+  const { serviceID } = (await stage.ready(KeystoneService, 'placement')).status;
+  await stage.put(service({ serviceName: 'placement', serviceType: 'placement' }, 'nova'));
+  await stage.says(
+    'Stalled',
+    saying('KeystoneService placement has the same serviceName'),
+    KeystoneService,
+    'nova',
+  );
+  await stage.until(KeystoneService, 'nova', ({ status }) =>
+    expect([status.serviceID, status.serviceUser]).toEqual([undefined, 'nova']),
+  );
+  await stage.put(service({ serviceUser: 'compute' }, 'nova'));
+  await stage.ready(KeystoneService, 'nova');
+  expect(stage.cloud.all('services')).toMatchObject([{ id: serviceID, name: 'placement' }, { name: 'nova' }]);
+  expect(stage.cloud.all('users').map(({ name }) => name)).toEqual(['admin', 'placement', 'compute']);
+});
+
 describe('deletion', () => {
   const OBJECTS = {
     api: [KeystoneApi, 'keystone'],
@@ -211,7 +230,13 @@ describe('deletion', () => {
   });
 
   test("does not wait for someone else's finalizer, or for one whose object is gone", async () => {
-    const stage = await stageWith(passwords(), memcached(), api());
+    const inherited = object(
+      MariaDbDatabase,
+      'identity',
+      { spec: { name: 'identity' } },
+      { finalizers: ['KeystoneAPI'] },
+    );
+    const stage = await stageWith(passwords(), memcached(), inherited, api());
     await stage.ready();
     await stage.patch(KeystoneApi, 'keystone', {
       metadata: {
@@ -224,13 +249,13 @@ describe('deletion', () => {
     );
     const neighbours = [
       await stage.get(Memcached, 'memcached'),
-      await stage.get(MariaDbDatabase),
+      ...(await stage.list(MariaDbDatabase)),
       await stage.get(MariaDbAccount),
     ];
     expect(
       neighbours
         .flatMap(({ metadata }) => metadata.finalizers ?? [])
-        .filter((name) => name.includes('keystoneapi')),
+        .filter((name) => /keystoneapi/i.test(name)),
     ).toEqual([]);
   });
 

@@ -61,11 +61,32 @@ test('no rotation happens while a pod has not shown that it holds the staged key
   await stage.patch(Secret, 'keystone', BACKDATED);
   await stage.says('ServiceConfigReady', {
     status: 'True',
-    ...saying('the next change of keys waits for pod keystone-'),
+    ...saying('the next change of keys waits for pod keystone-', 'it has no IP address'),
   });
   expect(ringOf(await stage.get(Secret))).toEqual(ring);
+  const due = await world.app.metric('plinth_keystone_key_rotation_due_timestamp_seconds', {
+    namespace: stage.namespace,
+  });
+  expect(due).toBe(Date.parse('2020-01-02T00:00:00Z') / 1000);
   await stage.setSpec({ replicas: 0 });
   await rotated(stage, ring);
+});
+
+test('a lower count drops spare keys at once, and those that valid tokens need only once they have expired', async () => {
+  const stage = await readyStage({ replicas: 0, fernetMaxActiveKeys: 7 });
+  const [staged, ...rest] = ringOf(await stage.get(Secret));
+  const keeps = (count) =>
+    stage.until(Secret, 'keystone', (keys) =>
+      expect(ringOf(keys)).toEqual([staged, ...rest.slice(1 - count)]),
+    );
+  await stage.setSpec({ fernetMaxActiveKeys: 3, fernetRotationDays: 7 });
+  const { metadata } = await keeps(5);
+  const [count, lifetime, until] = metadata.annotations['plinth.internal/keys-in-use'].split('/').map(Number);
+  expect([count, lifetime, until * 1000 > Date.now() + 48 * 3_600_000]).toEqual([5, 176_400, true]);
+  await stage.patch(Secret, 'keystone', {
+    metadata: { annotations: { 'plinth.internal/keys-in-use': '5/176400/1' } },
+  });
+  await keeps(3);
 });
 
 test('the keys outlive the KeystoneAPI, and the next one adopts them unchanged', async () => {

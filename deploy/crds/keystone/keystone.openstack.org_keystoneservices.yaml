@@ -77,6 +77,9 @@ spec:
                 serviceID:
                   type: string
                   description: The service's id in the catalog.
+                serviceUser:
+                  type: string
+                  description: The user that was last kept for it.
                 passwordVersion:
                   type: string
                   description: Which user, and which version of the Secret, the password was last found to match.

@@ -1,5 +1,5 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { reportFailure, reportSteps, selectorOf, TEXTS } from '@plinth/openstack';
+import { recordedHash, reportFailure, reportSteps, selectorOf, TEXTS } from '@plinth/openstack';
 import { type Controller, defineController, type StepResult } from '@plinth/runtime';
 import { gather, type Inputs, type Options } from './gather';
 import { type ApiPlan, plan } from './plan';
@@ -15,14 +15,14 @@ function report(
   const before = api.status ?? {};
   const status = { ...before, ...reportSteps(api, results, new Map(Object.entries(TEXTS)), now) };
   if (!facts) return status;
-  const isDone = (id: string) =>
-    results.some(({ step, outcome }) => step.id === id && outcome?.kind === 'ready');
+  const outcomeOf = (id: string) => results.find(({ step }) => step.id === id)?.outcome;
   /** A fact holds once its step is ready. Until then, the last one that held stays. */
-  const after = <T>(id: string, fact: T, otherwise: T | undefined) => (isDone(id) ? fact : otherwise);
+  const after = <T>(id: string, fact: T, otherwise: T | undefined) =>
+    outcomeOf(id)?.kind === 'ready' ? fact : otherwise;
   const hashes = Object.entries({
     input: after('ServiceConfigReady', facts.hashes.input, before.hash?.input),
-    dbsync: after('DBSyncReady', facts.hashes.dbsync, before.hash?.dbsync),
-    bootstrap: after('BootstrapReady', facts.hashes.bootstrap, before.hash?.bootstrap),
+    dbsync: recordedHash(before.hash?.dbsync, facts.hashes.dbsync, outcomeOf('DBSyncReady')),
+    bootstrap: recordedHash(before.hash?.bootstrap, facts.hashes.bootstrap, outcomeOf('BootstrapReady')),
   }).flatMap(([key, hash]) => (hash === undefined ? [] : [[key, hash] as const]));
   const topology = api.spec.topologyRef?.name
     ? { name: api.spec.topologyRef.name, namespace: api.metadata.namespace }

@@ -73,7 +73,13 @@ export function plan(inputs: Inputs): ApiPlan {
   const exposure = planExposure(inputs);
   const dbSync = planJob(
     subject,
-    { name: NAMES.dbSync, key: 'dbsync', pod: dbSyncPod(inputs, files), inputs: connection },
+    {
+      name: NAMES.dbSync,
+      key: 'dbsync',
+      pod: dbSyncPod(inputs, files),
+      inputs: connection,
+      config: inputHash,
+    },
     { job: inputs.dbSync, pods, secrets },
   );
   // Bootstrap also resets the administrator's password.
@@ -82,6 +88,7 @@ export function plan(inputs: Inputs): ApiPlan {
     key: 'bootstrap',
     pod: bootstrapPod(inputs, files, exposure.urls),
     inputs: [connection, password],
+    config: inputHash,
   };
   const bootstrap = planJob(subject, bootstrapRun, { job: inputs.bootstrap, pods, secrets });
   const topology = planTopology(subject, placement);

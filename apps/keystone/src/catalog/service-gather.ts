@@ -14,6 +14,8 @@ export interface Registered {
   readonly service: Entity | undefined;
   readonly project: Entity | undefined;
   readonly user: Entity | undefined;
+  /** The user that the spec named before. */
+  readonly formerUser: Entity | undefined;
   readonly roles: readonly {
     readonly name: string;
     readonly role: Entity | undefined;
@@ -29,6 +31,8 @@ export interface Inputs {
   readonly password: string | Outcome;
   /** The namespace's other Services that are not being deleted. */
   readonly others: readonly KeystoneService[];
+  /** Another Service that has the entry of this name and type. */
+  readonly twin: KeystoneService | undefined;
   /** The Endpoints of this Service. Read only during deletion. */
   readonly endpoints: readonly KeystoneEndpoint[];
   readonly link: Link<Registered>;
@@ -48,15 +52,22 @@ export async function gather(
     const secret = await read.get(Secret, { namespace, name: spec.secret });
     return { secret, password: readValue(spec.secret, secret, spec.passwordSelector, 'environment') };
   };
+  const isNamesake = (other: KeystoneService) =>
+    other.spec.serviceName === spec.serviceName && other.spec.serviceType === spec.serviceType;
   const shares = (other: KeystoneService) =>
-    other.spec.serviceUser === spec.serviceUser ||
-    (other.spec.serviceName === spec.serviceName && other.spec.serviceType === spec.serviceType);
+    isNamesake(other) || [spec.serviceUser, service.status?.serviceUser].includes(other.spec.serviceUser);
   const related = await read.list(KeystoneService, {
     namespace,
     where: (other) => shares(other) && !isTerminating(other),
   });
   const endpoints = isTerminating(service) ? await read.list(KeystoneEndpoint, { namespace }) : [];
   const { secret, password: given } = await passwordOf(service);
+
+  const isRegistered = ({ status }: KeystoneService) => Number(status?.serviceID !== undefined);
+  const [holder] = related
+    .filter(isNamesake)
+    .sort((a, b) => isRegistered(b) - isRegistered(a) || byAge(a, b));
+  const twin = holder?.metadata.name === name ? undefined : holder;
 
   // Of Services that share a user, the oldest sets the password.
   const [first = service] = related
@@ -85,6 +96,7 @@ export async function gather(
     service,
     password,
     others: related.filter(({ metadata }) => metadata.name !== name),
+    twin,
     endpoints,
     link,
     now,
@@ -112,6 +124,10 @@ async function lookUp(
     project && user
       ? await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id })
       : [];
+  const formerUser =
+    status?.serviceUser && status.serviceUser !== spec.serviceUser
+      ? await inDefault('users', status.serviceUser)
+      : undefined;
   const known = await client.list('roles', {});
   const roles = ROLES.map((name) => {
     const role = known.find((candidate) => candidate.name === name);
@@ -129,5 +145,5 @@ async function lookUp(
   const matches =
     version !== undefined &&
     (version === status?.passwordVersion || (await client.accepts(user?.id ?? '', password ?? '')));
-  return { service, project, user, roles, passwordVersion: matches ? version : undefined };
+  return { service, project, user, formerUser, roles, passwordVersion: matches ? version : undefined };
 }

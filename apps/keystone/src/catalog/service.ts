@@ -3,6 +3,7 @@ import { finalizersOf, nameOf } from '@plinth/api-kubernetes';
 import { done, listSome, stalled, waiting } from '@plinth/conditions';
 import {
   finalizersOfKind,
+  type Entity,
   type IdentityClient,
   isOutcome,
   release,
@@ -40,10 +41,18 @@ const making = (calls: readonly Call[]): Work => ({
 });
 
 function planEntry(
-  { service: { spec }, others }: Inputs,
+  { service: { spec }, twin }: Inputs,
   client: IdentityClient,
   { service }: Registered,
 ): Work {
+  // Two objects on one entry would undo each other's changes for ever.
+  if (twin)
+    return {
+      outcome: stalled(
+        'Conflict',
+        `${nameOf(twin)} has the same serviceName and serviceType; change one, or delete it`,
+      ),
+    };
   const wanted = {
     type: spec.serviceType,
     name: spec.serviceName,
@@ -55,12 +64,6 @@ function planEntry(
       request(client, `register the service ${wanted.name}`, 'POST', '/services', { service: wanted }),
     ]);
   const differs = Object.entries(wanted).some(([field, value]) => (service[field] ?? '') !== value);
-  // Two objects that named one entry would undo each other's changes for ever.
-  const twin = others.find(({ status }) => status?.serviceID === service.id);
-  if (differs && twin)
-    return {
-      outcome: stalled('Conflict', `${nameOf(twin)} describes the same service differently; keep one`),
-    };
   return making(
     differs
       ? [
@@ -125,33 +128,53 @@ function plan(inputs: Inputs, options: CatalogOptions): Plan {
   const { service, link, now } = inputs;
   const work = (planner: typeof planEntry): Work =>
     link.catalog ? planner(inputs, link.catalog.client, link.catalog.found) : { outcome: done };
+  const retirements = userRemovals(inputs, link.catalog?.found.formerUser);
   const needs = ['AdminServiceClientReady'];
   const steps = [
     ...inOrder(connectionSteps(service, link)),
     { id: 'KeystoneServiceOSServiceReady', needs, ...work(planEntry) },
     { id: 'KeystoneServiceOSUserReady', needs, ...work(planUser) },
+    {
+      id: 'KeystoneServiceOSUserReady/former',
+      needs: ['KeystoneServiceOSUserReady'],
+      ...making(retirements),
+    },
   ];
-  return scheduled(steps, link, now, options);
+  return { ...scheduled(steps, link, now, options), irreversible: retirements.length > 0 };
 }
 
-function removals({ service: { spec }, others, link: { api, catalog } }: Inputs): Call[] {
+/** Deletes those of `users` that neither another Service nor the administrator is. */
+function userRemovals({ others, link: { api, catalog } }: Inputs, ...users: (Entity | undefined)[]): Call[] {
   if (!api || !catalog) return [];
-  const {
-    client,
-    found: { user, service },
-  } = catalog;
-  const keepsUser =
-    spec.serviceUser.toLowerCase() === adminOf(api).user.toLowerCase() ||
-    others.some((other) => other.spec.serviceUser === spec.serviceUser);
-  const keepsEntry =
-    service?.type === 'identity' || others.some(({ status }) => status?.serviceID === service?.id);
+  const kept = [adminOf(api).user, ...others.map(({ spec }) => spec.serviceUser)].map((name) =>
+    name.toLowerCase(),
+  );
+  return users.flatMap((user) =>
+    user && !kept.includes(String(user.name).toLowerCase())
+      ? request(catalog.client, `delete the user ${String(user.name)}`, 'DELETE', `/users/${user.id}`)
+      : [],
+  );
+}
+
+function removals(inputs: Inputs): Call[] {
+  const { others, link } = inputs;
+  if (!link.catalog) return [];
+  const { user, formerUser, service } = link.catalog.found;
+  const calls = userRemovals(inputs, user, formerUser);
+  if (
+    !service ||
+    service.type === 'identity' ||
+    others.some(({ status }) => status?.serviceID === service.id)
+  )
+    return calls;
   return [
-    ...(user && !keepsUser
-      ? [request(client, `delete the user ${spec.serviceUser}`, 'DELETE', `/users/${user.id}`)]
-      : []),
-    ...(service && !keepsEntry
-      ? [request(client, `delete the service ${spec.serviceName}`, 'DELETE', `/services/${service.id}`)]
-      : []),
+    ...calls,
+    request(
+      link.catalog.client,
+      `delete the service ${String(service.name)}`,
+      'DELETE',
+      `/services/${service.id}`,
+    ),
   ];
 }
 
@@ -181,14 +204,14 @@ function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
   return { ...scheduled(inOrder(steps), link, now, options), irreversible: true };
 }
 
-function report(
-  { service, link }: Inputs,
-  results: readonly StepResult[],
-  now: Date,
-): KeystoneService['status'] {
+function report(inputs: Inputs, results: readonly StepResult[], now: Date): KeystoneService['status'] {
+  const { service, twin, link } = inputs;
   const { serviceName, serviceUser } = service.spec;
   const found = link.catalog?.found;
-  const serviceID = found ? found.service?.id : service.status?.serviceID;
+  const foundId = found ? found.service?.id : service.status?.serviceID;
+  const serviceID = twin && foundId === twin.status?.serviceID ? undefined : foundId;
+  // A former user stays on record until it is gone, or nothing would find it again.
+  const isSettled = found?.user !== undefined && userRemovals(inputs, found.formerUser).length === 0;
   const texts = new Map([
     ...CONNECTION_TEXTS,
     [
@@ -215,6 +238,7 @@ function report(
   return {
     ...reportSteps(service, results, texts, now),
     serviceID,
+    serviceUser: isSettled ? serviceUser : service.status?.serviceUser,
     passwordVersion: found ? found.passwordVersion : service.status?.passwordVersion,
   };
 }

@@ -24,12 +24,22 @@ import {
   ringIn,
   rotate,
 } from './ring';
-import { dueAt, isDue, keyCountOf, ROTATED_AT, wantsChange } from './schedule';
+import {
+  dueAt,
+  isDue,
+  keyCountOf,
+  KEYS_IN_USE,
+  keysInUse,
+  ringSizeOf,
+  ROTATED_AT,
+  wantsChange,
+} from './schedule';
 
 export const ALLOW_NEW_KEYS = 'plinth.internal/allow-new-keys';
 
 /** How soon the pods are asked again whether they have the keys. The kubelet says nothing when it updates a mount. */
 const ASK_AGAIN_MS = 2000;
+const ASK_UNREACHABLE_AGAIN_MS = 15_000;
 
 export interface Situation {
   readonly api: KeystoneApi;
@@ -88,13 +98,14 @@ export function planKeys(situation: Situation): KeyWork {
       ? []
       : [update(KeystoneApi, { ...api, metadata: { ...api.metadata, annotations } }, api)];
 
-  // Without an owner it outlives the KeystoneAPI, as the database does.
-  if (secret.metadata.ownerReferences || !dueAt(api, secret)) {
-    const stamp = !dueAt(api, secret) && { [ROTATED_AT]: timestamp(now) };
+  const [due, inUse] = [dueAt(api, secret), keysInUse(api, secret, now)];
+  if (secret.metadata.ownerReferences || !due || annotationOf(secret, KEYS_IN_USE) !== inUse.annotation) {
+    const stamps = { [KEYS_IN_USE]: inUse.annotation, ...(!due && { [ROTATED_AT]: timestamp(now) }) };
+    // Without an owner it outlives the KeystoneAPI, as the database does.
     const metadata = {
       ...secret.metadata,
       ownerReferences: undefined,
-      annotations: { ...secret.metadata.annotations, ...stamp },
+      annotations: { ...secret.metadata.annotations, ...stamps },
     };
     return {
       writes: [update(Secret, { ...secret, metadata }, secret), ...spent],
@@ -102,7 +113,8 @@ export function planKeys(situation: Situation): KeyWork {
       notice: weakKeysNotice(secret, names),
     };
   }
-  if (!wantsChange(api, secret, now)) return { writes: spent, outcome: done, wakeAt: dueAt(api, secret) };
+  if (!wantsChange(api, secret, now))
+    return { writes: spent, outcome: done, wakeAt: inUse.until && inUse.until < due ? inUse.until : due };
   const change = planChange(situation, secret, ring);
   return { ...change, writes: [...(change.writes ?? []), ...spent] };
 }
@@ -119,7 +131,7 @@ function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
     namespace: api.metadata.namespace,
     name: NAMES.keys,
     labels: ownerLabelsOf(subjectOf(api)),
-    annotations: { [ROTATED_AT]: timestamp(now) },
+    annotations: { [ROTATED_AT]: timestamp(now), [KEYS_IN_USE]: keysInUse(api, undefined, now).annotation },
   };
   const data = {
     ...ringData(Array.from({ length: keyCountOf(api) }, newKey), now),
@@ -133,19 +145,22 @@ function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
 }
 
 function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring: Ring): KeyWork {
-  const waitingFor = (pods: readonly Pod[], what: string) => ({
-    outcome: ready(
-      'Ready',
-      `the next change of keys waits for ${listSome(pods.map(({ metadata }) => `pod ${metadata.name}`))} to ${what}`,
-    ),
-    wakeAt: new Date(now.getTime() + ASK_AGAIN_MS),
-  });
-  if (keys.behind.length > 0) return waitingFor(keys.behind, 'load the current ones');
-  const count = keyCountOf(api);
+  const waitingFor = (what: readonly string[]) =>
+    ready('Ready', `the next change of keys waits for ${listSome(what, 3)}`);
+  if (keys.behind.length > 0) {
+    const causes = keys.behind.map(
+      ({ pod, problem }) =>
+        `pod ${pod} ${problem ? `to say which keys it has (${problem})` : 'to load the current ones'}`,
+    );
+    const delayMs = keys.behind.some(({ problem }) => problem) ? ASK_UNREACHABLE_AGAIN_MS : ASK_AGAIN_MS;
+    return { outcome: waitingFor(causes), wakeAt: new Date(now.getTime() + delayMs) };
+  }
+  const count = ringSizeOf(api, secret, now);
   const cramped =
     count === ring.length ? [] : apiPods.filter((pod) => !hasSlotsFor(pod, Math.max(count, ring.length)));
   // The rollout that replaces them is watched.
-  if (cramped.length > 0) return { ...waitingFor(cramped, 'be replaced'), wakeAt: undefined };
+  if (cramped.length > 0)
+    return { outcome: waitingFor(cramped.map(({ metadata }) => `pod ${metadata.name} to be replaced`)) };
 
   // One rotation however many were missed. Resizing comes after it, so that a ring which grows loses no key.
   const [newKey, rotates] = [keySource(keys.random), isDue(api, secret, now)];

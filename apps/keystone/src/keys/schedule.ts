@@ -23,23 +23,22 @@ export function dueAt(api: KeystoneApi, keys: Secret): Date | undefined {
 export const isDue = (api: KeystoneApi, keys: Secret, now: Date): boolean =>
   (dueAt(api, keys) ?? Infinity) <= now;
 
-export const wantsChange = (api: KeystoneApi, keys: Secret, now: Date): boolean =>
-  isDue(api, keys, now) || ringIn(keys).length !== keyCountOf(api);
+/** How long a token is used, or the option that cannot be read. */
+function tokenLifetime({ spec }: KeystoneApi): number | string {
+  let lifetime = 0;
+  for (const [option, fallback] of Object.entries(TOKEN_OPTIONS)) {
+    const given = readOsloOption(spec.customServiceConfig ?? '', 'token', option) ?? String(fallback);
+    if (!/^\d{1,10}$/.test(given))
+      return `[token] ${option} in spec.customServiceConfig is "${given}", not a number of seconds`;
+    lifetime += Number(given);
+  }
+  return lifetime;
+}
 
 /** Why there are too few keys for the tokens' lifetime, if so. */
 export function keyCountProblems(api: KeystoneApi): Outcome[] {
-  let lifetime = 0;
-  for (const [option, fallback] of Object.entries(TOKEN_OPTIONS)) {
-    const given = readOsloOption(api.spec.customServiceConfig ?? '', 'token', option) ?? String(fallback);
-    if (!/^\d+$/.test(given))
-      return [
-        stalled(
-          'InvalidSpec',
-          `[token] ${option} in spec.customServiceConfig is "${given}", not a number of seconds`,
-        ),
-      ];
-    lifetime += Number(given);
-  }
+  const lifetime = tokenLifetime(api);
+  if (typeof lifetime === 'string') return [stalled('InvalidSpec', lifetime)];
   const needed = keysNeeded(lifetime, rotationDaysOf(api));
   if (keyCountOf(api) >= needed) return [];
   const why = `tokens are used for ${lifetime} seconds ([token] expiration and allow_expired_window), and keys rotate every ${rotationDaysOf(api)} day(s)`;
@@ -50,3 +49,28 @@ export function keyCountProblems(api: KeystoneApi): Outcome[] {
     ),
   ];
 }
+
+/** `<keys>/<lifetime>`, and `/<until>` once the spec asks for less: what the tokens that are out there need. */
+export const KEYS_IN_USE = 'plinth.internal/keys-in-use';
+
+/** Settings that need fewer keys apply to new tokens only, so the old need is kept for one more lifetime. */
+export function keysInUse(
+  api: KeystoneApi,
+  keys: Secret | undefined,
+  now: Date,
+): { count: number; until?: Date; annotation: string } {
+  const lifetime = Number(tokenLifetime(api));
+  const needed = keysNeeded(lifetime, rotationDaysOf(api));
+  const [count = 0, oldLifetime = 0, until = Math.ceil(now.getTime() / 1000) + oldLifetime] =
+    (keys && annotationOf(keys, KEYS_IN_USE))?.split('/').map(Number) ?? [];
+  if (count > needed && until * 1000 > now.getTime())
+    return { count, until: new Date(until * 1000), annotation: `${count}/${oldLifetime}/${until}` };
+  return { count: needed, annotation: `${needed}/${lifetime}` };
+}
+
+/** The spec's count, unless tokens that are still valid need more of the stored keys. */
+export const ringSizeOf = (api: KeystoneApi, keys: Secret, now: Date): number =>
+  Math.max(keyCountOf(api), Math.min(ringIn(keys).length, keysInUse(api, keys, now).count || 0));
+
+export const wantsChange = (api: KeystoneApi, keys: Secret, now: Date): boolean =>
+  isDue(api, keys, now) || ringIn(keys).length !== ringSizeOf(api, keys, now);

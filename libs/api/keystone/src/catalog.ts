@@ -34,6 +34,7 @@ export const KeystoneService = defineResource({
   }),
   status: optionals('', {
     serviceID,
+    serviceUser: text('The user that was last kept for it.'),
     passwordVersion: text(
       'Which user, and which version of the Secret, the password was last found to match.',
     ),

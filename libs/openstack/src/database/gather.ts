@@ -18,6 +18,8 @@ export interface DatabaseInputs {
   /** The Services of the database instance. */
   readonly hosts: readonly Service[];
   readonly database: MariaDbDatabase | undefined;
+  /** All in the namespace: the originals once named ours after its owner. */
+  readonly databases: readonly MariaDbDatabase[];
   readonly account: MariaDbAccount | undefined;
   /** Every account on our schema. */
   readonly accounts: readonly MariaDbAccount[];
@@ -40,12 +42,12 @@ export async function gatherDatabase(
 ): Promise<DatabaseInputs> {
   const { metadata, spec } = subject.owner;
   const { namespace } = metadata;
-  const [hosts, database, account, accounts] = await Promise.all([
+  const [hosts, databases, account, accounts] = await Promise.all([
     read.list(Service, {
       namespace,
       labels: { app: 'mariadb', cr: `mariadb-${spec.databaseInstance ?? ''}` },
     }),
-    read.get(MariaDbDatabase, refTo(subject, subject.profile.name)),
+    read.list(MariaDbDatabase, { namespace }),
     read.get(MariaDbAccount, refTo(subject, accountName(subject))),
     read.list(MariaDbAccount, { namespace, labels: accountLabels(subject) }),
   ]);
@@ -60,6 +62,7 @@ export async function gatherDatabase(
     account: account?.spec.secret ?? `${accountName(subject)}-db-secret`,
   }[protocol];
   const secret = await read.get(Secret, refTo(subject, secretName));
+  const database = databases.find(({ metadata }) => metadata.name === subject.profile.name);
   const hasOperator = read.isInstalled(MariaDbDatabase);
   return {
     protocol,
@@ -67,6 +70,7 @@ export async function gatherDatabase(
     hasOperator,
     hosts,
     database,
+    databases,
     account,
     accounts,
     secretName,

@@ -241,7 +241,7 @@ export function releaseUnusedDatabase(
 }
 
 /** For the owner's deletion. The schema and its data stay. */
-export const releaseDatabase = ({ profile }: Subject, { database, accounts }: DatabaseInputs): Write[] => [
+export const releaseDatabase = ({ profile }: Subject, { databases, accounts }: DatabaseInputs): Write[] => [
   ...release(MariaDbAccount, accounts, profile.finalizers),
-  ...release(MariaDbDatabase, database ? [database] : [], profile.finalizers),
+  ...release(MariaDbDatabase, databases, profile.finalizers),
 ];

@@ -10,12 +10,13 @@ import {
   type PodSpec,
   type PodTemplateSpec,
 } from '@plinth/api-kubernetes';
-import { done, failed, findCondition, isTrue, stalled, waiting } from '@plinth/conditions';
+import { done, failed, findCondition, isTrue, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { createIfAbsent, remove, update } from '@plinth/runtime';
 import { labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
 import { diagnose, isRunning } from './diagnose';
 
 const TTL_SECONDS = 600;
+const CONFIG = 'plinth.internal/config';
 const CAUSE = 'plinth.internal/cause';
 
 export interface JobRun {
@@ -25,6 +26,8 @@ export interface JobRun {
   readonly pod: PodSpec;
   /** What else must make it run again when it changes, such as a password that the pod reads from a Secret. */
   readonly inputs: unknown;
+  /** A digest of the configuration. A change gives a Job that has not succeeded a new start, and reruns no other. */
+  readonly config: string;
 }
 
 export interface JobInputs {
@@ -40,7 +43,7 @@ export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: str
   spec: { ...pod, restartPolicy, readinessGates: [{ conditionType: 'plinth.internal/serves-requests' }] },
 });
 
-/** Runs a Job once for each hash of its pod and inputs. The report records `hash` when the outcome is ready. */
+/** Runs a Job once for each hash of its pod and inputs. The report must store `recordedHash`. */
 export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
   const hash = digest([run.pod, run.inputs]);
   return { ...workFor(subject, run, inputs, hash), hash };
@@ -48,17 +51,20 @@ export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work 
 
 function workFor(
   subject: Subject,
-  { name, key, pod }: JobRun,
+  { name, key, pod, config }: JobRun,
   { job, pods, secrets }: JobInputs,
   hash: string,
 ): Work {
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
-  const isRecorded = own(subject.owner.status?.hash, key) === hash;
+  const recorded = own(subject.owner.status?.hash, key);
+  const isRecorded = recorded === hash;
   const running = waiting('Requested', '');
   if (!job) {
     if (isRecorded) return { outcome: done };
+    // The old hash is withdrawn first. Otherwise going back to the old inputs would seem to need no run.
+    if (recorded) return { outcome: running };
     const manifest = {
-      metadata: { ...ownedMetadata(subject, name), annotations: { hash } },
+      metadata: { ...ownedMetadata(subject, name), annotations: { hash, [CONFIG]: config } },
       spec: { ttlSecondsAfterFinished, template: batchTemplate(subject, pod, 'OnFailure') },
     };
     return { writes: [createIfAbsent(Job, manifest, job)], outcome: running };
@@ -69,11 +75,12 @@ function workFor(
 
   const ownPods = pods.filter((candidate) => controllerOf(candidate)?.uid === job.metadata.uid);
   const conditions = job.status?.conditions;
-  if (annotationOf(job, 'hash') !== hash) {
+  const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
+  if (annotationOf(job, 'hash') !== hash || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
       return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };
-    return { writes: [remove(Job, job)], outcome: isRecorded ? done : running };
+    return { writes: [remove(Job, job)], outcome: running };
   }
 
   // The pod goes when the Job gives up, so its last words are kept on the Job.
@@ -100,4 +107,14 @@ function workFor(
     };
   }
   return { writes, outcome: cause ? failed('JobFailing', `${nameOf(job)}: ${cause}`) : running };
+}
+
+/** What `status.hash` holds for a Job after its step: its hash once it has succeeded, and `''` while it has to run again. */
+export function recordedHash(
+  before: string | undefined,
+  hash: string,
+  outcome: Outcome | undefined,
+): string | undefined {
+  if (outcome?.kind === 'ready') return hash;
+  return outcome && before !== undefined ? '' : before;
 }
