@@ -1,7 +1,7 @@
 import * as keystoneKinds from '@plinth/api-keystone';
 import * as builtIn from '@plinth/api-kubernetes';
 import { findCondition, isCurrent } from '@plinth/conditions';
-import { isWrite, until } from '@plinth/lab';
+import { isWrite, mentioning, until } from '@plinth/lab';
 import { OPENSTACK_KINDS } from '@plinth/lab-openstack';
 
 const { KeystoneApi } = keystoneKinds;
@@ -125,8 +125,4 @@ export class Stage {
   }
 }
 
-export const saying = (...parts) => ({
-  message: expect.stringMatching(
-    new RegExp(parts.map((part) => `(?=.*${part.replace(/[.[\]()*+?$\\]/g, '\\$&')})`).join('')),
-  ),
-});
+export const saying = (...parts) => ({ message: expect.stringMatching(mentioning(...parts)) });

@@ -1,7 +1,7 @@
 import * as director from '@plinth/api-director';
 import { Namespace } from '@plinth/api-kubernetes';
 import { currentState, findCondition } from '@plinth/conditions';
-import { isWrite, Lab, until } from '@plinth/lab';
+import { isWrite, Lab, mentioning, until } from '@plinth/lab';
 import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
 import { netConfig } from './fixtures';
 
@@ -202,8 +202,4 @@ export function expectSoundStatus({ metadata, status }) {
   );
 }
 
-export const saying = (...parts) => ({
-  message: expect.stringMatching(
-    new RegExp(parts.map((part) => `(?=.*${part.replace(/[.[\]()*+?]/g, '\\$&')})`).join('')),
-  ),
-});
+export const saying = (...parts) => ({ message: expect.stringMatching(mentioning(...parts)) });

@@ -246,7 +246,8 @@ describe('the ledger', () => {
 });
 
 describe('a restore from an export without status or UIDs', () => {
-  const RESTORED = [Net, MacAddress, NetAttachment, NetworkAttachmentDefinition, VmSet, IpSet, NetConfig];
+  // What an object generates comes before it, or a running app would make it while kubectl does.
+  const RESTORED = [NetworkAttachmentDefinition, Net, MacAddress, NetAttachment, VmSet, IpSet, NetConfig];
 
   async function exportAndWipe(stage) {
     await stopAll();

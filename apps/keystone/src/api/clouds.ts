@@ -1,24 +1,19 @@
-import { ConfigMap, Secret, secretData } from '@plinth/api-kubernetes';
+import { ConfigMap, escapeForYaml, Secret, secretData } from '@plinth/api-kubernetes';
 import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
 import { stringify } from 'yaml';
 import type { Inputs } from './gather';
 import { adminOf, NAMES } from './profile';
 
 // Every string is quoted, since Python's YAML reads some bare words as other things.
-const toYaml = (cloud: object) =>
-  stringify(
-    { clouds: { default: cloud } },
-    {
-      version: '1.1',
-      defaultStringType: 'QUOTE_DOUBLE',
-      defaultKeyType: 'PLAIN',
-      doubleQuotedAsJSON: true,
-      lineWidth: 0,
-    },
-  ).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+const QUOTED = {
+  version: '1.1',
+  defaultStringType: 'QUOTE_DOUBLE',
+  defaultKeyType: 'PLAIN',
+  doubleQuotedAsJSON: true,
+  lineWidth: 0,
+} as const;
+
+const toYaml = (cloud: object) => escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED));
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 

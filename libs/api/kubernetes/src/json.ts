@@ -51,3 +51,10 @@ export function digest(value: unknown): string {
     .update(JSON.stringify([value], sorted))
     .digest('hex');
 }
+
+/** Escapes, in the double-quoted strings of JSON or YAML text, the characters that YAML readers fold or refuse. */
+export const escapeForYaml = (text: string): string =>
+  text.replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { escapeForYaml } from '@plinth/api-kubernetes';
 import { backoffMs, pause } from '../backoff';
 import type { Connection } from './connection';
 import { ApiError } from './errors';
@@ -108,7 +109,8 @@ export class Transport {
     url.pathname = url.pathname.replace(/\/$/, '') + request.path;
     for (const [key, value] of Object.entries(request.query ?? {}))
       if (value) url.searchParams.set(key, value);
-    const payload = body === undefined ? undefined : Buffer.from(toJson(body));
+    // The server reads the body of an apply as YAML.
+    const payload = body === undefined ? undefined : Buffer.from(escapeForYaml(JSON.stringify(body)));
     const record = (code: string) => this.options.onResponse?.({ code, method, host: url.host });
 
     signal.throwIfAborted();
@@ -132,13 +134,6 @@ export class Transport {
     });
   }
 }
-
-/** The server reads the body of an apply as YAML, which folds or refuses these characters unless they are escaped. */
-const toJson = (body: unknown): string =>
-  JSON.stringify(body).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 
 async function readBody(response: IncomingMessage): Promise<unknown> {
   let text = '';

@@ -22,3 +22,7 @@ export async function until<T>(
     await setTimeout(delayMs);
   }
 }
+
+/** A pattern for a message that has all of `parts`, in any order. */
+export const mentioning = (...parts: readonly string[]): RegExp =>
+  new RegExp(parts.map((part) => `(?=.*${part.replace(/[.[\](){}*+?^$|\\]/g, '\\$&')})`).join(''));
