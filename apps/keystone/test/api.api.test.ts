@@ -346,6 +346,46 @@ describe('a KeystoneAPI', () => {
     await holds(stage, MariaDbAccount, 'next', true);
   });
 
+  test('its tuning fields reach the configuration, and debug holds a container asleep', async () => {
+    const externalCache = { servers: ['one.example.org:11211', '[fd00::1]:11211'] };
+    const stage = await readyStage({
+      externalCache,
+      apiTimeout: 90,
+      httpdCustomization: { processNumber: 2 },
+      enableSecureRBAC: false,
+      fernetMaxActiveKeys: 6,
+    });
+    const config = await configOf(stage);
+    expect(config['keystone.conf'].split('\n')).toEqual(
+      expect.arrayContaining([
+        'backend=dogpile.cache.pymemcache',
+        `memcache_servers=${externalCache.servers}`,
+        'enforce_scope=false',
+        'max_active_keys=6',
+      ]),
+    );
+    expect(config['httpd.conf'].match(/TimeOut \d+|processes=\d+/g)).toEqual([
+      'TimeOut 90',
+      'processes=2',
+      'TimeOut 90',
+      'processes=2',
+    ]);
+
+    await stage.setSpec({ databaseAccount: 'keystone', debug: { service: true, dbSync: true } });
+    await stage.ready();
+    const workloads = [
+      await stage.get(Deployment),
+      await stage.get(CronJob, 'keystone-cron'),
+      await stage.get(Job, 'keystone-db-sync'),
+      await stage.get(Job, 'keystone-bootstrap'),
+    ];
+    const containers = workloads.map((workload) => podOf(workload).containers[0]);
+    expect(
+      containers.filter(({ command }) => command.join().includes('sleep')).map(({ name }) => name),
+    ).toEqual(['keystone-api', 'keystone-cron', 'keystone-db-sync']);
+    expect(containers[0].livenessProbe.exec.command).toEqual(['/bin/true']);
+  });
+
   test('scales with kubectl, has a disruption budget above one replica, and is ready at none', async () => {
     const stage = await readyStage();
     const scale = async (replicas) => {
