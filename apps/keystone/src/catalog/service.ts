@@ -1,12 +1,11 @@
-import { KeystoneService } from '@plinth/api-keystone';
-import { finalizersOf, nameOf } from '@plinth/api-kubernetes';
-import { done, listSome, stalled, waiting } from '@plinth/conditions';
+import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { nameOf } from '@plinth/api-kubernetes';
+import { done, stalled, waiting } from '@plinth/conditions';
 import {
   finalizersOfKind,
   type Entity,
   type IdentityClient,
   isOutcome,
-  release,
   reportFailure,
   reportSteps,
   textsFor,
@@ -25,12 +24,12 @@ import {
   type CatalogOptions,
   CONNECTION_TEXTS,
   connectionSteps,
-  holdsOf,
   isGoing,
   releaseApis,
   request,
   scheduled,
 } from './connect';
+import { awaitHolders } from './holders';
 import { gather, type Inputs, type Registered, SERVICE_PROJECT } from './service-gather';
 
 const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneService);
@@ -180,22 +179,10 @@ function removals(inputs: Inputs): Call[] {
 
 function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
   const { service, endpoints, link, now } = inputs;
-  const holders = endpoints.filter((endpoint) =>
-    holdsOf(endpoint).some((name) => finalizersOf(service).includes(name)),
-  );
-  const held =
-    holders.length > 0
-      ? waiting('Deleting', `deletion waits for ${listSome(holders.map(nameOf))}; delete those too`)
-      : done;
-  const abandoned = finalizersOf(service).filter(
-    (name) =>
-      /^(openstack\.org\/)?keystoneendpoint-/i.test(name) &&
-      !holders.some((endpoint) => holdsOf(endpoint).includes(name)),
-  );
   const needsKeystone =
     !isGoing(link) && (link.catalog !== undefined || service.status?.serviceID !== undefined);
   const steps = [
-    { id: 'DeletionReady', writes: release(KeystoneService, [service], abandoned), outcome: held },
+    awaitHolders(KeystoneService, service, { kinds: [KeystoneEndpoint], objects: endpoints }),
     ...(needsKeystone ? connectionSteps(service, { ...link, api: undefined }) : []),
     { id: 'DeletionReady/catalog', calls: removals(inputs), outcome: done },
     { id: 'DeletionReady/release', writes: releaseApis(service, link), outcome: done },

@@ -1,0 +1,31 @@
+import { finalizersOf, type Kind, type KubeObject, nameOf } from '@plinth/api-kubernetes';
+import { done, listSome, waiting } from '@plinth/conditions';
+import { finalizersOfKind, release } from '@plinth/openstack';
+import type { Step } from '@plinth/runtime';
+import { holdsOf } from './connect';
+
+/** The objects that may have a finalizer on another, and their kinds. */
+export interface Dependants {
+  readonly kinds: readonly Kind[];
+  readonly objects: readonly KubeObject[];
+}
+
+/** The first step of a deletion: it waits for the dependants that hold `object`, and for nobody else. */
+export function awaitHolders(kind: Kind, object: KubeObject, { kinds, objects }: Dependants): Step {
+  const finalizers = finalizersOf(object);
+  const holders = objects.filter((holder) => holdsOf(holder).some((name) => finalizers.includes(name)));
+  const [prefixes, held] = [kinds.flatMap(finalizersOfKind), holders.flatMap(holdsOf)];
+  // Those of objects that were removed by force would stay for ever.
+  const abandoned = finalizers.filter(
+    (name) => prefixes.some((prefix) => name.startsWith(`${prefix}-`)) && !held.includes(name),
+  );
+  const pending = waiting(
+    'Deleting',
+    `deletion waits for ${listSome(holders.map(nameOf))}; delete those too`,
+  );
+  return {
+    id: 'DeletionReady',
+    writes: release(kind, [object], abandoned),
+    outcome: holders.length > 0 ? pending : done,
+  };
+}
