@@ -43,7 +43,7 @@ export default defineConfig(
   },
   {
     // Decisions are pure: time, randomness and I/O reach them as arguments.
-    files: ['libs/{api,conditions,ipam,mac}/**/*.ts', 'apps/*/src/**/*.ts'],
+    files: ['libs/{api,conditions,ipam,mac,templating}/**/*.ts', 'apps/*/src/**/*.ts'],
     ignores: [...tests, 'apps/*/src/main.ts'],
     rules: {
       'no-restricted-imports': [

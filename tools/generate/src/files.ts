@@ -1,32 +1,15 @@
-import {
-  BaremetalSet,
-  Client,
-  ControlPlane,
-  IpSet,
-  MacAddress,
-  Net,
-  NetAttachment,
-  NetConfig,
-  VmSet,
-} from '@plinth/api-director';
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { type Resource, toCrd, toReference } from '@plinth/api-schema';
-import { keystone } from '@plinth/keystone';
-import { netconfig } from '@plinth/netconfig';
+import { toCrd, toReference } from '@plinth/api-schema';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
 import { stringify } from 'yaml';
+import { controlplane } from './apps/controlplane';
+import { keystone } from './apps/keystone';
+import { netconfig } from './apps/netconfig';
+import { vinoBmh } from './apps/vino-bmh';
 
 /** Folders that hold nothing but generated files. */
 export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/rbac', 'docs/reference'];
 
-/** Each kind, under the app that reconciles it. */
-const RESOURCES: Record<string, readonly Resource[]> = {
-  netconfig: [NetConfig, IpSet, Net, NetAttachment, MacAddress],
-  controlplane: [ControlPlane, VmSet, BaremetalSet, Client],
-  keystone: [KeystoneApi, KeystoneService, KeystoneEndpoint],
-};
-
-const APPS = [netconfig, keystone];
+const PRODUCTS = [netconfig, controlplane, keystone, vinoBmh];
 
 const NOTICE = 'Written by `npm run generate`. Change the source, not this file.';
 
@@ -50,15 +33,15 @@ function roles(app: App): object[] {
 /** The content of each generated file, by path. */
 export function generatedFiles(): Map<string, string> {
   const files = new Map<string, string>();
-  for (const [app, resources] of Object.entries(RESOURCES)) {
+  for (const { name, app, resources } of PRODUCTS) {
     for (const resource of resources) {
-      files.set(`deploy/crds/${app}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
+      files.set(`deploy/crds/${name}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
       files.set(
         `docs/reference/${resource.group}/${resource.kind.toLowerCase()}.md`,
         `<!-- ${NOTICE} -->\n\n${toReference(resource)}`,
       );
     }
+    if (app) files.set(`deploy/rbac/${name}.yaml`, toYaml(...roles(app)));
   }
-  for (const app of APPS) files.set(`deploy/rbac/${app.name}.yaml`, toYaml(...roles(app)));
   return files;
 }

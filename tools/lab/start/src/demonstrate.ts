@@ -1,20 +1,13 @@
-import { KeystoneApi } from '@plinth/api-keystone';
 import { Lab } from '@plinth/lab';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
 import { HOST_PID, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
-import {
-  OPENSTACK_KINDS,
-  runOpenstack,
-  SimulatedKeystone,
-  SimulatedKubelet,
-  SimulatedMariaDb,
-  simulateMemcached,
-} from '@plinth/lab-openstack';
-import { addressTable } from './address-table';
+import type { Act, Performance } from './act';
+import { controlplane } from './acts/controlplane';
+import { keystone } from './acts/keystone';
+import { netconfig } from './acts/netconfig';
+import { vinoBmh } from './acts/vino-bmh';
 import { applyExamples, EXAMPLES, waitForExamples } from './examples';
 
-/** Where the examples are. */
-const NAMESPACE = 'openstack';
+const ACTS: readonly Act[] = [netconfig, controlplane, vinoBmh, keystone].flatMap((act) => act ?? []);
 
 export interface Options {
   readonly once: boolean;
@@ -26,48 +19,31 @@ export interface Options {
 export function startLab({ node, say, signal }: Options): Promise<Lab> {
   const options = {
     crds: ['deploy/crds'],
-    foreignKinds: [...new Set([...NETWORK_KINDS, ...OPENSTACK_KINDS])],
+    foreignKinds: [...new Set(ACTS.flatMap(({ foreignKinds }) => foreignKinds))],
     say,
     signal,
   };
   return node ? startFullLab(options) : Lab.start(options);
 }
 
-/** The flags that point the keystone app at the real image, or at the simulated Keystone. */
-async function keystoneFlags(lab: Lab, node: boolean): Promise<string[]> {
-  if (node) return [`--default-image=${OPENSTACK_IMAGE}`];
-  const keystone = await SimulatedKeystone.start(lab);
-  await SimulatedKubelet.start(lab, keystone);
-  return [keystone.resolveFlag([NAMESPACE])];
-}
-
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
-  say(
-    `Starting netconfig and keystone. Simulated: nmstate, the MariaDB and Memcached operators${node ? '' : ', the kubelet and Keystone'}`,
-  );
-  const image = node ? OPENSTACK_IMAGE : undefined;
-  await SimulatedNmstate.start(lab);
-  await simulateMemcached(lab, image);
-  const mariadb = await SimulatedMariaDb.start(lab, image);
-  const apps = [
-    await lab.startApp('netconfig'),
-    await lab.startApp('keystone', { args: await keystoneFlags(lab, node) }),
-  ];
-  const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
+  say('Starting the controllers');
+  const performances: Performance[] = [];
+  for (const act of ACTS)
+    performances.push(await act.begin({ lab, image: node ? OPENSTACK_IMAGE : undefined }));
+  say(`Simulated: ${[...new Set(performances.flatMap(({ simulated }) => simulated))].join(', ')}`);
+  const failOrQuit = AbortSignal.any([signal, ...performances.map(({ app }) => app.ended)]);
 
   say(`Applying ${EXAMPLES}`);
   await applyExamples(lab);
-  await mariadb.provide(NAMESPACE);
-  console.log(`\n${addressTable(await waitForExamples(lab, failOrQuit))}\n`);
-  const url = (await lab.client.list(KeystoneApi)).items[0]?.status?.apiEndpoints?.public ?? '';
-  if (image) {
-    console.log(`Keystone is at ${url}. The openstack client logs in, and finds this catalog:\n`);
-    console.log(
-      `${await runOpenstack(lab, { namespace: NAMESPACE, image }, ['endpoint', 'list', '-c', 'Service Name', '-c', 'Interface', '-c', 'URL'])}\n`,
-    );
-  } else {
-    console.log(`A simulated Keystone is at ${url}. "npm start -- --node" runs the real one.\n`);
-  }
+  for (const performance of performances) await performance.provide?.();
+  await waitForExamples(
+    lab,
+    ACTS.flatMap(({ awaited }) => awaited),
+    failOrQuit,
+  );
+  console.log();
+  for (const performance of performances) console.log(`${await performance.show()}\n`);
   if (once) return;
 
   console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);

@@ -1,0 +1,9 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { keystone as app } from '@plinth/keystone';
+import type { Product } from '../product';
+
+export const keystone: Product = {
+  name: 'keystone',
+  app,
+  resources: [KeystoneApi, KeystoneService, KeystoneEndpoint],
+};

@@ -1,0 +1,35 @@
+import type { Kind, KindNames, KubeObject } from '@plinth/api-kubernetes';
+import type { Reported } from '@plinth/conditions';
+import type { AppProcess, Lab } from '@plinth/lab';
+
+/** Where the examples are. */
+export const NAMESPACE = 'openstack';
+
+export type Example = KubeObject & Reported;
+
+export interface Stage {
+  readonly lab: Lab;
+  /** The image of the OpenStack services. Only the full lab has one, and a node to run it on. */
+  readonly image: string | undefined;
+}
+
+/** An act that has begun. */
+export interface Performance {
+  readonly app: AppProcess;
+  /** Whom its stand-ins play. */
+  readonly simulated: readonly string[];
+  /** Supplies what a cluster would have. The examples' namespaces exist by then. */
+  provide?(): Promise<unknown>;
+  /** What to print once every example is ready. */
+  show(): Promise<string>;
+}
+
+/** One app's part in `npm start`. */
+export interface Act {
+  /** Other people's kinds to install. */
+  readonly foreignKinds: readonly KindNames[];
+  /** The kinds whose objects must all become ready. */
+  readonly awaited: readonly Kind<Example>[];
+  /** Starts its stand-ins and its app. */
+  begin(stage: Stage): Promise<Performance>;
+}

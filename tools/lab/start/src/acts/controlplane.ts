@@ -1,0 +1,3 @@
+import type { Act } from '../act';
+
+export const controlplane: Act | undefined = undefined;

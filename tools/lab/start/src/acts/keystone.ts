@@ -1,0 +1,42 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  OPENSTACK_KINDS,
+  runOpenstack,
+  SimulatedKeystone,
+  SimulatedKubelet,
+  SimulatedMariaDb,
+  simulateMemcached,
+} from '@plinth/lab-openstack';
+import { type Act, NAMESPACE, type Stage } from '../act';
+
+/** The flag that points the app at the real image, or at the simulated Keystone. */
+async function flagFor({ lab, image }: Stage): Promise<string> {
+  if (image) return `--default-image=${image}`;
+  const keystone = await SimulatedKeystone.start(lab);
+  await SimulatedKubelet.start(lab, keystone);
+  return keystone.resolveFlag([NAMESPACE]);
+}
+
+async function show({ lab, image }: Stage): Promise<string> {
+  const url = (await lab.client.list(KeystoneApi)).items[0]?.status?.apiEndpoints?.public ?? '';
+  if (!image) return `A simulated Keystone is at ${url}. "npm start -- --node" runs the real one.`;
+  const columns = ['Service Name', 'Interface', 'URL'].flatMap((column) => ['-c', column]);
+  const catalog = await runOpenstack(lab, { namespace: NAMESPACE, image }, ['endpoint', 'list', ...columns]);
+  return `Keystone is at ${url}. The openstack client logs in, and finds this catalog:\n\n${catalog}`;
+}
+
+export const keystone: Act = {
+  foreignKinds: OPENSTACK_KINDS,
+  awaited: [KeystoneApi, KeystoneService, KeystoneEndpoint],
+  async begin(stage) {
+    const { lab, image } = stage;
+    await simulateMemcached(lab, image);
+    const mariadb = await SimulatedMariaDb.start(lab, image);
+    return {
+      app: await lab.startApp('keystone', { args: [await flagFor(stage)] }),
+      simulated: ['the MariaDB and Memcached operators', ...(image ? [] : ['the kubelet', 'Keystone'])],
+      provide: () => mariadb.provide(NAMESPACE),
+      show: () => show(stage),
+    };
+  },
+};

@@ -1,0 +1,3 @@
+import type { Act } from '../act';
+
+export const vinoBmh: Act | undefined = undefined;
