@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { condaCreate, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
+import { installCloudInit } from '@plinth/lab-machines';
 import { create } from 'tar';
 import { nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';
 import type { Host } from './preflight';
@@ -77,6 +78,8 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
     await inScratch(`Installing ${packages.join(' ')}`, (_folder, run) =>
       apt(run, 'install', '-qy', ...packages),
     );
+  // Tests in the namespaces could not fetch it.
+  await installCloudInit(signal);
   await ensure(cache.kubernetes, 'Installing the kubelet', (output, _folder, run) =>
     run(
       conda,

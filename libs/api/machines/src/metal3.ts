@@ -1,0 +1,52 @@
+import { defineKind, type KubeObject, type ObjectRef } from '@plinth/api-kubernetes';
+
+/** What metal3 found when it inspected the machine. */
+export interface Hardware {
+  cpu?: { arch?: string; count?: number; clockMegahertz?: number };
+  ramMebibytes?: number;
+  storage?: { name?: string; sizeBytes?: number; rotational?: boolean }[];
+}
+
+export interface BareMetalHostSpec {
+  online: boolean;
+  bmc?: { address: string; credentialsName: string; disableCertificateVerification?: boolean };
+  bootMACAddress?: string;
+  rootDeviceHints?: { deviceName?: string };
+  consumerRef?: { apiVersion?: string; kind?: string; name?: string; namespace?: string; uid?: string };
+  image?: { url: string; checksum?: string };
+  userData?: Partial<ObjectRef>;
+  networkData?: Partial<ObjectRef>;
+}
+
+export interface BareMetalHostStatus {
+  provisioning?: { ID?: string; state?: string; image?: { url: string; checksum?: string } };
+  /** `OK`, `error`, `detached` and others. */
+  operationalStatus?: string;
+  errorMessage?: string;
+  errorCount?: number;
+  provisioningFailCount?: number;
+  poweredOn?: boolean;
+  hardware?: Hardware;
+}
+
+export interface BareMetalHost extends KubeObject {
+  spec?: BareMetalHostSpec;
+  status?: BareMetalHostStatus;
+}
+
+export const BareMetalHost = defineKind<BareMetalHost>({
+  group: 'metal3.io',
+  version: 'v1alpha1',
+  kind: 'BareMetalHost',
+  plural: 'baremetalhosts',
+  namespaced: true,
+});
+
+/** metal3's finalizer, which holds a deleted host until it is wiped and powered off. */
+export const METAL3_FINALIZER = 'baremetalhost.metal3.io';
+
+/** With this annotation metal3 leaves a host alone, and lets its BMC address change. */
+export const METAL3_DETACHED = 'baremetalhost.metal3.io/detached';
+
+/** `registering`, `available`, `provisioned` and others. Empty until metal3 has seen the host. */
+export const provisioningStateOf = (host: BareMetalHost): string => host.status?.provisioning?.state ?? '';

@@ -1,0 +1,7 @@
+import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
+
+export * from './cloud-init';
+export * from './metal3';
+
+/** Other people's kinds that stand for machines. */
+export const MACHINE_KINDS = [BareMetalHost, VirtualMachine];
