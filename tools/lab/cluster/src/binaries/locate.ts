@@ -67,10 +67,11 @@ async function install(
       await way(prefix);
       const missing = missingFrom(join(prefix, 'bin'));
       if (missing.length > 0) throw new Error(`what was installed lacks ${missing.join(', ')}`);
-      const isWhole = () => missingFrom(join(cache, 'bin')).length === 0;
-      if (!isWhole()) await rm(cache, { recursive: true, force: true });
-      await rename(prefix, cache).catch((error: unknown) => {
-        if (!isWhole()) throw error;
+      // A rename never replaces a folder with content, so a rival's whole cache cannot be taken for a damaged one.
+      await rename(prefix, cache).catch(async () => {
+        if (missingFrom(join(cache, 'bin')).length === 0) return;
+        await rm(cache, { recursive: true, force: true });
+        await rename(prefix, cache);
       });
       return;
     } catch (error) {
