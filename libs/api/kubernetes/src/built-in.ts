@@ -30,6 +30,13 @@ export const ServiceAccount = builtIn<ServiceAccount>('', 'ServiceAccount', 'ser
 export type Pod = BuiltIn<k8s.V1Pod>;
 export const Pod = builtIn<Pod>('', 'Pod', 'pods');
 
+export type PersistentVolumeClaim = BuiltIn<k8s.V1PersistentVolumeClaim>;
+export const PersistentVolumeClaim = builtIn<PersistentVolumeClaim>(
+  '',
+  'PersistentVolumeClaim',
+  'persistentvolumeclaims',
+);
+
 export type Deployment = BuiltIn<k8s.V1Deployment>;
 export const Deployment = builtIn<Deployment>('apps', 'Deployment', 'deployments');
 

@@ -43,7 +43,8 @@ export class KindCache {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
       listeners.onChange(before, after);
     };
-    const watched = use.kind.namespaced ? (use.namespaces ?? namespaces) : [];
+    const managed = namespaces.length > 0 ? [...new Set([...namespaces, ...(use.alsoIn ?? [])])] : [];
+    const watched = use.kind.namespaced ? (use.namespaces ?? managed) : [];
     for (const namespace of watched.length > 0 ? watched : [ALL_NAMESPACES]) {
       const selection = { namespace, labels: use.labels, metadataOnly: use.onDemand };
       const keep = (object: KubeObject) => this.entryFor(object);

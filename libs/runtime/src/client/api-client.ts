@@ -168,6 +168,17 @@ export class ApiClient {
     return isRecord(reply) && reply.kind === kind.kind ? decode(kind, reply) : undefined;
   }
 
+  /** Calls a subresource that acts on an object. `kind` gives the API that serves it. */
+  async invoke(kind: Kind, ref: ObjectRef, subresource: string): Promise<void> {
+    // KubeVirt's actions answer with no body, and refuse a request that accepts only JSON.
+    await this.request({
+      method: 'PUT',
+      path: `${pathOf(kind, ref)}/${subresource}`,
+      body: {},
+      accept: '*/*',
+    });
+  }
+
   private async write<T extends KubeObject>(kind: Kind<T>, request: ApiRequest): Promise<T> {
     // Strict, so that a field which the server would drop is an error and not a silent loss.
     const query = { ...request.query, fieldManager: this.fieldManager, fieldValidation: 'Strict' };

@@ -3,17 +3,31 @@ import type { Outcome } from '@plinth/conditions';
 import type { Reader } from './reader';
 import type { Plan, StepResult } from './step';
 
+export interface RsaKey {
+  /** PKCS#1, in PEM. */
+  readonly privateKey: string;
+  /** Big-endian and unsigned, as is `exponent`. */
+  readonly modulus: Uint8Array;
+  readonly exponent: Uint8Array;
+}
+
 /** Everything impure that `gather` may put among a plan's inputs. */
 export interface Sources {
   readonly read: Reader;
   readonly now: Date;
   readonly randomBytes: (count: number) => Uint8Array;
+  /** Takes seconds, on another thread. */
+  readonly generateRsaKey: (bits: number) => Promise<RsaKey>;
+  /** The URL at which this app reaches Kubernetes. */
+  readonly apiServer: string;
 }
 
 export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly name: string;
   /** Earlier spellings, which count as ours. */
   readonly aliases?: readonly string[];
+  /** Earlier spellings that depend on the object. */
+  readonly aliasesFor?: (object: KubeObject) => readonly string[];
   /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
   readonly plan: (inputs: Inputs) => P;
 }
@@ -47,6 +61,8 @@ export interface Controller {
   readonly name: string;
   readonly kind: Kind;
   readonly finalizers: readonly string[];
+  /** `finalizers`, and the aliases that are this object's alone. */
+  finalizersFor(object: KubeObject): readonly string[];
   handles(object: KubeObject): boolean;
   gather(object: KubeObject, sources: Sources): Promise<Pass>;
   reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
@@ -60,10 +76,12 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
     if (kind.is(object)) return object;
     throw new Error(`a ${object.kind} is not a ${kind.kind}`);
   };
+  const finalizers = finalizer ? [finalizer.name, ...(finalizer.aliases ?? [])] : [];
   return {
     name: kind.kind.toLowerCase(),
     kind,
-    finalizers: finalizer ? [finalizer.name, ...(finalizer.aliases ?? [])] : [],
+    finalizers,
+    finalizersFor: (object) => [...finalizers, ...(finalizer?.aliasesFor?.(object) ?? [])],
     handles: (object) => kind.is(object) && !definition.ignores?.(object),
     async gather(object, sources) {
       const inputs = await definition.gather(typed(object), sources);

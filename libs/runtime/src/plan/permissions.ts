@@ -9,7 +9,7 @@ export interface PolicyRule {
   readonly verbs: readonly string[];
 }
 
-const VERBS: Record<Write['type'], readonly string[]> = {
+const VERBS: Record<Exclude<Write['type'], 'invoke'>, readonly string[]> = {
   apply: ['create', 'patch'],
   create: ['create'],
   update: ['update'],
@@ -27,7 +27,7 @@ const rule = (group: string, resource: string, verbs: readonly string[]): Policy
 
 /** The RBAC rules that an app needs for the objects that it manages. */
 export function permissionsOf({ uses, controllers, grants = [] }: AppParts): PolicyRule[] {
-  const perKind = uses.flatMap(({ kind, writes = [] }) => {
+  const perKind = uses.flatMap(({ kind, writes = [], actions = [] }) => {
     const controller = controllers.find((candidate) => candidate.kind === kind);
     const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
     return [
@@ -36,6 +36,7 @@ export function permissionsOf({ uses, controllers, grants = [] }: AppParts): Pol
         ...writes.flatMap((type) => VERBS[type]),
         ...(hasFinalizer ? VERBS.finalizers : []),
       ]),
+      ...actions.map(({ group, name }) => rule(group, `${kind.plural}/${name}`, ['update'])),
       ...(controller ? [rule(kind.group, `${kind.plural}/status`, ['update'])] : []),
       // Clusters that check owner references, as OpenShift does, ask for this before an owner may be named.
       ...(controller ? [rule(kind.group, `${kind.plural}/finalizers`, ['update'])] : []),

@@ -1,15 +1,19 @@
 import type { Kind, Labels } from '@plinth/api-kubernetes';
-import type { Write } from './write';
+import type { Action, Write } from './write';
 
 /** What an app does with a kind. Its watches and its RBAC both follow from this. */
 export interface Use {
   readonly kind: Kind;
   /** The writes that plans may make. Any other is refused before it is sent. */
-  readonly writes?: readonly Write['type'][];
+  readonly writes?: readonly Exclude<Write['type'], 'invoke'>[];
+  /** The actions that plans may invoke. */
+  readonly actions?: readonly Action[];
   /** Watch only objects with these labels. All others count as absent. */
   readonly labels?: Labels;
   /** Watch these namespaces, whatever `--namespaces` says. */
   readonly namespaces?: readonly string[];
+  /** Watch these namespaces beside those of `--namespaces`. */
+  readonly alsoIn?: readonly string[];
   /** Hold only names and versions, and fetch an object when it is read: for kinds that are mostly other people's. */
   readonly onDemand?: boolean;
 }

@@ -8,6 +8,13 @@ import {
   type Manifest,
 } from '@plinth/api-kubernetes';
 
+/** A subresource that does something and stores nothing, such as KubeVirt's `start`. It may be in another API group. */
+export interface Action {
+  readonly group: string;
+  readonly version: string;
+  readonly name: string;
+}
+
 /**
  * A write, as data. Each names `live`, the object that the plan saw, and goes through only if that is still the
  * object on the server. Otherwise the plan is made again.
@@ -23,6 +30,7 @@ export type Write = { readonly kind: Kind } & (
   | { readonly type: 'update'; readonly object: KubeObject; readonly live: KubeObject }
   | { readonly type: 'finalizers'; readonly finalizers: readonly string[]; readonly live: KubeObject }
   | { readonly type: 'delete'; readonly live: KubeObject }
+  | { readonly type: 'invoke'; readonly action: Action; readonly live: KubeObject }
 );
 
 /** Server-side apply of a rendered child. With `exact`, any change since `live` was read stops it, status included. */
@@ -70,12 +78,21 @@ export function changeFinalizers(
 /** Deletes the object with the UID that was read. */
 export const remove = (kind: Kind, live: KubeObject): Write => ({ type: 'delete', kind, live });
 
+/** The one write that the server makes whatever has become of `live`, so the plan must be content with that. */
+export const invoke = (kind: Kind, action: Action, live: KubeObject): Write => ({
+  type: 'invoke',
+  kind,
+  action,
+  live,
+});
+
 export const targetOf = (write: Write): KubeObject => ('object' in write ? write.object : write.live);
 
 /** Whether the write would change nothing. For an apply that depends on who owns which field, so it says no. */
 export function isRedundant(write: Write): boolean {
   switch (write.type) {
     case 'apply':
+    case 'invoke':
       return false;
     case 'create':
       return write.live !== undefined;

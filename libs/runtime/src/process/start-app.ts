@@ -75,6 +75,7 @@ export async function startApp(
       writer: new Writer(permitted, cache, log, app.predecessors),
       events: new EventRecorder(permitted, log),
       log,
+      apiServer: connection.server.href.replace(/\/$/, ''),
     };
     const runners = controllers.map((controller) =>
       runController(controller, { ...io, cache, metrics, concurrency: settings.concurrency }),

@@ -15,6 +15,7 @@ import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
 import { execute, failureOf } from './execute';
+import { generateRsaKey } from './rsa';
 
 export const PAUSE_ANNOTATION = 'plinth.internal/paused';
 
@@ -22,6 +23,7 @@ export interface Io {
   readonly writer: Writer;
   readonly events: EventRecorder;
   readonly log: Logger;
+  readonly apiServer: string;
 }
 
 export interface Reconciled {
@@ -61,7 +63,8 @@ export class Reconciler {
   }
 
   private async converge(object: KubeObject, read: TrackingReader): Promise<Reconciled> {
-    const { kind, finalizers } = this.controller;
+    const { kind } = this.controller;
+    const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
     if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
     if (!deleting && finalizers.length > 0) {
@@ -75,7 +78,8 @@ export class Reconciler {
     if (!deleting && annotationOf(object, PAUSE_ANNOTATION) === 'true')
       return this.standStill(object, `it has the annotation ${PAUSE_ANNOTATION}`);
 
-    const pass = await this.controller.gather(object, { read, now: new Date(), randomBytes });
+    const sources = { read, now: new Date(), randomBytes, generateRsaKey, apiServer: this.io.apiServer };
+    const pass = await this.controller.gather(object, sources);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
     return this.carryOut(object, pass, read);
@@ -105,7 +109,7 @@ export class Reconciler {
         .findLast(({ metadata }) => metadata.uid === object.metadata.uid) ?? object;
     if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready')) {
       await writer.write(
-        changeFinalizers(this.controller.kind, latest, { remove: this.controller.finalizers }),
+        changeFinalizers(this.controller.kind, latest, { remove: this.controller.finalizersFor(object) }),
       );
       return SUCCESS;
     }

@@ -1,4 +1,5 @@
 import {
+  defineKind,
   finalizersOf,
   hasLabels,
   isTerminating,
@@ -52,13 +53,15 @@ export class Writer {
 
   /** A plan's write, which the app must have declared. */
   async writeDeclared(write: Write): Promise<Written> {
-    if (!this.cache.of(write.kind).use.writes?.includes(write.type)) {
+    const { writes = [], actions = [] } = this.cache.of(write.kind).use;
+    if (!(write.type === 'invoke' ? actions.includes(write.action) : writes.includes(write.type))) {
       throw new Error(`this app does not declare "${write.type}" writes to ${resourceName(write.kind)}`);
     }
     return this.write(write);
   }
 
   async write(write: Write): Promise<Written> {
+    if (write.type === 'invoke') return this.invoke(write);
     if (write.type === 'apply' ? this.applier.isApplied(write) : isRedundant(write)) return UNCHANGED;
     return this.attempt(
       { action: write.type, kind: write.kind, target: targetOf(write), live: write.live },
@@ -81,7 +84,22 @@ export class Writer {
     );
   }
 
-  private send(write: Write): Promise<KubeObject | undefined> {
+  private async invoke({ kind, action, live }: Extract<Write, { type: 'invoke' }>): Promise<Written> {
+    const cache = this.cache.of(kind);
+    const served = defineKind({ ...kind, group: action.group, version: action.version });
+    await this.client.invoke(served, live.metadata, action.name).catch(async (error: unknown) => {
+      const message = `cannot ${action.name} ${nameOf(live)}: ${messageOf(error)}`;
+      if (!(error instanceof ApiError)) throw new Error(message);
+      const current = await cache.refresh(live.metadata);
+      throw current?.metadata.resourceVersion === live.metadata.resourceVersion
+        ? new ApiError(error.code, message)
+        : new OutdatedError(message);
+    });
+    // The reply does not show what the action did, and the next plan must not ask for it again.
+    return { changed: true, stored: await cache.refresh(live.metadata) };
+  }
+
+  private send(write: Exclude<Write, { type: 'invoke' }>): Promise<KubeObject | undefined> {
     const { uid, resourceVersion } = write.live?.metadata ?? {};
     switch (write.type) {
       case 'apply':
