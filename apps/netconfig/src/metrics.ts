@@ -1,6 +1,5 @@
-import { Net, NetConfig } from '@plinth/api-director';
+import { Net, NetConfig, netConfigOf } from '@plinth/api-director';
 import type { GaugeDefinition } from '@plinth/runtime';
-import { netConfigOf } from './common/ownership';
 import { ipEntriesOf, poolUsage } from './ledger/ip-ledger';
 
 function perPool(

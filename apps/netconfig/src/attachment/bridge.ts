@@ -1,4 +1,11 @@
-import { LABELS, type NetAttachment, ownerLabels } from '@plinth/api-director';
+import {
+  inTheWay,
+  LABELS,
+  type NetAttachment,
+  netConfigOf,
+  notInstalled,
+  ownerLabels,
+} from '@plinth/api-director';
 import {
   finalizersOf,
   isList,
@@ -13,8 +20,6 @@ import { NodePolicy } from '@plinth/api-node-network';
 import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { apply, changeFinalizers, remove, type Step, update } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
-import { inTheWay, netConfigOf } from '../common/ownership';
-import { notInstalled } from '../common/surroundings';
 import { type Inputs, ownsPolicy } from './gather';
 import { isLastEditOurs, keepMark, markSuperseded, type Verdict, verdictOn } from './nmstate';
 

@@ -1,10 +1,8 @@
-import { attachTypeOf, NetAttachment } from '@plinth/api-director';
+import { attachTypeOf, nameProblems, NetAttachment, withCurrentState } from '@plinth/api-director';
 import { nameOf } from '@plinth/api-kubernetes';
 import { listSome, ready, stalled, summarize, waiting } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
-import { nameProblems } from '../common/ownership';
-import { withCurrentState } from '../common/status';
 import { planBridge, planBridgeRemoval } from './bridge';
 import { gather, type Inputs, ownsPolicy, STATES } from './gather';
 import { planSriov, planSriovRemoval } from './sriov';

@@ -5,13 +5,13 @@ import {
   type NetAttachment,
   NetConfig,
   ownerSelector,
+  refersTo,
+  type States,
 } from '@plinth/api-director';
 import { controllerOf, hasLabels, isTerminating } from '@plinth/api-kubernetes';
 import { NodePolicy, SRIOV_NAMESPACE, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
 import type { Reader, Sources } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
-import { refersTo } from '../common/ownership';
-import type { States } from '../common/status';
 import { readBackupPause } from '../common/surroundings';
 
 export const STATES: States = { ready: 'Configured', waiting: 'Configuring', readyReasonIsMessage: true };

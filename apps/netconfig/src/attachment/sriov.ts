@@ -1,11 +1,9 @@
-import { labelledOwner, type NetAttachment, ownerLabels } from '@plinth/api-director';
+import { inTheWay, labelledOwner, type NetAttachment, notInstalled, ownerLabels } from '@plinth/api-director';
 import { isTerminating, type Kind, type KubeObject, type Manifest, nameOf } from '@plinth/api-kubernetes';
 import { SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
 import { done, waiting } from '@plinth/conditions';
 import { apply, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
-import { inTheWay } from '../common/ownership';
-import { notInstalled } from '../common/surroundings';
 import { type Inputs, sriovNetworkRef, sriovPolicyRef } from './gather';
 
 const ERROR = 'SriovError';

@@ -1,8 +1,6 @@
-import { backupPause, BackupRequest } from '@plinth/api-director';
-import { isTerminating, type Kind, type KubeObject, Namespace, resourceName } from '@plinth/api-kubernetes';
-import { type Outcome, waiting } from '@plinth/conditions';
+import { backupPause, BackupRequest, isInState, type Reporting, type States } from '@plinth/api-director';
+import { isTerminating, type KubeObject, Namespace } from '@plinth/api-kubernetes';
 import type { Reader } from '@plinth/runtime';
-import { isInState, type Reporting, type States } from './status';
 
 /** Why a backup in the object's namespace pauses it, if one does. */
 export async function readBackupPause(
@@ -20,7 +18,3 @@ export async function readNamespaceDeletion(object: KubeObject, read: Reader): P
   const namespace = await read.get(Namespace, { name: object.metadata.namespace ?? '' });
   return !namespace || isTerminating(namespace);
 }
-
-/** It clears by itself once the API appears, but someone has to install it. */
-export const notInstalled = (kind: Kind, provider: string): Outcome =>
-  waiting('APINotInstalled', `${resourceName(kind)} (${kind.version}) is not installed; install ${provider}`);

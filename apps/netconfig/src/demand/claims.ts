@@ -1,12 +1,15 @@
 import {
   BaremetalSet,
   Client,
+  clientRole,
   ControlPlane,
   DEFAULT_SERVICE_VIPS,
   type HostStatus,
   IpSet,
+  isConsumersIpSet,
   requestedSubnets,
   serviceVips,
+  VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
 import { compareText, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
@@ -43,16 +46,6 @@ export interface Consumers {
   readonly ipSets: readonly IpSet[];
 }
 
-const LABEL_DRIVEN_KINDS = [Client, ControlPlane, VmSet, BaremetalSet];
-
-/** The originals' consumers each own an IPSet that repeats their request. */
-export const isConsumersIpSet = (set: IpSet): boolean =>
-  (set.metadata.ownerReferences ?? []).some((owner) =>
-    LABEL_DRIVEN_KINDS.some(
-      ({ kind, group }) => owner.kind === kind && owner.apiVersion.startsWith(`${group}/`),
-    ),
-  );
-
 export async function readConsumers(
   read: Reader,
   namespace: string | undefined,
@@ -72,7 +65,7 @@ export async function readConsumers(
 export function claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }: Consumers): Claim[] {
   return [
     ...clients.map((client) => ({
-      ...labelled(client, `OpenstackClient${client.metadata.name}`, client.status?.netStatus, false),
+      ...labelled(client, clientRole(client.metadata.name), client.status?.netStatus, false),
       addToPredictableIPs: false,
     })),
     ...controlPlanes.flatMap(controlPlaneClaims),
@@ -123,7 +116,7 @@ function labelled(
 }
 
 function controlPlaneClaims(plane: ControlPlane): Claim[] {
-  const all = labelled(plane, 'ControlPlane', plane.status?.vipStatus, requestedSubnets(plane).length === 0);
+  const all = labelled(plane, VIP_ROLE, plane.status?.vipStatus, requestedSubnets(plane).length === 0);
   const services = sortedEntries(serviceVips(plane)).map(([service, subnet]) => ({
     ...all,
     role: service,

@@ -1,4 +1,4 @@
-import { type IpSet, Net } from '@plinth/api-director';
+import { clientRole, type IpSet, Net } from '@plinth/api-director';
 import { nameOf } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
@@ -92,9 +92,7 @@ export function resolveDemand(
     if (known.length > 0) return known.find(wants);
     // Hosts are named after their role, and a client's after the client.
     const stem = hostname.replace(/-\d+$/, '');
-    return [hostname, stem, `OpenstackClient${stem}`].flatMap(
-      (role) => keeperOf({ role, hostname }, wants) ?? [],
-    )[0];
+    return [hostname, stem, clientRole(stem)].flatMap((role) => keeperOf({ role, hostname }, wants) ?? [])[0];
   }
 
   return { claims, ranked, requests, refusals, keeperOf, claimantOf };

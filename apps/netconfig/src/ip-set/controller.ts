@@ -1,8 +1,6 @@
-import { IpSet } from '@plinth/api-director';
+import { describeState, IpSet, isConsumersIpSet } from '@plinth/api-director';
 import { own } from '@plinth/api-kubernetes';
 import { defineController, type Plan } from '@plinth/runtime';
-import { describe } from '../common/status';
-import { isConsumersIpSet } from '../demand/claims';
 import { assess } from './assess';
 import { gather, type Inputs, STATES } from './gather';
 
@@ -25,7 +23,7 @@ function report(inputs: Inputs, now: Date): IpSet['status'] {
     sources.every(({ subnet }) => own(ipaddresses, subnet) !== undefined),
   );
   return {
-    ...describe(set, outcome, STATES, now).fields,
+    ...describeState(set, outcome, STATES, now).fields,
     hosts,
     reserved: complete.length,
     networks: sources.length,
@@ -39,5 +37,8 @@ export const ipSetController = defineController({
   pause: (inputs) => inputs.pause,
   plan,
   report: (inputs, _results, now) => report(inputs, now),
-  reportFailure: (set, failure, now) => ({ ...set.status, ...describe(set, failure, STATES, now).fields }),
+  reportFailure: (set, failure, now) => ({
+    ...set.status,
+    ...describeState(set, failure, STATES, now).fields,
+  }),
 });

@@ -1,7 +1,5 @@
-import { type IpSet, Net, NetConfig } from '@plinth/api-director';
+import { type IpSet, Net, NetConfig, netConfigOf, type States } from '@plinth/api-director';
 import type { Sources } from '@plinth/runtime';
-import { netConfigOf } from '../common/ownership';
-import type { States } from '../common/status';
 import { readBackupPause } from '../common/surroundings';
 import { subnetsOf } from '../demand/claims';
 import { readDemand } from '../demand/demand';

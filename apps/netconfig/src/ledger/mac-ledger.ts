@@ -1,7 +1,6 @@
-import type { MacAddress, Net } from '@plinth/api-director';
+import { type MacAddress, type Net, netConfigOf } from '@plinth/api-director';
 import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
 import { parseMac } from '@plinth/mac';
-import { netConfigOf } from '../common/ownership';
 import { type Demand, holdersOf, type Recorded, wantsMacs } from '../demand/demand';
 
 export interface MacEntry extends Recorded {

@@ -1,9 +1,8 @@
-import { MacAddress, Net } from '@plinth/api-director';
+import { MacAddress, Net, type States, withCurrentState } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { ready, stalled, summarize } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type Sources, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
-import { type States, withCurrentState } from '../common/status';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { readDemand, waitingForHolders } from '../demand/demand';
 import { byHostname, describeShared } from '../ledger/ip-ledger';

@@ -1,4 +1,4 @@
-import type { MacAddress, NetConfig } from '@plinth/api-director';
+import { isInState, type MacAddress, type NetConfig, refersTo, type Reporting } from '@plinth/api-director';
 import { controllerOf, isTerminating, jsonEqual, nameOf } from '@plinth/api-kubernetes';
 import {
   done,
@@ -12,8 +12,6 @@ import {
   waiting,
 } from '@plinth/conditions';
 import type { Step } from '@plinth/runtime';
-import { refersTo } from '../common/ownership';
-import { isInState, type Reporting } from '../common/status';
 
 /** A part of a NetConfig's plan. */
 export interface Part extends Step {

@@ -1,6 +1,5 @@
-import { MacAddress, Net, NetAttachment, type NetConfig } from '@plinth/api-director';
+import { MacAddress, Net, NetAttachment, type NetConfig, type States } from '@plinth/api-director';
 import type { Sources } from '@plinth/runtime';
-import type { States } from '../common/status';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { type Demand, readDemand } from '../demand/demand';
 

@@ -5,6 +5,7 @@ import {
   bridgeNameOf,
   DEFAULT_DOMAIN,
   DEFAULT_PHYSNET,
+  nameProblems,
   type NetConfig,
 } from '@plinth/api-director';
 import { groupBy, isLabelValue, isObjectName, sortedEntries } from '@plinth/api-kubernetes';
@@ -12,7 +13,6 @@ import { formatRange, overlaps } from '@plinth/ipam';
 import { parseMacPrefix } from '@plinth/mac';
 import { attachProblems } from '../attachment/validate';
 import { NAME_RULE, staticDefinitionName } from '../common/names';
-import { nameProblems } from '../common/ownership';
 import { type AddressFields, type Addressing, parseAddressing, type Problem } from '../ledger/addressing';
 import type { Physnet } from '../ledger/allocate-macs';
 import { parsePins, type Pins } from './pins';

@@ -1,8 +1,8 @@
-import { bridgeNameOf, LABELS, NetAttachment } from '@plinth/api-director';
+import { bridgeNameOf, inTheWay, LABELS, NetAttachment, netConfigOf } from '@plinth/api-director';
 import { isTerminating, labelOf, nameOf } from '@plinth/api-kubernetes';
 import { listSome, stalled, waiting } from '@plinth/conditions';
 import { apply, remove } from '@plinth/runtime';
-import { belongsTo, inTheWay, netConfigOf } from '../common/ownership';
+import { belongsTo } from '../common/ownership';
 import { holdersOfNet } from '../ledger/ip-ledger';
 import { childOutcome, type Part, STEP, waitingFor } from './children';
 import type { Inputs } from './gather';

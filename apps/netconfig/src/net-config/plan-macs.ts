@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { MacAddress } from '@plinth/api-director';
+import { inTheWay, MacAddress } from '@plinth/api-director';
 import { sortedEntries } from '@plinth/api-kubernetes';
 import { listSome, stalled } from '@plinth/conditions';
 import { update } from '@plinth/runtime';
-import { inTheWay } from '../common/ownership';
 import { allocateMacs } from '../ledger/allocate-macs';
 import { macEntriesOf, slotsOf } from '../ledger/mac-ledger';
 import { isMacLedgerOf, ledgerOutcome, type Part, STEP, waitingFor } from './children';

@@ -1,9 +1,9 @@
-import { Net, type NetConfig } from '@plinth/api-director';
+import { inTheWay, Net, type NetConfig } from '@plinth/api-director';
 import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { addressKey, contains, formatAddress, formatRange, overlaps, parseCidr } from '@plinth/ipam';
 import { remove, update } from '@plinth/runtime';
-import { belongsTo, inTheWay } from '../common/ownership';
+import { belongsTo } from '../common/ownership';
 import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
 import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
 import { childOutcome, ledgerOutcome, type Part, STEP, waitingFor } from './children';

@@ -1,9 +1,8 @@
-import { MacAddress, Net, type NetConfig } from '@plinth/api-director';
+import { describeState, MacAddress, Net, type NetConfig, type Reporting } from '@plinth/api-director';
 import { isTerminating, type Kind, type KubeObject, nameOf } from '@plinth/api-kubernetes';
 import { clip, isReady, type Outcome, ready, summarize } from '@plinth/conditions';
 import { outcomesOf, type StepResult } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
-import { describe, type Reporting } from '../common/status';
 import { isMacLedgerOf, STEP } from './children';
 import { type Inputs, STATES } from './gather';
 import { physnetsOf, subnetNamesOf } from './layout';
@@ -33,7 +32,7 @@ export function report(inputs: Inputs, results: readonly StepResult[], now: Date
 
 /** The status with a new outcome, and the rest as it was. `remarks` go into the conditions alone. */
 export function withOutcome(config: NetConfig, outcome: Outcome, now: Date, remarks: readonly string[] = []) {
-  const { state, fields } = describe(
+  const { state, fields } = describeState(
     config,
     { ...outcome, message: [outcome.message, ...remarks].join('; ') },
     STATES,

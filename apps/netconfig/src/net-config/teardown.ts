@@ -1,10 +1,9 @@
-import { Net, NetAttachment, ownerLabels } from '@plinth/api-director';
+import { Net, NetAttachment, ownerLabels, refersTo, type Reporting } from '@plinth/api-director';
 import { finalizersOf, hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
 import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
 import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
-import { belongsTo, refersTo } from '../common/ownership';
-import type { Reporting } from '../common/status';
+import { belongsTo } from '../common/ownership';
 import { waitingForHolders } from '../demand/demand';
 import { holdersOfNet } from '../ledger/ip-ledger';
 import { holdersOfMacs } from '../ledger/mac-ledger';

@@ -1,9 +1,8 @@
-import { Net } from '@plinth/api-director';
+import { Net, withCurrentState } from '@plinth/api-director';
 import { nameOf } from '@plinth/api-kubernetes';
 import { ready, summarize } from '@plinth/conditions';
 import { defineController, outcomesOf, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
-import { withCurrentState } from '../common/status';
 import { byHostname, ipEntriesOf } from '../ledger/ip-ledger';
 import { gather, type Inputs, STATES } from './gather';
 import { plan, planTeardown } from './plan';

@@ -1,9 +1,8 @@
-import { LABELS, type Net, NetAttachment } from '@plinth/api-director';
+import { LABELS, type Net, NetAttachment, type States } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import type { Sources } from '@plinth/runtime';
 import { staticDefinitionName } from '../common/names';
-import type { States } from '../common/status';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { readDemand } from '../demand/demand';
 import { holdersOfNet } from '../ledger/ip-ledger';

@@ -1,11 +1,17 @@
-import { LABELS, NetAttachment } from '@plinth/api-director';
+import {
+  inTheWay,
+  isOwnedBy,
+  LABELS,
+  nameProblems,
+  NetAttachment,
+  netConfigOf,
+  notInstalled,
+} from '@plinth/api-director';
 import { isTerminating, nameOf } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { apply, changeFinalizers, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
-import { inTheWay, isOwnedBy, nameProblems, netConfigOf } from '../common/ownership';
-import { notInstalled } from '../common/surroundings';
 import { waitingForHolders } from '../demand/demand';
 import { parseAddressing } from '../ledger/addressing';
 import { describeShared, ipEntriesOf, sharedIps } from '../ledger/ip-ledger';

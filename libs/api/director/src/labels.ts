@@ -12,6 +12,11 @@ export const LABELS = {
   attachType: 'ooo-attach-type',
   bridge: 'ooo-bridge',
   netConfig: 'osnetconfig-ref',
+  /** The older generation's spelling of `netConfig`. */
+  netConfigToWake: 'osnetconfig-reconcile-dep',
+  controller: `${GROUP}/controller`,
+  /** On a VM's pod and on a claimed BareMetalHost: the host that it plays. */
+  hostname: `${GROUP}/osphostname`,
 } as const;
 
 /** The subnets that a consumer asks for, each with the label `ooo-subnetname/<subnet>: "true"`. */
@@ -26,7 +31,7 @@ export function requestedSubnets(consumer: KubeObject): string[] {
 export const ownerSelector = ({ metadata }: KubeObject, controller: string): Labels => ({
   [`${GROUP}/name`]: metadata.name,
   [`${GROUP}/namespace`]: metadata.namespace ?? '',
-  [`${GROUP}/controller`]: controller,
+  [LABELS.controller]: controller,
 });
 
 export const ownerLabels = (owner: KubeObject, controller: string): Labels => ({

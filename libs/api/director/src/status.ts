@@ -1,5 +1,11 @@
-import type { KubeObject } from '@plinth/api-kubernetes';
-import { currentState, type Outcome, type StateCondition, stateConditions } from '@plinth/conditions';
+import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes';
+import {
+  currentState,
+  type Outcome,
+  type StateCondition,
+  stateConditions,
+  waiting,
+} from '@plinth/conditions';
 
 export interface Reporting extends KubeObject {
   status?: { observedGeneration?: number; conditions?: StateCondition[] };
@@ -14,7 +20,7 @@ export interface States {
 }
 
 /** The status fields that all kinds share, and the state that they stand for. */
-export function describe(object: Reporting, outcome: Outcome, states: States, now: Date) {
+export function describeState(object: Reporting, outcome: Outcome, states: States, now: Date) {
   const { kind, message } = outcome;
   const type = outcome.state ?? (kind === 'ready' || kind === 'waiting' ? states[kind] : 'Error');
   const reason = kind === 'ready' && states.readyReasonIsMessage ? message : outcome.reason;
@@ -33,10 +39,14 @@ export function withCurrentState<T extends Reporting>(
   states: States,
   now: Date,
 ) {
-  const { state, fields } = describe(object, outcome, states, now);
+  const { state, fields } = describeState(object, outcome, states, now);
   const status: T['status'] = object.status;
   return { ...status, ...fields, currentState: state };
 }
 
 export const isInState = (object: Reporting, state: string): boolean =>
   currentState(object.status?.conditions)?.type === state;
+
+/** It clears by itself once the API appears, but someone has to install it. */
+export const notInstalled = (kind: Kind, provider: string): Outcome =>
+  waiting('APINotInstalled', `${resourceName(kind)} (${kind.version}) is not installed; install ${provider}`);

@@ -1,0 +1,20 @@
+import { BaremetalSet } from './compute/baremetal-set';
+import { Client } from './compute/client';
+import { ControlPlane } from './compute/control-plane';
+import { VmSet } from './compute/vm-set';
+import type { IpSet } from './network/ip-set';
+
+/** The role under which the ledgers record a control plane's virtual IP. */
+export const VIP_ROLE = 'ControlPlane';
+
+export const clientRole = (clientName: string): string => `OpenstackClient${clientName}`;
+
+const LABEL_DRIVEN_KINDS = [Client, ControlPlane, VmSet, BaremetalSet];
+
+/** The originals' consumers each own an IPSet that repeats their request. */
+export const isConsumersIpSet = (set: IpSet): boolean =>
+  (set.metadata.ownerReferences ?? []).some((owner) =>
+    LABEL_DRIVEN_KINDS.some(
+      ({ kind, group }) => owner.kind === kind && owner.apiVersion.startsWith(`${group}/`),
+    ),
+  );
