@@ -28,6 +28,8 @@ export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly aliases?: readonly string[];
   /** Earlier spellings that depend on the object. */
   readonly aliasesFor?: (object: KubeObject) => readonly string[];
+  /** It is a predecessor's: released where it is found, and never added. */
+  readonly inherited?: boolean;
   /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
   readonly plan: (inputs: Inputs) => P;
 }
@@ -63,6 +65,8 @@ export interface Controller {
   readonly finalizers: readonly string[];
   /** `finalizers`, and the aliases that are this object's alone. */
   finalizersFor(object: KubeObject): readonly string[];
+  /** Whether the first of `finalizers` is put on each object. */
+  readonly guards: boolean;
   handles(object: KubeObject): boolean;
   gather(object: KubeObject, sources: Sources): Promise<Pass>;
   reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
@@ -82,6 +86,7 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
     kind,
     finalizers,
     finalizersFor: (object) => [...finalizers, ...(finalizer?.aliasesFor?.(object) ?? [])],
+    guards: finalizer !== undefined && !finalizer.inherited,
     handles: (object) => kind.is(object) && !definition.ignores?.(object),
     async gather(object, sources) {
       const inputs = await definition.gather(typed(object), sources);

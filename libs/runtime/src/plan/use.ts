@@ -8,6 +8,8 @@ export interface Use {
   readonly writes?: readonly Exclude<Write['type'], 'invoke'>[];
   /** The actions that plans may invoke. */
   readonly actions?: readonly Action[];
+  /** Status fields of ours that the kind's CRD lacks where it is still a predecessor's. They are then left out. */
+  readonly addedStatus?: readonly string[];
   /** Watch only objects with these labels. All others count as absent. */
   readonly labels?: Labels;
   /** Watch these namespaces, whatever `--namespaces` says. */

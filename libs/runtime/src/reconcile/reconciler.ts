@@ -67,7 +67,7 @@ export class Reconciler {
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
     if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
-    if (!deleting && finalizers.length > 0) {
+    if (!deleting && this.controller.guards) {
       // Stored before any child exists. The write wakes the next pass.
       const guard = changeFinalizers(kind, object, {
         add: finalizers.slice(0, 1),

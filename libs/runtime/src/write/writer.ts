@@ -2,6 +2,7 @@ import {
   defineKind,
   finalizersOf,
   hasLabels,
+  isRecord,
   isTerminating,
   jsonEqual,
   type Kind,
@@ -41,6 +42,8 @@ const UNCHANGED: Written = { changed: false };
 /** Makes writes, skips those that would change nothing, and shows the cache each result at once. */
 export class Writer {
   private readonly applier: Applier;
+  /** The kinds whose CRDs have refused an added status field. */
+  private readonly olderCrds = new Set<Kind>();
 
   constructor(
     private readonly client: ApiClient,
@@ -79,8 +82,17 @@ export class Writer {
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {
     if (status === undefined || jsonEqual(status, live.status)) return UNCHANGED;
+    const { addedStatus = [] } = this.cache.of(kind).use;
+    const older = without(status, addedStatus);
+    if (this.olderCrds.has(kind) && jsonEqual(older, live.status)) return UNCHANGED;
+    // The whole status is always tried first, so a CRD that has been replaced is noticed.
     return this.attempt({ action: 'report on', kind, target: live, live }, () =>
-      this.client.replaceStatus(kind, live, status),
+      this.client.replaceStatus(kind, live, status).catch((error: unknown) => {
+        if (!addedStatus.some((field) => messageOf(error).includes(`unknown field "status.${field}"`)))
+          throw error;
+        this.olderCrds.add(kind);
+        return this.client.replaceStatus(kind, live, older);
+      }),
     );
   }
 
@@ -157,3 +169,8 @@ const isGone = (object: KubeObject): boolean =>
   isTerminating(object) &&
   finalizersOf(object).length === 0 &&
   object.metadata.deletionGracePeriodSeconds === 0;
+
+const without = (value: unknown, fields: readonly string[]): unknown =>
+  isRecord(value)
+    ? Object.fromEntries(Object.entries(value).filter(([key]) => !fields.includes(key)))
+    : value;
