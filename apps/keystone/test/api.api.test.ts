@@ -13,6 +13,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
+import { saying } from '@plinth/lab-openstack/testing';
 import { parse } from 'yaml';
 import {
   api,
@@ -28,7 +29,6 @@ import {
   valuesOf,
 } from './fixtures';
 import { readyStage, stageWith, startKeystone, useLab, world } from './harness';
-import { saying } from './stage';
 
 useLab();
 

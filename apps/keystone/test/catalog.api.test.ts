@@ -1,11 +1,11 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Namespace } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Memcached } from '@plinth/api-openstack';
+import { saying } from '@plinth/lab-openstack/testing';
 import { createHttp, IdentityClient, parseResolve } from '@plinth/openstack';
 import { expectKeystoneBehaviour } from './conformance';
 import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
-import { saying } from './stage';
 
 useLab({ args: ['--catalog-check-seconds=2'] });
 

@@ -6,8 +6,8 @@ import {
   SimulatedMariaDb,
   simulateMemcached,
 } from '@plinth/lab-openstack';
-import { login, passwords, standalone } from './fixtures';
-import { Stage } from './stage';
+import { Stage } from '@plinth/lab-openstack/testing';
+import { login, passwords, standalone, SUBJECT } from './fixtures';
 
 const NAMESPACES = Array.from({ length: 60 }, (_, index) => `test-${index}`);
 let used = 0;
@@ -47,7 +47,7 @@ export function useLab({ args = [], ...options } = {}) {
 
 /** A new namespace with the database instance `openstack`, and these objects. */
 export async function stageWith(...objects) {
-  const stage = await new Stage(world.lab, NAMESPACES[used++]).create();
+  const stage = await new Stage(world.lab, NAMESPACES[used++], SUBJECT).create();
   await world.mariadb.provide(stage.namespace);
   await stage.put(...objects);
   return Object.assign(stage, { cloud: world.keystone.cloud(stage.namespace) });

@@ -1,9 +1,9 @@
 import { KeystoneApi } from '@plinth/api-keystone';
 import { complete, controllerReference, Deployment, Secret, secretData } from '@plinth/api-kubernetes';
 import { timestamp } from '@plinth/conditions';
+import { saying } from '@plinth/lab-openstack/testing';
 import { api, BACKDATED, memcached, passwords, ringOf, standalone, valuesOf } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
-import { saying } from './stage';
 
 useLab();
 

@@ -4,6 +4,7 @@ import { MariaDbAccount } from '@plinth/api-openstack';
 import { isTrue } from '@plinth/conditions';
 import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-openstack';
+import { saying, Stage } from '@plinth/lab-openstack/testing';
 import { createHttp, IdentityClient } from '@plinth/openstack';
 import { expectKeystoneBehaviour } from './conformance';
 import {
@@ -17,9 +18,9 @@ import {
   ringOf,
   service,
   standalone,
+  SUBJECT,
   TLS,
 } from './fixtures';
-import { saying, Stage } from './stage';
 
 // Everything here is real but the MariaDB and Memcached operators, whose stand-ins run real servers.
 
@@ -48,7 +49,7 @@ afterAll(async () => {
 });
 
 async function newStage(namespace) {
-  const stage = await new Stage(lab, namespace, 150_000).create();
+  const stage = await new Stage(lab, namespace, SUBJECT, 150_000).create();
   await mariadb.provide(namespace);
   return stage;
 }

@@ -1,6 +1,6 @@
+import { saying } from '@plinth/lab-openstack/testing';
 import { api, passwords } from './fixtures';
 import { readyStage, stageWith, useLab } from './harness';
-import { saying } from './stage';
 
 useLab({ foreignKinds: [] });
 

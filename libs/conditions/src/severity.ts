@@ -16,8 +16,8 @@ export const notStarted = (type: string, message: string): SeverityCondition => 
   message,
 });
 
-export function stepCondition(type: string, { kind, message }: Outcome): SeverityCondition {
-  if (kind === 'ready') return { type, status: 'True', reason: 'Ready', message };
+export function stepCondition(type: string, { kind, reason, message }: Outcome): SeverityCondition {
+  if (kind === 'ready') return { type, status: 'True', reason, message };
   if (kind === 'waiting') return { type, status: 'False', reason: 'Requested', severity: 'Info', message };
   return { type, status: 'False', reason: 'Error', severity: 'Warning', message };
 }
@@ -65,7 +65,8 @@ export function worstOf(conditions: readonly SeverityCondition[]): SeverityCondi
 const byType = (conditions: readonly SeverityCondition[]) =>
   conditions.toSorted((a, b) => (a.type < b.type ? -1 : 1));
 
-function stamp(
+/** The condition with its time, which moves only when something else in it does. */
+export function stamp(
   previous: readonly SeverityCondition[] | undefined,
   condition: SeverityCondition,
   now: Date,

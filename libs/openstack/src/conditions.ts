@@ -1,5 +1,8 @@
 import {
+  findCondition,
+  isCurrent,
   isReady,
+  isTrue,
   notStarted,
   type Outcome,
   type Reported,
@@ -75,8 +78,12 @@ export const missing = (message: string): Outcome => ({
   state: 'missing',
 });
 
+/** An outcome whose message stands as it is, without its condition's text before it. */
+export const verbatim = (outcome: Outcome): Outcome => ({ ...outcome, state: 'verbatim' });
+
 function worded(texts: Texts, outcome: Outcome): Outcome {
   const { kind, message, state } = outcome;
+  if (state === 'verbatim') return outcome;
   if (kind === 'ready') return { ...outcome, message: [texts.ready, message].filter(Boolean).join('; ') };
   const isWait = kind === 'waiting' || state === 'missing';
   return {
@@ -87,18 +94,18 @@ function worded(texts: Texts, outcome: Outcome): Outcome {
 
 type Reporting = Reported & { status?: { conditions?: readonly SeverityCondition[] } };
 
+export type Ran = Pick<StepResult, 'step' | 'outcome'>;
+
 /**
- * The status fields for a pass. A step's id is its condition's type, with `/<anything>` after it where several steps
- * share a condition. `texts` has each type's wording.
+ * A condition for each type of step. A step's id is its condition's type, with `/<anything>` after it where several
+ * steps share a condition. `texts` has each type's wording.
  */
-export function reportSteps(
-  object: Reporting,
-  results: readonly Pick<StepResult, 'step' | 'outcome'>[],
+export function stepConditions(
+  results: readonly Ran[],
   texts: ReadonlyMap<string, Texts>,
-  now: Date,
-) {
+): SeverityCondition[] {
   const typeOf = (id: string) => id.split('/')[0] ?? id;
-  const steps = [...new Set(results.map(({ step }) => typeOf(step.id)))].map((type) => {
+  return [...new Set(results.map(({ step }) => typeOf(step.id)))].map((type) => {
     const outcomes = results.filter(({ step }) => typeOf(step.id) === type).map(({ outcome }) => outcome);
     const ran = outcomes.flatMap((outcome) => outcome ?? []);
     const outcome = summarize(
@@ -110,6 +117,16 @@ export function reportSteps(
       return notStarted(type, wording?.init ?? `${type} not started`);
     return stepCondition(type, wording ? worded(wording, outcome) : outcome);
   });
+}
+
+/** The status fields for a pass. */
+export function reportSteps(
+  object: Reporting,
+  results: readonly Ran[],
+  texts: ReadonlyMap<string, Texts>,
+  now: Date,
+) {
+  const steps = stepConditions(results, texts);
   const stalled = results.some(({ outcome }) => outcome?.kind === 'stalled');
   return {
     observedGeneration: object.metadata.generation,
@@ -137,3 +154,13 @@ export const whyNotReady = (object: Reporting): string | undefined =>
     ? undefined
     : (object.status?.conditions?.find(({ type, status }) => type === 'Ready' && status !== 'True')
         ?.message ?? 'its status is not current yet');
+
+/** Another object's `Ready` as our outcome, in its own words after `prefix`. Undefined until it has spoken of its spec. */
+export function mirror(object: Reporting | undefined, prefix = ''): Outcome | undefined {
+  const conditions = object && isCurrent(object) ? object.status?.conditions : undefined;
+  const { status, severity, message = '' } = findCondition(conditions, 'Ready') ?? {};
+  if (status !== 'True' && status !== 'False') return undefined;
+  const trouble = isTrue(conditions, 'Stalled') ? 'stalled' : severity === 'Info' ? 'waiting' : 'failed';
+  const kind = status === 'True' ? 'ready' : trouble;
+  return verbatim({ kind, reason: kind === 'ready' ? 'Ready' : 'Mirrored', message: prefix + message });
+}

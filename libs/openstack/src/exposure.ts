@@ -23,14 +23,31 @@ export const urlOf = (subject: Subject, exposure: Exposure): string =>
   exposure.override.endpointURL ||
   `${schemeOf(subject)}://${hostOf(subject, exposure)}:${subject.profile.port}`;
 
+export type Urls = Readonly<Record<Endpoint, string>>;
+
+export function urlsOf(subject: Subject, exposures: readonly Exposure[]): Urls {
+  const urlFor = (endpoint: Endpoint) =>
+    exposures
+      .filter((exposure) => exposure.endpoint === endpoint)
+      .map((exposure) => urlOf(subject, exposure))[0] ?? '';
+  return { public: urlFor('public'), internal: urlFor('internal') };
+}
+
+const INGRESS = 'core.openstack.org/ingress_create';
+
+const isClusterIp = (override: ServiceOverride) => (override.spec?.type || 'ClusterIP') === 'ClusterIP';
+
+/** Whether the Service asks for a Route. The user's annotation can only decline one, as no other type needs it. */
+export const wantsIngress = ({ annotations, override }: Exposure): boolean =>
+  isClusterIp(override) && (own(override.metadata?.annotations, INGRESS) ?? annotations[INGRESS]) === 'true';
+
 export const isLoadBalancer = ({ override }: Exposure): boolean => override.spec?.type === 'LoadBalancer';
 
 /** The Services `<prefix>-public` and `<prefix>-internal`, with the spec's overrides. */
 export const exposuresOf = ({ owner }: Subject, prefix: string): Exposure[] =>
   ENDPOINTS.map((endpoint) => {
     const override = own(owner.spec.override?.service, endpoint) ?? {};
-    const wantsIngress = endpoint === 'public' && (override.spec?.type || 'ClusterIP') === 'ClusterIP';
-    const annotations = { endpoint, 'core.openstack.org/ingress_create': String(wantsIngress) };
+    const annotations = { endpoint, [INGRESS]: String(endpoint === 'public' && isClusterIp(override)) };
     return { endpoint, name: `${prefix}-${endpoint}`, labels: { endpoint }, annotations, override };
   });
 

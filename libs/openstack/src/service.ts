@@ -9,7 +9,7 @@ import {
   nameOf,
   type ObjectMeta,
 } from '@plinth/api-kubernetes';
-import type { ServiceSpec } from '@plinth/api-openstack';
+import type { ServiceSpec, ServiceStatus } from '@plinth/api-openstack';
 import { done, type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
 import { apply, remove, type Step, type Write } from '@plinth/runtime';
 
@@ -29,11 +29,16 @@ export interface Profile {
 /** A KeystoneAPI or a PlacementAPI. */
 export interface Owner extends KubeObject {
   spec: ServiceSpec;
-  status?: { hash?: Record<string, string> };
+  status?: ServiceStatus;
+}
+
+/** Whatever has children. */
+export interface Parent {
+  readonly owner: KubeObject;
 }
 
 /** The service that is being planned. */
-export interface Subject {
+export interface Subject extends Parent {
   readonly profile: Profile;
   readonly owner: Owner;
 }
@@ -46,20 +51,19 @@ export const labelsOf = ({ profile, owner }: Subject): Labels => ({
   owner: owner.metadata.name,
 });
 
-export const refTo = ({ owner }: Pick<Subject, 'owner'>, name: string) => ({
+export const refTo = ({ owner }: Parent, name: string) => ({
   namespace: owner.metadata.namespace,
   name,
 });
 
-export const ownedMetadata = (
-  subject: Subject,
-  name: string,
-  labels: Labels = labelsOf(subject),
-): ObjectMeta => ({
-  ...refTo(subject, name),
+export const childMetadata = (parent: Parent, name: string, labels?: Labels): ObjectMeta => ({
+  ...refTo(parent, name),
   labels,
-  ownerReferences: [controllerReference(subject.owner)],
+  ownerReferences: [controllerReference(parent.owner)],
 });
+
+export const ownedMetadata = (subject: Subject, name: string, labels = labelsOf(subject)): ObjectMeta =>
+  childMetadata(subject, name, labels);
 
 /** The labels of its ConfigMaps and Secrets. */
 export function ownerLabelsOf({ profile, owner }: Subject): Labels {
@@ -69,17 +73,17 @@ export function ownerLabelsOf({ profile, owner }: Subject): Labels {
 }
 
 /** By kind and name, since a restore changes the UID. */
-export function isOurs({ owner }: Subject, object: KubeObject): boolean {
+export function isOurs({ owner }: Parent, object: KubeObject): boolean {
   const controller = controllerOf(object);
   return controller?.kind === owner.kind && controller.name === owner.metadata.name;
 }
 
 /** Why `live` cannot be written now, if so. An object without a controller is adopted. */
-export function obstacleIn(subject: Subject, live: KubeObject | undefined): Outcome | undefined {
+export function obstacleIn(parent: Parent, live: KubeObject | undefined): Outcome | undefined {
   const controller = live && controllerOf(live);
   if (live && isTerminating(live))
     return waiting('Deleting', `${nameOf(live)} is being deleted, and is made again once it is gone`);
-  if (!controller || isOurs(subject, live)) return undefined;
+  if (!controller || isOurs(parent, live)) return undefined;
   return stalled(
     'NameTaken',
     `${nameOf(live)} belongs to ${controller.kind} ${controller.name}; delete one of them`,
@@ -88,18 +92,18 @@ export function obstacleIn(subject: Subject, live: KubeObject | undefined): Outc
 
 /** Applies a child, unless its name is someone else's. */
 export function ensure<T extends KubeObject>(
-  subject: Subject,
+  parent: Parent,
   kind: Kind<T>,
   manifest: Manifest<T>,
   live: T | undefined,
 ): Work {
-  const obstacle = obstacleIn(subject, live);
+  const obstacle = obstacleIn(parent, live);
   return obstacle ? { outcome: obstacle } : { writes: [apply(kind, manifest, live)], outcome: done };
 }
 
 /** Deletes a child that is no longer wanted, if it is ours. */
-export const discard = (subject: Subject, kind: Kind, live: KubeObject | undefined): Work => ({
-  writes: live && isOurs(subject, live) ? [remove(kind, live)] : [],
+export const discard = (parent: Parent, kind: Kind, live: KubeObject | undefined): Work => ({
+  writes: live && isOurs(parent, live) ? [remove(kind, live)] : [],
   outcome: done,
 });
 

@@ -1,6 +1,6 @@
 import { Secret, secretValue } from '@plinth/api-kubernetes';
 import { ENDPOINTS, type ServiceSpec } from '@plinth/api-openstack';
-import { type Outcome, stalled, summarize } from '@plinth/conditions';
+import { type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
 import { missing } from './conditions';
 import { refTo, type Subject } from './service';
@@ -40,7 +40,9 @@ export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSour
   }
   return summarize(
     sources.flatMap(({ name, keys, secret }) => {
-      if (!secret) return missing(`Secret ${name} does not exist; create it with ${keys.join(' and ')}`);
+      const absence = `Secret ${name} does not exist; create it with ${keys.join(' and ')}`;
+      // A certificate is usually on its way from cert-manager.
+      if (!secret) return keys.includes(CA_BUNDLE_KEY) ? missing(absence) : waiting('Requested', absence);
       const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
       return bad === undefined
         ? []

@@ -15,8 +15,12 @@ import type { Use } from '@plinth/runtime';
 import type { Profile } from './service';
 
 /** The kinds that this library reads and writes. Built-in ones are mostly other people's, so they are held on demand. */
-export const usesOf = ({ name }: Profile): Use[] => [
-  { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
+export const usesOf = ({ name }: Profile, { deletesSecrets = false } = {}): Use[] => [
+  {
+    kind: Secret,
+    writes: ['apply', 'create', 'update', ...(deletesSecrets ? (['delete'] as const) : [])],
+    onDemand: true,
+  },
   { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true },
   ...[Service, PodDisruptionBudget].map((kind): Use => ({
     kind,

@@ -1,8 +1,7 @@
 import type { KeystoneApi } from '@plinth/api-keystone';
-import { nameOf } from '@plinth/api-kubernetes';
-import { type Endpoint, Route } from '@plinth/api-openstack';
-import { done, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { Route } from '@plinth/api-openstack';
 import {
+  admission,
   combine,
   discard,
   ensure,
@@ -15,13 +14,12 @@ import {
   selectorOf,
   servesTls,
   throughMetalLb,
-  urlOf,
+  type Urls,
+  urlsOf,
   type Work,
 } from '@plinth/openstack';
 import type { Inputs } from './gather';
 import { isOlderStyle, KEYSTONE, NAMES, subjectOf } from './profile';
-
-export type Urls = Readonly<Record<Endpoint, string>>;
 
 export function exposuresFor(api: KeystoneApi): Exposure[] {
   const isOlder = isOlderStyle(api);
@@ -45,11 +43,7 @@ export function planExposure({
   hasRoutes,
 }: Inputs): Work & { urls: Urls } {
   const served = planServices(subject, exposures, services, selectorOf(subject, deployment));
-  const urlFor = (endpoint: Endpoint) =>
-    exposures
-      .filter((exposure) => exposure.endpoint === endpoint)
-      .map((exposure) => urlOf(subject, exposure))[0] ?? '';
-  const urls = { public: urlFor('public'), internal: urlFor('internal') };
+  const urls = urlsOf(subject, exposures);
   const target = exposures.find((exposure) => exposure.endpoint === 'public' && !isLoadBalancer(exposure));
   if (!isOlderStyle(api) || !hasRoutes || !target)
     return { ...combine(served, discard(subject, Route, route)), urls };
@@ -66,18 +60,7 @@ export function planExposure({
   };
   const publicUrl = target.override.endpointURL || `${schemeOf(subject)}://${route?.spec.host ?? ''}`;
   return {
-    ...combine(served, ensure(subject, Route, manifest, route), { outcome: admission(route) }),
+    ...combine(served, ensure(subject, Route, manifest, route), { outcome: admission(NAMES.route, route) }),
     urls: { ...urls, public: publicUrl },
   };
-}
-
-function admission(route: Route | undefined): Outcome {
-  if (!route?.spec.host) return waiting('Requested', `Route ${NAMES.route} has no host yet`);
-  const verdicts = (route.status?.ingress ?? []).flatMap(({ conditions = [] }) =>
-    conditions.filter(({ type }) => type === 'Admitted'),
-  );
-  const [refusal] = verdicts.every(({ status }) => status === 'False') ? verdicts : [];
-  return refusal
-    ? stalled('RouteRefused', `the router refuses ${nameOf(route)}: ${refusal.message ?? ''}`)
-    : done;
 }

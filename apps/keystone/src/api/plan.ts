@@ -1,56 +1,48 @@
-import { CronJob, digest, isTerminating } from '@plinth/api-kubernetes';
+import { CronJob, digest } from '@plinth/api-kubernetes';
 import { done, summarize } from '@plinth/conditions';
 import {
-  attachedAddresses,
   checkAttachments,
   checkTls,
   ensure,
   isOutcome,
-  networkAnnotations,
   planConfig,
   planDatabase,
-  planDeployment,
   planJob,
   planRbac,
-  planTopology,
+  planRollout,
   readValue,
-  releaseTopologies,
-  releaseUnusedDatabase,
+  rivalry,
+  type ServiceFacts,
+  servingAmong,
+  textOf,
   tlsContent,
+  type Urls,
 } from '@plinth/openstack';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
 import { type KeyWork, planKeys } from '../keys/plan';
 import { keyCountOf } from '../keys/schedule';
 import { planCache, releaseCaches } from './cache';
-import { rivalry, specProblems } from './check-input';
+import { specProblems } from './check-input';
 import { planClouds } from './clouds';
 import { renderConfig, renderScripts } from './config';
-import { planExposure, type Urls } from './expose';
+import { planExposure } from './expose';
 import type { Inputs } from './gather';
-import { apiPod, bootstrapPod, dbSyncPod, renderCronJob } from './pods';
+import { apiMounts, bootstrapPod, dbSyncPod, renderCronJob } from './pods';
 import { adminOf, isOlderStyle, NAMES } from './profile';
-
-/** What the status says once the step that it rests on is ready. */
-export interface Facts {
-  readonly hashes: { readonly input: string; readonly dbsync: string; readonly bootstrap: string };
-  readonly urls: Urls;
-  readonly databaseHostname: string;
-  readonly attachments: Record<string, string[]> | undefined;
-}
 
 export interface ApiPlan extends Plan {
   /** Absent for an object that does not serve. */
-  readonly facts?: Facts;
+  readonly facts?: ServiceFacts & { readonly urls: Urls };
 }
 
 /** A step's id is the type of its condition. */
 export function plan(inputs: Inputs): ApiPlan {
-  const rival = rivalry(inputs);
+  const rival = rivalry(inputs.api, servingAmong(inputs.apis));
   if (rival) return { steps: [{ id: 'InputReady', outcome: rival }] };
 
-  const { api, subject, placement, apiPods, pods, now } = inputs;
+  const { api, subject, apiPods, pods, now } = inputs;
   const given = readValue(api.spec.secret, inputs.secret, adminOf(api).passwordKey, 'environment');
-  const password = isOutcome(given) ? '' : given;
+  const password = textOf(given);
   const { input, database, account, connection } = planDatabase(subject, inputs.database);
   const secrets = [password, connection.password];
   const cache = planCache(inputs);
@@ -91,18 +83,14 @@ export function plan(inputs: Inputs): ApiPlan {
     config: inputHash,
   };
   const bootstrap = planJob(subject, bootstrapRun, { job: inputs.bootstrap, pods, secrets });
-  const topology = planTopology(subject, placement);
-  const template = {
-    name: NAMES.deployment,
-    annotations: networkAnnotations(subject, placement),
-    pod: apiPod(inputs, files, inputHash),
-  };
-  const attached = attachedAddresses(
-    subject,
-    placement,
-    apiPods,
-    inputs.deployment?.status?.readyReplicas ?? 0,
-  );
+  const rollout = planRollout(inputs, {
+    container: 'keystone-api',
+    mounts: apiMounts(inputs, files),
+    inputHash,
+    secrets,
+    asleep: api.spec.debug?.service,
+    releases: releaseCaches(inputs, 'unused'),
+  });
 
   const sequence: Step[] = [
     { id: 'InputReady', outcome: summarize([...problems, ...(isOutcome(given) ? [given] : []), input]) },
@@ -115,19 +103,13 @@ export function plan(inputs: Inputs): ApiPlan {
       ...planConfig(subject, inputs.config, files, scripts),
       needs: ['ServiceConfigReady/keys'],
     },
-    { id: 'NetworkAttachmentsReady', outcome: checkAttachments(placement) },
+    { id: 'NetworkAttachmentsReady', outcome: checkAttachments(inputs.scheduling) },
     ...planRbac(subject, inputs.rbac),
     // Before the Deployment, so that new pods never meet an old schema.
     { id: 'DBSyncReady', ...dbSync },
     { id: isOlderStyle(api) ? 'ExposeServiceReady' : 'CreateServiceReady', ...exposure },
     { id: 'BootstrapReady', ...bootstrap },
-    ...(topology ? [{ id: 'TopologyReady', ...topology }] : []),
-    { id: 'DeploymentReady', ...planDeployment(subject, template, { ...inputs, secrets }) },
-  ];
-  const unused = [
-    ...releaseUnusedDatabase(subject, inputs.database),
-    ...releaseCaches(inputs, 'unused'),
-    ...releaseTopologies(subject, placement, 'unused'),
+    ...rollout.sequence,
   ];
   const steps: Step[] = [
     // Apart from the sequence, so that a database or a cache that is down does not stop rotation.
@@ -144,28 +126,21 @@ export function plan(inputs: Inputs): ApiPlan {
       needs: ['BootstrapReady'],
       ...planClouds(inputs, exposure.urls.public, password),
     },
-    {
-      id: 'NetworkAttachmentsReady/addresses',
-      needs: ['NetworkAttachmentsReady'],
-      outcome: attached.outcome,
-    },
-    // Old pods use them until they are gone.
-    {
-      id: 'DeploymentReady/release',
-      needs: ['DeploymentReady'],
-      writes: apiPods.some(isTerminating) ? [] : unused,
-      outcome: done,
-    },
+    ...rollout.afterwards,
   ];
-  const hashes = { input: inputHash, dbsync: dbSync.hash, bootstrap: bootstrap.hash };
+  const jobs = [
+    { key: 'dbsync', hash: dbSync.hash, step: 'DBSyncReady' },
+    { key: 'bootstrap', hash: bootstrap.hash, step: 'BootstrapReady' },
+  ];
   return {
     steps,
     wakeAt: keys.wakeAt,
     facts: {
-      hashes,
+      inputHash,
+      jobs,
       urls: exposure.urls,
       databaseHostname: connection.host,
-      attachments: attached.addresses,
+      attachments: rollout.attachments,
     },
   };
 }

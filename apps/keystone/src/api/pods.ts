@@ -1,24 +1,21 @@
 import type { CronJob, EnvVar, Manifest, PodSpec } from '@plinth/api-kubernetes';
 import {
   batchTemplate,
-  certificateMounts,
   commonMounts,
   environment,
   type Files,
+  givingUpOn,
   joinMounts,
   launch,
   type Mounts,
   ownedMetadata,
   podSpec,
-  scheduling,
-  selectorOf,
-  serving,
   SLEEP,
+  type Urls,
 } from '@plinth/openstack';
 import { keyMounts } from '../keys/mounts';
 import { ringIn } from '../keys/ring';
 import { keyCountOf } from '../keys/schedule';
-import type { Urls } from './expose';
 import type { Inputs } from './gather';
 import { adminOf, NAMES } from './profile';
 
@@ -34,12 +31,10 @@ function managePod(
   container: { name: string; args: string[]; asleep?: boolean; env?: EnvVar[] },
 ): PodSpec {
   const { name, args, asleep, env = [] } = container;
-  // The API waits for its database for ever. A Job that did the same would never say what is wrong.
-  const giveUp = environment({ OS_DATABASE__MAX_RETRIES: '2', OS_DATABASE__RETRY_INTERVAL: '2' });
   const command = asleep ? SLEEP : launch(inputs.subject, 'manage', ...args);
   return podSpec(
     inputs.subject,
-    { name, image: inputs.image, command, env: [...giveUp, ...env] },
+    { name, image: inputs.image, command, env: [...givingUpOn('database'), ...env] },
     mountsFor(inputs, files),
   );
 }
@@ -108,19 +103,5 @@ function extraMounts({ api }: Inputs): Mounts[] {
     }));
 }
 
-export function apiPod(inputs: Inputs, files: Files, inputHash: string): PodSpec {
-  const { api, subject, image, placement, deployment } = inputs;
-  const asleep = api.spec.debug?.service ?? false;
-  const container = {
-    name: 'keystone-api',
-    image,
-    command: asleep ? SLEEP : launch(subject, 'serve'),
-    env: environment({ CONFIG_HASH: inputHash }),
-    ...serving(subject, asleep),
-  };
-  const mounts = joinMounts(mountsFor(inputs, files), certificateMounts(subject), ...extraMounts(inputs));
-  return {
-    ...podSpec(subject, container, mounts),
-    ...scheduling(subject, placement, selectorOf(subject, deployment)),
-  };
-}
+export const apiMounts = (inputs: Inputs, files: Files) =>
+  [mountsFor(inputs, files), ...extraMounts(inputs)] as const;

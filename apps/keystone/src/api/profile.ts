@@ -1,5 +1,4 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { byAge } from '@plinth/api-kubernetes';
 import { finalizersOfKind, type Profile, type Subject } from '@plinth/openstack';
 
 export const KEYSTONE: Profile = {
@@ -38,9 +37,3 @@ export const adminOf = ({ spec }: KeystoneApi) => ({
   region: spec.region || 'regionOne',
   passwordKey: spec.passwordSelectors?.admin || 'AdminPassword',
 });
-
-/** The one that serves the namespace: the one that already does, since ages have whole seconds, and else the oldest. */
-export const servingApi = (apis: readonly KeystoneApi[]): KeystoneApi | undefined =>
-  apis.toSorted(
-    (a, b) => Number(b.status?.hash !== undefined) - Number(a.status?.hash !== undefined) || byAge(a, b),
-  )[0];

@@ -1,11 +1,10 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
-import { releaseDatabase, releaseTopologies } from '@plinth/openstack';
+import { releaseDatabase, releaseTopologies, rivalry, servingAmong } from '@plinth/openstack';
 import { inOrder, update } from '@plinth/runtime';
 import { awaitHolders } from '../catalog/holders';
 import { releaseCaches } from './cache';
-import { rivalry } from './check-input';
 import type { Inputs } from './gather';
 import type { ApiPlan } from './plan';
 
@@ -20,11 +19,15 @@ export function planTeardown(inputs: Inputs): ApiPlan {
       : []),
     ...releaseDatabase(subject, inputs.database),
     ...releaseCaches(inputs, 'all'),
-    ...releaseTopologies(subject, inputs.placement, 'all'),
+    ...releaseTopologies(subject, inputs.scheduling, 'all'),
   ];
   const steps = [
     awaitHolders(KeystoneApi, api, { kinds: [KeystoneService, KeystoneEndpoint], objects: catalog.flat() }),
-    { id: 'DeletionReady/release', writes: rivalry(inputs) ? [] : ours, outcome: done },
+    {
+      id: 'DeletionReady/release',
+      writes: rivalry(api, servingAmong(inputs.apis)) ? [] : ours,
+      outcome: done,
+    },
   ];
   return { steps: inOrder(steps) };
 }

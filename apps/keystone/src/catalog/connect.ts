@@ -15,9 +15,10 @@ import {
   type Texts,
   textsFor,
   whyNotReady,
+  servingAmong,
 } from '@plinth/openstack';
 import { type Call, messageOf, type Plan, type Reader, type Step, type Write } from '@plinth/runtime';
-import { adminOf, servingApi } from '../api/profile';
+import { adminOf } from '../api/profile';
 
 // What KeystoneServices and KeystoneEndpoints share: reaching Keystone, and holding its object.
 
@@ -57,7 +58,7 @@ export async function connect<Found>(
   look: (client: IdentityClient, api: KeystoneApi) => Promise<Found>,
 ): Promise<Link<Found>> {
   const apis = await read.list(KeystoneApi, { namespace });
-  const api = servingApi(apis);
+  const api = servingAmong(apis);
   const link = { apis, api, apiOutcome: standing(api), clientOutcome: done };
   if (!api || link.apiOutcome.kind !== 'ready') return link;
 

@@ -1,7 +1,8 @@
 import { KeystoneApi } from '@plinth/api-keystone';
 import { groupBy, Secret } from '@plinth/api-kubernetes';
 import type { GaugeDefinition } from '@plinth/runtime';
-import { NAMES, servingApi } from '../api/profile';
+import { servingAmong } from '@plinth/openstack';
+import { NAMES } from '../api/profile';
 import { dueAt } from './schedule';
 
 export const rotationGauge: GaugeDefinition = {
@@ -11,7 +12,7 @@ export const rotationGauge: GaugeDefinition = {
   async collect(read) {
     const byNamespace = groupBy(await read.list(KeystoneApi), ({ metadata }) => metadata.namespace ?? '');
     const samples = [...byNamespace].map(async ([namespace, apis]) => {
-      const [api, keys] = [servingApi(apis), await read.get(Secret, { namespace, name: NAMES.keys })];
+      const [api, keys] = [servingAmong(apis), await read.get(Secret, { namespace, name: NAMES.keys })];
       const due = api && keys && dueAt(api, keys);
       return due ? [{ labels: { namespace }, value: due.getTime() / 1000 }] : [];
     });

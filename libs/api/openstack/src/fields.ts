@@ -70,6 +70,29 @@ const certificate = (endpoint: Endpoint) =>
     secretName: text('A Secret with `tls.crt` and `tls.key`.'),
   });
 
+const seconds = (description: string, minimum = 1) => integer(description, { format: 'int32', minimum });
+
+const probeOverride = (probe: string) =>
+  optionals(`Changes to the ${probe} probe.`, {
+    type: choice('`Exec` runs `command`. Otherwise it is an HTTP request.', ['HTTP', 'Exec', '']),
+    command: textList('The command of an `Exec` probe.'),
+    path: text('The path to request.', { pattern: '^(/.*)?$' }),
+    port: integer('The port to request it on.', { format: 'int32', minimum: 1, maximum: 65535 }),
+    scheme: text('`HTTP` or `HTTPS`.'),
+    initialDelaySeconds: seconds('How long to wait before the first check.', 0),
+    periodSeconds: seconds('How long to wait between checks.'),
+    timeoutSeconds: seconds('How long a check may take.'),
+    failureThreshold: integer('How many checks in a row must fail.', { format: 'int32', minimum: 1 }),
+  });
+export type ProbeOverride = Static<ReturnType<typeof probeOverride>>;
+
+export const probeOverrides = optionals("Changes to the API container's probes.", {
+  startupProbes: probeOverride('startup'),
+  livenessProbes: probeOverride('liveness'),
+  readinessProbes: probeOverride('readiness'),
+});
+export type ProbeOverrides = Static<typeof probeOverrides>;
+
 /** What every API service's spec has, all of it optional. */
 export const serviceFields = {
   containerImage: text('The image of the service. It needs the service, PyMySQL, and Apache with mod_wsgi.'),
@@ -139,6 +162,10 @@ export const serviceStatusFields = {
   networkAttachments: map("The pods' addresses on each attachment.", textList('')),
   lastAppliedTopology: topologyRef('The Topology in effect.'),
   ...reported,
+};
+
+export type ServiceStatus = {
+  [Field in keyof typeof serviceStatusFields]?: Static<(typeof serviceStatusFields)[Field]>;
 };
 
 export const scale = {

@@ -1,2 +1,3 @@
+export * from './exposure';
 export * from './fields';
-export * from './neighbours';
+export { MariaDbAccount, MariaDbDatabase, Memcached, Topology } from './neighbours';

@@ -7,8 +7,12 @@ import {
 } from '@plinth/api-kubernetes';
 import type { SeverityCondition } from '@plinth/conditions';
 
-const neighbour = <T extends KubeObject>(group: string, kind: string, plural: string, version = 'v1beta1') =>
-  defineKind<T>({ group, version, kind, plural, namespaced: true });
+export const neighbour = <T extends KubeObject>(
+  group: string,
+  kind: string,
+  plural: string,
+  version = 'v1beta1',
+) => defineKind<T>({ group, version, kind, plural, namespaced: true });
 
 export interface MariaDbDatabase extends KubeObject {
   spec: { name?: string; secret?: string };
@@ -45,14 +49,3 @@ export interface Topology extends KubeObject {
   spec?: { affinity?: Affinity; topologySpreadConstraints?: TopologySpreadConstraint[] };
 }
 export const Topology = neighbour<Topology>('topology.openstack.org', 'Topology', 'topologies');
-
-export interface Route extends KubeObject {
-  spec: {
-    host?: string;
-    to: { kind: string; name: string };
-    port?: { targetPort: string };
-    tls?: { termination: string };
-  };
-  status?: { ingress?: { conditions?: { type: string; status: string; message?: string }[] }[] };
-}
-export const Route = neighbour<Route>('route.openshift.io', 'Route', 'routes', 'v1');

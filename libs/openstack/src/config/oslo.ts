@@ -2,9 +2,12 @@ export type Sections = Readonly<
   Record<string, Readonly<Record<string, string | number | boolean | undefined>>>
 >;
 
+/** Line breaks, and `\$`, which the parser takes for an escaped dollar sign however it is written. */
+export const NOT_IN_OSLO_VALUE = /[\0\n\r\v\f\x85\u2028\u2029]|\\\$/;
+
 function formatValue(option: string, value: string): string {
-  if (/[\0\n\r\v\f\x85\u2028\u2029]/.test(value))
-    throw new Error(`the value of ${option} has a line break, which oslo.config cannot carry`);
+  if (NOT_IN_OSLO_VALUE.test(value))
+    throw new Error(`the value of ${option} has a line break or \\$, which oslo.config cannot carry`);
   // The parser strips spaces and one pair of quotes, and then expands `$name`.
   const escaped = value.replaceAll('$', '$$$$');
   return /^[\s"']|\s$/.test(value) ? `"${escaped}"` : escaped;

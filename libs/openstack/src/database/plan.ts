@@ -23,7 +23,7 @@ import {
 import { createIfAbsent, update, type Write } from '@plinth/runtime';
 import { missing } from '../conditions';
 import { release } from '../finalizers';
-import { isOutcome, readValue } from '../passwords';
+import { isOutcome, readValue, textOf } from '../passwords';
 import { combine, discard, ensure, isOurs, ownedMetadata, type Subject, type Work } from '../service';
 import type { DatabaseConnection } from './connection';
 import { accountLabels, accountName, type DatabaseInputs } from './gather';
@@ -41,8 +41,6 @@ export interface DatabasePlan {
   /** Usable once all three are ready. */
   readonly connection: DatabaseConnection;
 }
-
-const textOf = (value: string | Outcome) => (isOutcome(value) ? '' : value);
 
 export function planDatabase(subject: Subject, inputs: DatabaseInputs): DatabasePlan {
   const { externalDatabase, tls } = subject.owner.spec;

@@ -1,5 +1,4 @@
 import {
-  type Container,
   controllerOf,
   Deployment,
   type Labels,
@@ -10,7 +9,6 @@ import {
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, type Outcome, waiting } from '@plinth/conditions';
 import { combine, discard, ensure, labelsOf, ownedMetadata, type Subject, type Work } from '../service';
-import { servesTls } from '../tls';
 import { diagnose } from './diagnose';
 
 /** A selector cannot change, so one that an earlier operator chose stays. */
@@ -21,35 +19,6 @@ export const apiPodsAmong = (pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.kind === 'ReplicaSet');
 
 export const replicasOf = ({ owner }: Subject): number => owner.spec.replicas ?? 1;
-
-/** The probes and port of an API container. With `asleep`, nothing serves and the probes pass regardless. */
-export function serving({ profile, owner }: Subject, asleep: boolean): Partial<Container> {
-  const httpGet = {
-    path: profile.probePath,
-    port: profile.port,
-    scheme: servesTls(owner.spec) ? 'HTTPS' : 'HTTP',
-  };
-  const check = asleep ? { exec: { command: ['/bin/true'] } } : { httpGet };
-  const probe = { ...check, initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 };
-  return {
-    ports: [{ name: 'api', containerPort: profile.port, protocol: 'TCP' }],
-    resources: owner.spec.resources && {
-      ...owner.spec.resources,
-      limits: quantities(owner.spec.resources.limits),
-      requests: quantities(owner.spec.resources.requests),
-    },
-    // Without it, a pod that misses its first probe would wait 30 s for the next.
-    startupProbe: { ...check, periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 300 },
-    livenessProbe: probe,
-    readinessProbe: probe,
-    // Nodes take a moment to stop sending requests to a pod that is going.
-    lifecycle: { preStop: { sleep: { seconds: 5 } } },
-  };
-}
-
-const quantities = (amounts: Record<string, string | number> | undefined) =>
-  amounts &&
-  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)]));
 
 export interface DeploymentInputs {
   readonly deployment: Deployment | undefined;

@@ -92,6 +92,12 @@ const literal = (text: string) => text.replaceAll('$', '$$$$');
 export const environment = (values: Readonly<Record<string, string>>): EnvVar[] =>
   Object.entries(values).map(([name, value]) => ({ name, value: literal(value) }));
 
+/** The API waits for the database of this oslo.config section. A Job that did the same would never say what is wrong. */
+export function givingUpOn(section: string): EnvVar[] {
+  const prefix = `OS_${section.toUpperCase()}__`;
+  return environment({ [`${prefix}MAX_RETRIES`]: '2', [`${prefix}RETRY_INTERVAL`]: '2' });
+}
+
 export const launch = ({ profile }: Subject, ...args: readonly string[]): string[] => [
   '/bin/sh',
   `${PATHS.scripts}/launch.sh`,

@@ -17,7 +17,7 @@ import { refTo, type Subject, type Work } from '../service';
 
 // Where the API pods run, and which networks they are on.
 
-export interface PlacementInputs {
+export interface SchedulingInputs {
   readonly topologies: readonly Topology[];
   readonly attachments: readonly {
     readonly name: string;
@@ -25,7 +25,7 @@ export interface PlacementInputs {
   }[];
 }
 
-export async function gatherPlacement(subject: Subject, read: Reader): Promise<PlacementInputs> {
+export async function gatherScheduling(subject: Subject, read: Reader): Promise<SchedulingInputs> {
   const { metadata, spec } = subject.owner;
   const attachment = async (name: string) => ({
     name,
@@ -40,11 +40,11 @@ export async function gatherPlacement(subject: Subject, read: Reader): Promise<P
 
 const topologyFinalizers = ({ profile, owner }: Subject) => finalizersFor(profile.finalizers, owner);
 
-const chosenTopology = ({ owner }: Subject, { topologies }: PlacementInputs) =>
+const chosenTopology = ({ owner }: Subject, { topologies }: SchedulingInputs) =>
   topologies.find(({ metadata }) => metadata.name === owner.spec.topologyRef?.name);
 
 /** Undefined if the spec names no Topology. */
-export function planTopology(subject: Subject, inputs: PlacementInputs): Work | undefined {
+export function planTopology(subject: Subject, inputs: SchedulingInputs): Work | undefined {
   const { name, namespace } = subject.owner.spec.topologyRef ?? {};
   if (!name) return undefined;
   if (namespace && namespace !== subject.owner.metadata.namespace) {
@@ -63,7 +63,7 @@ export function planTopology(subject: Subject, inputs: PlacementInputs): Work | 
 
 export function releaseTopologies(
   subject: Subject,
-  inputs: PlacementInputs,
+  inputs: SchedulingInputs,
   which: 'unused' | 'all',
 ): Write[] {
   const kept = which === 'unused' ? chosenTopology(subject, inputs) : undefined;
@@ -75,9 +75,9 @@ export function releaseTopologies(
 }
 
 /** The Topology's rules, or else a preference for separate nodes. */
-export function scheduling(
+export function schedulingRules(
   subject: Subject,
-  inputs: PlacementInputs,
+  inputs: SchedulingInputs,
   selector: Labels,
 ): Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'> {
   const topology = chosenTopology(subject, inputs);
@@ -106,13 +106,16 @@ function parseJson(text: string | undefined): unknown {
   }
 }
 
-export function checkAttachments({ attachments }: PlacementInputs): Outcome {
+export function checkAttachments({ attachments }: SchedulingInputs): Outcome {
   const absent = attachments.filter(({ definition }) => !definition).map(({ name }) => name);
   return absent.length > 0 ? missing(listSome(absent)) : done;
 }
 
 /** Multus' request for the attachments. */
-export function networkAnnotations({ owner }: Subject, { attachments }: PlacementInputs): Labels | undefined {
+export function networkAnnotations(
+  { owner }: Subject,
+  { attachments }: SchedulingInputs,
+): Labels | undefined {
   const networks = attachments.map(({ name, definition }) => {
     const config = parseJson(definition?.spec?.config);
     const gateway = isRecord(config) && isRecord(config.ipam) ? config.ipam.gateway : undefined;
@@ -130,7 +133,7 @@ export function networkAnnotations({ owner }: Subject, { attachments }: Placemen
 /** The pods' addresses by `<namespace>/<attachment>`, and whether each of the `readyCount` pods has one on each. */
 export function attachedAddresses(
   { owner }: Subject,
-  { attachments }: PlacementInputs,
+  { attachments }: SchedulingInputs,
   pods: readonly Pod[],
   readyCount: number,
 ) {

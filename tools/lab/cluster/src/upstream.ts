@@ -54,10 +54,10 @@ function surfaceOf(file: string): string[] {
 
 /** The short names, versions, columns and fields of an original's CRD that our CRD of the same file name would lose. */
 export function missingFromOurCrd(theirFile: string): string[] {
-  const ourFile = readdirSync('deploy/crds', { recursive: true, encoding: 'utf8' }).find(
+  const ourFile = readdirSync('deploy', { recursive: true, encoding: 'utf8' }).find(
     (path) => basename(path) === basename(theirFile),
   );
-  const ours = new Set(ourFile ? surfaceOf(join('deploy/crds', ourFile)) : []);
+  const ours = new Set(ourFile ? surfaceOf(join('deploy', ourFile)) : []);
   const open = [...ours].filter((entry) => entry.endsWith('…')).map((entry) => entry.slice(0, -1));
   return surfaceOf(theirFile).filter(
     (entry) => !ours.has(entry) && !open.some((prefix) => entry.startsWith(prefix)),

@@ -1,13 +1,16 @@
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
 
+export * from './cert-manager';
 export * from './client-pod';
 export * from './keystone';
 export * from './kubelet';
 export * from './mariadb';
 export * from './memcached';
+export * from './router';
+export * from './sign';
 
-/** Other people's kinds that keystone reads or writes. */
+/** Other people's kinds that keystone and placement both read or write. */
 export const OPENSTACK_KINDS = [
   MariaDbDatabase,
   MariaDbAccount,

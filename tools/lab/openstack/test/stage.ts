@@ -1,19 +1,23 @@
-import * as keystoneKinds from '@plinth/api-keystone';
 import * as builtIn from '@plinth/api-kubernetes';
 import { findCondition, isCurrent } from '@plinth/conditions';
 import { isWrite, mentioning, until } from '@plinth/lab';
-import { OPENSTACK_KINDS } from '@plinth/lab-openstack';
+import { CERT_MANAGER_KINDS, OPENSTACK_KINDS } from '../src';
 
-const { KeystoneApi } = keystoneKinds;
-const KINDS = [
-  ...Object.values({ ...keystoneKinds, ...builtIn }).filter((value) => value.plural),
-  ...OPENSTACK_KINDS,
-];
-
-/** A namespace that enforces the `restricted` Pod Security level, and the moves that tests make in it. */
+/**
+ * A namespace that enforces the `restricted` Pod Security level, and the moves that tests make in it.
+ * `subject` has the `kind` and `name` that moves go to by default, and the `kinds` that the test writes.
+ */
 export class Stage {
-  constructor(lab, namespace, timeoutMs = 40_000) {
-    Object.assign(this, { lab, namespace, timeoutMs, client: lab.client });
+  constructor(lab, namespace, subject, timeoutMs = 40_000) {
+    Object.assign(this, {
+      lab,
+      namespace,
+      timeoutMs,
+      client: lab.client,
+      kind: subject.kind,
+      name: subject.name,
+    });
+    this.kinds = [...subject.kinds, ...Object.values(builtIn), ...OPENSTACK_KINDS, ...CERT_MANAGER_KINDS];
   }
 
   async create() {
@@ -29,7 +33,7 @@ export class Stage {
     return { namespace: this.namespace, name };
   }
 
-  get(kind, name = 'keystone') {
+  get(kind, name = this.name) {
     return this.client.get(kind, this.ref(name));
   }
 
@@ -40,7 +44,7 @@ export class Stage {
   async put(...objects) {
     for (const object of objects) {
       await this.client.apply(
-        KINDS.find(({ kind }) => kind === object.kind),
+        this.kinds.find(({ kind }) => kind === object.kind),
         { ...object, metadata: { ...object.metadata, namespace: this.namespace } },
       );
     }
@@ -51,14 +55,14 @@ export class Stage {
   }
 
   setSpec(spec) {
-    return this.patch(KeystoneApi, 'keystone', { spec });
+    return this.patch(this.kind, this.name, { spec });
   }
 
   setStatus(kind, name, status) {
     return until(async () => this.client.replaceStatus(kind, await this.get(kind, name), status));
   }
 
-  delete(kind, name = 'keystone') {
+  delete(kind, name = this.name) {
     return this.client.delete(kind, this.ref(name));
   }
 
@@ -74,12 +78,12 @@ export class Stage {
     });
   }
 
-  gone(kind, name = 'keystone') {
+  gone(kind, name = this.name) {
     return this.until(kind, name, (live) => expect(live).toBeUndefined());
   }
 
   /** Waits for a condition of the current generation, and checks the status as a whole. */
-  says(type, expected, kind = KeystoneApi, name = 'keystone') {
+  says(type, expected, kind = this.kind, name = this.name) {
     return this.until(kind, name, (live) => {
       const conditions = live?.status?.conditions ?? [];
       expect({ ...findCondition(conditions, type), ready: conditions[0]?.message }).toEqual(
@@ -98,20 +102,20 @@ export class Stage {
     });
   }
 
-  ready(kind = KeystoneApi, name = 'keystone') {
+  ready(kind = this.kind, name = this.name) {
     return this.says('Ready', { status: 'True', message: 'Setup complete' }, kind, name);
   }
 
-  /** Waits until the KeystoneAPI is ready with other inputs than `before` had. */
+  /** Waits until the service is ready with other inputs than `before` had. */
   async rolledFrom(before) {
-    await this.until(KeystoneApi, 'keystone', ({ status }) =>
+    await this.until(this.kind, this.name, ({ status }) =>
       expect(status.hash.input).not.toBe(before.status.hash.input),
     );
     return this.ready();
   }
 
   async apiPods() {
-    return (await this.list(builtIn.Pod, { service: 'keystone' })).filter(
+    return (await this.list(builtIn.Pod, { service: this.name })).filter(
       ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet' && !metadata.deletionTimestamp,
     );
   }

@@ -1,0 +1,36 @@
+import { byAge, type KubeObject, nameOf } from '@plinth/api-kubernetes';
+import { ENDPOINTS } from '@plinth/api-openstack';
+import { type Outcome, stalled } from '@plinth/conditions';
+import type { Owner, Subject } from './service';
+
+export const invalidSpec = (message: string): Outcome => stalled('InvalidSpec', message);
+
+/** The one that serves the namespace: the one that already does, since ages have whole seconds, and else the oldest. */
+export const servingAmong = <T extends Owner>(apis: readonly T[]): T | undefined =>
+  apis.toSorted(
+    (a, b) => Number(b.status?.hash !== undefined) - Number(a.status?.hash !== undefined) || byAge(a, b),
+  )[0];
+
+/** Why `object` does not serve its namespace, if it does not. */
+export function rivalry(object: KubeObject, serving: KubeObject | undefined): Outcome | undefined {
+  if (!serving || serving.metadata.name === object.metadata.name) return undefined;
+  return stalled('Duplicate', `${nameOf(serving)} already serves this namespace; delete one of the two`);
+}
+
+/** What is wrong with the shared fields. It repeats the CRD's rules, as the CRD may be another operator's. */
+export function sharedSpecProblems({ owner }: Subject): Outcome[] {
+  const { override, externalDatabase, databaseInstance } = owner.spec;
+  const overrides = Object.entries(override?.service ?? {});
+  return [
+    ...(externalDatabase || databaseInstance ? [] : ['set spec.databaseInstance or spec.externalDatabase']),
+    ...overrides
+      .filter(([key]) => !ENDPOINTS.some((endpoint) => endpoint === key))
+      .map(([key]) => `spec.override.service has the key ${key}; the only keys are public and internal`),
+    ...overrides
+      .filter(
+        ([, { endpointURL }]) =>
+          endpointURL && !(/^https?:\/\/\S+$/.test(endpointURL) && URL.canParse(endpointURL)),
+      )
+      .map(([key]) => `spec.override.service.${key}.endpointURL is not an http or https URL`),
+  ].map(invalidSpec);
+}

@@ -1,0 +1,44 @@
+import type { Container } from '@plinth/api-kubernetes';
+import type { ProbeOverride, ProbeOverrides } from '@plinth/api-openstack';
+import type { Subject } from '../service';
+import { servesTls } from '../tls';
+
+const quantities = (amounts: Record<string, string | number> | undefined) =>
+  amounts &&
+  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)]));
+
+/** The probes, port and resources of an API container. With `asleep`, nothing serves and the probes pass regardless. */
+export function serving(
+  { profile, owner }: Subject,
+  asleep: boolean,
+  overrides: ProbeOverrides = {},
+): Partial<Container> {
+  function probe(defaults: ProbeOverride, override: ProbeOverride = {}) {
+    const { type, command, path, port, scheme, ...timing } = { ...defaults, ...override };
+    if (asleep || type === 'Exec') return { ...timing, exec: { command: asleep ? ['/bin/true'] : command } };
+    const httpGet = {
+      path: path || profile.probePath,
+      port: port ?? profile.port,
+      scheme: scheme || (servesTls(owner.spec) ? 'HTTPS' : 'HTTP'),
+    };
+    return { ...timing, httpGet };
+  }
+  const steady = { initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 };
+  return {
+    ports: [{ name: 'api', containerPort: profile.port, protocol: 'TCP' }],
+    resources: owner.spec.resources && {
+      ...owner.spec.resources,
+      limits: quantities(owner.spec.resources.limits),
+      requests: quantities(owner.spec.resources.requests),
+    },
+    // Without it, a pod that misses its first probe would wait 30 s for the next.
+    startupProbe: probe(
+      { periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 300 },
+      overrides.startupProbes,
+    ),
+    livenessProbe: probe(steady, overrides.livenessProbes),
+    readinessProbe: probe(steady, overrides.readinessProbes),
+    // Nodes take a moment to stop sending requests to a pod that is going.
+    lifecycle: { preStop: { sleep: { seconds: 5 } } },
+  };
+}
