@@ -2,22 +2,22 @@
 apiVersion: keystone.openstack.org/v1beta1
 kind: KeystoneService
 metadata:
-  name: placement
+  name: glance
   namespace: openstack
 spec:
-  serviceName: placement
-  serviceType: placement
+  serviceName: glance
+  serviceType: image
   enabled: true
-  serviceUser: placement
+  serviceUser: glance
   secret: passwords
-  passwordSelector: PlacementPassword
+  passwordSelector: GlancePassword
 ---
 apiVersion: keystone.openstack.org/v1beta1
 kind: KeystoneEndpoint
 metadata:
-  name: placement
+  name: glance
   namespace: openstack
 spec:
-  serviceName: placement
+  serviceName: glance
   endpoints:
-    public: https://placement.cloud.example.org
+    public: https://glance.cloud.example.org

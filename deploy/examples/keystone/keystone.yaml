@@ -6,6 +6,7 @@ metadata:
   namespace: openstack
 stringData:
   AdminPassword: example-only-admin
+  GlancePassword: example-only-glance
   PlacementPassword: example-only-placement
 ---
 apiVersion: keystone.openstack.org/v1beta1

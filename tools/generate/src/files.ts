@@ -4,12 +4,13 @@ import { stringify } from 'yaml';
 import { controlplane } from './apps/controlplane';
 import { keystone } from './apps/keystone';
 import { netconfig } from './apps/netconfig';
+import { placement } from './apps/placement';
 import { vinoBmh } from './apps/vino-bmh';
 
 /** Folders that hold nothing but generated files. */
-export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/rbac', 'docs/reference'];
+export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/optional-crds', 'deploy/rbac', 'docs/reference'];
 
-const PRODUCTS = [netconfig, controlplane, keystone, vinoBmh];
+const PRODUCTS = [netconfig, controlplane, keystone, placement, vinoBmh];
 
 const NOTICE = 'Written by `npm run generate`. Change the source, not this file.';
 
@@ -33,9 +34,10 @@ function roles(app: App): object[] {
 /** The content of each generated file, by path. */
 export function generatedFiles(): Map<string, string> {
   const files = new Map<string, string>();
-  for (const { name, app, resources } of PRODUCTS) {
-    for (const resource of resources) {
-      files.set(`deploy/crds/${name}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
+  for (const { name, app, resources, optionalResources = [] } of PRODUCTS) {
+    for (const resource of [...resources, ...optionalResources]) {
+      const folder = resources.includes(resource) ? `deploy/crds/${name}` : 'deploy/optional-crds';
+      files.set(`${folder}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
       files.set(
         `docs/reference/${resource.group}/${resource.kind.toLowerCase()}.md`,
         `<!-- ${NOTICE} -->\n\n${toReference(resource)}`,

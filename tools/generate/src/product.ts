@@ -7,4 +7,6 @@ export interface Product {
   readonly app?: App;
   /** The kinds that it reconciles. */
   readonly resources: readonly Resource[];
+  /** Kinds whose CRDs another operator may own. They are kept apart, so that installing ours replaces none. */
+  readonly optionalResources?: readonly Resource[];
 }

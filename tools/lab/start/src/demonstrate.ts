@@ -4,10 +4,13 @@ import type { Act, Performance } from './act';
 import { controlplane } from './acts/controlplane';
 import { keystone } from './acts/keystone';
 import { netconfig } from './acts/netconfig';
+import { placement } from './acts/placement';
 import { vinoBmh } from './acts/vino-bmh';
 import { applyExamples, EXAMPLES, waitForExamples } from './examples';
 
-const ACTS: readonly Act[] = [netconfig, controlplane, vinoBmh, keystone].flatMap((act) => act ?? []);
+const ACTS: readonly Act[] = [netconfig, controlplane, vinoBmh, keystone, placement].flatMap(
+  (act) => act ?? [],
+);
 
 export interface Options {
   readonly once: boolean;
@@ -18,7 +21,7 @@ export interface Options {
 
 export function startLab({ node, say, signal }: Options): Promise<Lab> {
   const options = {
-    crds: ['deploy/crds'],
+    crds: ['deploy/crds', 'deploy/optional-crds'],
     foreignKinds: [...new Set(ACTS.flatMap(({ foreignKinds }) => foreignKinds))],
     say,
     signal,
@@ -49,7 +52,7 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
   console.log(`  export KUBECONFIG=${lab.controlPlane.kubeconfig}`);
   console.log(
-    `  ${node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : ''}${lab.binaries('kubectl')} get osnetconfig,osnet,osipset,keystoneapi -A`,
+    `  ${node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : ''}${lab.binaries('kubectl')} get osnetconfig,osnet,osipset,keystoneapi,placementapi -A`,
   );
   if (!failOrQuit.aborted) await new Promise((resolve) => failOrQuit.addEventListener('abort', resolve));
   if (!signal.aborted) failOrQuit.throwIfAborted();

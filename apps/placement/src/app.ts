@@ -1,0 +1,49 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
+import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
+import { POD_RULE, usesOf } from '@plinth/openstack';
+import type { App, Use } from '@plinth/runtime';
+import { apiController } from './api/controller';
+import { PLACEMENT } from './api/profile';
+import { controlPlaneController } from './control-plane/controller';
+import { FLAGS, type Settings, settingsFrom } from './settings';
+import { versionController } from './version/controller';
+
+function controlPlaneUses({ mode }: Settings): Use[] {
+  const children = [Route, HttpRoute, Certificate];
+  return [
+    { kind: CoreControlPlane },
+    { kind: OpenStackVersion, writes: mode === 'standalone' ? ['create'] : [] },
+    { kind: Issuer, writes: mode === 'standalone' ? ['apply'] : [], onDemand: true },
+    ...children.map((kind): Use => ({ kind, writes: ['apply', 'delete'], onDemand: true })),
+  ];
+}
+
+export const placement: App = {
+  name: 'placement',
+  summary: "runs Placement from a control plane's section, and registers it in Keystone",
+  predecessors: ['manager'],
+  flags: FLAGS,
+  assemble(flags) {
+    const settings = settingsFrom(flags);
+    const { mode } = settings;
+    return {
+      controllers: [
+        apiController(settings.defaultImage),
+        ...(mode === 'off' ? [] : [controlPlaneController(settings)]),
+        ...(mode === 'standalone' ? [versionController(settings)] : []),
+      ],
+      grants: [POD_RULE],
+      uses: [
+        { kind: PlacementApi, writes: mode === 'off' ? [] : ['apply', 'delete'], addedStatus: ['selector'] },
+        { kind: KeystoneApi },
+        ...[KeystoneService, KeystoneEndpoint].map((kind): Use => ({
+          kind,
+          writes: ['apply', 'finalizers'],
+        })),
+        ...usesOf(PLACEMENT, { deletesSecrets: mode !== 'off' }),
+        ...(mode === 'off' ? [] : controlPlaneUses(settings)),
+      ],
+    };
+  },
+};

@@ -1,0 +1,62 @@
+import { nameOf } from '@plinth/api-kubernetes';
+import { OpenStackVersion } from '@plinth/api-placement';
+import { done, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { childMetadata, missing, type Work } from '@plinth/openstack';
+import { createIfAbsent } from '@plinth/runtime';
+import type { Inputs } from './gather';
+
+/** The version of a control plane that brings none, where the app has none either. */
+const FIRST_VERSION = '0.0.1';
+
+/** Why the OpenStackVersion's image cannot be used yet, if so. */
+function check({ version, plane, installed, settings }: Inputs): Outcome {
+  if (!installed.versions)
+    return missing(`the ${OpenStackVersion.kind} CRD is not installed; create it from deploy/optional-crds`);
+  if (!version) {
+    const maker = settings.mode === 'shared' ? "; the control plane's operator makes it" : '';
+    return waiting('Requested', `${OpenStackVersion.kind} ${plane.metadata.name} does not exist yet${maker}`);
+  }
+  const {
+    observedGeneration = version.metadata.generation,
+    conditions,
+    containerImages,
+  } = version.status ?? {};
+  const initialized =
+    observedGeneration === version.metadata.generation ? findCondition(conditions, 'Initialized') : undefined;
+  if (initialized?.status !== 'True') {
+    const message = `${nameOf(version)} is not initialized${initialized?.message ? `: ${initialized.message}` : ''}`;
+    return initialized?.reason === 'Error' ? stalled('VersionError', message) : waiting('Requested', message);
+  }
+  return containerImages?.placementAPIImage
+    ? done
+    : stalled(
+        'NoImage',
+        `${nameOf(version)} has no status.containerImages.placementAPIImage; set one in its spec.customContainerImages`,
+      );
+}
+
+/** The image of the target version, once it is known. */
+export const targetImage = (inputs: Inputs): string | undefined =>
+  check(inputs).kind === 'ready' ? inputs.version?.status?.containerImages?.placementAPIImage : undefined;
+
+/** The image to run now. In another operator's minor update, Placement's turn comes after Keystone's. */
+export function imageToRun(inputs: Inputs): string | undefined {
+  const { version, api, plane, settings } = inputs;
+  const keystone = findCondition(version?.status?.conditions, 'MinorUpdateKeystone');
+  const isHeld = settings.mode === 'shared' && keystone !== undefined && keystone.status !== 'True';
+  const running = api?.spec.containerImage || plane.status?.containerImages?.placementAPIImage;
+  return (isHeld && running) || targetImage(inputs);
+}
+
+export function planVersion(inputs: Inputs): Work {
+  const { plane, parent, version, installed, settings } = inputs;
+  const isOursToMake = settings.mode === 'standalone' && installed.versions;
+  const manifest = {
+    metadata: childMetadata(parent, plane.metadata.name),
+    spec: { targetVersion: settings.release ?? FIRST_VERSION },
+  };
+  return {
+    writes: isOursToMake ? [createIfAbsent(OpenStackVersion, manifest, version)] : [],
+    outcome: check(inputs),
+  };
+}

@@ -1,0 +1,87 @@
+import { type Secret, secretValue } from '@plinth/api-kubernetes';
+import { ENDPOINTS, type RouteTls } from '@plinth/api-openstack';
+import { done } from '@plinth/conditions';
+import { certificatesIn, combine, invalidSpec, missing, verbatim, type Work } from '@plinth/openstack';
+import { INTERNAL_BUNDLE_KEY } from './bundle';
+import { awaitingIssue, issuanceOf, ISSUED, request, secretOf, withoutCertManager } from './certificates';
+import type { Inputs } from './gather';
+import { tlsLevelsOf, usersPodSecret, usersRouteSecret } from './section';
+
+interface Presented extends Work {
+  readonly tls: RouteTls | undefined;
+  /** The certificate comes from cert-manager. */
+  readonly isIssued: boolean;
+}
+
+function pairIn(secret: Secret | undefined): RouteTls | undefined {
+  const [certificate, key, chain] = ['tls.crt', 'tls.key', 'ca.crt'].map((name) => secretValue(secret, name));
+  return certificate && key ? { certificate, key, caCertificate: chain || undefined } : undefined;
+}
+
+/** The certificate that the router presents: the user's Secret, else an issued one. */
+function presented(inputs: Inputs, host: string | undefined): Presented {
+  const { plane, route, secrets, installed, certificates } = inputs;
+  // Until the right one is there, the one in use stays. A new Route gets the router's default.
+  const { certificate, key, caCertificate } = route?.spec.tls ?? {};
+  const inUse = { certificate, key, caCertificate };
+  const name = usersRouteSecret(plane);
+  if (name !== undefined) {
+    const pair = pairIn(secrets.get(name));
+    const lack = secrets.get(name) ? '; it needs tls.crt and tls.key' : '';
+    const absent = verbatim(
+      missing(`OpenStackControlPlane custom TLS cert secret ${name} not yet available${lack}`),
+    );
+    return { tls: pair ?? inUse, isIssued: false, outcome: pair ? done : absent };
+  }
+  if (!installed.certManager)
+    return {
+      tls: inUse,
+      isIssued: true,
+      outcome: withoutCertManager('ingress', 'spec.placement.apiOverride.tls.secretName'),
+    };
+  if (!host) return { tls: inUse, isIssued: true, outcome: done };
+  const pair = pairIn(secrets.get(secretOf(ISSUED.route)));
+  const issuance = issuanceOf(ISSUED.route, certificates.get(ISSUED.route));
+  return {
+    ...combine(request(inputs, { name: ISSUED.route, authority: 'public', dnsNames: [host] }), {
+      outcome: pair || issuance.kind !== 'ready' ? issuance : awaitingIssue(ISSUED.route),
+    }),
+    tls: pair ?? inUse,
+    isIssued: true,
+  };
+}
+
+/** The CAs of both endpoints, since the router may reach either virtual host. */
+function podAuthorities({ plane, bundle, secrets, route }: Inputs): string | undefined {
+  const users = ENDPOINTS.map((endpoint) =>
+    secretValue(secrets.get(usersPodSecret(plane, endpoint) ?? ''), 'ca.crt'),
+  );
+  const roots = [secretValue(bundle, INTERNAL_BUNDLE_KEY), ...users].flatMap((text) => certificatesIn(text));
+  return [...new Set(roots.map(({ pem }) => pem))].join('') || route?.spec.tls?.destinationCACertificate;
+}
+
+/** The Route's `tls`, with the user's override merged last. */
+export function planRouteTls(inputs: Inputs, host: string | undefined): Presented {
+  const { ingress, podLevel } = tlsLevelsOf(inputs.plane);
+  const override: RouteTls | undefined = inputs.plane.spec.placement?.apiOverride?.route?.spec?.tls;
+  if (!ingress && !podLevel && !override) return { tls: undefined, isIssued: false, outcome: done };
+
+  const termination =
+    override?.termination ??
+    (!podLevel ? 'edge' : ingress || override?.certificate ? 'reencrypt' : 'passthrough');
+  const base = {
+    termination,
+    insecureEdgeTerminationPolicy: 'Redirect',
+    destinationCACertificate: termination === 'reencrypt' ? podAuthorities(inputs) : undefined,
+  };
+  if (Boolean(override?.certificate) !== Boolean(override?.key)) {
+    const problem = invalidSpec(
+      'spec.placement.apiOverride.route.spec.tls needs both certificate and key, or neither',
+    );
+    return { tls: inputs.route?.spec.tls ?? base, isIssued: true, outcome: problem };
+  }
+  const needsPair =
+    ingress && termination !== 'passthrough' && !override?.certificate && !override?.externalCertificate;
+  const pair = needsPair ? presented(inputs, host) : { tls: {}, isIssued: false, outcome: done };
+  return { ...pair, tls: { ...base, ...pair.tls, ...override } };
+}

@@ -1,0 +1,4 @@
+import { runApp } from '@plinth/runtime';
+import { placement } from './app';
+
+runApp(placement);

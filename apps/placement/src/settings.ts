@@ -1,0 +1,66 @@
+import { isNamespaceName, isObjectName } from '@plinth/api-kubernetes';
+import type { GatewayRef } from '@plinth/api-openstack';
+import { type Flag, UsageError } from '@plinth/runtime';
+
+const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-placement-api:current-podified';
+const MODES = ['standalone', 'shared', 'off'] as const;
+
+export interface Settings {
+  /** Whose the control plane is: ours, another operator's, or none of our business. */
+  readonly mode: (typeof MODES)[number];
+  readonly defaultImage: string;
+  /** The version that `defaultImage` belongs to. Undefined means any. */
+  readonly release: string | undefined;
+  readonly publicDomain: string | undefined;
+  readonly gateway: Required<GatewayRef> | undefined;
+}
+
+export const FLAGS: Record<string, Flag> = {
+  'control-plane-mode': {
+    value: MODES.join('|'),
+    description: 'Whether OpenStackControlPlanes are managed alone, beside another operator, or not at all',
+    default: 'standalone',
+  },
+  'default-image': {
+    value: 'image',
+    description: 'The image to run where none is named',
+    default: DEFAULT_IMAGE,
+    aliases: ['RELATED_IMAGE_PLACEMENT_API_IMAGE_URL_DEFAULT'],
+  },
+  'release-version': {
+    value: 'version',
+    description: 'The version that the default image belongs to (default any)',
+    aliases: ['OPENSTACK_RELEASE_VERSION'],
+  },
+  'public-domain': { value: 'domain', description: 'The domain of public hosts that no router assigns' },
+  gateway: {
+    value: 'namespace/name',
+    description: 'The Gateway to expose Placement through where there is no Route API; needs --public-domain',
+  },
+};
+
+function parseGateway(text: string): Required<GatewayRef> {
+  const [namespace = '', name = '', ...rest] = text.split('/');
+  if (isNamespaceName(namespace) && isObjectName(name) && rest.length === 0) return { namespace, name };
+  throw new UsageError(`--gateway must be namespace/name, not "${text}"`);
+}
+
+export function settingsFrom(flags: ReadonlyMap<string, string>): Settings {
+  const given = (name: string) => flags.get(name) || undefined;
+  const modeText = flags.get('control-plane-mode') ?? 'standalone';
+  const mode = MODES.find((candidate) => candidate === modeText);
+  if (!mode)
+    throw new UsageError(`--control-plane-mode must be one of ${MODES.join(', ')}, not "${modeText}"`);
+  const [publicDomain, gateway] = [given('public-domain'), given('gateway')];
+  if (publicDomain !== undefined && !isObjectName(publicDomain))
+    throw new UsageError(`--public-domain must be a domain name in lower case, not "${publicDomain}"`);
+  if (gateway !== undefined && publicDomain === undefined)
+    throw new UsageError('--gateway needs --public-domain, since a Gateway assigns no host');
+  return {
+    mode,
+    defaultImage: given('default-image') ?? DEFAULT_IMAGE,
+    release: given('release-version'),
+    publicDomain,
+    gateway: gateway === undefined ? undefined : parseGateway(gateway),
+  };
+}

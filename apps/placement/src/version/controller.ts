@@ -1,0 +1,89 @@
+import { nameOf } from '@plinth/api-kubernetes';
+import { CoreControlPlane, OpenStackVersion } from '@plinth/api-placement';
+import { stalled, waiting } from '@plinth/conditions';
+import { outcomeIn, reportFailure, reportSteps, type Texts } from '@plinth/openstack';
+import { type Controller, defineController, inOrder, type Plan, type StepResult } from '@plinth/runtime';
+import { INHERITED_FINALIZERS } from '../control-plane/section';
+import type { Settings } from '../settings';
+import { resolveImage, type Resolution, runsImage } from './images';
+
+interface Inputs {
+  readonly version: OpenStackVersion;
+  readonly planes: readonly CoreControlPlane[];
+  readonly resolution: Resolution;
+}
+
+const TEXTS: Texts = {
+  init: 'not started',
+  waiting: 'in progress',
+  ready: 'completed',
+  error: 'error occured',
+};
+const UPDATE = 'MinorUpdateControlplane';
+const WORDING = new Map([
+  ['Initialized', TEXTS],
+  [UPDATE, TEXTS],
+]);
+
+const planeOf = ({ version, planes }: Inputs) =>
+  planes.find(({ metadata }) => metadata.name === version.metadata.name);
+
+function isDeployed(inputs: Inputs): boolean {
+  const plane = planeOf(inputs);
+  return plane !== undefined && runsImage(plane, inputs.resolution.image);
+}
+
+function plan(inputs: Inputs): Plan {
+  const {
+    version,
+    planes: [other],
+    resolution,
+  } = inputs;
+  const misnamed =
+    other &&
+    !planeOf(inputs) &&
+    stalled(
+      'Misnamed',
+      `${nameOf(other)} reads only the OpenStackVersion of its own name; edit that one, and delete this`,
+    );
+  const deployed = version.status?.deployedVersion;
+  const isUpdating = deployed !== undefined && deployed !== version.spec.targetVersion && !isDeployed(inputs);
+  const update = waiting('Requested', `the control plane does not run ${resolution.image ?? ''} yet`);
+  return {
+    steps: inOrder([
+      { id: 'Initialized', outcome: misnamed || resolution.outcome },
+      ...(isUpdating && resolution.image ? [{ id: UPDATE, outcome: update }] : []),
+    ]),
+  };
+}
+
+function report(inputs: Inputs, results: readonly StepResult[], now: Date): OpenStackVersion['status'] {
+  const { version, resolution } = inputs;
+  const status = {
+    ...version.status,
+    ...reportSteps(version, results, WORDING, now),
+    availableVersion: resolution.availableVersion,
+    containerImageVersionDefaults: resolution.defaults,
+  };
+  if (outcomeIn(results, 'Initialized')?.kind !== 'ready') return status;
+  return {
+    ...status,
+    containerImages: { ...status.containerImages, placementAPIImage: resolution.image },
+    deployedVersion: isDeployed(inputs) ? version.spec.targetVersion : status.deployedVersion,
+  };
+}
+
+/** Fills the status of an OpenStackVersion, where no other operator does. */
+export const versionController = (settings: Settings): Controller =>
+  defineController({
+    kind: OpenStackVersion,
+    gather: async (version, { read }): Promise<Inputs> => ({
+      version,
+      planes: await read.list(CoreControlPlane, { namespace: version.metadata.namespace }),
+      resolution: resolveImage(version, settings),
+    }),
+    plan,
+    finalizer: { ...INHERITED_FINALIZERS, plan: () => ({ steps: [] }) },
+    report,
+    reportFailure,
+  });

@@ -1,0 +1,401 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  complete,
+  controllerReference,
+  Deployment,
+  Job,
+  Namespace,
+  PodDisruptionBudget,
+  Role,
+  Secret,
+  Service,
+} from '@plinth/api-kubernetes';
+import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
+import { PlacementApi } from '@plinth/api-placement';
+import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-openstack/testing';
+import { readOsloOption } from '@plinth/openstack';
+import { api, keystone, passwords, publicService } from './fixtures';
+import { cloudWith, stageWith, startPlacement, useLab, world } from './harness';
+
+useLab();
+beforeAll(async () => void (world.app = await startPlacement(['--control-plane-mode=off'])));
+
+const FINALIZER = 'openstack.org/placementapi';
+const TLS = tlsOf('placement');
+const podOf = (workload) => workload.spec.template.spec;
+const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
+const configOf = async (stage) => valuesOf(await stage.get(Secret, 'placement-config-data'));
+const authtoken = async (stage, option) =>
+  readOsloOption((await configOf(stage))['placement.conf'], 'keystone_authtoken', option);
+
+test.concurrent('it waits for each thing that it needs, and registers only once it answers', async () => {
+  const stage = await stageWith(api({ tls: TLS, topologyRef: { name: 'spread' } }));
+  const { namespace } = stage;
+  const first = await stage.says('InputReady', {
+    reason: 'Error',
+    ...saying('Input data resources missing', 'Secret osp-secret'),
+  });
+  expect(first.metadata.finalizers).toEqual([FINALIZER]);
+  expect(first.status.conditions).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({
+        type: 'KeystoneServiceReady',
+        reason: 'Init',
+        message: 'Service registration not started',
+      }),
+      expect.objectContaining({
+        type: 'KeystoneEndpointReady',
+        reason: 'Init',
+        message: 'KeystoneEndpoint not created',
+      }),
+    ]),
+  );
+  await stage.put(passwords());
+  await stage.says('TLSInputReady', {
+    reason: 'Error',
+    ...saying('TLSInput is missing', 'combined-ca-bundle'),
+  });
+  const [bundle, ...pairs] = certificatesFor('placement', namespace);
+  await stage.put(bundle);
+  await stage.says('TLSInputReady', {
+    reason: 'Requested',
+    ...saying('TLSInput is missing', 'cert-placement-public-svc'),
+  });
+  await stage.put(...pairs);
+  await stage.says('ServiceConfigReady', saying('there is no KeystoneAPI'));
+  await world.kubelet.decide(namespace, (pod) =>
+    isApiPod(pod) && pod.metadata.labels.service === 'placement' ? 'hangs' : 'works',
+  );
+  await stage.put(keystone());
+  await stage.says('TopologyReady', saying('Topology spread does not exist'));
+  await stage.put(object(Topology, 'spread', { spec: {} }));
+  await stage.says('DeploymentReady', saying('rolling out'));
+  expect([await stage.get(KeystoneService), await stage.get(KeystoneEndpoint)]).toEqual([
+    undefined,
+    undefined,
+  ]);
+
+  await world.kubelet.decide(namespace, () => 'works');
+  expect((await stage.ready()).status).toMatchObject({
+    readyCount: 1,
+    databaseHostname: `openstack.${namespace}.svc`,
+    hash: { input: expect.any(String), dbsync: expect.any(String) },
+    lastAppliedTopology: { name: 'spread' },
+  });
+  expect(stage.catalog()).toEqual({
+    public: `https://placement-public.${namespace}.svc:8778`,
+    internal: `https://placement-internal.${namespace}.svc:8778`,
+  });
+  expect(stage.cloud.all('services')).toMatchObject([
+    { type: 'placement', name: 'placement', description: 'Placement Service' },
+  ]);
+  expect(podOf(await stage.get(Deployment)).containers[0].readinessProbe).toMatchObject({
+    httpGet: { path: '/', port: 8778, scheme: 'HTTPS' },
+    ...{ initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 },
+  });
+
+  // Deleted, it lets go of everything, and the catalog is cleaned.
+  await stage.delete(PlacementApi);
+  for (const kind of [PlacementApi, KeystoneEndpoint, KeystoneService, MariaDbDatabase, MariaDbAccount])
+    await stage.gone(kind);
+  expect([stage.catalog(), (await stage.get(Topology, 'spread')).metadata.finalizers]).toEqual([
+    {},
+    undefined,
+  ]);
+});
+
+test.concurrent(
+  'passwords stay text and stay in Secrets, and the pods have no token, no rights on pods and no debug log',
+  async () => {
+    const nodeSelector = { role: 'control' };
+    const probes = {
+      livenessProbes: { periodSeconds: 7 },
+      startupProbes: { type: 'Exec', command: ['true'] },
+    };
+    const stage = await stageWith(
+      passwords({ PlacementPassword: 'a$b-pw-1' }),
+      keystone({ region: 'north' }),
+      secret('login', { username: 'placement', password: 'p@ss$-pw-1' }),
+      api({
+        externalDatabase: { host: 'db.example.org', name: 'inventory', secret: 'login' },
+        ...{
+          nodeSelector,
+          apiTimeout: 90,
+          override: { probes },
+          defaultConfigOverwrite: { 'policy.yaml': '{}' },
+        },
+      }),
+    );
+    const { status } = await stage.ready();
+    const config = await configOf(stage);
+    expect(config['placement.conf']).toContain(
+      'connection=mysql+pymysql://db.example.org:3306/inventory?read_default_file=/etc/my.cnf\n',
+    );
+    expect(config['my.cnf']).toContain('password="p@ss$-pw-1"');
+    expect(
+      await Promise.all(['password', 'region_name', 'auth_url'].map((option) => authtoken(stage, option))),
+    ).toEqual(['a$$b-pw-1', 'north', `http://keystone-internal.${stage.namespace}.svc:5000`]);
+    expect(config['placement.conf']).not.toContain('debug');
+    expect([config['policy.yaml'], config['httpd.conf'].match(/TimeOut 90/g).length]).toEqual(['{}', 2]);
+
+    const [job, deployment] = [await stage.get(Job, 'placement-db-sync'), await stage.get(Deployment)];
+    expect(JSON.stringify([job, deployment, status])).not.toContain('-pw-');
+    for (const workload of [job, deployment])
+      expect(podOf(workload)).toMatchObject({ nodeSelector, automountServiceAccountToken: false });
+    expect(podOf(deployment).containers).toMatchObject([
+      {
+        name: 'placement-api',
+        livenessProbe: { periodSeconds: 7, timeoutSeconds: 30 },
+        startupProbe: { exec: { command: ['true'] } },
+      },
+    ]);
+    expect(
+      (await stage.get(Role, 'placement-placement-role')).rules.flatMap(({ resources }) => resources),
+    ).toEqual(['securitycontextconstraints']);
+    expect(await stage.get(MariaDbDatabase)).toBeUndefined();
+
+    // A credential with access rules works only if the middleware knows the service's type.
+    const before = await stage.ready();
+    await stage.setSpec({ auth: { applicationCredentialSecret: 'credential' } });
+    await stage.says('InputReady', saying('Secret credential does not exist'));
+    await stage.put(secret('credential', { AC_ID: 'abc', AC_SECRET: 'secret-pw-1' }));
+    await stage.rolledFrom(before);
+    const options = [
+      'auth_type',
+      'application_credential_id',
+      'application_credential_secret',
+      'service_type',
+      'password',
+    ];
+    expect(await Promise.all(options.map((option) => authtoken(stage, option)))).toEqual([
+      'v3applicationcredential',
+      'abc',
+      'secret-pw-1',
+      'placement',
+      undefined,
+    ]);
+  },
+);
+
+test.concurrent(
+  'the schema is migrated again on another database instance, and a Job with a bad image is replaced',
+  async () => {
+    const stage = await cloudWith(api({ containerImage: 'missing' }));
+    await stage.says('DBSyncReady', saying('the image missing cannot be pulled'));
+    await stage.setSpec({ containerImage: 'placement:1' });
+    await stage.ready();
+    const first = await stage.get(Job, 'placement-db-sync');
+    expect(first.spec).toMatchObject({
+      ttlSecondsAfterFinished: 600,
+      template: { spec: { restartPolicy: 'OnFailure' } },
+    });
+
+    await world.mariadb.provide(stage.namespace, 'other');
+    await stage.setSpec({ databaseInstance: 'other' });
+    const { status } = await stage.ready();
+    const second = await stage.get(Job, 'placement-db-sync');
+    expect([status.databaseHostname, second.status.succeeded]).toEqual([`other.${stage.namespace}.svc`, 1]);
+    expect(second.metadata.uid).not.toBe(first.metadata.uid);
+  },
+);
+
+test.concurrent(
+  'it is not ready in the middle of a rollout, scales with kubectl, and has a budget above one replica',
+  async () => {
+    const stage = await cloudWith(api());
+    await stage.ready();
+    const [old] = await stage.apiPods();
+    await world.kubelet.decide(stage.namespace, (pod) =>
+      isApiPod(pod) && pod.metadata.labels.service === 'placement' && pod.metadata.uid !== old.metadata.uid
+        ? 'hangs'
+        : 'works',
+    );
+    await stage.put(passwords({ PlacementPassword: 'placement-pw-2' }));
+    await stage.eventually(async () => expect(await stage.apiPods()).toHaveLength(2));
+    expect((await stage.says('Ready', { status: 'False', ...saying('rolling out') })).status.readyCount).toBe(
+      1,
+    );
+    await world.kubelet.decide(stage.namespace, () => 'works');
+
+    const scale = (replicas) =>
+      world.lab.kubectl(['scale', 'placementapi/placement', '-n', stage.namespace, `--replicas=${replicas}`]);
+    await scale(3);
+    expect([
+      (await stage.ready()).status.readyCount,
+      (await stage.get(PodDisruptionBudget)).spec.minAvailable,
+    ]).toEqual([3, 2]);
+    await scale(0);
+    expect([(await stage.ready()).status.readyCount, await stage.get(PodDisruptionBudget)]).toEqual([
+      0,
+      undefined,
+    ]);
+  },
+);
+
+test.concurrent(
+  'a second one says why it does not serve, and touches nothing, also when it goes',
+  async () => {
+    const stage = await cloudWith(api({}, 'zzz'));
+    await stage.ready(PlacementApi, 'zzz');
+    await stage.put(api({ serviceUser: 'other' }, 'aaa'));
+    await stage.says('Stalled', saying('PlacementAPI zzz already serves'), PlacementApi, 'aaa');
+    await stage.delete(PlacementApi, 'aaa');
+    await stage.gone(PlacementApi, 'aaa');
+    for (const kind of [MariaDbDatabase, MariaDbAccount, KeystoneService, KeystoneEndpoint])
+      expect((await stage.get(kind)).metadata.finalizers).toContain(FINALIZER);
+    expect(
+      stage
+        .writes()
+        .filter(
+          ({ name, resource }) =>
+            name.includes('aaa') && !resource.startsWith('placementapis') && resource !== 'events',
+        ),
+    ).toEqual([]);
+    expect((await stage.get(KeystoneService)).spec.serviceUser).toBe('placement');
+  },
+);
+
+test.concurrent(
+  'overrides reach the Services and leave them again, and a load balancer is waited for',
+  async () => {
+    const metadata = { labels: { team: 'a' }, annotations: { note: 'b' } };
+    const stage = await cloudWith(
+      api(
+        publicService({
+          metadata,
+          spec: { type: 'LoadBalancer' },
+          endpointURL: 'https://placement.example.org',
+        }),
+      ),
+    );
+    await stage.says('CreateServiceReady', saying('Service placement-public has no address'));
+    await stage.setStatus(Service, 'placement-public', {
+      loadBalancer: { ingress: [{ ip: '192.0.2.80', ipMode: 'VIP' }] },
+    });
+    await stage.ready();
+    const labels = { service: 'placement', owner: 'placement', endpoint: 'public' };
+    const service = await stage.get(Service, 'placement-public');
+    expect(service.spec.ports).toMatchObject([{ name: 'placement-public', port: 8778 }]);
+    expect([service.metadata.labels, service.metadata.annotations, stage.catalog().public]).toEqual([
+      { ...labels, team: 'a' },
+      {
+        endpoint: 'public',
+        note: 'b',
+        'core.openstack.org/ingress_create': 'false',
+        'dnsmasq.network.openstack.org/hostname': `placement-public.${stage.namespace}.svc`,
+      },
+      'https://placement.example.org',
+    ]);
+
+    await stage.setSpec({ override: null });
+    await stage.ready();
+    const plain = await stage.get(Service, 'placement-public');
+    expect([plain.metadata.labels, plain.metadata.annotations, plain.spec.type]).toEqual([
+      labels,
+      { endpoint: 'public', 'core.openstack.org/ingress_create': 'true' },
+      'ClusterIP',
+    ]);
+
+    // Its catalog entry can be deleted, and comes back.
+    const { uid } = (await stage.get(KeystoneEndpoint)).metadata;
+    await stage.delete(KeystoneEndpoint);
+    await stage.until(KeystoneEndpoint, 'placement', (live) =>
+      expect([live.metadata.uid === uid, live.status.endpoints.length]).toEqual([false, 2]),
+    );
+  },
+);
+
+test.concurrent('bad input is refused with its cause', async () => {
+  const stage = await stageWith(
+    passwords({ PlacementPassword: 'a\\$b' }),
+    api({ tls: { api: { public: { secretName: 'only' } } } }),
+  );
+  await stage.says('InputReady', saying('PlacementPassword', 'a backslash', 'oslo.config cannot carry'));
+  await stage.put(passwords());
+  await stage.says('TLSInputReady', {
+    status: 'False',
+    ...saying('spec.tls.api.internal.secretName is not set'),
+  });
+  await stage.setSpec({
+    topologyRef: { name: 'a', namespace: 'other' },
+    override: { probes: { livenessProbes: { type: 'Exec' } } },
+  });
+  await stage.says('Stalled', saying('spec.override.probes.livenessProbes', 'needs a command'));
+  await expect(stage.setSpec({ defaultConfigOverwrite: { 'placement.conf': '' } })).rejects.toThrow(
+    'Only the following keys are valid: policy.yaml',
+  );
+  await expect(stage.setSpec({ override: { service: { admin: {} } } })).rejects.toThrow(
+    'the only keys are public and internal',
+  );
+
+  const dotted = await stageWith(api({}, 'a.b'));
+  await dotted.says('Stalled', saying('metadata.name', 'without dots'), PlacementApi, 'a.b');
+});
+
+test.concurrent(
+  'started on what the original left, it rolls to its own pods, and the log sidecar and the rights on pods go',
+  async () => {
+    const stage = await cloudWith({
+      ...api(),
+      metadata: {
+        name: 'placement',
+        annotations: { 'plinth.internal/paused': 'true' },
+        finalizers: [FINALIZER],
+      },
+    });
+    const original = world.lab.connect('manager');
+    const ownerReferences = [controllerReference(await stage.get(PlacementApi))];
+    const leave = (kind, name, fields) =>
+      original.create(kind, complete(kind, { metadata: { ...stage.ref(name), ownerReferences }, ...fields }));
+    const labels = { service: 'placement', owner: 'placement' };
+    const container = (name, ...args) => ({
+      ...{ name, image: 'kolla', args, env: [{ name: 'KOLLA_CONFIG_STRATEGY', value: 'COPY_ALWAYS' }] },
+      volumeMounts: [{ name: 'logs', mountPath: '/var/log/placement' }],
+      securityContext: {
+        runAsNonRoot: true,
+        allowPrivilegeEscalation: false,
+        capabilities: { drop: ['ALL'] },
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
+    });
+    const pod = {
+      containers: [container('placement-log', 'tail'), container('placement-api', 'kolla_start')],
+      volumes: [{ name: 'logs', emptyDir: {} }],
+    };
+    const before = await leave(Deployment, 'placement', {
+      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: pod } },
+    });
+    await leave(Role, 'placement-placement-role', {
+      rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['create', 'delete'] }],
+    });
+    await leave(Secret, 'placement-config-data', {
+      data: secret('', { 'placement-api-config.json': '{}' }).data,
+    });
+    await stage.eventually(async () => expect((await stage.apiPods())[0]?.status.phase).toBe('Running'));
+
+    await stage.patch(PlacementApi, 'placement', { metadata: { annotations: null } });
+    await stage.ready();
+    const after = await stage.get(Deployment);
+    expect([
+      after.metadata.uid,
+      (await stage.apiPods()).map(({ spec }) => spec.containers.map(({ name }) => name)),
+    ]).toEqual([before.metadata.uid, [['placement-api']]]);
+    expect(
+      JSON.stringify([
+        after.spec,
+        Object.keys(await configOf(stage)),
+        (await stage.get(Role, 'placement-placement-role')).rules,
+      ]),
+    ).not.toMatch(/kolla|"logs"|config\.json|"pods"/i);
+  },
+);
+
+test.concurrent('deleting the namespace leaves no finalizer', async () => {
+  const stage = await cloudWith(api());
+  await stage.ready();
+  world.deletedNamespaces.push(stage.namespace);
+  await world.lab.client.delete(Namespace, { name: stage.namespace });
+  for (const kind of [PlacementApi, KeystoneService, KeystoneEndpoint, MariaDbDatabase, MariaDbAccount])
+    await stage.gone(kind);
+  await stage.gone(KeystoneApi, 'keystone');
+});

@@ -1,0 +1,218 @@
+import { KeystoneApi, KeystoneEndpoint } from '@plinth/api-keystone';
+import { Deployment, Namespace, Pod, Secret } from '@plinth/api-kubernetes';
+import { Certificate, Route } from '@plinth/api-openstack';
+import { simulate } from '@plinth/lab';
+import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
+import {
+  CERT_MANAGER_KINDS,
+  OPENSTACK_KINDS,
+  runOpenstack,
+  SimulatedCertManager,
+  SimulatedMariaDb,
+} from '@plinth/lab-openstack';
+import { object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-openstack/testing';
+import { createHttp } from '@plinth/openstack';
+import { API, keystone, passwords, plane } from './fixtures';
+import { OUR_CRDS } from './harness';
+import { PlacementStage } from './stage';
+
+// Everything here is real but mariadb-operator and cert-manager, whose stand-ins make real schemas and certificates.
+
+jest.setTimeout(600_000);
+
+const AWKWARD = `"-a$b@c%/#x $(HOME) it's \\ pässwörd `;
+const PROVIDER = '4e8e5957-649f-477b-9e5b-f1f75b21c03c';
+const http = createHttp(new Map(), 30_000);
+/** Every URL that was ever put up for the catalog. */
+const offered = [];
+let lab, mariadb, certManager, app;
+
+beforeAll(async () => {
+  const foreignKinds = [...OPENSTACK_KINDS.filter((kind) => kind !== Route), ...CERT_MANAGER_KINDS];
+  lab = await startFullLab({ crds: ['deploy/crds/keystone', ...OUR_CRDS], foreignKinds });
+  mariadb = await SimulatedMariaDb.start(lab, OPENSTACK_IMAGE);
+  certManager = await SimulatedCertManager.start(lab);
+  await simulate(lab, 'observer', KeystoneEndpoint, async ({ spec }) =>
+    offered.push(...Object.values(spec.endpoints)),
+  );
+  const args = [`--default-image=${OPENSTACK_IMAGE}`, '--log-level=debug'];
+  await lab.startApp('keystone', { args });
+  app = await lab.startApp('placement', { args });
+});
+
+afterAll(async () => {
+  const log = app?.output() ?? '';
+  await lab?.stop();
+  expect(log).not.toMatch(/-pw-\d|pässwörd|PRIVATE KEY/);
+});
+
+async function newStage(namespace, caBundle) {
+  const stage = await new PlacementStage(lab, namespace, 200_000).create();
+  await mariadb.provide(namespace);
+  const openstack = (args) =>
+    runOpenstack(lab, { namespace, image: OPENSTACK_IMAGE, caBundle }, [
+      '--os-placement-api-version=1.29',
+      ...args.split(' '),
+    ]);
+  const registered = () =>
+    mariadb.sql(
+      namespace,
+      'openstack',
+      "SELECT url FROM keystone.endpoint WHERE url LIKE '%placement%' ORDER BY url",
+    );
+  return Object.assign(stage, { openstack, registered });
+}
+
+async function expectInventoryWorks({ openstack }) {
+  await openstack(`resource provider create compute-0 --uuid ${PROVIDER}`);
+  await openstack(`resource provider inventory set ${PROVIDER} --resource VCPU=8`);
+  await expectCandidate({ openstack });
+}
+
+const expectCandidate = async ({ openstack }) =>
+  expect(await openstack('allocation candidate list --resource VCPU=2 -f value')).toBe(
+    `1 VCPU=2 ${PROVIDER} VCPU=0/8`,
+  );
+
+/** Resolves once the pods of `before` have all gone, so that nothing can still be served by them. */
+async function replaced(stage, before, pods) {
+  await stage.rolledFrom(before);
+  for (const { metadata } of pods) await stage.gone(Pod, metadata.name);
+}
+
+describe('without TLS', () => {
+  let stage;
+  beforeAll(async () => {
+    stage = await newStage('plain');
+    await stage.put(passwords(), keystone(), plane());
+    await stage.planeReady();
+  });
+  afterAll(() => lab.client.delete(Namespace, { name: 'plain' }));
+
+  test('the client finds Placement in the catalog and gets allocation candidates, and no token gets 401', async () => {
+    await expectInventoryWorks(stage);
+    const { status } = await http({
+      method: 'GET',
+      url: 'http://placement-public.plain.svc:8778/resource_providers',
+    });
+    expect(status).toBe(401);
+  });
+
+  test('a changed service password, however awkward, rolls the pods, and the client still works', async () => {
+    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    await stage.put(passwords({ PlacementPassword: AWKWARD }));
+    await replaced(stage, before, pods);
+    await expectCandidate(stage);
+  });
+
+  test('an application credential takes the place of the password, and the access rules of a client are honoured', async () => {
+    const login = {
+      methods: ['password'],
+      password: { user: { name: 'placement', domain: { id: 'default' }, password: AWKWARD } },
+    };
+    const post = (path, body, headers) =>
+      http({ method: 'POST', url: `http://keystone-internal.plain.svc:5000/v3${path}`, body, headers });
+    const session = await post('/auth/tokens', {
+      auth: { identity: login, scope: { project: { name: 'service', domain: { id: 'default' } } } },
+    });
+    const create = async (fields) =>
+      JSON.parse(
+        (
+          await post(
+            `/users/${JSON.parse(session.text).token.user.id}/application_credentials`,
+            { application_credential: fields },
+            { 'x-auth-token': session.headers['x-subject-token'] },
+          )
+        ).text,
+      ).application_credential;
+    const own = await create({ name: 'service' });
+    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    await stage.put(secret('credential', { AC_ID: own.id, AC_SECRET: own.secret }));
+    await stage.setTemplate({ auth: { applicationCredentialSecret: 'credential' } });
+    await replaced(stage, before, pods);
+
+    const limited = await create({
+      name: 'limited',
+      access_rules: [{ service: 'placement', method: 'GET', path: '/resource_providers' }],
+    });
+    const { headers } = await post('/auth/tokens', {
+      auth: {
+        identity: {
+          methods: ['application_credential'],
+          application_credential: { id: limited.id, secret: limited.secret },
+        },
+      },
+    });
+    const get = async (path) =>
+      (
+        await http({
+          method: 'GET',
+          url: `http://placement-public.plain.svc:8778${path}`,
+          headers: { 'x-auth-token': headers['x-subject-token'] },
+        })
+      ).status;
+    expect([await get('/resource_providers'), await get(`/resource_providers/${PROVIDER}`)]).toEqual([
+      200, 401,
+    ]);
+  });
+
+  test('disabling the section removes the workload and the catalog entries, and enabling it finds the provider again', async () => {
+    await stage.setPlane({ placement: { enabled: false, template: { auth: null } } });
+    await stage.gone(Deployment);
+    await stage.eventually(async () =>
+      expect(await stage.openstack('service list -f value -c Type')).toBe('identity'),
+    );
+    expect([await stage.registered(), await stage.apiPods()]).toEqual(['', []]);
+    await stage.setPlane({ placement: { enabled: true } });
+    await stage.planeReady();
+    await expectCandidate(stage);
+  });
+});
+
+describe('over TLS', () => {
+  const host = (service, endpoint) => `${service}-${endpoint}.secure.svc`;
+  const certificate = (endpoint) =>
+    object(Certificate, `keystone-${endpoint}-svc`, {
+      spec: {
+        secretName: `cert-keystone-${endpoint}-svc`,
+        dnsNames: [host('keystone', endpoint)],
+        issuerRef: { name: `rootca-${endpoint}` },
+      },
+    });
+  let stage;
+  beforeAll(async () => void (stage = await newStage('secure', 'combined-ca-bundle')));
+
+  test('nothing is registered while a certificate is late, and then the client works with the CA verified', async () => {
+    const letThrough = certManager.hold(stage.ref('placement-public-svc'));
+    await stage.put(
+      passwords(),
+      certificate('public'),
+      certificate('internal'),
+      keystone({ tls: tlsOf('keystone') }),
+      plane({ tls: undefined }),
+    );
+    await stage.ready(KeystoneApi, 'keystone');
+    await stage.planeSays(API, saying('Certificate placement-public-svc'));
+    await app.idle();
+    expect([await stage.registered(), await stage.get(Deployment)]).toEqual(['', undefined]);
+
+    letThrough();
+    await stage.planeReady();
+    const urls = ['internal', 'public'].map((endpoint) => `https://${host('placement', endpoint)}:8778`);
+    expect([
+      (await stage.registered()).trim().split('\n'),
+      [...new Set(offered.filter((url) => url.includes('.secure.')))].sort(),
+    ]).toEqual([urls, urls]);
+    await expectInventoryWorks(stage);
+    const ca = valuesOf(await stage.get(Secret, 'combined-ca-bundle'))['internal-ca-bundle.pem'];
+    for (const url of urls)
+      expect((await http({ method: 'GET', url: `${url}/resource_providers`, ca })).status).toBe(401);
+  });
+
+  test('a renewed certificate rolls the pods, and the client still works', async () => {
+    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    certManager.renew(stage.ref('placement-public-svc'));
+    await replaced(stage, before, pods);
+    await expectCandidate(stage);
+  });
+});

@@ -1,0 +1,39 @@
+import { CoreControlPlane } from '@plinth/api-placement';
+import { findCondition, isCurrent } from '@plinth/conditions';
+import { Stage } from '@plinth/lab-openstack/testing';
+import { SUBJECT } from './fixtures';
+
+/** A stage whose subject is the PlacementAPI, with the moves on its control plane. */
+export class PlacementStage extends Stage {
+  constructor(lab, namespace, timeoutMs) {
+    super(lab, namespace, SUBJECT, timeoutMs);
+  }
+
+  /** Waits for a condition of the control plane, whoever keeps the rest of its status. */
+  planeSays(type, expected, name = 'cloud') {
+    return this.until(CoreControlPlane, name, (live) =>
+      expect(findCondition(live?.status?.conditions, type)).toEqual(
+        expected && expect.objectContaining(expected),
+      ),
+    );
+  }
+
+  planeReady(name = 'cloud') {
+    return this.until(CoreControlPlane, name, (live) => {
+      expect(live?.status?.conditions[0]).toMatchObject({
+        type: 'Ready',
+        status: 'True',
+        message: 'Setup complete',
+      });
+      expect(isCurrent(live)).toBe(true);
+    });
+  }
+
+  setPlane(spec) {
+    return this.patch(CoreControlPlane, 'cloud', { spec });
+  }
+
+  setTemplate(template) {
+    return this.setPlane({ placement: { template } });
+  }
+}

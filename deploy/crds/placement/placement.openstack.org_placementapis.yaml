@@ -1,0 +1,505 @@
+# Written by `npm run generate`. Change the source, not this file.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: placementapis.placement.openstack.org
+spec:
+  group: placement.openstack.org
+  names:
+    kind: PlacementAPI
+    listKind: PlacementAPIList
+    plural: placementapis
+    singular: placementapi
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.readyCount
+          labelSelectorPath: .status.selector
+      additionalPrinterColumns:
+        - name: NetworkAttachments
+          jsonPath: .spec.networkAttachments
+          type: string
+        - name: Status
+          jsonPath: .status.conditions[0].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[0].message
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A running Placement, registered in Keystone's catalog. A namespace has one.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - secret
+              properties:
+                secret:
+                  type: string
+                  description: The Secret with the service user's password.
+                containerImage:
+                  type: string
+                  description: The image of the service. It needs the service, PyMySQL, and Apache with mod_wsgi.
+                replicas:
+                  type: integer
+                  description: How many API pods to run.
+                  format: int32
+                  default: 1
+                  minimum: 0
+                  maximum: 32
+                databaseInstance:
+                  type: string
+                  description: The Galera or MariaDB object of mariadb-operator. Not needed with `externalDatabase`.
+                databaseAccount:
+                  type: string
+                  description: The MariaDBAccount to log in with.
+                  default: placement
+                externalDatabase:
+                  type: object
+                  required:
+                    - host
+                    - name
+                    - secret
+                  properties:
+                    host:
+                      type: string
+                      description: Its host name or address.
+                      pattern: ^[A-Za-z0-9_.:-]+$
+                    port:
+                      type: integer
+                      description: Its port.
+                      default: 3306
+                      minimum: 1
+                      maximum: 65535
+                    name:
+                      type: string
+                      description: The name of the schema.
+                      pattern: ^[A-Za-z0-9_-]+$
+                    secret:
+                      type: string
+                      description: A Secret with `username` and `password`, and `ca.crt` to connect by TLS.
+                      minLength: 1
+                  description: A MariaDB or MySQL schema that exists already, to use without mariadb-operator.
+                customServiceConfig:
+                  type: string
+                  description: Options in oslo.config format, which win over the generated ones.
+                defaultConfigOverwrite:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: Files to put beside Placement's configuration.
+                  maxProperties: 8
+                  x-kubernetes-validations:
+                    - rule: self.all(key, key == 'policy.yaml')
+                      message: "Only the following keys are valid: policy.yaml"
+                apiTimeout:
+                  type: integer
+                  description: How many seconds Apache gives a request.
+                  default: 60
+                  minimum: 10
+                preserveJobs:
+                  type: boolean
+                  description: Keep finished Jobs, which otherwise go after ten minutes.
+                  default: false
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: The labels of the nodes that may run the pods and Jobs.
+                topologyRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Absent, or this object's own.
+                  description: The Topology that places the API pods.
+                networkAttachments:
+                  type: array
+                  items:
+                    type: string
+                  description: The NetworkAttachmentDefinitions that the API pods are attached to.
+                resources:
+                  type: object
+                  properties:
+                    limits:
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                      description: The most that it may use.
+                    requests:
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                      description: What is reserved for it.
+                    claims:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            description: The claim.
+                          request:
+                            type: string
+                            description: The request in it.
+                      description: Its resource claims.
+                  description: The API container's resources.
+                override:
+                  type: object
+                  properties:
+                    service:
+                      type: object
+                      additionalProperties:
+                        type: object
+                        properties:
+                          endpointURL:
+                            type: string
+                            description: The URL to put in the catalog, in place of the Service's.
+                          metadata:
+                            type: object
+                            properties:
+                              labels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Its labels.
+                              annotations:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Its annotations.
+                            description: Added to the Service's metadata.
+                          spec:
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                                description: Such as `LoadBalancer`.
+                              externalName:
+                                type: string
+                                description: The name that an `ExternalName` Service stands for.
+                              externalTrafficPolicy:
+                                type: string
+                                description: "`Cluster` or `Local`."
+                              internalTrafficPolicy:
+                                type: string
+                                description: "`Cluster` or `Local`."
+                              ipFamilyPolicy:
+                                type: string
+                                description: Such as `PreferDualStack`.
+                              loadBalancerClass:
+                                type: string
+                                description: Which load balancer serves it.
+                              loadBalancerSourceRanges:
+                                type: array
+                                items:
+                                  type: string
+                                description: The CIDRs that may connect.
+                              sessionAffinity:
+                                type: string
+                                description: "`None` or `ClientIP`."
+                              sessionAffinityConfig:
+                                type: object
+                                properties:
+                                  clientIP:
+                                    type: object
+                                    properties:
+                                      timeoutSeconds:
+                                        type: integer
+                                        description: In seconds.
+                                        format: int32
+                                    description: For `ClientIP`.
+                                description: How long an affinity lasts.
+                            description: Added to the Service's spec. The fields are those of a Kubernetes Service.
+                      description: Changes to each Service, by endpoint.
+                      maxProperties: 8
+                      x-kubernetes-validations:
+                        - rule: self.all(key, key in ['public', 'internal'])
+                          message: the only keys are public and internal
+                    probes:
+                      type: object
+                      properties:
+                        startupProbes:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - HTTP
+                                - Exec
+                                - ""
+                              description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                            command:
+                              type: array
+                              items:
+                                type: string
+                              description: The command of an `Exec` probe.
+                            path:
+                              type: string
+                              description: The path to request.
+                              pattern: ^(/.*)?$
+                            port:
+                              type: integer
+                              description: The port to request it on.
+                              format: int32
+                              minimum: 1
+                              maximum: 65535
+                            scheme:
+                              type: string
+                              description: "`HTTP` or `HTTPS`."
+                            initialDelaySeconds:
+                              type: integer
+                              description: How long to wait before the first check.
+                              format: int32
+                              minimum: 0
+                            periodSeconds:
+                              type: integer
+                              description: How long to wait between checks.
+                              format: int32
+                              minimum: 1
+                            timeoutSeconds:
+                              type: integer
+                              description: How long a check may take.
+                              format: int32
+                              minimum: 1
+                            failureThreshold:
+                              type: integer
+                              description: How many checks in a row must fail.
+                              format: int32
+                              minimum: 1
+                          description: Changes to the startup probe.
+                        livenessProbes:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - HTTP
+                                - Exec
+                                - ""
+                              description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                            command:
+                              type: array
+                              items:
+                                type: string
+                              description: The command of an `Exec` probe.
+                            path:
+                              type: string
+                              description: The path to request.
+                              pattern: ^(/.*)?$
+                            port:
+                              type: integer
+                              description: The port to request it on.
+                              format: int32
+                              minimum: 1
+                              maximum: 65535
+                            scheme:
+                              type: string
+                              description: "`HTTP` or `HTTPS`."
+                            initialDelaySeconds:
+                              type: integer
+                              description: How long to wait before the first check.
+                              format: int32
+                              minimum: 0
+                            periodSeconds:
+                              type: integer
+                              description: How long to wait between checks.
+                              format: int32
+                              minimum: 1
+                            timeoutSeconds:
+                              type: integer
+                              description: How long a check may take.
+                              format: int32
+                              minimum: 1
+                            failureThreshold:
+                              type: integer
+                              description: How many checks in a row must fail.
+                              format: int32
+                              minimum: 1
+                          description: Changes to the liveness probe.
+                        readinessProbes:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - HTTP
+                                - Exec
+                                - ""
+                              description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                            command:
+                              type: array
+                              items:
+                                type: string
+                              description: The command of an `Exec` probe.
+                            path:
+                              type: string
+                              description: The path to request.
+                              pattern: ^(/.*)?$
+                            port:
+                              type: integer
+                              description: The port to request it on.
+                              format: int32
+                              minimum: 1
+                              maximum: 65535
+                            scheme:
+                              type: string
+                              description: "`HTTP` or `HTTPS`."
+                            initialDelaySeconds:
+                              type: integer
+                              description: How long to wait before the first check.
+                              format: int32
+                              minimum: 0
+                            periodSeconds:
+                              type: integer
+                              description: How long to wait between checks.
+                              format: int32
+                              minimum: 1
+                            timeoutSeconds:
+                              type: integer
+                              description: How long a check may take.
+                              format: int32
+                              minimum: 1
+                            failureThreshold:
+                              type: integer
+                              description: How many checks in a row must fail.
+                              format: int32
+                              minimum: 1
+                          description: Changes to the readiness probe.
+                      description: Changes to the API container's probes.
+                  description: Changes to generated objects.
+                tls:
+                  type: object
+                  properties:
+                    api:
+                      type: object
+                      properties:
+                        public:
+                          type: object
+                          properties:
+                            secretName:
+                              type: string
+                              description: A Secret with `tls.crt` and `tls.key`.
+                          description: The certificate of the public endpoint.
+                        internal:
+                          type: object
+                          properties:
+                            secretName:
+                              type: string
+                              description: A Secret with `tls.crt` and `tls.key`.
+                          description: The certificate of the internal endpoint.
+                      description: The certificates that the API serves.
+                    caBundleSecretName:
+                      type: string
+                      description: A Secret whose `tls-ca-bundle.pem` the pods trust.
+                  description: Certificates. Both endpoints share a port, so both or neither need one.
+                serviceUser:
+                  type: string
+                  description: The Keystone user that Placement validates tokens as.
+                  default: placement
+                passwordSelectors:
+                  type: object
+                  properties:
+                    service:
+                      type: string
+                      description: The key of the service user's password.
+                      default: PlacementPassword
+                  description: The keys of `secret`.
+                  default: {}
+                auth:
+                  type: object
+                  properties:
+                    applicationCredentialSecret:
+                      type: string
+                      description: A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.
+                  description: Another way to log in to Keystone.
+              x-kubernetes-validations:
+                - rule: has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')
+                  message: set databaseInstance or externalDatabase
+            status:
+              type: object
+              properties:
+                readyCount:
+                  type: integer
+                  description: How many API pods are ready.
+                  format: int32
+                selector:
+                  type: string
+                  description: The label selector of the API pods.
+                databaseHostname:
+                  type: string
+                  description: The host of the database.
+                hash:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: Digests of the pods' inputs, and of each Job that has succeeded.
+                networkAttachments:
+                  type: object
+                  additionalProperties:
+                    type: array
+                    items:
+                      type: string
+                  description: The pods' addresses on each attachment.
+                lastAppliedTopology:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Absent, or this object's own.
+                  description: The Topology in effect.
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status describes.
+                  format: int64
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        description: The step.
+                      status:
+                        type: string
+                        description: "`True`, `False`, or `Unknown` for a step that was not reached."
+                      reason:
+                        type: string
+                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                      severity:
+                        type: string
+                        description: "While false: `Info` for a wait, and `Warning` for an error."
+                      message:
+                        type: string
+                        description: The cause, and what to do next.
+                      lastTransitionTime:
+                        type: string
+                        description: When the condition last changed.
+                        format: date-time
+                  description: "`Ready` first, which copies the worst of the others; then one per step, and `Reconciling` or `Stalled` while true."

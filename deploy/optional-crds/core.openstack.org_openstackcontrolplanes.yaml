@@ -1,0 +1,696 @@
+# Written by `npm run generate`. Change the source, not this file.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: openstackcontrolplanes.core.openstack.org
+spec:
+  group: core.openstack.org
+  names:
+    kind: OpenStackControlPlane
+    listKind: OpenStackControlPlaneList
+    plural: openstackcontrolplanes
+    singular: openstackcontrolplane
+    shortNames:
+      - osctlplane
+      - osctlplanes
+      - oscp
+      - oscps
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          jsonPath: .status.conditions[0].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[0].message
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A cloud's services, a section each. Plinth acts on `placement`, and keeps the others as they are.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                secret:
+                  type: string
+                  description: The Secret with the services' passwords.
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: The node selector of each service that has none of its own.
+                topologyRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Absent, or this object's own.
+                  description: The Topology that places the API pods.
+                placement:
+                  type: object
+                  properties:
+                    enabled:
+                      type: boolean
+                      description: Run Placement.
+                      default: true
+                    template:
+                      type: object
+                      properties:
+                        replicas:
+                          type: integer
+                          description: How many API pods to run.
+                          format: int32
+                          default: 1
+                          minimum: 0
+                          maximum: 32
+                        databaseInstance:
+                          type: string
+                          description: The Galera or MariaDB object of mariadb-operator. Empty means `openstack`.
+                        databaseAccount:
+                          type: string
+                          description: The MariaDBAccount to log in with.
+                          default: placement
+                        externalDatabase:
+                          type: object
+                          required:
+                            - host
+                            - name
+                            - secret
+                          properties:
+                            host:
+                              type: string
+                              description: Its host name or address.
+                              pattern: ^[A-Za-z0-9_.:-]+$
+                            port:
+                              type: integer
+                              description: Its port.
+                              default: 3306
+                              minimum: 1
+                              maximum: 65535
+                            name:
+                              type: string
+                              description: The name of the schema.
+                              pattern: ^[A-Za-z0-9_-]+$
+                            secret:
+                              type: string
+                              description: A Secret with `username` and `password`, and `ca.crt` to connect by TLS.
+                              minLength: 1
+                          description: A MariaDB or MySQL schema that exists already, to use without mariadb-operator.
+                        customServiceConfig:
+                          type: string
+                          description: Options in oslo.config format, which win over the generated ones.
+                        defaultConfigOverwrite:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Files to put beside Placement's configuration.
+                          maxProperties: 8
+                          x-kubernetes-validations:
+                            - rule: self.all(key, key == 'policy.yaml')
+                              message: "Only the following keys are valid: policy.yaml"
+                        apiTimeout:
+                          type: integer
+                          description: How many seconds Apache gives a request.
+                          default: 60
+                          minimum: 10
+                        preserveJobs:
+                          type: boolean
+                          description: Keep finished Jobs, which otherwise go after ten minutes.
+                          default: false
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: The labels of the nodes that may run the pods and Jobs.
+                        topologyRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: Its name.
+                            namespace:
+                              type: string
+                              description: Absent, or this object's own.
+                          description: The Topology that places the API pods.
+                        networkAttachments:
+                          type: array
+                          items:
+                            type: string
+                          description: The NetworkAttachmentDefinitions that the API pods are attached to.
+                        resources:
+                          type: object
+                          properties:
+                            limits:
+                              type: object
+                              additionalProperties:
+                                x-kubernetes-int-or-string: true
+                              description: The most that it may use.
+                            requests:
+                              type: object
+                              additionalProperties:
+                                x-kubernetes-int-or-string: true
+                              description: What is reserved for it.
+                            claims:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    description: The claim.
+                                  request:
+                                    type: string
+                                    description: The request in it.
+                              description: Its resource claims.
+                          description: The API container's resources.
+                        override:
+                          type: object
+                          properties:
+                            service:
+                              type: object
+                              additionalProperties:
+                                type: object
+                                properties:
+                                  endpointURL:
+                                    type: string
+                                    description: The URL to put in the catalog, in place of the Service's.
+                                  metadata:
+                                    type: object
+                                    properties:
+                                      labels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Its labels.
+                                      annotations:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Its annotations.
+                                    description: Added to the Service's metadata.
+                                  spec:
+                                    type: object
+                                    properties:
+                                      type:
+                                        type: string
+                                        description: Such as `LoadBalancer`.
+                                      externalName:
+                                        type: string
+                                        description: The name that an `ExternalName` Service stands for.
+                                      externalTrafficPolicy:
+                                        type: string
+                                        description: "`Cluster` or `Local`."
+                                      internalTrafficPolicy:
+                                        type: string
+                                        description: "`Cluster` or `Local`."
+                                      ipFamilyPolicy:
+                                        type: string
+                                        description: Such as `PreferDualStack`.
+                                      loadBalancerClass:
+                                        type: string
+                                        description: Which load balancer serves it.
+                                      loadBalancerSourceRanges:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: The CIDRs that may connect.
+                                      sessionAffinity:
+                                        type: string
+                                        description: "`None` or `ClientIP`."
+                                      sessionAffinityConfig:
+                                        type: object
+                                        properties:
+                                          clientIP:
+                                            type: object
+                                            properties:
+                                              timeoutSeconds:
+                                                type: integer
+                                                description: In seconds.
+                                                format: int32
+                                            description: For `ClientIP`.
+                                        description: How long an affinity lasts.
+                                    description: Added to the Service's spec. The fields are those of a Kubernetes Service.
+                              description: Changes to each Service, by endpoint.
+                              maxProperties: 8
+                              x-kubernetes-validations:
+                                - rule: self.all(key, key in ['public', 'internal'])
+                                  message: the only keys are public and internal
+                            probes:
+                              type: object
+                              properties:
+                                startupProbes:
+                                  type: object
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - HTTP
+                                        - Exec
+                                        - ""
+                                      description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                                    command:
+                                      type: array
+                                      items:
+                                        type: string
+                                      description: The command of an `Exec` probe.
+                                    path:
+                                      type: string
+                                      description: The path to request.
+                                      pattern: ^(/.*)?$
+                                    port:
+                                      type: integer
+                                      description: The port to request it on.
+                                      format: int32
+                                      minimum: 1
+                                      maximum: 65535
+                                    scheme:
+                                      type: string
+                                      description: "`HTTP` or `HTTPS`."
+                                    initialDelaySeconds:
+                                      type: integer
+                                      description: How long to wait before the first check.
+                                      format: int32
+                                      minimum: 0
+                                    periodSeconds:
+                                      type: integer
+                                      description: How long to wait between checks.
+                                      format: int32
+                                      minimum: 1
+                                    timeoutSeconds:
+                                      type: integer
+                                      description: How long a check may take.
+                                      format: int32
+                                      minimum: 1
+                                    failureThreshold:
+                                      type: integer
+                                      description: How many checks in a row must fail.
+                                      format: int32
+                                      minimum: 1
+                                  description: Changes to the startup probe.
+                                livenessProbes:
+                                  type: object
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - HTTP
+                                        - Exec
+                                        - ""
+                                      description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                                    command:
+                                      type: array
+                                      items:
+                                        type: string
+                                      description: The command of an `Exec` probe.
+                                    path:
+                                      type: string
+                                      description: The path to request.
+                                      pattern: ^(/.*)?$
+                                    port:
+                                      type: integer
+                                      description: The port to request it on.
+                                      format: int32
+                                      minimum: 1
+                                      maximum: 65535
+                                    scheme:
+                                      type: string
+                                      description: "`HTTP` or `HTTPS`."
+                                    initialDelaySeconds:
+                                      type: integer
+                                      description: How long to wait before the first check.
+                                      format: int32
+                                      minimum: 0
+                                    periodSeconds:
+                                      type: integer
+                                      description: How long to wait between checks.
+                                      format: int32
+                                      minimum: 1
+                                    timeoutSeconds:
+                                      type: integer
+                                      description: How long a check may take.
+                                      format: int32
+                                      minimum: 1
+                                    failureThreshold:
+                                      type: integer
+                                      description: How many checks in a row must fail.
+                                      format: int32
+                                      minimum: 1
+                                  description: Changes to the liveness probe.
+                                readinessProbes:
+                                  type: object
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - HTTP
+                                        - Exec
+                                        - ""
+                                      description: "`Exec` runs `command`. Otherwise it is an HTTP request."
+                                    command:
+                                      type: array
+                                      items:
+                                        type: string
+                                      description: The command of an `Exec` probe.
+                                    path:
+                                      type: string
+                                      description: The path to request.
+                                      pattern: ^(/.*)?$
+                                    port:
+                                      type: integer
+                                      description: The port to request it on.
+                                      format: int32
+                                      minimum: 1
+                                      maximum: 65535
+                                    scheme:
+                                      type: string
+                                      description: "`HTTP` or `HTTPS`."
+                                    initialDelaySeconds:
+                                      type: integer
+                                      description: How long to wait before the first check.
+                                      format: int32
+                                      minimum: 0
+                                    periodSeconds:
+                                      type: integer
+                                      description: How long to wait between checks.
+                                      format: int32
+                                      minimum: 1
+                                    timeoutSeconds:
+                                      type: integer
+                                      description: How long a check may take.
+                                      format: int32
+                                      minimum: 1
+                                    failureThreshold:
+                                      type: integer
+                                      description: How many checks in a row must fail.
+                                      format: int32
+                                      minimum: 1
+                                  description: Changes to the readiness probe.
+                              description: Changes to the API container's probes.
+                          description: Changes to generated objects.
+                        tls:
+                          type: object
+                          properties:
+                            api:
+                              type: object
+                              properties:
+                                public:
+                                  type: object
+                                  properties:
+                                    secretName:
+                                      type: string
+                                      description: A Secret with `tls.crt` and `tls.key`.
+                                  description: The certificate of the public endpoint.
+                                internal:
+                                  type: object
+                                  properties:
+                                    secretName:
+                                      type: string
+                                      description: A Secret with `tls.crt` and `tls.key`.
+                                  description: The certificate of the internal endpoint.
+                              description: The certificates that the API serves.
+                            caBundleSecretName:
+                              type: string
+                              description: A Secret whose `tls-ca-bundle.pem` the pods trust.
+                          description: Certificates. Both endpoints share a port, so both or neither need one.
+                        serviceUser:
+                          type: string
+                          description: The Keystone user that Placement validates tokens as.
+                          default: placement
+                        passwordSelectors:
+                          type: object
+                          properties:
+                            service:
+                              type: string
+                              description: The key of the service user's password.
+                              default: PlacementPassword
+                          description: The keys of `secret`.
+                          default: {}
+                        auth:
+                          type: object
+                          properties:
+                            applicationCredentialSecret:
+                              type: string
+                              description: A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.
+                          description: Another way to log in to Keystone.
+                        secret:
+                          type: string
+                          description: The Secret with the service user's password. Empty means the control plane's.
+                      description: The spec of the PlacementAPI.
+                    apiOverride:
+                      type: object
+                      properties:
+                        route:
+                          type: object
+                          properties:
+                            metadata:
+                              type: object
+                              properties:
+                                labels:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                  description: Its labels.
+                                annotations:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                  description: Its annotations.
+                              description: Added to its metadata.
+                            spec:
+                              type: object
+                              properties:
+                                host:
+                                  type: string
+                                  description: The public host name.
+                                subdomain:
+                                  type: string
+                                  description: The host's first labels, before the router's domain.
+                                port:
+                                  type: object
+                                  required:
+                                    - targetPort
+                                  properties:
+                                    targetPort:
+                                      description: Its name or number.
+                                      x-kubernetes-int-or-string: true
+                                  description: The port of the Service.
+                                to:
+                                  type: object
+                                  properties:
+                                    kind:
+                                      type: string
+                                      description: "`Service`."
+                                    name:
+                                      type: string
+                                      description: Its name.
+                                  description: The backend.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                tls:
+                                  type: object
+                                  properties:
+                                    termination:
+                                      type: string
+                                      enum:
+                                        - edge
+                                        - reencrypt
+                                        - passthrough
+                                      description: Where TLS ends.
+                                    certificate:
+                                      type: string
+                                      description: The certificate in PEM, in place of an issued one.
+                                    key:
+                                      type: string
+                                      description: Its key.
+                                    caCertificate:
+                                      type: string
+                                      description: Its chain.
+                                  description: How the router handles TLS.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-validations:
+                                    - rule: has(self.certificate) == has(self.key)
+                                      message: set both certificate and key, or neither
+                              description: Merged over its spec. The fields are those of OpenShift's Route.
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Changes to the Route. They win over what is generated.
+                        tls:
+                          type: object
+                          properties:
+                            secretName:
+                              type: string
+                              description: A Secret with `tls.crt`, `tls.key` and optionally `ca.crt`, in place of an issued one.
+                          description: The Route's certificate.
+                      description: Changes to the public endpoint.
+                    applicationCredential:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: Raises a Warning Event.
+                      description: Accepted, and not acted on. Use `template.auth`.
+                      x-kubernetes-preserve-unknown-fields: true
+                  description: Placement. Without this section it is disabled.
+                tls:
+                  type: object
+                  properties:
+                    ingress:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: Use it.
+                          default: true
+                        cert:
+                          type: object
+                          properties:
+                            duration:
+                              type: string
+                              description: How long it is valid. Absent means `43800h`.
+                            renewBefore:
+                              type: string
+                              description: How long before its end it is renewed.
+                          description: The certificates.
+                        ca:
+                          type: object
+                          properties:
+                            duration:
+                              type: string
+                              description: How long it is valid. Absent means `87600h`.
+                            renewBefore:
+                              type: string
+                              description: How long before its end it is renewed.
+                            customIssuer:
+                              type: string
+                              description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
+                          description: The CA that signs them.
+                      description: TLS from clients to the public endpoint.
+                      x-kubernetes-preserve-unknown-fields: true
+                    podLevel:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: Use it.
+                          default: true
+                        internal:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              properties:
+                                duration:
+                                  type: string
+                                  description: How long it is valid. Absent means `43800h`.
+                                renewBefore:
+                                  type: string
+                                  description: How long before its end it is renewed.
+                              description: The certificates.
+                            ca:
+                              type: object
+                              properties:
+                                duration:
+                                  type: string
+                                  description: How long it is valid. Absent means `87600h`.
+                                renewBefore:
+                                  type: string
+                                  description: How long before its end it is renewed.
+                                customIssuer:
+                                  type: string
+                                  description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
+                              description: The CA that signs them.
+                          description: The certificates of internal endpoints.
+                      description: TLS all the way to the pods.
+                      x-kubernetes-preserve-unknown-fields: true
+                    caBundleSecretName:
+                      type: string
+                      description: A Secret with more CAs for the pods to trust. Each of its values is PEM.
+                  description: TLS. Both levels are on unless they are turned off.
+                  x-kubernetes-preserve-unknown-fields: true
+              x-kubernetes-preserve-unknown-fields: true
+            status:
+              type: object
+              properties:
+                containerImages:
+                  type: object
+                  properties:
+                    placementAPIImage:
+                      type: string
+                      description: The image of Placement.
+                  description: The images that are running.
+                  x-kubernetes-preserve-unknown-fields: true
+                deployedVersion:
+                  type: string
+                  description: The version whose images are running.
+                tls:
+                  type: object
+                  properties:
+                    caBundleSecretName:
+                      type: string
+                      description: The Secret that holds them all.
+                    caList:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            description: Its Issuer.
+                          expires:
+                            type: string
+                            description: When it ends.
+                      description: Each CA that signs certificates.
+                  description: The CAs.
+                  x-kubernetes-preserve-unknown-fields: true
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status describes.
+                  format: int64
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        description: The step.
+                      status:
+                        type: string
+                        description: "`True`, `False`, or `Unknown` for a step that was not reached."
+                      reason:
+                        type: string
+                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                      severity:
+                        type: string
+                        description: "While false: `Info` for a wait, and `Warning` for an error."
+                      message:
+                        type: string
+                        description: The cause, and what to do next.
+                      lastTransitionTime:
+                        type: string
+                        description: When the condition last changed.
+                        format: date-time
+                  description: "`Ready` first, which copies the worst of the others; then one per step, and `Reconciling` or `Stalled` while true."
+              x-kubernetes-preserve-unknown-fields: true

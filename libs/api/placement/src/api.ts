@@ -1,0 +1,72 @@
+import {
+  databaseRule,
+  probeOverrides,
+  readyColumns,
+  scale,
+  serviceFields,
+  serviceStatusFields,
+} from '@plinth/api-openstack';
+import {
+  column,
+  defineResource,
+  object,
+  type ObjectOf,
+  optionalFields,
+  optionals,
+  text,
+  textMap,
+} from '@plinth/api-schema';
+
+const { containerImage, ...shared } = serviceFields;
+
+/** The options that a PlacementAPI and a control plane's template have in common. */
+export const placementFields = {
+  ...shared,
+  databaseAccount: text('The MariaDBAccount to log in with.', { default: 'placement' }),
+  serviceUser: text('The Keystone user that Placement validates tokens as.', { default: 'placement' }),
+  passwordSelectors: optionals(
+    'The keys of `secret`.',
+    { service: text("The key of the service user's password.", { default: 'PlacementPassword' }) },
+    { default: {} },
+  ),
+  auth: optionals('Another way to log in to Keystone.', {
+    applicationCredentialSecret: text(
+      'A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.',
+    ),
+  }),
+  defaultConfigOverwrite: textMap("Files to put beside Placement's configuration.", {
+    maxProperties: 8,
+    rules: [
+      {
+        rule: "self.all(key, key == 'policy.yaml')",
+        message: 'Only the following keys are valid: policy.yaml',
+      },
+    ],
+  }),
+  override: optionals('Changes to generated objects.', {
+    ...shared.override.properties,
+    probes: probeOverrides,
+  }),
+};
+
+export const PlacementApi = defineResource({
+  group: 'placement.openstack.org',
+  kind: 'PlacementAPI',
+  plural: 'placementapis',
+  shortNames: [],
+  versions: ['v1beta1'],
+  description: "A running Placement, registered in Keystone's catalog. A namespace has one.",
+  spec: object(
+    '',
+    {
+      secret: text("The Secret with the service user's password."),
+      ...optionalFields({ containerImage, ...placementFields }),
+    },
+    { rules: [databaseRule] },
+  ),
+  status: optionals('', serviceStatusFields),
+  columns: [column('NetworkAttachments', '.spec.networkAttachments'), ...readyColumns],
+  scale,
+});
+
+export type PlacementApi = ObjectOf<typeof PlacementApi>;

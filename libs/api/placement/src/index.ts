@@ -1,0 +1,3 @@
+export * from './api';
+export * from './control-plane';
+export * from './version';

@@ -1,0 +1,10 @@
+import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
+import { placement as app } from '@plinth/placement';
+import type { Product } from '../product';
+
+export const placement: Product = {
+  name: 'placement',
+  app,
+  resources: [PlacementApi],
+  optionalResources: [CoreControlPlane, OpenStackVersion],
+};

@@ -1,0 +1,26 @@
+import { KeystoneEndpoint } from '@plinth/api-keystone';
+import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
+import { OPENSTACK_KINDS, runOpenstack } from '@plinth/lab-openstack';
+import { type Act, NAMESPACE, type Stage } from '../act';
+
+async function show({ lab, image }: Stage): Promise<string> {
+  const registered = await lab.client.get(KeystoneEndpoint, { namespace: NAMESPACE, name: 'placement' });
+  const url = registered?.spec.endpoints.public ?? '';
+  if (!image) return `Placement is in its catalog, at ${url}.`;
+  const create = ['resource', 'provider', 'create', 'compute-0', '-c', 'name', '-c', 'uuid'];
+  const provider = await runOpenstack(lab, { namespace: NAMESPACE, image }, create);
+  return `Placement is at ${url}. The client creates a resource provider there:\n\n${provider}`;
+}
+
+/** It rests on the keystone act's database and kubelet. */
+export const placement: Act = {
+  foreignKinds: OPENSTACK_KINDS,
+  awaited: [CoreControlPlane, PlacementApi],
+  begin: async (stage) => ({
+    app: await stage.lab.startApp('placement', {
+      args: stage.image ? [`--default-image=${stage.image}`] : [],
+    }),
+    simulated: [],
+    show: () => show(stage),
+  }),
+};
