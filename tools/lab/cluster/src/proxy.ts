@@ -33,9 +33,11 @@ export class FaultProxy {
     const server = createServer({ cert, key, keepAliveTimeout: 90_000 }, (incoming, response) =>
       proxy.forward(incoming, response),
     );
-    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    // The certificate is for the API server's address: loopback, or one inside the full lab's namespace.
+    const { hostname } = new URL(lab.controlPlane.url);
+    await new Promise<void>((resolve) => server.listen(0, hostname, resolve));
     const address = server.address();
-    proxy.url = `https://127.0.0.1:${typeof address === 'object' && address ? address.port : 0}`;
+    proxy.url = `https://${hostname}:${typeof address === 'object' && address ? address.port : 0}`;
     lab.onStop(() => {
       server.close().closeAllConnections();
       agent.destroy();

@@ -1,11 +1,4 @@
-import {
-  annotationOf,
-  finalizersOf,
-  isTerminating,
-  jsonEqual,
-  type ObjectRef,
-  Secret,
-} from '@plinth/api-kubernetes';
+import { annotationOf, isTerminating, jsonEqual, type ObjectRef, Secret } from '@plinth/api-kubernetes';
 import {
   BareMetalHost,
   type BareMetalHostStatus,
@@ -16,6 +9,7 @@ import {
 } from '@plinth/api-machines';
 import { type Lab, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
+import { guard, keyOf } from './simulation';
 
 /** metal3's own way to skip inspection: the annotation holds the hardware, as JSON. */
 export const HARDWARE_ANNOTATION = 'inspect.metal3.io/hardwaredetails';
@@ -29,8 +23,6 @@ export const SIMULATED_HARDWARE: Hardware = {
 
 /** The states that a host passes through, and in which a test can keep it. */
 export type Metal3Step = 'registering' | 'provisioning' | 'deprovisioning' | 'deleting';
-
-const keyOf = ({ namespace = '', name }: ObjectRef) => `${namespace}/${name}`;
 
 const isHardware = (value: unknown): value is Hardware => typeof value === 'object' && value !== null;
 
@@ -84,15 +76,7 @@ export class SimulatedMetal3 {
   private async step(host: BareMetalHost, client: ApiClient): Promise<void> {
     const [state, key] = [provisioningStateOf(host), keyOf(host.metadata)];
     const isHeld = this.held.get(key) === state;
-    const others = finalizersOf(host).filter((name) => name !== METAL3_FINALIZER);
-    const isGuarded = !isTerminating(host) || state !== 'deleting' || isHeld;
-    if (finalizersOf(host).includes(METAL3_FINALIZER) !== isGuarded) {
-      if (isGuarded && isTerminating(host)) return;
-      const { resourceVersion } = host.metadata;
-      const finalizers = isGuarded ? [...others, METAL3_FINALIZER] : others;
-      await client.mergePatch(BareMetalHost, host.metadata, { metadata: { resourceVersion, finalizers } });
-      return;
-    }
+    if (await guard(client, BareMetalHost, host, METAL3_FINALIZER, state === 'deleting' && !isHeld)) return;
 
     const missing = await missingSecret(host, client);
     const error = this.faults.get(key) ?? missing;

@@ -1,0 +1,65 @@
+import type { IncomingMessage } from 'node:http';
+import { isRecord, type ObjectRef } from '@plinth/api-kubernetes';
+import { KUBEVIRT_SUBRESOURCES, VirtualMachine } from '@plinth/api-machines';
+import type { Interceptor } from '@plinth/lab';
+import { type ApiClient, ApiError, messageOf } from '@plinth/runtime';
+
+const { group, version } = KUBEVIRT_SUBRESOURCES;
+const ACTION = new RegExp(
+  `^/apis/${group}/${version}/namespaces/([^/]+)/virtualmachines/([^/]+)/(start|stop)(\\?|$)`,
+);
+
+/** Asks the real API server whether the caller's token has the right, as it would for an aggregated API. */
+async function isAllowed(
+  client: ApiClient,
+  request: IncomingMessage,
+  ref: ObjectRef,
+  subresource: string,
+): Promise<boolean> {
+  const review = async (api: string, plural: string, spec: object) => {
+    const reply = await client.request({
+      method: 'POST',
+      path: `/apis/${api}.k8s.io/v1/${plural}`,
+      body: { spec },
+    });
+    return isRecord(reply) && isRecord(reply.status) ? reply.status : {};
+  };
+  const token = request.headers.authorization?.replace(/^Bearer /, '');
+  const { user } = token ? await review('authentication', 'tokenreviews', { token }) : {};
+  if (!isRecord(user) || !user.username) return false;
+  const { allowed } = await review('authorization', 'subjectaccessreviews', {
+    user: user.username,
+    groups: user.groups,
+    resourceAttributes: { ...ref, group, resource: VirtualMachine.plural, subresource, verb: 'update' },
+  });
+  return allowed === true;
+}
+
+/** Answers `start` and `stop` in the place of KubeVirt's API. `act` refuses by throwing an `ApiError`. */
+export const virtApi =
+  (client: ApiClient, act: (ref: ObjectRef, action: 'Start' | 'Stop') => Promise<void>): Interceptor =>
+  (request, response) => {
+    const [, namespace, name, action] = ACTION.exec(request.url ?? '') ?? [];
+    if (request.method !== 'PUT' || !name || !action) return false;
+    const serve = async () => {
+      if (!(await isAllowed(client, request, { namespace, name }, action)))
+        throw new ApiError(403, `not allowed to ${action} ${name}`);
+      await act({ namespace, name }, action === 'start' ? 'Start' : 'Stop');
+    };
+    request.resume();
+    serve().then(
+      () => response.writeHead(202).end(),
+      (error: unknown) => {
+        const code = error instanceof ApiError ? error.code : 500;
+        const status = {
+          apiVersion: 'v1',
+          kind: 'Status',
+          status: 'Failure',
+          code,
+          message: messageOf(error),
+        };
+        response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(status));
+      },
+    );
+    return true;
+  };
