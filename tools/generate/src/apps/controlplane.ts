@@ -1,7 +1,9 @@
 import { BaremetalSet, Client, ControlPlane, VmSet } from '@plinth/api-director';
+import { controlplane as app } from '@plinth/controlplane';
 import type { Product } from '../product';
 
 export const controlplane: Product = {
   name: 'controlplane',
+  app,
   resources: [ControlPlane, VmSet, BaremetalSet, Client],
 };

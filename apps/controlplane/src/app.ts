@@ -1,0 +1,119 @@
+import {
+  BackupRequest,
+  BaremetalSet,
+  Client,
+  ControlPlane,
+  IpSet,
+  LABELS,
+  Net,
+  NetAttachment,
+  NetConfig,
+  ProvisionServer,
+  VmSet,
+} from '@plinth/api-director';
+import {
+  ConfigMap,
+  isNamespaceName,
+  PersistentVolumeClaim,
+  Pod,
+  Role,
+  RoleBinding,
+  Secret,
+  ServiceAccount,
+} from '@plinth/api-kubernetes';
+import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
+import {
+  NetworkAttachmentDefinition,
+  SRIOV_NAMESPACE,
+  SriovNetwork,
+  SriovNodePolicy,
+} from '@plinth/api-node-network';
+import { type App, UsageError } from '@plinth/runtime';
+import { baremetalSetController } from './baremetal-set/controller';
+import { clientController } from './client/controller';
+import { CLIENT_ACCOUNT } from './client/render';
+import { CONTROLLERS } from './common/names';
+import { controlPlaneController } from './control-plane/controller';
+import { VERSIONS } from './control-plane/release';
+import { START } from './vm-set/build';
+import { vmSetController } from './vm-set/controller';
+import { FENCING_ACCOUNT } from './vm-set/fencing';
+
+const DEFAULT_IMAGE = 'registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2';
+const DEFAULT_HOST_NAMESPACE = 'openshift-machine-api';
+
+export const controlplane: App = {
+  name: 'controlplane',
+  summary: 'turns roles into VMs, claimed machines, virtual IPs, passwords and a client pod',
+  predecessors: ['manager'],
+  flags: {
+    'host-namespace': {
+      value: 'name',
+      description: 'Where the BareMetalHosts are',
+      default: DEFAULT_HOST_NAMESPACE,
+    },
+    'default-client-image': {
+      value: 'image',
+      description: 'The image of a client that names none',
+      default: DEFAULT_IMAGE,
+      aliases: ['OPENSTACKCLIENT_IMAGE_URL_DEFAULT'],
+    },
+    'default-release': {
+      value: 'release',
+      description: 'The release of a control plane whose spec and image name none',
+      aliases: ['OPENSTACK_RELEASE_DEFAULT'],
+    },
+  },
+  assemble(flags) {
+    const hostNamespace = flags.get('host-namespace') ?? DEFAULT_HOST_NAMESPACE;
+    const [image, release] = [
+      flags.get('default-client-image') || DEFAULT_IMAGE,
+      flags.get('default-release'),
+    ];
+    if (!isNamespaceName(hostNamespace))
+      throw new UsageError(`--host-namespace must be the name of a namespace, not "${hostNamespace}"`);
+    if (release !== undefined && !VERSIONS.has(release))
+      throw new UsageError(
+        `--default-release must be one of ${[...VERSIONS.keys()].join(', ')}, not "${release}"`,
+      );
+
+    return {
+      controllers: [
+        controlPlaneController({ image, release }),
+        vmSetController,
+        baremetalSetController(hostNamespace),
+        clientController(image),
+      ],
+      grants: [...FENCING_ACCOUNT.rules, ...CLIENT_ACCOUNT.rules],
+      uses: [
+        ...[NetConfig, Net, NetAttachment, IpSet, BackupRequest, ProvisionServer].map((kind) => ({ kind })),
+        { kind: ControlPlane, writes: ['update'] },
+        { kind: BaremetalSet, writes: ['update'] },
+        { kind: VmSet, writes: ['create', 'update', 'delete'] },
+        // No plan deletes these three, but clusters that check owner references want the right from whoever restamps one.
+        { kind: Client, writes: ['create', 'update', 'delete'] },
+        { kind: ConfigMap, writes: ['create', 'update', 'delete'], onDemand: true },
+        { kind: PersistentVolumeClaim, writes: ['create', 'update', 'delete'], onDemand: true },
+        {
+          kind: Secret,
+          writes: ['apply', 'create', 'update', 'delete'],
+          onDemand: true,
+          alsoIn: [hostNamespace],
+        },
+        {
+          kind: Pod,
+          writes: ['create', 'update', 'delete'],
+          labels: { [LABELS.controller]: CONTROLLERS.client },
+        },
+        { kind: ServiceAccount, writes: ['create'], onDemand: true },
+        { kind: Role, writes: ['apply'], onDemand: true },
+        { kind: RoleBinding, writes: ['apply'], onDemand: true },
+        { kind: VirtualMachine, writes: ['apply', 'delete'], actions: [START], onDemand: true },
+        { kind: BareMetalHost, writes: ['update'], namespaces: [hostNamespace] },
+        { kind: NetworkAttachmentDefinition, onDemand: true },
+        { kind: SriovNetwork, namespaces: [SRIOV_NAMESPACE] },
+        { kind: SriovNodePolicy, namespaces: [SRIOV_NAMESPACE] },
+      ],
+    };
+  },
+};

@@ -1,0 +1,159 @@
+import { BaremetalSet, GROUP, inTheWay, LABELS, ownerLabels, ownerSelector } from '@plinth/api-director';
+import {
+  hasLabels,
+  isTerminating,
+  labelOf,
+  type Labels,
+  mergeMetadata,
+  nameOf,
+  Secret,
+  secretData,
+} from '@plinth/api-kubernetes';
+import { BareMetalHost, type BareMetalHostSpec, provisioningStateOf } from '@plinth/api-machines';
+import { done } from '@plinth/conditions';
+import { apply, remove, type Step, update, type Write } from '@plinth/runtime';
+import { CONTROLLERS, DELETE_MARK, MUST_GATHER } from '../common/names';
+import { CLOUD_INIT_PARTS, type CloudInitPart, type Inputs, isClaimedBy, secretName } from './gather';
+
+// Every write to a host replaces the version that was read. That alone keeps two sets from claiming one machine.
+
+/** On the hosts that vino-bmh makes. Their network data is a placeholder until they are claimed. */
+const VINO_LABEL = 'vino.airshipit.org/cr-name';
+
+/** Another image would wipe a host in any other state, or one whose state is unknown, as after a restore. */
+const NOT_WRITTEN_YET = ['available', 'ready', 'preparing', 'provisioning', 'deprovisioning'];
+
+const hostLabels = (set: BaremetalSet, hostname: string): Labels => ({
+  ...ownerLabels(set, CONTROLLERS.baremetalSet),
+  [LABELS.hostname]: hostname,
+});
+
+const changed = (
+  set: BaremetalSet,
+  host: BareMetalHost,
+  hostname: string,
+  spec: Partial<BareMetalHostSpec>,
+): Write =>
+  update(
+    BareMetalHost,
+    {
+      metadata: mergeMetadata(host.metadata, { name: host.metadata.name, labels: hostLabels(set, hostname) }),
+      spec: { online: false, ...host.spec, ...spec },
+    },
+    host,
+  );
+
+const hostStep = (host: BareMetalHost, writes: readonly Write[]): Step => ({
+  id: nameOf(host),
+  writes,
+  outcome: done,
+  failureReason: 'BaremetalHostError',
+});
+
+/**
+ * Only takes the host, and leaves it off. Its Secrets come after: their names lack the set's namespace, so a rival of
+ * the same name that wrote them first could overwrite the winner's.
+ */
+export function claim(set: BaremetalSet, host: BareMetalHost, hostname: string): Step {
+  const { name, namespace } = set.metadata;
+  const consumerRef = { kind: BaremetalSet.kind, name, namespace };
+  return {
+    ...hostStep(host, [changed(set, host, hostname, { consumerRef, image: undefined })]),
+    needs: ['request'],
+    notice: { reason: 'BaremetalHostClaimed', message: `Claimed ${nameOf(host)} as ${hostname}` },
+  };
+}
+
+const isGenerated = (secret: Secret) => labelOf(secret, LABELS.controller) === CONTROLLERS.baremetalSet;
+
+/** Whether the host's reference is to a Secret that somebody made for it by hand. */
+function isUsersOwn({ set, secrets }: Inputs, host: BareMetalHost, part: CloudInitPart): boolean {
+  const name = host.spec?.[part]?.name;
+  if (!name) return false;
+  if (name !== secretName(set, part, host))
+    return part === 'userData' || labelOf(host, VINO_LABEL) === undefined;
+  const secret = secrets.get(name);
+  return secret !== undefined && !isGenerated(secret);
+}
+
+export interface Provisioning extends Record<CloudInitPart, string> {
+  readonly hostname: string;
+  readonly imageUrl: string;
+}
+
+/** Gives a claimed host its cloud-init data and its image, and switches it on once. */
+export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provisioning): Step {
+  if (isTerminating(host)) return hostStep(host, []);
+  const { set, secrets, hostNamespace: namespace } = inputs;
+  const { name, namespace: setNamespace = '', uid = '' } = set.metadata;
+  const labels = {
+    ...ownerLabels(set, CONTROLLERS.baremetalSet),
+    [`openstackbaremetalset.${GROUP}/name`]: name,
+    [`openstackbaremetalset.${GROUP}/namespace`]: setNamespace,
+    [`openstackbaremetalset.${GROUP}/uid`]: uid,
+  };
+  const writes: Write[] = [];
+  const spec: Partial<BareMetalHostSpec> = {};
+  for (const part of CLOUD_INIT_PARTS.filter((candidate) => !isUsersOwn(inputs, host, candidate))) {
+    const ref = { namespace, name: secretName(set, part, host) };
+    const live = secrets.get(ref.name);
+    if (live && !isGenerated(live))
+      return {
+        id: nameOf(host),
+        outcome: inTheWay('CloudInitSecretError', live, `name it in the ${part} of ${nameOf(host)}`),
+      };
+    const metadata = { ...ref, labels: { ...labels, ...(part === 'networkData' && MUST_GATHER) } };
+    writes.push(apply(Secret, { metadata, data: secretData({ [part]: wanted[part] }) }, live));
+    spec[part] = ref;
+  }
+
+  if (NOT_WRITTEN_YET.includes(provisioningStateOf(host))) {
+    const { image } = host.spec ?? {};
+    if (image?.url !== wanted.imageUrl)
+      spec.image = { url: wanted.imageUrl, checksum: `${wanted.imageUrl}.md5sum` };
+    // From then on its power is for others to switch, such as a fencing agent.
+    if (!image) spec.online = true;
+  }
+  return hostStep(host, [...writes, changed(set, host, wanted.hostname, spec)]);
+}
+
+const without = (record: Labels | undefined, keys: readonly string[]) =>
+  record && Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+
+/** Without its image metal3 wipes the machine, and offers it again. */
+export function release(inputs: Inputs, host: BareMetalHost): Step {
+  const { set } = inputs;
+  const { labels, annotations } = host.metadata;
+  const metadata = {
+    ...host.metadata,
+    labels: without(labels, Object.keys(hostLabels(set, ''))),
+    annotations: without(annotations, [DELETE_MARK]),
+  };
+  const spec: BareMetalHostSpec = { ...host.spec, online: false, consumerRef: undefined, image: undefined };
+  for (const part of CLOUD_INIT_PARTS)
+    if (spec[part]?.name === secretName(set, part, host) && !isUsersOwn(inputs, host, part))
+      spec[part] = undefined;
+  return {
+    ...hostStep(host, [update(BareMetalHost, { metadata, spec }, host)]),
+    notice: { reason: 'BaremetalHostReleased', message: `Released ${nameOf(host)}` },
+  };
+}
+
+/** The set's Secrets for machines that it no longer has. They are in another namespace, so nothing else collects them. */
+export function removeLeftovers(
+  { set, secrets, machines }: Inputs,
+  released: readonly BareMetalHost[] = [],
+): Step {
+  const kept = machines.filter((host) => isClaimedBy(host, set) && !released.includes(host));
+  const wanted = new Set(kept.flatMap((host) => CLOUD_INIT_PARTS.map((part) => secretName(set, part, host))));
+  const leftovers = [...secrets].filter(
+    ([name, secret]) => !wanted.has(name) && hasLabels(secret, ownerSelector(set, CONTROLLERS.baremetalSet)),
+  );
+  return {
+    id: 'leftovers',
+    needs: released.map(nameOf),
+    writes: leftovers.map(([, secret]) => remove(Secret, secret)),
+    outcome: done,
+    failureReason: 'CloudInitSecretError',
+  };
+}

@@ -1,0 +1,18 @@
+import { Client } from '@plinth/api-director';
+import { type Controller, defineController } from '@plinth/runtime';
+import { describe, outcomeOf, pauseOf } from '../common/status';
+import { gather } from './gather';
+import { plan } from './plan';
+
+export const clientController = (defaultImage: string): Controller =>
+  defineController({
+    kind: Client,
+    gather: (client, { read }) => gather(client, read, defaultImage),
+    pause: ({ client, backups }) => pauseOf(client, backups),
+    plan,
+    report: ({ client }, results, now, planned) => ({
+      ...describe(client, outcomeOf(results, planned), now).fields,
+      netStatus: planned.hosts,
+    }),
+    reportFailure: (client, failure, now) => ({ ...client.status, ...describe(client, failure, now).fields }),
+  });

@@ -1,0 +1,77 @@
+import { type Client, inTheWay, isOwnedBy } from '@plinth/api-director';
+import {
+  annotationOf,
+  digest,
+  isTerminating,
+  jsonEqual,
+  mergeMetadata,
+  nameOf,
+  Pod,
+  type PodSpec,
+} from '@plinth/api-kubernetes';
+import { done, waiting } from '@plinth/conditions';
+import { createIfAbsent, remove, type Step, update } from '@plinth/runtime';
+import { childMetadata } from '../common/children';
+import { CONTROLLERS } from '../common/names';
+import { beingDeleted } from '../common/status';
+
+const NETWORKS = 'k8s.v1.cni.cncf.io/networks';
+
+/** What the pod was made from. Admission rewrites pods, so comparing the pod itself would replace it for ever. */
+const RECIPE = 'plinth.internal/pod-hash';
+
+export interface WantedPod {
+  readonly spec: PodSpec;
+  readonly attachments: readonly { name: string; namespace: string | undefined; ips: string[] }[];
+}
+
+function parsed(json: string | undefined): unknown {
+  try {
+    return JSON.parse(json ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+function isUpToDate(pod: Pod, wanted: WantedPod): boolean {
+  const recipe = annotationOf(pod, RECIPE);
+  if (recipe !== undefined) return recipe === digest(wanted);
+  // The original's pod may be in the middle of a deployment. It stays, unless it has the wrong image or addresses.
+  return (
+    pod.spec?.containers[0]?.image === wanted.spec.containers[0]?.image &&
+    jsonEqual(parsed(annotationOf(pod, NETWORKS)), wanted.attachments)
+  );
+}
+
+/** Little of a pod can be changed, so it is replaced. */
+export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined): Step {
+  const step = { id: 'pod', failureReason: 'PodError' };
+  const metadata = {
+    ...childMetadata(client, CONTROLLERS.client, client.metadata.name),
+    annotations: { [RECIPE]: digest(wanted) },
+  };
+  if (!live) {
+    const annotations = { ...metadata.annotations, [NETWORKS]: JSON.stringify(wanted.attachments) };
+    return {
+      ...step,
+      writes: [createIfAbsent(Pod, { metadata: { ...metadata, annotations }, spec: wanted.spec }, live)],
+      outcome: done,
+    };
+  }
+  if (!isOwnedBy(live, client, CONTROLLERS.client))
+    return { ...step, outcome: inTheWay('PodError', live, 'give this client another name') };
+  if (isTerminating(live)) return { ...step, outcome: beingDeleted('OpenStackClientPodDeleted', live) };
+
+  const hasEnded = ['Failed', 'Succeeded'].includes(live.status?.phase ?? '');
+  if (!hasEnded && isUpToDate(live, wanted))
+    return {
+      ...step,
+      writes: [update(Pod, { metadata: mergeMetadata(live.metadata, metadata) }, live)],
+      outcome: done,
+    };
+  const notice = {
+    reason: 'OpenStackClientPodDeleted',
+    message: `${nameOf(live)} is being replaced, because ${hasEnded ? 'it has ended' : 'its settings have changed'}`,
+  };
+  return { ...step, writes: [remove(Pod, live)], outcome: waiting(notice.reason, notice.message), notice };
+}

@@ -1,0 +1,116 @@
+import { Client, type ControlPlane, inTheWay, isOwnedBy, refersTo, VmSet } from '@plinth/api-director';
+import {
+  controllerOf,
+  isTerminating,
+  jsonEqual,
+  type Kind,
+  type Manifest,
+  mergeMetadata,
+  nameOf,
+  sortedEntries,
+} from '@plinth/api-kubernetes';
+import { done, isCurrent } from '@plinth/conditions';
+import { remove, type Step, update } from '@plinth/runtime';
+import { childMetadata } from '../common/children';
+import { CONTROLLERS, SSH_SECRET } from '../common/names';
+
+export const CLIENT_NAME = 'openstackclient';
+
+export interface Child<T> {
+  readonly name: string;
+  readonly step: Step;
+  /** The object, if it has the spec that we want and its status describes that. */
+  readonly settled: T | undefined;
+}
+
+/**
+ * Not an apply: that would inherit from the original the labels by which the child asks for its addresses, and drop
+ * them. A child without a controller is adopted, as a restore leaves it so.
+ */
+function ensure<T extends VmSet | Client>(
+  plane: ControlPlane,
+  kind: Kind<T>,
+  wanted: Manifest<T> & Pick<T, 'spec' | 'metadata'>,
+  live: T | undefined,
+): Child<T> {
+  const { name } = wanted.metadata;
+  const [id, failureReason] = [`${kind.kind} ${name}`, `${kind.kind}Error`];
+  if (live && controllerOf(live) && !refersTo(live, plane))
+    return {
+      name,
+      step: { id, outcome: inTheWay(failureReason, live, 'take it from its owner') },
+      settled: undefined,
+    };
+  if (live && isTerminating(live)) return { name, step: { id, outcome: done }, settled: undefined };
+  const writes = [
+    update(kind, { ...wanted, metadata: mergeMetadata(live?.metadata, wanted.metadata) }, live),
+  ];
+  const settled = live && isCurrent(live) && jsonEqual(live.spec, wanted.spec) ? live : undefined;
+  return { name, step: { id, writes, outcome: done, failureReason }, settled };
+}
+
+/** A VMSet for each role, by the roles' keys. */
+export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmSet>[] {
+  const { virtualMachineRoles, passwordSecret, domainName, dnsServers, dnsSearchDomains } = plane.spec;
+  return sortedEntries(virtualMachineRoles).map(([, { roleCount, isTripleoRole = true, ...role }]) => {
+    const name = role.roleName.toLowerCase();
+    const spec = {
+      ...role,
+      vmCount: roleCount,
+      isTripleoRole,
+      deploymentSSHSecret: SSH_SECRET,
+      passwordSecret,
+      domainName,
+      bootstrapDns: dnsServers,
+      dnsSearchDomains,
+    };
+    const metadata = childMetadata(plane, CONTROLLERS.controlPlane, name);
+    return ensure(
+      plane,
+      VmSet,
+      { metadata, spec },
+      live.find((set) => set.metadata.name === name),
+    );
+  });
+}
+
+/** The VMSets of roles that are gone. Each is scaled to nothing, which still takes marks, and deleted once empty. */
+export function retiredSets(
+  plane: ControlPlane,
+  live: readonly VmSet[],
+  roles: readonly Child<VmSet>[],
+): Child<VmSet>[] {
+  return live
+    .filter(
+      (set) =>
+        isOwnedBy(set, plane, CONTROLLERS.controlPlane) &&
+        !roles.some(({ name }) => name === set.metadata.name),
+    )
+    .map((set) => {
+      const metadata = childMetadata(plane, CONTROLLERS.controlPlane, set.metadata.name);
+      const child = ensure(plane, VmSet, { metadata, spec: { ...set.spec, vmCount: 0 } }, set);
+      if (!jsonEqual(child.settled?.status?.vmHosts, {})) return child;
+      const notice = { reason: 'RoleRemoved', message: `Deleted the empty ${nameOf(set)}` };
+      return { ...child, step: { ...child.step, writes: [remove(VmSet, set)], notice }, settled: undefined };
+    });
+}
+
+export function clientOf(plane: ControlPlane, live: Client | undefined): Child<Client> {
+  const { spec } = plane;
+  const { gitSecret, idmSecret, caConfigMap, domainName, dnsServers, dnsSearchDomains } = spec;
+  const wanted = {
+    metadata: childMetadata(plane, CONTROLLERS.controlPlane, CLIENT_NAME),
+    spec: {
+      // A control plane has no say in these two.
+      runUID: live?.spec.runUID,
+      runGID: live?.spec.runGID,
+      imageURL: spec.openStackClientImageURL,
+      storageClass: spec.openStackClientStorageClass,
+      networks: spec.openStackClientNetworks,
+      cloudName: plane.metadata.name,
+      deploymentSSHSecret: SSH_SECRET,
+      ...{ gitSecret, idmSecret, caConfigMap, domainName, dnsServers, dnsSearchDomains },
+    },
+  };
+  return ensure(plane, Client, wanted, live);
+}

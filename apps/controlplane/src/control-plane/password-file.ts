@@ -1,0 +1,53 @@
+import { compareText } from '@plinth/api-kubernetes';
+import { isMap, isScalar, parseDocument, Scalar, visit } from 'yaml';
+import { PARAMETERS } from './passwords';
+
+// TripleO's environment file. Values are kept as written, never as read: `007` or `1e3` would not survive a round trip.
+
+const SECTION = 'parameter_defaults';
+
+export const EMPTY_FILE = `${SECTION}: {}\n`;
+
+const parse = (text: string) => parseDocument(text, { schema: 'failsafe', logLevel: 'silent' });
+
+const isNull = (node: unknown) =>
+  node === null ||
+  (isScalar(node) && node.type === Scalar.PLAIN && /^(|~|null|Null|NULL)$/.test(node.source ?? ''));
+
+/** The parameters that the file lacks, or what is wrong with it. A fault never quotes the file. */
+export function inspectFile(text: string): { readonly lacking: string[] } | { readonly fault: string } {
+  if (text.includes('\ufffd')) return { fault: 'is not UTF-8 text' };
+  const document = parse(text);
+  const [error] = document.errors;
+  if (error) return { fault: `is not valid YAML (${error.code} in line ${error.linePos?.[0].line ?? 1})` };
+  const section = document.get(SECTION);
+  if (!isMap(section)) return { fault: `has no map ${SECTION}` };
+  const names = [...PARAMETERS.keys()].sort(compareText);
+  const nulls = names.filter((name) => section.has(name) && isNull(section.get(name, true) ?? null));
+  return nulls.length > 0
+    ? { fault: `has no value for ${nulls.join(', ')}` }
+    : { lacking: names.filter((name) => !section.has(name)) };
+}
+
+/** `text` must have passed `inspectFile`. Each value goes where its name sorts. */
+export function withParameters(text: string, values: ReadonlyMap<string, unknown>): string {
+  const document = parse(text);
+  const section = document.get(SECTION);
+  if (!isMap(section)) throw new Error(`the passwords have no map ${SECTION}`);
+  section.flow = false;
+  for (const [name, value] of values) {
+    const node = document.createNode(value);
+    // In quotes, or a password of digits would be read as a number.
+    visit(node, {
+      Scalar(role, scalar) {
+        if (role !== 'key')
+          scalar.type = String(scalar.value).includes('\n') ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
+      },
+    });
+    const next = section.items.findIndex(
+      ({ key }) => isScalar(key) && compareText(String(key.value), name) > 0,
+    );
+    section.items.splice(next < 0 ? section.items.length : next, 0, document.createPair(name, node));
+  }
+  return document.toString({ lineWidth: 0 });
+}

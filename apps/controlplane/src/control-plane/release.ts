@@ -1,0 +1,35 @@
+import type { ControlPlane } from '@plinth/api-director';
+import { stalled } from '@plinth/conditions';
+import type { Checked } from '../common/checked';
+
+/** The version that each release stands for. */
+export const VERSIONS = new Map([
+  ['train', '16.2'],
+  ['wallaby', '17.1'],
+  ['16.2', '16.2'],
+  ['17.0', '17.0'],
+  ['17.1', '17.1'],
+]);
+
+export interface Defaults {
+  readonly image: string;
+  readonly release: string | undefined;
+}
+
+/** The `N.N` that an image's tag starts with, else the `<name>` of a `tripleo<name>` folder in its path. */
+function releaseOfImage(image = ''): string | undefined {
+  const [reference = ''] = image.split('@');
+  return (/:(\d+\.\d+)[^/]*$/.exec(reference) ?? /\/tripleo([a-z]+)\//.exec(reference))?.[1];
+}
+
+export function versionOf({ spec }: ControlPlane, defaults: Defaults): Checked<string> {
+  const release =
+    spec.openStackRelease ??
+    releaseOfImage(spec.openStackClientImageURL) ??
+    defaults.release ??
+    releaseOfImage(defaults.image) ??
+    '16.2';
+  const value = VERSIONS.get(release);
+  const message = `the client image is of release ${release}, which is not supported; set openStackRelease to one of ${[...VERSIONS.keys()].join(', ')}`;
+  return value ? { value } : { problem: stalled('CtlPlaneNotSupportedVersion', message) };
+}

@@ -1,0 +1,55 @@
+import { type ControlPlane, serviceVips, VIP_ROLE } from '@plinth/api-director';
+import { sortedEntries } from '@plinth/api-kubernetes';
+import type { Outcome } from '@plinth/conditions';
+import type { Checked } from '../common/checked';
+import { addressBook, waitingForAddresses } from '../hosts/addresses';
+import { type HostMap, hostMap } from '../hosts/entries';
+import { type Network, type NetworkInputs, resolveNetworks } from '../hosts/networks';
+
+export interface Vips {
+  /** Those on which any virtual IP lies. */
+  readonly networks: readonly Network[];
+  readonly hosts: HostMap;
+  readonly waits: readonly Outcome[];
+}
+
+/** The subnet of each service with a virtual IP of its own. Only release 17 has them. */
+export const servicesOf = (plane: ControlPlane, ospVersion: string | undefined): [string, string][] =>
+  ospVersion?.startsWith('17.') ? sortedEntries(serviceVips({ ...plane, status: { ospVersion } })) : [];
+
+const roleSubnets = ({ spec }: ControlPlane) =>
+  sortedEntries(spec.virtualMachineRoles).flatMap(([, role]) => role.networks ?? []);
+
+/** The roles' subnets, by the roles' keys, and then the services'. */
+export const subnetsOf = (plane: ControlPlane, ospVersion: string | undefined): string[] => [
+  ...roleSubnets(plane),
+  ...servicesOf(plane, ospVersion).map(([, subnet]) => subnet),
+];
+
+export function vipsOf(plane: ControlPlane, ospVersion: string, inputs: NetworkInputs): Checked<Vips> {
+  const { value: all, problem } = resolveNetworks(inputs, subnetsOf(plane, ospVersion));
+  if (problem) return { problem };
+  const ofRoles = new Set(roleSubnets(plane));
+  const requests = [
+    { role: VIP_ROLE, networks: all.filter(({ subnet, net }) => ofRoles.has(subnet) && net.spec.vip) },
+    ...servicesOf(plane, ospVersion).map(([role, wanted]) => ({
+      role,
+      networks: all.filter(({ subnet }) => subnet === wanted),
+    })),
+  ].filter(({ networks }) => networks.length > 0);
+  const addresses = new Map(
+    requests.map(({ role, networks }) => {
+      const hostname = role.toLowerCase();
+      return [hostname, addressBook(networks, role, plane.status?.vipStatus)(hostname)];
+    }),
+  );
+  return {
+    value: {
+      networks: requests.flatMap(({ networks }) => networks),
+      hosts: hostMap(
+        [...addresses].map(([hostname, { shown }]) => ({ hostname, hostRef: hostname, ipaddresses: shown })),
+      ),
+      waits: waitingForAddresses(addresses),
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { nameOf, type Secret, secretValue } from '@plinth/api-kubernetes';
+import { type Outcome, stalled } from '@plinth/conditions';
+import type { Checked } from '../common/checked';
+import { missing } from '../common/status';
+import type { HostSet, SetInputs } from '../hosts/set';
+
+/** How people get into a machine. */
+export interface Access {
+  readonly authorizedKeys: readonly string[];
+  readonly rootPassword: string | undefined;
+}
+
+const PASSWORD_KEY = 'NodeRootPassword';
+
+export const missingSshSecret = (name: string): Outcome =>
+  missing('DeploymentSecretMissing', 'Secret', name, 'deploymentSSHSecret');
+
+/** `absentPassword` is the reason to give, on which the two kinds of set differ. */
+export function accessOf(
+  { set, sshSecret, passwordSecret }: SetInputs<HostSet>,
+  absentPassword: string,
+): Checked<Access> {
+  if (!sshSecret) return { problem: missingSshSecret(set.spec.deploymentSSHSecret) };
+  const authorizedKeys = (secretValue(sshSecret, 'authorized_keys') ?? '')
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'));
+  if (authorizedKeys.length === 0) {
+    const message = `${nameOf(sshSecret)} has no key in authorized_keys; add one`;
+    return { problem: stalled('DeploymentSecretMissing', message) };
+  }
+
+  if (!set.spec.passwordSecret) return { value: { authorizedKeys, rootPassword: undefined } };
+  if (!passwordSecret)
+    return { problem: missing(absentPassword, 'Secret', set.spec.passwordSecret, 'passwordSecret') };
+  const { value: rootPassword, problem } = rootPasswordIn(passwordSecret);
+  return problem ? { problem } : { value: { authorizedKeys, rootPassword } };
+}
+
+function rootPasswordIn(secret: Secret): Checked<string> {
+  // An editor or `echo` adds these, and nobody could type them at a login prompt.
+  const value = (secretValue(secret, PASSWORD_KEY) ?? '').replace(/^\ufeff|\r?\n$/g, '');
+  const refuse = (fault: string) => ({
+    problem: stalled('PasswordSecretError', `${PASSWORD_KEY} in ${nameOf(secret)} ${fault}`),
+  });
+  if (value === '') return refuse('is missing or empty; set it, or clear passwordSecret');
+  if (/[\p{Cc}\ufffd]/u.test(value)) return refuse('is not one line of UTF-8 text; change it');
+  if (value === 'R' || value === 'RANDOM')
+    return refuse('is a word that cloud-init replaces by a random password; change it');
+  return { value };
+}

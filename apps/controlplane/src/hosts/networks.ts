@@ -1,0 +1,76 @@
+import { LABELS, Net, NetConfig, netConfigOf } from '@plinth/api-director';
+import { labelOf, nameOf } from '@plinth/api-kubernetes';
+import { listSome, stalled, waiting } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+import { allOf, type Checked } from '../common/checked';
+
+/** A subnet that a spec names, with the objects that stand for it. */
+export interface Network {
+  readonly subnet: string;
+  readonly net: Net;
+  readonly config: NetConfig;
+}
+
+export interface NetworkInputs {
+  readonly nets: readonly Net[];
+  readonly configs: readonly NetConfig[];
+}
+
+const subnetOf = (net: Net) => labelOf(net, LABELS.subnet) ?? '';
+
+export async function readNetworks(
+  read: Reader,
+  namespace: string | undefined,
+  subnets: readonly string[],
+): Promise<NetworkInputs> {
+  const nets = await read.list(Net, { namespace, where: (net) => subnets.includes(subnetOf(net)) });
+  const owners = new Set(nets.map(netConfigOf));
+  const configs = await read.list(NetConfig, {
+    namespace,
+    where: ({ metadata }) => owners.has(metadata.name),
+  });
+  return { nets, configs };
+}
+
+/** In the order given, each once. */
+export function resolveNetworks(
+  { nets, configs }: NetworkInputs,
+  subnets: readonly string[],
+): Checked<Network[]> {
+  const absent = subnets.filter((subnet) => !nets.some((net) => subnetOf(net) === subnet));
+  if (absent.length > 0) {
+    const message = `no OpenStackNet is labelled ${LABELS.subnet}=${listSome(absent, 8)}; add the subnet to an OpenStackNetConfig, or correct its name`;
+    return { problem: waiting('OSNetNotFound', message) };
+  }
+  return allOf(
+    [...new Set(subnets)].map((subnet): Checked<Network> => {
+      const matching = nets.filter((net) => subnetOf(net) === subnet);
+      const [net] = matching;
+      if (!net || matching.length > 1) {
+        const message = `${listSome(matching.map(nameOf))} are all labelled ${LABELS.subnet}=${subnet}; keep one`;
+        return { problem: stalled('OSNetError', message) };
+      }
+      const config = configs.find(({ metadata }) => metadata.name === netConfigOf(net));
+      if (config) return { value: { subnet, net, config } };
+      const message = `${nameOf(net)} belongs to no OpenStackNetConfig, so it issues no addresses; add subnet ${subnet} to one`;
+      return { problem: waiting('OSNetWaiting', message) };
+    }),
+  );
+}
+
+/** The one on which a machine is first reached. The older generation's Nets have no label for it. */
+export function controlPlaneNetwork(networks: readonly Network[]): Checked<Network> {
+  const value = networks.find(
+    ({ net, subnet }) =>
+      (labelOf(net, LABELS.controlPlaneNetwork) ?? String(subnet === 'ctlplane')) === 'true',
+  );
+  const names = listSome(networks.map(({ subnet }) => subnet));
+  return value
+    ? { value }
+    : {
+        problem: stalled(
+          'OSNetError',
+          `none of ${names} is on the control plane network; add one that is to networks`,
+        ),
+      };
+}

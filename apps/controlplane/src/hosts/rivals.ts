@@ -1,0 +1,82 @@
+import {
+  BaremetalSet,
+  ControlPlane,
+  IpSet,
+  isConsumersIpSet,
+  requestedSubnets,
+  serviceVips,
+  VIP_ROLE,
+  VmSet,
+} from '@plinth/api-director';
+import { byAge, byName, nameOf } from '@plinth/api-kubernetes';
+import { type Outcome, stalled } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+
+/** An object that asks netconfig for addresses under a role name of its own choosing. */
+export type Consumer = ControlPlane | VmSet | BaremetalSet | IpSet;
+
+/** The order in which netconfig breaks ties. */
+const KINDS = [ControlPlane.kind, VmSet.kind, BaremetalSet.kind, IpSet.kind];
+
+const rolesOf = (consumer: Consumer): string[] =>
+  ControlPlane.is(consumer) ? [VIP_ROLE, ...Object.keys(serviceVips(consumer))] : [consumer.spec.roleName];
+
+const asksFor = (consumer: Consumer, role: string) =>
+  rolesOf(consumer).some((name) => name.toLowerCase() === role.toLowerCase());
+
+function hostsOf(consumer: Consumer): Record<string, { ipaddresses?: object }> | undefined {
+  if (ControlPlane.is(consumer)) return consumer.status?.vipStatus;
+  if (VmSet.is(consumer)) return consumer.status?.vmHosts;
+  return BaremetalSet.is(consumer) ? consumer.status?.baremetalHosts : consumer.status?.hosts;
+}
+
+/** How far a consumer has come with a role. Its labels outlast a restore without status. */
+function standing(consumer: Consumer, role: string): number {
+  const hosts = Object.entries(hostsOf(consumer) ?? {})
+    .filter(([hostname]) => [hostname, hostname.replace(/-\d+$/, '')].includes(role.toLowerCase()))
+    .map(([, { ipaddresses = {} }]) => ipaddresses);
+  if (hosts.some((addresses) => Object.keys(addresses).length > 0)) return 3;
+  return hosts.length > 0 ? 2 : Math.min(requestedSubnets(consumer).length, 1);
+}
+
+/** Whoever has the role already, else the oldest. Age alone would not do: it has whole seconds, and a restore resets it. */
+export const holderOf = <T extends Consumer>(role: string, consumers: readonly T[]): T | undefined =>
+  consumers
+    .filter((consumer) => asksFor(consumer, role))
+    .sort(
+      (a, b) =>
+        standing(b, role) - standing(a, role) ||
+        byAge(a, b) ||
+        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        byName(a, b),
+    )[0];
+
+/** The others in `self`'s namespace that ask for one of these roles. */
+export async function readRivals(
+  read: Reader,
+  self: Consumer,
+  roles: readonly string[],
+): Promise<Consumer[]> {
+  const query = {
+    namespace: self.metadata.namespace,
+    where: (other: Consumer) =>
+      other.metadata.uid !== self.metadata.uid && roles.some((role) => asksFor(other, role)),
+  };
+  const [planes, vmSets, baremetalSets, ipSets] = await Promise.all([
+    read.list(ControlPlane, query),
+    read.list(VmSet, query),
+    read.list(BaremetalSet, query),
+    read.list(IpSet, query),
+  ]);
+  return [...planes, ...vmSets, ...baremetalSets, ...ipSets.filter((set) => !isConsumersIpSet(set))];
+}
+
+export function roleClash(self: Consumer, role: string, rivals: readonly Consumer[]): Outcome | undefined {
+  const holder = holderOf(role, [self, ...rivals]);
+  return holder && holder !== self
+    ? stalled(
+        'DuplicateRoleName',
+        `role ${role} belongs to ${nameOf(holder)}; use another name, or delete one of the two`,
+      )
+    : undefined;
+}

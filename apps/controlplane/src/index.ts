@@ -1,0 +1,1 @@
+export { controlplane } from './app';

@@ -1,0 +1,4 @@
+import { runApp } from '@plinth/runtime';
+import { controlplane } from './app';
+
+runApp(controlplane);

@@ -1,0 +1,21 @@
+import { VmSet } from '@plinth/api-director';
+import { defineController } from '@plinth/runtime';
+import { FINALIZERS } from '../common/names';
+import { outcomeOf, pauseOf, withOutcome } from '../common/status';
+import { baseImageProblem } from './disks';
+import { gather } from './gather';
+import { plan, planTeardown } from './plan';
+
+export const vmSetController = defineController({
+  kind: VmSet,
+  gather,
+  pause: ({ set, backups }) => pauseOf(set, backups),
+  plan,
+  finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
+  report: ({ set, baseImage }, results, now, planned) => ({
+    ...withOutcome(set, outcomeOf(results, planned), now, { readyCount: planned.readyCount }),
+    vmHosts: planned.hosts,
+    baseImageDVReady: baseImageProblem(set, baseImage) === undefined,
+  }),
+  reportFailure: withOutcome,
+});

@@ -1,0 +1,131 @@
+import type { VmSet } from '@plinth/api-director';
+import { annotationOf, isTerminating, nameOf, type PersistentVolumeClaim } from '@plinth/api-kubernetes';
+import type { DataVolumeTemplate, VirtualMachine, VmDisk, VmVolume } from '@plinth/api-machines';
+import { type Outcome, waiting } from '@plinth/conditions';
+import { beingDeleted } from '../common/status';
+import { FENCING_DISK } from '../guest/user-data';
+import { KUBECONFIG_SECRET } from './fencing';
+
+type Disk = NonNullable<VmSet['spec']['rootDisk']>;
+
+const IMPORT_PHASE = 'cdi.kubevirt.io/storage.pod.phase';
+
+export const userDataName = (set: VmSet): string => `${set.metadata.name}-cloudinit`;
+export const networkDataName = (set: VmSet, hostname: string): string =>
+  `${set.metadata.name}-${hostname}-networkdata`;
+
+/** From `rootDisk`, else from the older generation's flat fields. */
+export function rootDiskOf({ spec }: VmSet): Disk {
+  const { diskSize = 0, baseImageVolumeName, storageClass, storageAccessMode, storageVolumeMode } = spec;
+  return (
+    spec.rootDisk ?? { diskSize, baseImageVolumeName, storageClass, storageAccessMode, storageVolumeMode }
+  );
+}
+
+/** Only a VM whose disks can all be shared between nodes can migrate. */
+export const canMigrate = (set: VmSet): boolean =>
+  [rootDiskOf(set), ...(set.spec.additionalDisks ?? [])].every(
+    (disk) => disk.storageAccessMode !== 'ReadWriteOnce',
+  );
+
+/** Why root disks cannot be copied yet, if so. The reasons are spelt as in the original. */
+export function baseImageProblem(set: VmSet, image: PersistentVolumeClaim | undefined): Outcome | undefined {
+  const name = rootDiskOf(set).baseImageVolumeName ?? '';
+  if (!image)
+    return waiting(
+      'PersitentVolumeClaimNotFound',
+      `the base image, PersistentVolumeClaim ${name}, does not exist; import it with CDI`,
+    );
+  if (isTerminating(image)) return beingDeleted('BaseImageNotReady', image);
+  const phase = annotationOf(image, IMPORT_PHASE);
+  if (phase === 'Succeeded') return undefined;
+  return phase === 'Running'
+    ? waiting('PersitentVolumeClaimCreating', `CDI is still importing the base image into ${nameOf(image)}`)
+    : waiting(
+        'BaseImageNotReady',
+        `the base image in ${nameOf(image)} is not ready: its annotation ${IMPORT_PHASE} is ${phase ?? 'absent'}, not Succeeded; see its DataVolume`,
+      );
+}
+
+export interface Storage {
+  readonly disks: VmDisk[];
+  readonly volumes: VmVolume[];
+  readonly dataVolumeTemplates: DataVolumeTemplate[];
+}
+
+/** A disk that `live` has keeps its name and its template, since another would mean a new and empty disk. */
+export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | undefined): Storage {
+  const { namespace = '', uid = '' } = set.metadata;
+  const { volumes: liveVolumes = [], domain } = live?.spec.template.spec ?? {};
+  const stem =
+    liveVolumes.find(({ name }) => name === 'rootdisk')?.dataVolume?.name ?? `${hostname}-${uid.slice(0, 4)}`;
+  const root = rootDiskOf(set);
+  const added = (set.spec.additionalDisks ?? []).map((disk) => ({
+    ...disk,
+    name: `${stem}-${disk.name ?? ''}`,
+  }));
+
+  const virtio = (name: string, extra?: Partial<VmDisk>): VmDisk => ({
+    name,
+    disk: { bus: 'virtio' },
+    ...extra,
+  });
+  const ioThread = (disk: Disk) => ({ dedicatedIOThread: disk.dedicatedIOThread || undefined });
+  const template = (
+    name: string,
+    disk: Disk,
+    source: DataVolumeTemplate['spec']['source'],
+  ): DataVolumeTemplate =>
+    live?.spec.dataVolumeTemplates?.find(({ metadata }) => metadata.name === name) ?? {
+      metadata: { name },
+      spec: {
+        pvc: {
+          accessModes: [disk.storageAccessMode ?? 'ReadWriteMany'],
+          volumeMode: disk.storageVolumeMode ?? 'Filesystem',
+          // An empty class would turn the cluster's default off.
+          storageClassName: disk.storageClass || undefined,
+          resources: { requests: { storage: `${disk.diskSize}Gi` } },
+        },
+        source,
+      },
+    };
+  const cloudInitNoCloud = {
+    secretRef: { name: userDataName(set) },
+    networkDataSecretRef: { name: networkDataName(set, hostname) },
+  };
+
+  // KubeVirt's lists have one owner each, so disks that someone else attached have to be carried along.
+  const isForeign = ({ name }: { name: string }) =>
+    !['rootdisk', 'cloudinitdisk', FENCING_DISK, stem].includes(name) && !name.startsWith(`${stem}-`);
+  return {
+    disks: inOrderOf(domain?.devices.disks, [
+      virtio('rootdisk', { bootOrder: 1, ...ioThread(root) }),
+      virtio('cloudinitdisk'),
+      virtio(FENCING_DISK, { serial: FENCING_DISK }),
+      ...added.map((disk) => virtio(disk.name, ioThread(disk))),
+      ...(domain?.devices.disks ?? []).filter(isForeign),
+    ]),
+    volumes: inOrderOf(liveVolumes, [
+      { name: 'rootdisk', dataVolume: { name: stem } },
+      { name: 'cloudinitdisk', cloudInitNoCloud },
+      { name: FENCING_DISK, secret: { secretName: KUBECONFIG_SECRET } },
+      ...added.map(({ name }) => ({ name, dataVolume: { name } })),
+      ...liveVolumes.filter(isForeign),
+    ]),
+    dataVolumeTemplates: [
+      template(stem, root, { pvc: { name: root.baseImageVolumeName ?? '', namespace } }),
+      ...added.map((disk) => template(disk.name, disk, { blank: {} })),
+      ...(live?.spec.dataVolumeTemplates ?? []).filter(({ metadata }) => isForeign(metadata)),
+    ],
+  };
+}
+
+/** A guest names its devices by their order. So those that a VM has keep theirs, and new ones come last. */
+export function inOrderOf<Device extends { name: string }>(
+  live: readonly Device[] = [],
+  wanted: readonly Device[],
+): Device[] {
+  const places = new Map(live.map(({ name }, index) => [name, index]));
+  const placeOf = ({ name }: Device) => places.get(name) ?? live.length;
+  return wanted.toSorted((a, b) => placeOf(a) - placeOf(b));
+}

@@ -1,0 +1,79 @@
+import { LABELS, type Net, NetAttachment } from '@plinth/api-director';
+import { compareText, nameOf } from '@plinth/api-kubernetes';
+import {
+  NetworkAttachmentDefinition,
+  SRIOV_NAMESPACE,
+  SriovNetwork,
+  SriovNodePolicy,
+} from '@plinth/api-node-network';
+import { stalled, waiting } from '@plinth/conditions';
+import type { Reader } from '@plinth/runtime';
+import { allOf, type Checked } from '../common/checked';
+import { beside } from '../common/children';
+import type { Network } from '../hosts/networks';
+
+export interface Nic {
+  /** As the Net. */
+  readonly name: string;
+  readonly binding: 'bridge' | 'sriov';
+  /** The NetworkAttachmentDefinition. */
+  readonly multus: string;
+}
+
+/** How a Net reaches the nodes. */
+export interface Wiring {
+  readonly net: string;
+  readonly attachments: readonly NetAttachment[];
+  /** The NetworkAttachmentDefinition to use, once it or the objects that make it exist. */
+  readonly multus: string | undefined;
+}
+
+const isSriov = (attachment: NetAttachment | undefined) => attachment?.status?.attachType === 'sriov';
+
+export async function readWiring(read: Reader, net: Net): Promise<Wiring> {
+  const { name, namespace } = net.metadata;
+  const labels = { [LABELS.attachKey]: net.spec.attachConfiguration };
+  const attachments = await read.list(NetAttachment, { namespace, labels });
+  const found = (multus: string | undefined) => ({ net: name, attachments, multus });
+  if (!isSriov(attachments[0]))
+    return found((await read.get(NetworkAttachmentDefinition, beside(net, name)))?.metadata.name);
+
+  // netconfig names the pair after the attachment. The original's VMs look for one named after the Net.
+  for (const stem of [name, ...attachments.map(({ metadata }) => metadata.name)]) {
+    const network = await read.get(SriovNetwork, {
+      namespace: SRIOV_NAMESPACE,
+      name: `${stem}-sriov-network`,
+    });
+    const policy = await read.get(SriovNodePolicy, {
+      namespace: SRIOV_NAMESPACE,
+      name: `${stem}-sriov-policy`,
+    });
+    if (policy && network?.spec?.networkNamespace === namespace) return found(network?.metadata.name);
+  }
+  return found(undefined);
+}
+
+/** Sorted by subnet, which is what makes `ctlplane` the guest's `enp2s0`. */
+export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[]): Checked<Nic[]> =>
+  allOf(
+    networks
+      .toSorted((a, b) => compareText(a.subnet, b.subnet))
+      .map(({ net }): Checked<Nic> => {
+        const { name } = net.metadata;
+        const { attachments = [], multus } = wirings.find((wiring) => wiring.net === name) ?? {};
+        const [attachment] = attachments;
+        const label = `${LABELS.attachKey}=${net.spec.attachConfiguration}`;
+        if (attachments.length > 1)
+          return {
+            problem: stalled('OSNetError', `several OpenStackNetAttachments are labelled ${label}; keep one`),
+          };
+        if (attachment?.status?.attachType && multus)
+          return { value: { name, binding: isSriov(attachment) ? 'sriov' : 'bridge', multus } };
+        const absent = !attachment?.status?.attachType
+          ? `a configured OpenStackNetAttachment labelled ${label}`
+          : isSriov(attachment)
+            ? `the SriovNetwork and SriovNetworkNodePolicy of ${nameOf(attachment)}`
+            : `NetworkAttachmentDefinition ${name}`;
+        return { problem: waiting('OSNetWaiting', `${nameOf(net)} lacks ${absent}; see its status`) };
+      }),
+  );

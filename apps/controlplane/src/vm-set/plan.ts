@@ -1,0 +1,168 @@
+import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-director';
+import { controllerOf, finalizersOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
+import { VirtualMachine } from '@plinth/api-machines';
+import { done, listSome, waiting } from '@plinth/conditions';
+import { remove, type Step } from '@plinth/runtime';
+import { problemsIn } from '../common/checked';
+import { CONTROLLERS } from '../common/names';
+import { inState, reporting } from '../common/status';
+import { accessOf } from '../guest/access';
+import { dnsOf } from '../guest/dns';
+import { uplinkOf } from '../guest/network-data';
+import { addressBook, reservedHostnames, waitingForAddresses } from '../hosts/addresses';
+import { hostMap, isMarked } from '../hosts/entries';
+import { admit, progressOf, type SetPlan } from '../hosts/set';
+import { buildVms } from './build';
+import { baseImageProblem, networkDataName, userDataName } from './disks';
+import { planFencing } from './fencing';
+import { type Inputs, ownVms } from './gather';
+import { nicsOf } from './nics';
+import { awaitsFirstBoot } from './render';
+import { scale } from './scale';
+
+const isUp = (vm: VirtualMachine | undefined) => vm?.status?.ready === true && !isTerminating(vm);
+
+export function plan(inputs: Inputs): SetPlan {
+  const { set, planes, wirings, baseImage } = inputs;
+  const { roleName, vmCount: count, cores, memory, ctlplaneInterface = '' } = set.spec;
+  const [stored, vms] = [set.status?.vmHosts, ownVms(inputs)];
+  const readyCount = [...vms.values()].filter(isUp).length;
+  const faults = cores < 1 || memory < 1 ? ['cores and memory must be at least 1'] : [];
+  const admission = admit(inputs, {
+    kind: VmSet,
+    count,
+    stored,
+    hasMachines: vms.size > 0,
+    readyCount,
+    faults,
+  });
+  if ('refusal' in admission) return admission.refusal;
+  const { networks, request } = admission;
+
+  const known = stored ? Object.keys(stored) : reservedHostnames(networks, roleName);
+  const { hostnames, toDelete, problem: mismatch } = scale(roleName, count, known, vms);
+  const addressesOf = addressBook(networks, roleName, stored);
+  const addresses = new Map(hostnames.map((hostname) => [hostname, addressesOf(hostname)]));
+
+  const dns = dnsOf({ ...set.spec, dnsServers: set.spec.bootstrapDns }, planes, networks);
+  const access = accessOf(inputs, 'PasswordSecretMissing');
+  const uplink = uplinkOf(networks, ctlplaneInterface, dns);
+  const nics = nicsOf(networks, wirings);
+  // These two keep new VMs from being made. Those that exist are still looked after.
+  const cannotCreate = [
+    inputs.hasKubeVirt || count === 0 ? undefined : notInstalled(VirtualMachine, 'KubeVirt'),
+    baseImageProblem(set, baseImage),
+  ].flatMap((problem) => problem ?? []);
+  const toBuild = [...addresses].filter(([hostname, { isUsable }]) => {
+    const vm = vms.get(hostname);
+    return isUsable && (vm ? !toDelete.includes(vm) : cannotCreate.length === 0);
+  });
+  const building =
+    access.value && uplink.value && nics.value
+      ? buildVms(
+          inputs,
+          { access: access.value, uplink: uplink.value, nics: nics.value },
+          new Map(toBuild.map(([hostname, { shown }]) => [hostname, own(shown, uplink.value.subnet) ?? ''])),
+        )
+      : [];
+  const creates = building.length > 0 && toBuild.some(([hostname]) => !inputs.vms.has(hostname));
+
+  return {
+    steps: [
+      request,
+      ...reporting([
+        ...(mismatch ? [mismatch] : []),
+        ...problemsIn(access, uplink, nics),
+        ...cannotCreate,
+        ...waitingForAddresses(addresses),
+      ]),
+      planFencing(set, inputs.fencing),
+      ...building,
+      ...toDelete.map(deletion),
+      removeLeftovers(inputs, hostnames),
+    ],
+    // A new VM boots with the addresses that were read, and a host that is dropped gives its own up.
+    irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
+    hosts: hostMap(
+      [...addresses].map(([hostname, { shown }]) => entryOf(set, hostname, shown, vms.get(hostname))),
+    ),
+    readyCount,
+    progress: progressOf({
+      machine: 'VirtualMachine',
+      count,
+      hosts: hostnames.length,
+      pending: hostnames.flatMap((hostname) => {
+        const vm = vms.get(hostname);
+        if (vm && (isTerminating(vm) || toDelete.includes(vm))) return `${nameOf(vm)} is being deleted`;
+        return isUp(vm) ? [] : `VirtualMachine ${hostname} ${howItStands(set, vm)}`;
+      }),
+    }),
+  };
+}
+
+function howItStands({ spec }: VmSet, vm: VirtualMachine | undefined): string {
+  const { created, printableStatus } = vm?.status ?? {};
+  if (spec.runStrategy === 'Halted') return 'is halted by runStrategy';
+  if (!created && !awaitsFirstBoot(vm) && spec.runStrategy === 'Manual')
+    return 'is stopped, and stays so until someone runs "virtctl start"';
+  return `is not ready${printableStatus ? ` (${printableStatus})` : ''}`;
+}
+
+const entryOf = (
+  set: VmSet,
+  hostname: string,
+  ipaddresses: Record<string, string>,
+  vm: VirtualMachine | undefined,
+): HostStatus => ({
+  hostname,
+  ipaddresses,
+  hostRef: vm && hostname,
+  provisioningState: isUp(vm) ? 'Provisioned' : vm?.status?.created ? 'Provisioning' : 'Waiting',
+  annotatedForDeletion: vm && isMarked(vm),
+  userDataSecretName: vm && userDataName(set),
+  networkDataSecretName: vm && networkDataName(set, hostname),
+});
+
+const deletion = (vm: VirtualMachine): Step => ({
+  id: `deletion of ${vm.metadata.name}`,
+  writes: [remove(VirtualMachine, vm)],
+  outcome: done,
+  failureReason: 'KubevirtError',
+  notice: { reason: 'VirtualMachineDeleted', message: `Deleted ${nameOf(vm)} and its disks` },
+});
+
+/** The network data of hosts that are gone. */
+function removeLeftovers({ set, secrets }: Inputs, hostnames: readonly string[]): Step {
+  const wanted = new Set(hostnames.map((hostname) => networkDataName(set, hostname)));
+  const leftovers = [...secrets].filter(
+    ([name, secret]) =>
+      name.endsWith('-networkdata') && !wanted.has(name) && isOwnedBy(secret, set, CONTROLLERS.vmSet),
+  );
+  return {
+    id: 'leftovers',
+    writes: leftovers.map(([, secret]) => remove(Secret, secret)),
+    outcome: done,
+    failureReason: 'CloudInitSecretError',
+  };
+}
+
+/** The set outlasts its VMs, so that their addresses are not issued again while they run. */
+export function planTeardown(inputs: Inputs): SetPlan {
+  const { set } = inputs;
+  // `kubectl delete --cascade=orphan` adds this finalizer, and then takes the owner off each VM.
+  const vms = finalizersOf(set).includes('orphan') ? [] : [...ownVms(inputs).values()].filter(controllerOf);
+  const progress = inState(
+    'Deprovisioning',
+    waiting(
+      'VirtualMachineDeprovisioning',
+      `deletion waits for KubeVirt to remove ${listSome(vms.map(nameOf))}`,
+    ),
+  );
+  return {
+    steps: [...vms.map(deletion), ...reporting(vms.length > 0 ? [progress] : [])],
+    irreversible: vms.length === 0,
+    hosts: set.status?.vmHosts,
+    readyCount: vms.filter(isUp).length,
+    progress,
+  };
+}

@@ -1,0 +1,99 @@
+import { GROUP, LABELS, ownerLabels, type VmSet } from '@plinth/api-director';
+import { annotationOf, type Manifest } from '@plinth/api-kubernetes';
+import type { VirtualMachine, VmInterface } from '@plinth/api-machines';
+import { childMetadata } from '../common/children';
+import { CONTROLLERS } from '../common/names';
+import { type Dns, podDns } from '../guest/dns';
+import { canMigrate, inOrderOf, storageOf } from './disks';
+import type { Nic } from './nics';
+
+/** On a VM from its creation until it has run. After that a stopped VM stays stopped: it may have been fenced. */
+export const FIRST_BOOT = 'plinth.internal/awaits-first-boot';
+
+export const awaitsFirstBoot = (vm: VirtualMachine | undefined): boolean =>
+  !vm || (annotationOf(vm, FIRST_BOOT) !== undefined && !vm.status?.created);
+
+export interface VmSettings {
+  readonly set: VmSet;
+  readonly nics: readonly Nic[];
+  readonly dns: Dns;
+}
+
+export function renderVm(
+  { set, nics, dns }: VmSettings,
+  hostname: string,
+  live: VirtualMachine | undefined,
+): Manifest<VirtualMachine> {
+  const { cores, memory, nodeSelector, ioThreadsPolicy, blockMultiQueue, evictionStrategy, runStrategy } =
+    set.spec;
+  const { disks, volumes, dataVolumeTemplates } = storageOf(set, hostname, live);
+  const before = live?.spec.template.spec;
+  const interfaces: VmInterface[] = [
+    { name: 'default', model: 'virtio', masquerade: {} },
+    ...nics.map(({ name, binding }) =>
+      binding === 'sriov' ? { name, sriov: {} } : { name, model: 'virtio', bridge: {} },
+    ),
+  ];
+  const apart = {
+    labelSelector: {
+      matchExpressions: [{ key: `${GROUP}/name`, operator: 'In', values: [set.metadata.name] }],
+    },
+    topologyKey: 'kubernetes.io/hostname',
+  };
+
+  return {
+    metadata: {
+      ...childMetadata(set, CONTROLLERS.vmSet, hostname),
+      annotations: awaitsFirstBoot(live) ? { [FIRST_BOOT]: 'true' } : undefined,
+    },
+    spec: {
+      runStrategy,
+      dataVolumeTemplates,
+      template: {
+        metadata: {
+          labels: {
+            ...ownerLabels(set, CONTROLLERS.vmSet),
+            [LABELS.hostname]: hostname,
+            'kubevirt.io/vm': hostname,
+          },
+        },
+        spec: {
+          hostname,
+          terminationGracePeriodSeconds: 0,
+          evictionStrategy: canMigrate(set) ? (evictionStrategy ?? 'LiveMigrate') : 'None',
+          nodeSelector: Object.keys(nodeSelector ?? {}).length > 0 ? nodeSelector : undefined,
+          affinity: {
+            podAntiAffinity: {
+              preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: apart }],
+            },
+          },
+          ...podDns(dns),
+          domain: {
+            cpu: { cores },
+            resources: { requests: { memory: `${memory}Gi` } },
+            // KubeVirt's webhooks fill in these two and the MAC addresses. Without them the guest would see a new machine.
+            machine: before?.domain.machine,
+            firmware: before?.domain.firmware,
+            ioThreadsPolicy,
+            devices: {
+              disks,
+              interfaces: inOrderOf(before?.domain.devices.interfaces, interfaces).map((nic) => ({
+                ...nic,
+                macAddress: before?.domain.devices.interfaces?.find(({ name }) => name === nic.name)
+                  ?.macAddress,
+              })),
+              rng: {},
+              networkInterfaceMultiqueue: true,
+              blockMultiQueue: blockMultiQueue || undefined,
+            },
+          },
+          volumes,
+          networks: inOrderOf(before?.networks, [
+            { name: 'default', pod: {} },
+            ...nics.map(({ name, multus }) => ({ name, multus: { networkName: multus } })),
+          ]),
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,538 @@
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BackupRequest, Client, ControlPlane, IpSet, NetConfig, VmSet } from '@plinth/api-director';
+import { ConfigMap, Event, Namespace, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
+import { VirtualMachine } from '@plinth/api-machines';
+import { SRIOV_NAMESPACE } from '@plinth/api-node-network';
+import { until } from '@plinth/lab';
+import { baseImage } from '@plinth/lab-machines';
+import { parse } from 'yaml';
+import {
+  addressesIn,
+  backup,
+  bridge,
+  client,
+  CONTROL,
+  controlPlane,
+  G,
+  generatedSecrets,
+  INTERNAL,
+  MARK,
+  object,
+  ODD_PASSWORD,
+  PASSWORD_FILE,
+  passwordFile,
+  role,
+  secret,
+  sshSecret,
+  TENANT,
+  vmSet,
+} from './fixtures';
+import { needsPerson, Stage, startControlplane, useLab, world, writes } from './harness';
+
+useLab();
+
+const PLANE = [ControlPlane, 'overcloud'];
+const SET = [VmSet, 'controller'];
+const editRole = (stage, controller) => stage.respec(...PLANE, { virtualMachineRoles: { controller } });
+const startsIn = ({ namespace }) => world.kubevirt.starts.filter((key) => key.startsWith(`${namespace}/`));
+const nicsOf = (vm) => vm.spec.template.spec.networks.map(({ name }) => name);
+
+describe('stories', () => {
+  test.concurrent(
+    'keys and passwords are made once, outlive the control plane, and are never silently replaced',
+    async () => {
+      const stage = await Stage.empty();
+      await stage.put(stage.netConfig(), controlPlane({}));
+      const { status } = await stage.provisioned(...PLANE);
+      expect(status).toMatchObject({
+        ospVersion: '16.2',
+        vipStatus: {},
+        provisioningStatus: { desiredCount: 0, readyCount: 0 },
+      });
+
+      const made = await stage.list(Secret);
+      const [identity, authorized] = await Promise.all(
+        ['identity', 'authorized_keys'].map((key) => stage.secretText('osp-controlplane-ssh-keys', key)),
+      );
+      const { parameter_defaults: passwords } = parse(
+        await stage.secretText('tripleo-passwords', PASSWORD_FILE),
+      );
+      const keygen = (privateKey, flag) => {
+        const file = join(world.lab.folder, 'identity');
+        writeFileSync(file, privateKey, { mode: 0o600 });
+        return execFileSync('ssh-keygen', [flag, '-f', file], { encoding: 'utf8' });
+      };
+      expect(keygen(identity, '-y')).toBe(authorized);
+      expect(keygen(identity, '-l')).toMatch(/^4096 .*RSA/);
+      expect(keygen(passwords.MigrationSshKey.private_key, '-y')).toBe(passwords.MigrationSshKey.public_key);
+      expect(Object.keys(passwords)).toHaveLength(61);
+      const visible = JSON.stringify([
+        await stage.list(Event),
+        await stage.list(ConfigMap),
+        status,
+        world.app.output(),
+      ]);
+      for (const value of [passwords.AdminPassword, identity.split('\n')[3]])
+        expect(visible).not.toContain(value);
+
+      await stage.delete(...PLANE);
+      await stage.gone(Client, 'openstackclient');
+      await stage.put(controlPlane({}));
+      await stage.provisioned(...PLANE);
+      expect(await stage.list(Secret)).toEqual(made);
+
+      await stage.delete(Secret, 'osp-controlplane-ssh-keys');
+      const lost = await stage.reports(
+        ...PLANE,
+        'Error/GeneratedSecretLost',
+        'osp-controlplane-ssh-keys',
+        'plinth.internal/secrets-exist',
+      );
+      expect(needsPerson(lost)).toBe(true);
+      expect(await stage.names(Secret)).toEqual(['tripleo-passwords']);
+      await stage.patch(...PLANE, { metadata: { annotations: { 'plinth.internal/secrets-exist': null } } });
+      await stage.provisioned(...PLANE);
+      expect(await stage.secretText('osp-controlplane-ssh-keys', 'identity')).not.toBe(identity);
+      expect(await stage.get(Secret, 'tripleo-passwords')).toEqual(made[1]);
+    },
+  );
+
+  test.concurrent(
+    'scale-down takes the marked VM alone, and scaling back gives it its old addresses',
+    async () => {
+      const networks = ['ctlplane', 'internal_api', 'tenant'];
+      const stage = await Stage.furnished(
+        { networks: [CONTROL, INTERNAL, TENANT] },
+        controlPlane({ controller: role('Controller', 3, { networks }) }, { openStackRelease: 'wallaby' }),
+      );
+      const vips = addressesIn((await stage.provisioned(...PLANE)).status.vipStatus);
+      expect(vips).toEqual({
+        controlplane: { ctlplane: '10.0.0.10/24', internal_api: '10.0.1.10/24' },
+        ovndbs: { internal_api: '10.0.1.11/24' },
+        redis: { internal_api: '10.0.1.12/24' },
+      });
+      const [before, vms] = [
+        addressesIn((await stage.get(...SET)).status.vmHosts),
+        await stage.uids(VirtualMachine),
+      ];
+      const published = (await stage.get(NetConfig, 'cloud')).status.hosts;
+      expect(Object.keys(vms)).toEqual(['controller-0', 'controller-1', 'controller-2']);
+      expect(Object.keys(before['controller-1'])).toEqual(networks);
+
+      await editRole(stage, { roleCount: 2 });
+      const advice = [`${G}/delete-host=true`, 'exactly 1', 'controller-1'];
+      expect(
+        needsPerson(await stage.reports(...SET, 'Waiting/VirtualMachineAnnotationMissmatch', ...advice)),
+      ).toBe(true);
+      await stage.reports(
+        ...PLANE,
+        'Waiting/OpenStackVMSetInitialize',
+        'OpenStackVMSet controller',
+        ...advice,
+      );
+      expect(await stage.uids(VirtualMachine)).toEqual(vms);
+
+      world.kubevirt.hold(stage.ref('controller-1'), 'deletion');
+      await stage.patch(VirtualMachine, 'controller-1', MARK);
+      await stage.reports(
+        ...PLANE,
+        'Deprovisioning/OpenStackVMSetDeprovisioning',
+        'controller-1 is being deleted',
+      );
+      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual(before);
+      world.kubevirt.release(stage.ref('controller-1'));
+      expect(addressesIn((await stage.provisioned(...PLANE)).status.vipStatus)).toEqual(vips);
+      expect(await stage.uids(VirtualMachine)).toEqual({ ...vms, 'controller-1': undefined });
+      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual({
+        ...before,
+        'controller-1': undefined,
+      });
+      expect(await stage.get(Secret, 'controller-controller-1-networkdata')).toBeUndefined();
+      await stage.until(NetConfig, 'cloud', ({ status }) =>
+        expect(status.hosts).toEqual({ ...published, 'controller-1': undefined }),
+      );
+
+      await editRole(stage, { roleCount: 3 });
+      // The first status of the new generation that says Provisioned must have the third VM behind it.
+      await stage.provisioned(...PLANE);
+      expect((await stage.get(VirtualMachine, 'controller-1')).status.ready).toBe(true);
+      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual(before);
+      expect(parse(await stage.secretText('controller-controller-1-networkdata', 'networkdata'))).toEqual({
+        version: 2,
+        ethernets: { enp2s0: { addresses: [before['controller-1'].ctlplane], gateway4: '10.0.0.1' } },
+      });
+    },
+  );
+
+  test.concurrent('each missing part is named, and work resumes when it arrives', async () => {
+    const stage = await Stage.empty();
+    const plane = controlPlane(
+      { controller: role('Controller', 1) },
+      { passwordSecret: 'root', caConfigMap: 'ca' },
+    );
+    await stage.put(...generatedSecrets(), plane);
+    await stage.reports(...PLANE, 'Waiting/SecretMissing', 'Secret root', 'ConfigMap ca', 'ctlplane');
+    await stage.put(secret('root', { password: 'under another key' }));
+    await stage.reports(...PLANE, 'Waiting/ConfigMapMissing', 'ConfigMap ca');
+    await stage.put(object(ConfigMap, 'ca', { data: { 'ca.crt': 'certificate' } }));
+    await stage.reports(...PLANE, 'Waiting/OSNetNotFound', 'ooo-subnetname=ctlplane');
+    await stage.put(stage.netConfig());
+    await stage.reports(
+      ...PLANE,
+      'Error/PasswordSecretError',
+      'OpenStackVMSet controller',
+      'NodeRootPassword',
+      'Secret root',
+    );
+    await stage.put(secret('root', { NodeRootPassword: ODD_PASSWORD }));
+    await stage.reports(...SET, 'Waiting/PersitentVolumeClaimNotFound', 'PersistentVolumeClaim base');
+    await stage.put(baseImage({ name: 'base' }, 'Running'));
+    await stage.reports(...SET, 'Waiting/PersitentVolumeClaimCreating');
+    await stage.reports(...PLANE, 'Waiting/OpenStackVMSetInitialize', 'PersistentVolumeClaim base');
+    expect(await stage.names(VirtualMachine)).toEqual([]);
+    await stage.put(baseImage({ name: 'base' }));
+    await stage.provisioned(...PLANE);
+    expect((await stage.get(...SET)).status.baseImageDVReady).toBe(true);
+  });
+
+  test.concurrent(
+    'a role and the client get what the spec says, and lose what it no longer does',
+    async () => {
+      const idm = { IdMServer: 'a', IdMAdminUser: 'b', IdMAdminPassword: 'c', IdMRealm: 'd' };
+      const controller = role('Controller', 1, {
+        isTripleoRole: false,
+        ioThreadsPolicy: 'auto',
+        networks: ['tenant', 'ctlplane'],
+      });
+      const stage = await Stage.furnished(
+        { networks: [CONTROL, TENANT] },
+        secret('root', { NodeRootPassword: 'secret' }),
+        secret('idm', idm),
+        object(ConfigMap, 'ca'),
+        controlPlane(
+          { controller },
+          { passwordSecret: 'root', idmSecret: 'idm', caConfigMap: 'ca', domainName: 'own.example.org' },
+        ),
+      );
+      await stage.provisioned(...PLANE);
+      const vm = await stage.get(VirtualMachine, 'controller-0');
+      expect((await stage.get(...SET)).spec.isTripleoRole).toBe(false);
+      expect(vm.spec.template.spec.domain.ioThreadsPolicy).toBe('auto');
+      expect(nicsOf(vm)).toEqual(['default', 'ctlplane', 'tenant']);
+      expect(await stage.secretText('controller-cloudinit', 'userdata')).toMatch(
+        /own\.example\.org[^]*root:secret/,
+      );
+      expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).toMatch(
+        /IPA_SERVER[^]*ca-certs/,
+      );
+
+      await stage.respec(...PLANE, {
+        passwordSecret: null,
+        idmSecret: null,
+        caConfigMap: null,
+        virtualMachineRoles: { controller: { networks: ['ctlplane'], cores: 8 } },
+      });
+      await stage.provisioned(...PLANE);
+      const [set, updated] = [await stage.get(...SET), await stage.get(VirtualMachine, 'controller-0')];
+      expect(await stage.secretText('controller-cloudinit', 'userdata')).not.toContain('root:');
+      expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).not.toMatch(
+        /IPA_SERVER|ca-certs/,
+      );
+      expect(set.metadata.labels).not.toHaveProperty(['ooo-subnetname/tenant']);
+      expect(Object.keys(set.status.vmHosts['controller-0'].ipaddresses)).toEqual(['ctlplane']);
+      expect([updated.metadata.uid, updated.spec.template.spec.domain.cpu, nicsOf(updated)]).toEqual([
+        vm.metadata.uid,
+        { cores: 8 },
+        ['default', 'ctlplane'],
+      ]);
+      expect(startsIn(stage)).toHaveLength(1);
+      await stage.until(NetConfig, 'cloud', ({ status }) =>
+        expect(status.hosts['controller-0'].ipaddresses).not.toHaveProperty('tenant'),
+      );
+    },
+  );
+
+  test.concurrent("a removed role's VMs wait for their marks, and then its VMSet goes", async () => {
+    const stage = await Stage.furnished(
+      {},
+      controlPlane({ controller: role('Controller', 1), spare: role('Spare', 0) }),
+    );
+    expect((await stage.provisioned(...PLANE)).status.provisioningStatus).toMatchObject({
+      desiredCount: 2,
+      readyCount: 2,
+    });
+    await stage.respec(...PLANE, {
+      virtualMachineRoles: { controller: null, spare: { roleName: 'Renamed' } },
+    });
+    await stage.reports(...PLANE, 'Waiting/', 'OpenStackVMSet controller', 'delete-host');
+    await stage.gone(VmSet, 'spare');
+    expect(await stage.names(VirtualMachine)).toEqual(['controller-0']);
+    await stage.patch(VirtualMachine, 'controller-0', MARK);
+    await stage.provisioned(...PLANE);
+    expect([await stage.names(VmSet), await stage.names(VirtualMachine)]).toEqual([['renamed'], []]);
+  });
+
+  test.concurrent(
+    'a missing password is added beside the rest, and a broken file is left alone',
+    async () => {
+      const broken = `${passwordFile()}  - hunter2: [`;
+      const stage = await Stage.furnished(
+        {},
+        secret('tripleo-passwords', { [PASSWORD_FILE]: broken }),
+        controlPlane({}),
+      );
+      const { status } = await stage.reports(...PLANE, 'Error/TripleoPasswordsSecretError', 'not valid YAML');
+      expect(JSON.stringify(status)).not.toContain('hunter2');
+      expect(await stage.secretText('tripleo-passwords', PASSWORD_FILE)).toBe(broken);
+
+      await stage.put(secret('tripleo-passwords', { [PASSWORD_FILE]: passwordFile(['NovaPassword']) }));
+      await stage.provisioned(...PLANE);
+      expect(parse(await stage.secretText('tripleo-passwords', PASSWORD_FILE)).parameter_defaults).toEqual({
+        ...parse(passwordFile()).parameter_defaults,
+        NovaPassword: expect.stringMatching(/^[a-z0-9]{25}$/),
+      });
+    },
+  );
+
+  test.concurrent('a failed first start is retried, and a VM that its peer fences stays off', async () => {
+    const stage = await Stage.furnished();
+    world.kubevirt.hold(stage.ref('controller-0'), 'start');
+    await stage.put(vmSet('Controller', 1));
+    await stage.reports(...SET, 'Error/KubevirtError', 'cannot start VirtualMachine controller-0');
+    world.kubevirt.release(stage.ref('controller-0'));
+    await stage.provisioned(...SET);
+
+    const kubeconfig = await stage.secretText('osp-director-operator-fencing-kubeconfig', 'kubeconfig');
+    expect(kubeconfig).not.toContain('insecure');
+    const file = join(world.lab.folder, 'fencing');
+    writeFileSync(file, kubeconfig);
+    const asAgent = (...args) => world.lab.kubectl([`--kubeconfig=${file}`, ...args]);
+    expect(await asAgent('get', 'virtualmachines', '-o', 'name')).toContain('controller-0');
+    await expect(asAgent('get', 'secrets')).rejects.toThrow('Forbidden');
+    const vms = `/apis/subresources.kubevirt.io/v1/namespaces/${stage.namespace}/virtualmachines`;
+    await asAgent('replace', '--raw', `${vms}/controller-0/stop`, '-f', '/dev/null');
+    const stopped = await stage.reports(
+      ...SET,
+      'Provisioning/VirtualMachineProvisioning',
+      'controller-0 is stopped',
+    );
+    expect(stopped.status.provisioningStatus.readyCount).toBe(0);
+    await stage.respec(...SET, { memory: 8 });
+    await stage.reports(...SET, 'Provisioning/', 'controller-0 is stopped');
+    expect(startsIn(stage)).toHaveLength(1);
+
+    world.kubevirt.hold(stage.ref('controller-0'), 'deletion');
+    await stage.delete(...SET);
+    await stage.reports(...SET, 'Deprovisioning/', 'deletion waits', 'controller-0');
+    world.kubevirt.release(stage.ref('controller-0'));
+    await stage.gone(...SET);
+    await stage.gone(Secret, 'controller-cloudinit');
+    expect(await stage.names(Secret)).toEqual(
+      expect.arrayContaining([
+        'osp-director-operator-fencing-kubeconfig',
+        'osp-director-operator-fencing-sa',
+      ]),
+    );
+  });
+
+  test.concurrent(
+    'a v1beta1 set with flat disk fields works, on a bridge and on SR-IOV, and drops hosts that were never built',
+    async () => {
+      await Stage.empty(SRIOV_NAMESPACE);
+      const stage = await Stage.empty();
+      const fast = { nodeSriovConfigurationPolicy: { desiredState: { port: 'ens1f0', numVfs: 8 } } };
+      const flat = {
+        rootDisk: undefined,
+        diskSize: 30,
+        baseImageVolumeName: 'base',
+        storageAccessMode: 'ReadWriteOnce',
+        storageClass: '',
+      };
+      await stage.put(
+        stage.netConfig({
+          attachConfigurations: { main: bridge('br-flat'), fast },
+          networks: [
+            CONTROL,
+            { ...TENANT, subnets: [{ ...TENANT.subnets[0], attachConfiguration: 'fast' }] },
+          ],
+        }),
+        vmSet('Controller', 3, { ...flat, networks: ['ctlplane', 'tenant'] }),
+      );
+      await stage.reports(...SET, 'Waiting/DeploymentSecretMissing', 'Secret osp-controlplane-ssh-keys');
+      await stage.until(...SET, ({ status }) => expect(Object.keys(status.vmHosts)).toHaveLength(3));
+      await stage.respec(...SET, { vmCount: 1 });
+      await stage.put(sshSecret(), baseImage({ name: 'base' }));
+      const { metadata, status } = await stage.provisioned(...SET);
+      expect([Object.keys(status.vmHosts), await stage.names(VirtualMachine)]).toEqual([
+        ['controller-0'],
+        ['controller-0'],
+      ]);
+
+      const { spec } = await stage.get(VirtualMachine, 'controller-0');
+      expect(spec.dataVolumeTemplates).toEqual([
+        {
+          metadata: { name: `controller-0-${metadata.uid.slice(0, 4)}` },
+          spec: {
+            pvc: {
+              accessModes: ['ReadWriteOnce'],
+              volumeMode: 'Filesystem',
+              resources: { requests: { storage: '30Gi' } },
+            },
+            source: { pvc: stage.ref('base') },
+          },
+        },
+      ]);
+      expect(spec.template.spec.evictionStrategy).toBe('None');
+      expect(spec.template.spec.domain.devices.interfaces.at(-1)).toEqual({ name: 'tenant', sriov: {} });
+      expect(spec.template.spec.networks.at(-1).multus.networkName).toBe('fast-sriov-sriov-network');
+    },
+  );
+
+  test.concurrent(
+    "nobody gets another's role, host or VM, and a second control plane stands back",
+    async () => {
+      const stage = await Stage.furnished(
+        {},
+        object(IpSet, 'first', { spec: { roleName: 'Taken', hostCount: 1 } }),
+        controlPlane({}),
+      );
+      await stage.provisioned(IpSet, 'first');
+      await stage.provisioned(...PLANE);
+      await stage.put(
+        controlPlane({ controller: role('Controller', 1) }, {}, 'another'),
+        vmSet('TAKEN', 1),
+        client({}, 'taken'),
+      );
+      await stage.reports(ControlPlane, 'another', 'Error/DuplicateControlPlane', 'overcloud');
+      const set = await stage.reports(VmSet, 'taken', 'Error/DuplicateRoleName', 'OpenStackIPSet first');
+      expect([set.metadata.labels, set.status.vmHosts]).toEqual([undefined, {}]);
+      // The client's role is its own, but its host would be the IPSet's `taken-0`.
+      const { status } = await stage.reports(Client, 'taken', 'Waiting/WaitingOnIPsForHost', 'host taken-0');
+      expect(addressesIn(status.netStatus)).toEqual({ 'taken-0': {} });
+      await stage.delete(Client, 'taken');
+
+      const theirs = await stage.put(
+        object(VirtualMachine, 'taken-0', {
+          spec: { runStrategy: 'Halted', template: { spec: { domain: { devices: {} } } } },
+        }),
+      );
+      await stage.delete(IpSet, 'first');
+      await stage.reports(
+        VmSet,
+        'taken',
+        'Error/KubevirtError',
+        'VirtualMachine taken-0 was made by someone else',
+      );
+      await stage.delete(VmSet, 'taken');
+      await stage.gone(VmSet, 'taken');
+      const { metadata, spec } = await stage.get(VirtualMachine, 'taken-0');
+      expect([metadata.deletionTimestamp, spec, await stage.names(VmSet)]).toEqual([
+        undefined,
+        theirs.spec,
+        [],
+      ]);
+    },
+  );
+
+  test.concurrent(
+    'the client pod is replaced once when its image or networks change, and keeps its volumes',
+    async () => {
+      const stage = await Stage.furnished({ networks: [CONTROL, INTERNAL], dnsServers: ['192.0.2.53'] });
+      await stage.put(
+        client({
+          cloudName: '$(HOME)',
+          deploymentSSHSecret: 'osp-controlplane-ssh-keys',
+          idmSecret: 'idm',
+          storageClass: '',
+        }),
+      );
+      await stage.reports(Client, 'admin', 'Waiting/IdmSecretMissing', 'Secret idm');
+      await stage.respec(Client, 'admin', { idmSecret: null });
+      await stage.provisioned(Client, 'admin');
+      const [{ spec }, volumes] = [await stage.get(Pod, 'admin'), await stage.uids(PersistentVolumeClaim)];
+      expect(spec.securityContext).toEqual({ runAsUser: 42401, runAsGroup: 42401 });
+      expect(spec).toMatchObject({ dnsPolicy: 'None', dnsConfig: { nameservers: ['192.0.2.53'] } });
+      expect(spec.containers[0].image).toBe('registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2');
+      expect(spec.containers[0].env).toEqual(
+        expect.arrayContaining([
+          { name: 'OS_CLOUD', value: '$$(HOME)' },
+          { name: 'FQDN', value: 'admin.example.org' },
+        ]),
+      );
+      expect((await stage.get(PersistentVolumeClaim, 'admin-cloud-admin')).spec).not.toHaveProperty(
+        'storageClassName',
+      );
+
+      await stage.respec(Client, 'admin', { imageURL: 'example.org/client:2' });
+      await stage.provisioned(Client, 'admin');
+      expect((await stage.get(Pod, 'admin')).spec.initContainers[0].image).toBe('example.org/client:2');
+      await stage.respec(Client, 'admin', { networks: ['internal_api', 'ctlplane'] });
+      await stage.provisioned(Client, 'admin');
+      expect(
+        JSON.parse((await stage.get(Pod, 'admin')).metadata.annotations['k8s.v1.cni.cncf.io/networks']),
+      ).toEqual([
+        { ...stage.ref('internalapi-static'), ips: ['10.0.1.10/24'] },
+        { ...stage.ref('ctlplane-static'), ips: ['10.0.0.10/24'] },
+      ]);
+      const podWrites = writes().filter(
+        ({ namespace, resource }) => namespace === stage.namespace && resource === 'pods',
+      );
+      expect(podWrites.map(({ verb }) => verb)).toEqual(['create', 'delete', 'create', 'delete', 'create']);
+      expect(await stage.uids(PersistentVolumeClaim)).toEqual(volumes);
+    },
+  );
+
+  test.concurrent(
+    'a quiescing backup pauses ready objects, which go on when it is done; then the namespace can be deleted',
+    async () => {
+      const stage = await Stage.furnished({}, controlPlane({}), vmSet('Controller', 1), client());
+      const objects = [PLANE, SET, [Client, 'admin']];
+      for (const each of objects) await stage.provisioned(...each);
+      await stage.put(backup('Quiescing'));
+      await stage.editWhilePaused([
+        [...PLANE, { openStackRelease: '17.0', additionalServiceVIPs: {} }],
+        [...SET, { cores: 4 }],
+        [Client, 'admin', { cloudName: 'other' }],
+      ]);
+      expect((await stage.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(2);
+      expect((await stage.get(...PLANE)).status.ospVersion).toBe('16.2');
+      await stage.delete(BackupRequest, 'backup');
+      for (const each of objects) await stage.provisioned(...each);
+      expect((await stage.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(4);
+      expect((await stage.get(...PLANE)).status.ospVersion).toBe('17.0');
+
+      await stage.deleteNamespace();
+      await until(async () =>
+        expect([await stage.names(VmSet), await stage.names(VirtualMachine)]).toEqual([[], []]),
+      );
+      await stage.gone(Namespace, stage.namespace);
+    },
+  );
+});
+
+describe('at rest', () => {
+  test("other people's pods and Secrets wake nothing, and a restart writes nothing", async () => {
+    const stage = await Stage.furnished({}, controlPlane({}));
+    await stage.provisioned(...PLANE);
+    await world.netconfig.idle();
+    await world.app.idle();
+    const passes = () => world.app.metric('controller_runtime_reconcile_total');
+    const before = await passes();
+    const labels = { [`${G}/controller`]: 'osp-vmset' };
+    await stage.put(
+      secret('unrelated', {}),
+      object(Pod, 'launcher', { spec: { containers: [{ name: 'a', image: 'a' }] } }, { labels }),
+    );
+    await world.app.idle();
+    expect(await passes()).toBe(before);
+
+    await world.app.stop('SIGTERM');
+    const written = writes().length;
+    world.app = await startControlplane();
+    await world.app.idle();
+    expect(await passes()).toBeGreaterThan(20);
+    expect(writes().slice(written)).toEqual([]);
+  });
+});

@@ -1,0 +1,192 @@
+import * as director from '@plinth/api-director';
+import * as kubernetes from '@plinth/api-kubernetes';
+import { currentState, findCondition, isReady } from '@plinth/conditions';
+import { isWrite, Lab, mentioning, until } from '@plinth/lab';
+import { baseImage, MACHINE_KINDS, SimulatedKubeVirt, SimulatedMetal3 } from '@plinth/lab-machines';
+import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import { generatedSecrets, HOSTS, netConfig, object } from './fixtures';
+
+const { Event, Namespace, Secret, secretValue } = kubernetes;
+const FOREIGN_KINDS = [...NETWORK_KINDS, ...MACHINE_KINDS];
+const KINDS = [
+  ...Object.values({ ...director, ...kubernetes }).filter((value) => value.plural),
+  ...FOREIGN_KINDS,
+];
+export const kindOf = ({ kind }) => KINDS.find((candidate) => candidate.kind === kind);
+
+/** The lab of the test file at hand. */
+export const world = {};
+
+export const startControlplane = (options) =>
+  world.lab.startApp('controlplane', { server: world.kubevirt.proxy.url, ...options });
+
+export async function startApps() {
+  [world.netconfig, world.app] = await Promise.all([world.lab.startApp('netconfig'), startControlplane()]);
+}
+
+/** Gives the file a cluster of its own, with both bundles running as processes under their own RBAC. */
+export function useLab({ foreignKinds = FOREIGN_KINDS, apps = true } = {}) {
+  beforeAll(async () => {
+    const lab = (world.lab = await Lab.start({
+      crds: ['deploy/crds/netconfig', 'deploy/crds/controlplane'],
+      foreignKinds,
+    }));
+    await SimulatedNmstate.start(lab);
+    world.kubevirt = await SimulatedKubeVirt.start(lab);
+    world.metal3 = await SimulatedMetal3.start(lab);
+    await lab.client.create(Namespace, object(Namespace, HOSTS));
+    if (apps) await startApps();
+  }, 600_000);
+
+  afterAll(async () => {
+    // A namespace that is being deleted refuses new objects with 403 too.
+    const forbidden = world.lab
+      ?.audit()
+      .filter(({ code, namespace }) => code === 403 && !deleted.has(namespace));
+    await world.lab?.stop();
+    expect(forbidden).toEqual([]);
+  });
+}
+
+/** Every write of the apps so far, Leases aside. */
+export const writes = () =>
+  world.lab.audit().filter((request) => isWrite(request) && request.resource !== 'leases');
+
+const deleted = new Set();
+let stages = 0;
+
+/** A namespace for one test, and the moves that tests make in it. */
+export class Stage {
+  static async empty(name = `test-${++stages}`) {
+    await world.lab.client.create(Namespace, object(Namespace, name));
+    return new Stage(name);
+  }
+
+  /** With networks, keys, passwords and a base image. */
+  static async furnished(networks = {}, ...objects) {
+    const stage = await Stage.empty();
+    await stage.put(
+      stage.netConfig(networks),
+      ...generatedSecrets(),
+      baseImage({ name: 'base' }),
+      ...objects,
+    );
+    return stage;
+  }
+
+  constructor(namespace, api = world.lab.client) {
+    Object.assign(this, { namespace, api });
+  }
+
+  /** Bridges are cluster-wide, so each stage has its own. */
+  netConfig(spec) {
+    return netConfig(`br-${this.namespace}`, spec);
+  }
+
+  ref(name) {
+    return { namespace: this.namespace, name };
+  }
+
+  get(kind, name) {
+    return this.api.get(kind, this.ref(name));
+  }
+
+  async list(kind, labels) {
+    return (await this.api.list(kind, { namespace: this.namespace, labels })).items;
+  }
+
+  async names(kind, labels) {
+    return (await this.list(kind, labels)).map(({ metadata }) => metadata.name);
+  }
+
+  async uids(kind) {
+    return Object.fromEntries((await this.list(kind)).map(({ metadata }) => [metadata.name, metadata.uid]));
+  }
+
+  async secretText(name, key) {
+    return secretValue(await this.get(Secret, name), key);
+  }
+
+  /** Creates or replaces objects, and gives each the status that it carries. Resolves to the last. */
+  async put(...objects) {
+    let stored;
+    for (const { status, ...manifest } of objects) {
+      const kind = kindOf(manifest);
+      stored = await this.api.apply(kind, {
+        ...manifest,
+        metadata: { namespace: this.namespace, ...manifest.metadata },
+      });
+      if (status)
+        await until(async () =>
+          this.api.replaceStatus(kind, await this.api.get(kind, stored.metadata), status),
+        );
+    }
+    return stored;
+  }
+
+  patch(kind, name, patch) {
+    return this.api.mergePatch(kind, this.ref(name), patch);
+  }
+
+  respec(kind, name, spec) {
+    return this.patch(kind, name, { spec });
+  }
+
+  delete(kind, name) {
+    return this.api.delete(kind, this.ref(name));
+  }
+
+  deleteNamespace() {
+    deleted.add(this.namespace);
+    return this.api.delete(Namespace, { name: this.namespace });
+  }
+
+  /** Waits until `check` passes on the object, and returns the object. */
+  until(kind, name, check) {
+    return until(async () => {
+      const live = await this.get(kind, name);
+      check(live);
+      return live;
+    });
+  }
+
+  gone(kind, name) {
+    return this.until(kind, name, (live) => expect(live).toBeUndefined());
+  }
+
+  /** Waits until the object reports `Type/Reason` for its current generation, in a message with all of `words`. */
+  reports(kind, name, outcome, ...words) {
+    return this.until(kind, name, (live) => {
+      const { type, reason, message } = currentState(live?.status?.conditions) ?? {};
+      expect({ outcome: `${type}/${reason}`, message }).toEqual({
+        outcome: expect.stringContaining(outcome),
+        message: expect.stringMatching(mentioning(...words)),
+      });
+      expect(live.status.observedGeneration).toBe(live.metadata.generation);
+      expect(isReady(live)).toBe(['Provisioned', 'Empty'].includes(type));
+      expect(live.status.provisioningStatus ?? { state: type, reason: message }).toMatchObject({
+        state: type,
+        reason: message,
+      });
+    });
+  }
+
+  /** Changes specs, and waits until each object has said that the change has to wait. */
+  async editWhilePaused(edits) {
+    for (const [kind, name, spec] of edits) {
+      await this.respec(kind, name, spec);
+      await until(async () => {
+        const paused = (await this.list(Event)).filter(({ reason }) => reason === 'Paused');
+        expect(paused.map(({ involvedObject }) => involvedObject)).toContainEqual(
+          expect.objectContaining({ kind: kind.kind, name }),
+        );
+      });
+    }
+  }
+
+  provisioned(kind, name) {
+    return this.reports(kind, name, 'Provisioned/');
+  }
+}
+
+export const needsPerson = ({ status }) => findCondition(status.conditions, 'Stalled')?.status === 'True';
