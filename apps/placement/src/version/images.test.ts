@@ -1,0 +1,36 @@
+import { resolveImage, runsImage } from './images';
+
+const version = (targetVersion, recorded = {}, custom) => ({
+  kind: 'OpenStackVersion',
+  metadata: { name: 'cloud' },
+  spec: { targetVersion, customContainerImages: { placementAPIImage: custom } },
+  status: {
+    containerImageVersionDefaults: Object.fromEntries(
+      Object.entries(recorded).map(([name, image]) => [name, { placementAPIImage: image }]),
+    ),
+  },
+});
+
+test.each([
+  ['the release has the default image', version('2', { 1: 'old' }), '2', 'new'],
+  ['an earlier target keeps the image recorded for it', version('1', { 1: 'old' }), '2', 'old'],
+  ['a custom image wins', version('2', {}, 'mine'), '2', 'mine'],
+  ['an unknown target has none, custom or not', version('3', {}, 'mine'), '2', undefined],
+  ['a name that every object has is unknown too', version('constructor'), '2', undefined],
+  ['without a release, any new target has the default', version('7'), undefined, 'new'],
+  ['without a release, a recorded image stays', version('1', { 1: 'old' }), undefined, 'old'],
+])('%s', (_name, given, release, image) => {
+  const resolution = resolveImage(given, { release, defaultImage: 'new' });
+  expect([resolution.image, resolution.outcome.kind]).toEqual([image, image ? 'ready' : 'stalled']);
+});
+
+test.each([
+  ['equal images', {}, 'a', 'a', true],
+  ['different images', {}, 'a', 'b', false],
+  ['two absent images', {}, undefined, undefined, false],
+  ['a disabled section', { enabled: false }, undefined, 'b', true],
+])('whether %s match', (_name, placement, running, target, expected) => {
+  expect(
+    runsImage({ spec: { placement }, status: { containerImages: { placementAPIImage: running } } }, target),
+  ).toBe(expected);
+});
