@@ -1,16 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { prebundled } from './tools/workspace/prebundle.mjs';
 
 const { paths } = JSON.parse(
   readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8'),
 ).compilerOptions;
-const esmOnlyPackages = [
-  '@kubernetes/client-node',
-  'openid-client',
-  'oauth4webapi',
-  'jose',
-  'cookie',
-  'typebox',
-];
+const aliases = Object.entries(paths).map(([alias, [file]]) => [`^${alias}$`, `<rootDir>/${file}`]);
 
 export default {
   roots: ['apps', 'libs', 'tools'],
@@ -18,10 +12,10 @@ export default {
   transform: {
     '\\.m?[jt]s$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }],
   },
-  transformIgnorePatterns: [`/node_modules/(?!(${esmOnlyPackages.join('|')})/)`],
-  moduleNameMapper: Object.fromEntries(
-    Object.entries(paths).map(([alias, [file]]) => [`^${alias}$`, `<rootDir>/${file}`]),
-  ),
+  // fastify's `cookie` is ESM only.
+  transformIgnorePatterns: ['/node_modules/(?!cookie/)'],
+  moduleNameMapper: { ...prebundled, ...Object.fromEntries(aliases) },
+  globalSetup: '<rootDir>/tools/workspace/prebundle.mjs',
   setupFiles: ['<rootDir>/tools/workspace/seed-properties.mjs'],
   // Tests on an API server mostly wait, so two at a time pays even on two cores.
   maxWorkers: 2,
