@@ -124,6 +124,7 @@ export class KindCache {
    * False if that takes a new list, which is left to run.
    */
   async catchUp({ namespace, name }: Selection): Promise<boolean> {
+    if (this.use.mayLag) return true;
     const checks = this.informersFor(namespace).map(async (informer) => {
       const selection = { namespace: namespace ?? informer.namespace, name };
       const live = await ifFound(

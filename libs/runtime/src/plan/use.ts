@@ -16,6 +16,8 @@ export interface Use {
   readonly namespaces?: readonly string[];
   /** Watch these namespaces beside those of `--namespaces`. */
   readonly alsoIn?: readonly string[];
+  /** Nothing irreversible rests on this kind, so such plans need not ask the API server whether it is current. */
+  readonly mayLag?: boolean;
   /** Hold only names and versions, and fetch an object when it is read: for kinds that are mostly other people's. */
   readonly onDemand?: boolean;
 }
