@@ -1,7 +1,9 @@
+import { labelOf } from '@plinth/api-kubernetes';
 import { BaremetalSet } from './compute/baremetal-set';
 import { Client } from './compute/client';
 import { ControlPlane } from './compute/control-plane';
 import { VmSet } from './compute/vm-set';
+import { LABELS } from './labels';
 import type { IpSet } from './network/ip-set';
 
 /** The role under which the ledgers record a control plane's virtual IP. */
@@ -11,8 +13,9 @@ export const clientRole = (clientName: string): string => `OpenstackClient${clie
 
 const LABEL_DRIVEN_KINDS = [Client, ControlPlane, VmSet, BaremetalSet];
 
-/** The originals' consumers each own an IPSet that repeats their request. */
+/** The originals' consumers each own an IPSet that repeats their request. After a restore only its label says so. */
 export const isConsumersIpSet = (set: IpSet): boolean =>
+  labelOf(set, LABELS.controller) === 'osp-controlplane' ||
   (set.metadata.ownerReferences ?? []).some((owner) =>
     LABEL_DRIVEN_KINDS.some(
       ({ kind, group }) => owner.kind === kind && owner.apiVersion.startsWith(`${group}/`),
