@@ -23,14 +23,6 @@ rules:
   - apiGroups:
       - osp-director.openstack.org
     resources:
-      - openstacknetattachments
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
       - openstackipsets
     verbs:
       - get
@@ -40,14 +32,6 @@ rules:
       - osp-director.openstack.org
     resources:
       - openstackbackuprequests
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
-      - openstackprovisionservers
     verbs:
       - get
       - list
@@ -145,6 +129,44 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - secrets
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - kubevirt.io
+    resources:
+      - virtualmachines
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - subresources.kubevirt.io
+    resources:
+      - virtualmachines/start
+    verbs:
+      - update
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts
+    verbs:
+      - get
+      - list
+      - update
+      - watch
+  - apiGroups:
+      - ""
+    resources:
       - configmaps
     verbs:
       - create
@@ -162,18 +184,6 @@ rules:
       - delete
       - get
       - list
-      - update
-      - watch
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - create
-      - delete
-      - get
-      - list
-      - patch
       - update
       - watch
   - apiGroups:
@@ -217,30 +227,12 @@ rules:
       - patch
       - watch
   - apiGroups:
-      - kubevirt.io
+      - osp-director.openstack.org
     resources:
-      - virtualmachines
-    verbs:
-      - create
-      - delete
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
-      - subresources.kubevirt.io
-    resources:
-      - virtualmachines/start
-    verbs:
-      - update
-  - apiGroups:
-      - metal3.io
-    resources:
-      - baremetalhosts
+      - openstacknetattachments
     verbs:
       - get
       - list
-      - update
       - watch
   - apiGroups:
       - k8s.cni.cncf.io
@@ -262,6 +254,14 @@ rules:
       - sriovnetwork.openshift.io
     resources:
       - sriovnetworknodepolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackprovisionservers
     verbs:
       - get
       - list

@@ -28,7 +28,7 @@ import {
   SriovNetwork,
   SriovNodePolicy,
 } from '@plinth/api-node-network';
-import { type App, UsageError } from '@plinth/runtime';
+import { type App, UsageError, type Use } from '@plinth/runtime';
 import { baremetalSetController } from './baremetal-set/controller';
 import { clientController } from './client/controller';
 import { CLIENT_ACCOUNT } from './client/render';
@@ -41,6 +41,36 @@ import { FENCING_ACCOUNT } from './vm-set/fencing';
 
 const DEFAULT_IMAGE = 'registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2';
 const DEFAULT_HOST_NAMESPACE = 'openshift-machine-api';
+
+function usesOf(hostNamespace: string): Use[] {
+  // No plan deletes a Client, a ConfigMap or a volume, but clusters that check owner references want the right
+  // from whoever restamps one.
+  const writes = ['create', 'update', 'delete'] as const;
+  const accessories: Use[] = [
+    { kind: ConfigMap, writes, onDemand: true },
+    { kind: PersistentVolumeClaim, writes, onDemand: true },
+    { kind: Pod, writes, labels: { [LABELS.controller]: CONTROLLERS.client } },
+    { kind: ServiceAccount, writes: ['create'], onDemand: true },
+    { kind: Role, writes: ['apply'], onDemand: true },
+    { kind: RoleBinding, writes: ['apply'], onDemand: true },
+    { kind: NetAttachment },
+    { kind: NetworkAttachmentDefinition, onDemand: true },
+    { kind: SriovNetwork, namespaces: [SRIOV_NAMESPACE] },
+    { kind: SriovNodePolicy, namespaces: [SRIOV_NAMESPACE] },
+    { kind: ProvisionServer },
+  ];
+  return [
+    ...[NetConfig, Net, IpSet, BackupRequest].map((kind) => ({ kind })),
+    { kind: ControlPlane, writes: ['update'] },
+    { kind: BaremetalSet, writes: ['update'] },
+    { kind: VmSet, writes },
+    { kind: Client, writes },
+    { kind: Secret, writes: ['apply', ...writes], onDemand: true, alsoIn: [hostNamespace] },
+    { kind: VirtualMachine, writes: ['apply', 'delete'], actions: [START], onDemand: true },
+    { kind: BareMetalHost, writes: ['update'], namespaces: [hostNamespace] },
+    ...accessories.map((use) => ({ ...use, mayLag: true })),
+  ];
+}
 
 export const controlplane: App = {
   name: 'controlplane',
@@ -85,35 +115,7 @@ export const controlplane: App = {
         clientController(image),
       ],
       grants: [...FENCING_ACCOUNT.rules, ...CLIENT_ACCOUNT.rules],
-      uses: [
-        ...[NetConfig, Net, NetAttachment, IpSet, BackupRequest, ProvisionServer].map((kind) => ({ kind })),
-        { kind: ControlPlane, writes: ['update'] },
-        { kind: BaremetalSet, writes: ['update'] },
-        { kind: VmSet, writes: ['create', 'update', 'delete'] },
-        // No plan deletes these three, but clusters that check owner references want the right from whoever restamps one.
-        { kind: Client, writes: ['create', 'update', 'delete'] },
-        { kind: ConfigMap, writes: ['create', 'update', 'delete'], onDemand: true },
-        { kind: PersistentVolumeClaim, writes: ['create', 'update', 'delete'], onDemand: true },
-        {
-          kind: Secret,
-          writes: ['apply', 'create', 'update', 'delete'],
-          onDemand: true,
-          alsoIn: [hostNamespace],
-        },
-        {
-          kind: Pod,
-          writes: ['create', 'update', 'delete'],
-          labels: { [LABELS.controller]: CONTROLLERS.client },
-        },
-        { kind: ServiceAccount, writes: ['create'], onDemand: true },
-        { kind: Role, writes: ['apply'], onDemand: true },
-        { kind: RoleBinding, writes: ['apply'], onDemand: true },
-        { kind: VirtualMachine, writes: ['apply', 'delete'], actions: [START], onDemand: true },
-        { kind: BareMetalHost, writes: ['update'], namespaces: [hostNamespace] },
-        { kind: NetworkAttachmentDefinition, onDemand: true },
-        { kind: SriovNetwork, namespaces: [SRIOV_NAMESPACE] },
-        { kind: SriovNodePolicy, namespaces: [SRIOV_NAMESPACE] },
-      ],
+      uses: usesOf(hostNamespace),
     };
   },
 };

@@ -164,3 +164,16 @@ export const net = (subnet, spec = {}, metadata = {}) =>
 /** The addresses in a status map, by hostname. */
 export const addressesIn = (hosts) =>
   Object.fromEntries(Object.entries(hosts).map(([hostname, { ipaddresses }]) => [hostname, ipaddresses]));
+
+/** The inputs of a plan whose `role` has been issued these addresses on `ctlplane`. */
+export function issued(role, ips) {
+  const entries = Object.entries(ips);
+  const reservations = entries.map(([hostname, ip]) => ({ hostname, ip, deleted: false }));
+  const hosts = Object.fromEntries(
+    entries.map(([hostname, ip]) => [hostname, { ipaddresses: { ctlplane: `${ip}/24` } }]),
+  );
+  return {
+    nets: [net('ctlplane', { roleReservations: { [role]: { reservations } } })],
+    configs: [{ ...netConfig('br'), status: { hosts } }],
+  };
+}

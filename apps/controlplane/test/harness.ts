@@ -14,6 +14,10 @@ const KINDS = [
 ];
 export const kindOf = ({ kind }) => KINDS.find((candidate) => candidate.kind === kind);
 
+/** RSA keys take an unpredictable time, and the stories of a file share the processors. */
+const PATIENCE_MS = 120_000;
+jest.setTimeout(2 * PATIENCE_MS);
+
 /** The lab of the test file at hand. */
 export const world = {};
 
@@ -143,11 +147,12 @@ export class Stage {
 
   /** Waits until `check` passes on the object, and returns the object. */
   until(kind, name, check) {
-    return until(async () => {
+    const look = async () => {
       const live = await this.get(kind, name);
       check(live);
       return live;
-    });
+    };
+    return until(look, { timeoutMs: PATIENCE_MS });
   }
 
   gone(kind, name) {

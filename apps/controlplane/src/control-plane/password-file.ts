@@ -8,7 +8,7 @@ const SECTION = 'parameter_defaults';
 
 export const EMPTY_FILE = `${SECTION}: {}\n`;
 
-const parse = (text: string) => parseDocument(text, { schema: 'failsafe', logLevel: 'silent' });
+const parse = (text: string) => parseDocument(text, { schema: 'failsafe' });
 
 const isNull = (node: unknown) =>
   node === null ||
@@ -22,6 +22,8 @@ export function inspectFile(text: string): { readonly lacking: string[] } | { re
   if (error) return { fault: `is not valid YAML (${error.code} in line ${error.linePos?.[0].line ?? 1})` };
   const section = document.get(SECTION);
   if (!isMap(section)) return { fault: `has no map ${SECTION}` };
+  // A name that it supplies would seem to be missing, and a new value would hide the old.
+  if (section.has('<<')) return { fault: `has a merge key (<<) in ${SECTION}` };
   const names = [...PARAMETERS.keys()].sort(compareText);
   const nulls = names.filter((name) => section.has(name) && isNull(section.get(name, true) ?? null));
   return nulls.length > 0

@@ -60,7 +60,8 @@ export class FaultProxy {
     for (const response of this.watches) response.destroy();
   }
 
-  private forward(incoming: IncomingMessage, response: ServerResponse): void {
+  /** Passes a request on, unless it is intercepted. One that was intercepted and not read can be passed on later. */
+  forward(incoming: IncomingMessage, response: ServerResponse): void {
     const { method = '', url = '', headers } = incoming;
     this.requests.push(`${method} ${url}`);
     if (this.intercept?.(incoming, response)) return;

@@ -1,0 +1,71 @@
+import { baremetalSet, host, IMAGE, issued, sshSecret } from '../../test/fixtures';
+import { plan, planTeardown } from './plan';
+
+const SERVED = 'http://192.0.2.1/served.qcow2';
+const consumerRef = { kind: 'OpenStackBaremetalSet', name: 'compute' };
+
+function inputsOf({ state = 'available', hostSpec, spec, provisionServer, entries }) {
+  const entry = { hostRef: 'p-a', provisioningState: state, ipaddresses: { ctlplane: '10.0.0.10/24' } };
+  return {
+    set: { ...baremetalSet('p', 1, spec), status: { baremetalHosts: { 'compute-0': entry, ...entries } } },
+    ...issued('Compute', { 'compute-0': '10.0.0.10' }),
+    machines: [{ ...host('p', 'a', { consumerRef, ...hostSpec }), status: { provisioning: { state } } }],
+    ...{
+      rivals: [],
+      planes: [],
+      secrets: new Map(),
+      sshSecret: sshSecret(),
+      hasMetal3: true,
+      hostNamespace: 'hosts',
+      provisionServer,
+    },
+  };
+}
+
+const hostWrites = ({ steps }) =>
+  steps.flatMap(({ writes = [] }) => writes).filter(({ kind }) => kind.kind === 'BareMetalHost');
+
+test.each([
+  ['a new host gets the image and is switched on', {}, IMAGE, true],
+  ["a provision server's URL wins", { provisionServer: { status: { localImageUrl: SERVED } } }, SERVED, true],
+  [
+    'a server that does not exist leaves baseImageUrl',
+    { spec: { provisionServerName: 'server' } },
+    IMAGE,
+    true,
+  ],
+  [
+    'a provisioned host keeps its image, and stays off if fenced',
+    { state: 'provisioned', hostSpec: { image: { url: SERVED } } },
+    SERVED,
+    false,
+  ],
+  [
+    'so does one whose status was lost',
+    { state: 'registering', hostSpec: { image: { url: SERVED } } },
+    SERVED,
+    false,
+  ],
+])('%s', (_name, given, url, online) => {
+  expect(hostWrites(plan(inputsOf(given)))).toMatchObject([{ object: { spec: { image: { url }, online } } }]);
+});
+
+test('with neither a server nor a URL, the set waits and names the server', () => {
+  const planned = plan(inputsOf({ spec: { provisionServerName: 'server', baseImageUrl: undefined } }));
+  expect(hostWrites(planned)).toEqual([]);
+  expect(planned.steps.map(({ outcome }) => outcome)).toContainEqual({
+    kind: 'waiting',
+    reason: 'OpenStackProvisionServerNotFound',
+    message: expect.stringContaining('server does not exist'),
+  });
+});
+
+test('deletion releases a host that comes after an unassigned and a vanished one', () => {
+  const entries = {
+    'a-0': { hostRef: 'unassigned' },
+    'a-1': { hostRef: 'gone', provisioningState: 'provisioned' },
+  };
+  const planned = planTeardown(inputsOf({ entries }));
+  expect(hostWrites(planned).map(({ object }) => object.spec)).toEqual([{ online: false }]);
+  expect(planned.steps.every(({ outcome }) => outcome.kind === 'ready')).toBe(true);
+});
