@@ -12,6 +12,7 @@ import {
 } from '../src';
 import { Cache } from '../src/cache/cache';
 import { TrackingReader } from '../src/cache/tracking-reader';
+import { confirm } from '../src/reconcile/confirm';
 import { OutdatedError, Writer } from '../src/write/writer';
 import { ConfigMap, Deployment, newNamespace, Secret } from './kinds';
 
@@ -262,6 +263,48 @@ describe('reading', () => {
     );
     expect(await confirmsAfter(() => lab.client.delete(ConfigMap, ref('new')))).toBe(false);
     expect(await confirmsAfter(() => undefined)).toBe(true);
+  });
+
+  test.each([
+    ['does not matter to its writes', { other: 'x' }, true, true],
+    ['does not matter, but it has not asked to be made again', { other: 'x' }, false, false],
+    ['takes a write away', { keep: 'a' }, true, false],
+  ])('an irreversible plan, after an unseen change that %s', async (_, data, confirmedByReplanning, runs) => {
+    await theyCreate(Secret, { metadata: ref() });
+    await ensure(ConfigMap, withData({}));
+    await caughtUp(Secret);
+    proxy.holdWatches(/./);
+    const read = new TrackingReader(cache);
+    const plan = async () => {
+      const [{ data: { keep } = {} }, secret] = [
+        await read.get(ConfigMap, ref()),
+        await read.get(Secret, ref()),
+      ];
+      return { confirmedByReplanning, steps: [{ writes: keep ? [] : [remove(Secret, secret)] }] };
+    };
+    const first = await plan();
+    await lab.client.mergePatch(ConfigMap, ref(), { data });
+    expect(await confirm(first, read, plan)).toBe(runs);
+  });
+
+  test('an exact delete spares an object that has changed since it was read', async () => {
+    await ensure(ConfigMap, withData({}));
+    const seen = await cached(ConfigMap);
+    await lab.client.mergePatch(ConfigMap, ref(), { data: { claimed: 'yes' } });
+    await expect(writer.write(remove(ConfigMap, seen, { exact: true }))).rejects.toThrow(OutdatedError);
+    await writer.write(remove(ConfigMap, await cached(ConfigMap), { exact: true }));
+    expect(await stored(ConfigMap)).toBeUndefined();
+  });
+
+  test('a list by the start of the name fetches, and is woken by, no other Secret', async () => {
+    let wakes = 0;
+    const list = () => new TrackingReader(cache, () => wakes++).list(Secret, { namespace, namePrefix: 'a' });
+    await list();
+    for (const name of ['theirs', 'ab', 'a']) await theyCreate(Secret, { metadata: ref(name) });
+    await until(() => expect(cache.of(Secret).entries()).toHaveLength(3));
+    expect(wakes).toBe(2);
+    expect((await list()).map(({ metadata }) => metadata.name)).toEqual(['a', 'ab']);
+    expect(proxy.requests.filter((request) => request.endsWith('/theirs'))).toEqual([]);
   });
 
   test("other people's Secrets are not held, and one that is read is fetched once per version", async () => {

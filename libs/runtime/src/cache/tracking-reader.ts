@@ -1,4 +1,11 @@
-import { hasLabels, type Kind, type KubeObject, type ObjectRef, resourceName } from '@plinth/api-kubernetes';
+import {
+  byName,
+  hasLabels,
+  type Kind,
+  type KubeObject,
+  type ObjectRef,
+  resourceName,
+} from '@plinth/api-kubernetes';
 import type { Selection } from '../client/api-client';
 import type { Query, Reader } from '../plan/reader';
 import type { Cache } from './cache';
@@ -22,8 +29,8 @@ export class TrackingReader implements Reader {
     return object;
   }
 
-  list<T extends KubeObject>(kind: Kind<T>, { namespace, labels, where }: Query<T> = {}): Promise<T[]> {
-    return this.read(kind, { namespace: kind.namespaced ? namespace : undefined, labels }, where);
+  list<T extends KubeObject>(kind: Kind<T>, { namespace, labels, ...filters }: Query<T> = {}): Promise<T[]> {
+    return this.read(kind, { namespace: kind.namespaced ? namespace : undefined, labels }, filters);
   }
 
   isInstalled(kind: Kind): boolean {
@@ -31,12 +38,22 @@ export class TrackingReader implements Reader {
     return this.cache.of(kind).isInstalled();
   }
 
+  /** Whether anything has changed since it was read, as far as the cache knows. */
+  get isOutdated(): boolean {
+    return this.outdated;
+  }
+
   /** Asks the API server whether everything read so far is still current. */
   async confirm(): Promise<boolean> {
+    return (await this.catchUp()) && !this.outdated;
+  }
+
+  /** Brings the cache up to the API server for everything read so far. False if that takes a new list. */
+  async catchUp(): Promise<boolean> {
     const checks = [...this.selections.values()].map(({ kind, selection }) =>
       this.cache.of(kind).catchUp(selection),
     );
-    return (await Promise.all(checks)).every(Boolean) && !this.outdated;
+    return (await Promise.all(checks)).every(Boolean);
   }
 
   close(): void {
@@ -47,22 +64,30 @@ export class TrackingReader implements Reader {
   private async read<T extends KubeObject>(
     kind: Kind<T>,
     selection: Selection,
-    where?: (object: T) => boolean,
+    { where, namePrefix = '' }: Pick<Query<T>, 'where' | 'namePrefix'> = {},
   ): Promise<T[]> {
     const cache = this.cache.of(kind);
     const isWanted = (object: KubeObject): object is T => kind.is(object) && (where?.(object) ?? true);
+    const isNamed = ({ metadata }: KubeObject) => metadata.name.startsWith(namePrefix);
     // An on-demand kind's changes come without bodies, which `where` would need.
     this.subscribe(
       kind,
       selection,
-      (object) => hasLabels(object, selection.labels) && (cache.use.onDemand === true || isWanted(object)),
+      (object) =>
+        isNamed(object) &&
+        hasLabels(object, selection.labels) &&
+        (cache.use.onDemand === true || isWanted(object)),
     );
     if (cache.problem(selection.namespace)) this.subscribe(kind, AVAILABILITY);
     this.selections.set(`${resourceName(kind)}/${selection.namespace ?? ''}/${selection.name ?? ''}`, {
       kind,
       selection,
     });
-    return (await cache.read(selection)).filter(isWanted);
+    if (!namePrefix || cache.problem(selection.namespace))
+      return (await cache.read(selection)).filter(isWanted);
+    const named = cache.entries(selection).filter(isNamed).sort(byName);
+    const objects = named.map(({ metadata: { namespace, name } }) => cache.read({ namespace, name }));
+    return (await Promise.all(objects)).flat().filter(isWanted);
   }
 
   private subscribe(

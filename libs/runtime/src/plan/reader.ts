@@ -3,6 +3,8 @@ import type { Kind, KubeObject, Labels, ObjectRef } from '@plinth/api-kubernetes
 export interface Query<T> {
   readonly namespace?: string;
   readonly labels?: Labels;
+  /** Unlike `where`, this is known without an object's body, so an on-demand kind fetches only those that match. */
+  readonly namePrefix?: string;
   /** Narrows the result, and with it the changes that wake the reader. */
   readonly where?: (object: T) => boolean;
 }

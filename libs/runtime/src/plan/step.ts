@@ -34,6 +34,11 @@ export interface Plan {
    * than the one that it writes. It runs only once the API server has confirmed that everything read is current.
    */
   readonly irreversible?: boolean;
+  /**
+   * An irreversible plan may also run though something that it read has changed, if a second plan from the current
+   * state makes the same writes. For plans that read objects which are always changing, and whose `gather` is cheap.
+   */
+  readonly confirmedByReplanning?: boolean;
   /** When to plan again, for what cannot be watched. */
   readonly wakeAt?: Date;
 }

@@ -29,7 +29,7 @@ export type Write = { readonly kind: Kind } & (
   | { readonly type: 'create'; readonly object: KubeObject; readonly live: KubeObject | undefined }
   | { readonly type: 'update'; readonly object: KubeObject; readonly live: KubeObject }
   | { readonly type: 'finalizers'; readonly finalizers: readonly string[]; readonly live: KubeObject }
-  | { readonly type: 'delete'; readonly live: KubeObject }
+  | { readonly type: 'delete'; readonly live: KubeObject; readonly exact?: boolean }
   | { readonly type: 'invoke'; readonly action: Action; readonly live: KubeObject }
 );
 
@@ -75,8 +75,13 @@ export function changeFinalizers(
   return { type: 'finalizers', kind, live, finalizers: [...new Set([...kept, ...(change.add ?? [])])] };
 }
 
-/** Deletes the object with the UID that was read. */
-export const remove = (kind: Kind, live: KubeObject): Write => ({ type: 'delete', kind, live });
+/** Deletes the object with the UID that was read. With `exact`, any change since then stops it. */
+export const remove = (kind: Kind, live: KubeObject, options: { exact?: boolean } = {}): Write => ({
+  type: 'delete',
+  kind,
+  live,
+  ...options,
+});
 
 /** The one write that the server makes whatever has become of `live`, so the plan must be content with that. */
 export const invoke = (kind: Kind, action: Action, live: KubeObject): Write => ({

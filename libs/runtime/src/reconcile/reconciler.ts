@@ -14,6 +14,7 @@ import { changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
+import { confirm } from './confirm';
 import { execute, failureOf } from './execute';
 import { generateRsaKey } from './rsa';
 
@@ -82,15 +83,20 @@ export class Reconciler {
     const pass = await this.controller.gather(object, sources);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
-    return this.carryOut(object, pass, read);
+
+    const replan = async () => {
+      const current = await read.get(kind, object.metadata);
+      if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
+      return (await this.controller.gather(object, sources)).plan();
+    };
+    if (pass.plan().irreversible && !(await confirm(pass.plan(), read, replan)))
+      throw new OutdatedError('what the plan read has changed since');
+    return this.carryOut(object, pass);
   }
 
-  private async carryOut(object: KubeObject, pass: Pass, read: TrackingReader): Promise<Reconciled> {
+  private async carryOut(object: KubeObject, pass: Pass): Promise<Reconciled> {
     const { writer, events } = this.io;
-    const { steps, irreversible, wakeAt } = pass.plan();
-    if (irreversible && !(await read.confirm()))
-      throw new OutdatedError('what the plan read has changed since');
-
+    const { steps, wakeAt } = pass.plan();
     const { results, errors } = await execute(
       steps,
       (write) => writer.writeDeclared(write),

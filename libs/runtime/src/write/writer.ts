@@ -128,7 +128,10 @@ export class Writer {
           metadata: { resourceVersion, finalizers: write.finalizers },
         });
       case 'delete':
-        return this.client.delete(write.kind, write.live.metadata, { uid });
+        return this.client.delete(write.kind, write.live.metadata, {
+          uid,
+          ...(write.exact && { resourceVersion }),
+        });
     }
   }
 
