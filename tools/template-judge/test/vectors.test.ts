@@ -29,3 +29,8 @@ test('a seed always gives the same random templates, and another seed gives othe
   expect(randomTemplates(7, 50)).toEqual(randomTemplates(7, 50));
   expect(randomTemplates(8, 50)).not.toEqual(randomTemplates(7, 50));
 });
+
+test('the docs list exactly the functions that there are', () => {
+  const [, table] = /^## Functions\n\n([^]*?)\n\n/m.exec(readFileSync('docs/templates.md', 'utf8'));
+  expect([...table.matchAll(/`(\w+)`/g)].map(([, name]) => name).sort()).toEqual(FUNCTION_NAMES.toSorted());
+});

@@ -26,11 +26,10 @@ function wellFormed(dice: Dice, callDepth: number): string {
 function mistyped(dice: Dice): string {
   const chars = Array.from(wellFormed(dice, 0));
   const drops = dice.oneIn(2);
-  const at = dice.below(chars.length);
-  // A lone `$` or dot must not be the whole sample, whose pointers Go prints as addresses.
-  if (chars[at - 1] === '$' || chars[at] === '$') return chars.join('');
-  chars.splice(at, drops ? 1 : 0, ...(drops ? [] : [dice.pick(TYPOS)]));
-  return `{{ with .Spare }}${chars.join('')}{{ end }}`;
+  chars.splice(dice.below(chars.length), drops ? 1 : 0, ...(drops ? [] : [dice.pick(TYPOS)]));
+  const text = chars.join('');
+  // Neither a lone `$` nor a lone dot may be the whole sample, whose pointer Go would print as an address.
+  return /\$(?![\w.é])/.test(text) ? mistyped(dice) : `{{ with .Spare }}${text}{{ end }}`;
 }
 
 /** Distinct templates for the sample. About one in six has a typing mistake. */
