@@ -47,3 +47,13 @@ export const netmask = ({ family, first, last }: Cidr): Address => ({
 /** The network and broadcast addresses of an IPv4 subnet. IPv6 and point-to-point links (RFC 3021) have none. */
 export const unusableAddresses = ({ family, first, last, prefix }: Cidr): Address[] =>
   family === 4 && prefix < 31 ? [first, last].map((value) => ({ family, value })) : [];
+
+export const encloses = (outer: Range, inner: Range): boolean =>
+  outer.family === inner.family && outer.first <= inner.first && inner.last <= outer.last;
+
+/** Cuts a range into blocks of `size` addresses, from its start. A partial last block is dropped. */
+export function* blocksOf({ family, first, last }: Range, size: bigint): Generator<Range, undefined> {
+  for (let start = first; start + size - 1n <= last; start += size)
+    yield { family, first: start, last: start + size - 1n };
+  return undefined;
+}

@@ -31,3 +31,9 @@ export function* macsFrom(start: string, taken: TakenMacs): Generator<string, un
   }
   return undefined;
 }
+
+/** The address `distance` above a canonical one; undefined where `macsFrom` would have ended. */
+export function macAbove(mac: string, distance: number): string | undefined {
+  const rest = parseInt(mac.slice(3).replaceAll(':', ''), 16) + distance;
+  return rest < 2 ** 40 ? `${mac.slice(0, 2)}:${format(rest, 5)}` : undefined;
+}

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { drawMac, macsFrom, parseMac, parseMacPrefix } from '.';
+import { drawMac, macAbove, macsFrom, parseMac, parseMacPrefix } from '.';
 
 test.each(['fa:16:3a:0a:bb:cc', 'FA:16:3A:0A:BB:CC', 'fa-16-3a-0a-bb-cc', 'fa16.3a0a.bbcc'])(
   '%s has one canonical form',
@@ -43,4 +43,10 @@ test('a sequence carries, skips what is taken and never turns multicast', () => 
   const [first, second] = macsFrom('02:00:00:00:00:ff', new Set(['02:00:00:00:01:00']));
   expect([first, second]).toEqual(['02:00:00:00:00:ff', '02:00:00:00:01:01']);
   expect([...macsFrom('02:ff:ff:ff:ff:ff', new Set())]).toEqual(['02:ff:ff:ff:ff:ff']);
+});
+
+test('counting upwards carries between bytes, but never into the first', () => {
+  expect(macAbove('52:54:00:06:00:ff', 2)).toBe('52:54:00:06:01:01');
+  expect(macAbove('02:ff:ff:ff:ff:fe', 1)).toBe('02:ff:ff:ff:ff:ff');
+  expect(macAbove('02:ff:ff:ff:ff:ff', 1)).toBeUndefined();
 });

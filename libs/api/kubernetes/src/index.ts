@@ -2,4 +2,5 @@ export * from './built-in';
 export * from './json';
 export * from './kind';
 export * from './names';
+export * from './nodes';
 export * from './object';

@@ -7,3 +7,9 @@ export const isLabelValue = (text: string): boolean => text.length <= 63 && LABE
 
 export const isNamespaceName = (text: string): boolean =>
   text.length <= 63 && !text.includes('.') && isObjectName(text);
+
+export function isLabelKey(text: string): boolean {
+  const slash = text.indexOf('/');
+  const name = text.slice(slash + 1);
+  return name !== '' && isLabelValue(name) && (slash < 0 || isObjectName(text.slice(0, slash)));
+}

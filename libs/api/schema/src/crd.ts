@@ -1,4 +1,5 @@
 import { type KindNames, resourceName } from '@plinth/api-kubernetes';
+import { isEmptyObject } from './fields';
 import type { Resource } from './resource';
 
 function crd(names: KindNames, shortNames: readonly string[] | undefined, versions: readonly object[]) {
@@ -32,7 +33,7 @@ export function toCrd(resource: Resource) {
       name,
       served: true,
       storage: name === versions.at(-1),
-      subresources: { status: {}, scale },
+      subresources: isEmptyObject(status) ? undefined : { status: {}, scale },
       additionalPrinterColumns: columns.length > 0 ? columns : undefined,
       schema: { openAPIV3Schema: { type: 'object', description, required: ['spec'], properties } },
     })),

@@ -1,3 +1,4 @@
+import { jsonEqual } from '@plinth/api-kubernetes';
 import * as Type from 'typebox';
 import type { Static, TObject, TProperties, TSchema, TSchemaOptions, TUnsafe } from 'typebox';
 
@@ -37,6 +38,16 @@ export const choice = <const Value extends string>(
 
 export const intOrString = (description: string) =>
   Type.Unsafe<number | string>(keywords(description, { 'x-kubernetes-int-or-string': true }));
+
+/** For a field whose type differs between generations. Whoever reads it has to check it. */
+export const anything = (description: string) =>
+  Type.Unsafe<unknown>(keywords(description, { 'x-kubernetes-preserve-unknown-fields': true }));
+
+/** Whether an object's schema has no fields, as the status of a kind that reports nothing. */
+export const isEmptyObject = (schema: object): boolean =>
+  'properties' in schema &&
+  jsonEqual(schema.properties, {}) &&
+  !('x-kubernetes-preserve-unknown-fields' in schema);
 
 export const list = <Item extends TSchema>(description: string, item: Item, options: Options = {}) =>
   Type.Array(item, keywords(description, options));

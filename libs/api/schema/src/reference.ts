@@ -1,4 +1,5 @@
 import { isList, isRecord } from '@plinth/api-kubernetes';
+import { isEmptyObject } from './fields';
 import type { Resource } from './resource';
 
 type Schema = Record<string, unknown>;
@@ -25,7 +26,8 @@ function typeName(schema: Schema): string {
   const inner = element(schema);
   if (inner) return `${inner.step === '[]' ? 'list' : 'map'} of ${typeName(inner.schema)}`;
   if (isList(schema.enum)) return schema.enum.map(code).join(', ');
-  return typeof schema.type === 'string' ? schema.type : 'integer or string';
+  if (typeof schema.type === 'string') return schema.type;
+  return schema['x-kubernetes-int-or-string'] ? 'integer or string' : 'any';
 }
 
 function constraints(schema: Schema): string[] {
@@ -61,7 +63,7 @@ function rows(path: string, schema: Schema): string[] {
 }
 
 function section(name: string, schema: unknown): string[] {
-  if (!isRecord(schema)) return [];
+  if (!isRecord(schema) || isEmptyObject(schema)) return [];
   return [
     `## ${name}`,
     '',

@@ -1,3 +1,5 @@
+import { IpPool, Vino } from '@plinth/api-vino';
+import { vinoBmh as app } from '@plinth/vino-bmh';
 import type { Product } from '../product';
 
-export const vinoBmh: Product = { name: 'vino-bmh', resources: [] };
+export const vinoBmh: Product = { name: 'vino-bmh', app, resources: [Vino, IpPool] };

@@ -104,6 +104,8 @@ export class ControlPlane {
       'service-account-key-file': this.file('service-account.key'),
       'service-account-signing-key-file': this.file('service-account.key'),
       'token-auth-file': this.file('tokens.csv'),
+      // As kubeadm sets it. The pods of a Vino are privileged.
+      'allow-privileged': true,
       'authorization-mode': 'RBAC',
       'audit-policy-file': this.file('audit-policy.json'),
       'audit-log-path': this.auditLog,

@@ -1,3 +1,44 @@
+import { BareMetalHost } from '@plinth/api-machines';
+import { IpPool, Vino } from '@plinth/api-vino';
+import type { Lab } from '@plinth/lab';
+import { SimulatedMetal3 } from '@plinth/lab-machines';
+import { SimulatedNodes } from '@plinth/lab-vino';
 import type { Act } from '../act';
+import { table } from '../table';
 
-export const vinoBmh: Act | undefined = undefined;
+export const RUNTIME_NAMESPACE = 'vino-system';
+
+/** Documentation addresses (RFC 5737), which nothing dials. */
+const HYPERVISORS = { 'hv-1': '192.0.2.11', 'hv-2': '192.0.2.12' };
+
+async function hostTable({ client }: Lab): Promise<string> {
+  const selection = { namespace: RUNTIME_NAMESPACE };
+  const entries = (await client.list(IpPool, selection)).items.flatMap(({ spec }) => spec.allocatedIPs);
+  const rows = (await client.list(BareMetalHost, selection)).items.map(({ metadata, spec }) => [
+    metadata.name,
+    entries.find(({ mac }) => mac === spec?.bootMACAddress)?.ip ?? '',
+    spec?.bootMACAddress ?? '',
+    spec?.bmc?.address ?? '',
+  ]);
+  return table([['BAREMETALHOST', 'ADDRESS', 'BOOT MAC', 'BMC'], ...rows]);
+}
+
+export const vinoBmh: Act = {
+  foreignKinds: [BareMetalHost],
+  awaited: [Vino],
+  async begin({ lab }) {
+    await SimulatedMetal3.start(lab);
+    const nodes = await SimulatedNodes.start(lab);
+    for (const [name, address] of Object.entries(HYPERVISORS))
+      await nodes.add(name, {
+        address,
+        labels: { 'example.com/hypervisor': 'true', 'example.com/rack': 'r1' },
+      });
+    return {
+      app: await lab.startApp('vino-bmh'),
+      simulated: ['metal3', 'hypervisors'],
+      provide: () => lab.kubectl(['apply', '-f', 'deploy/vino-bmh']),
+      show: () => hostTable(lab),
+    };
+  },
+};

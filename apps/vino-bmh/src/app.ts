@@ -1,0 +1,53 @@
+import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
+import { BareMetalHost } from '@plinth/api-machines';
+import { IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
+import { type App, defineController, type Plan } from '@plinth/runtime';
+import { gather, type Inputs } from './gather';
+import { poolGauges } from './metrics';
+import { plan } from './plan';
+import { report, reportFailure } from './report';
+import { FLAGS, type Settings, settingsOf } from './settings';
+import { planTeardown } from './teardown';
+
+/** Other Vinos write to the pools and metal3 to the hosts all the time, and that must not hold a plan up. */
+const undisturbed =
+  (planner: (inputs: Inputs) => Plan) =>
+  (inputs: Inputs): Plan => ({ ...planner(inputs), confirmedByReplanning: true });
+
+const vinoController = (settings: Settings) =>
+  defineController({
+    kind: Vino,
+    gather: (vino, { read }) => gather(vino, read, settings),
+    plan: undisturbed(plan),
+    finalizer: { name: VINO_FINALIZER, plan: undisturbed(planTeardown) },
+    report,
+    reportFailure,
+  });
+
+export const vinoBmh: App = {
+  name: 'vino-bmh',
+  summary: 'turns each Vino into a DaemonSet that runs VMs, and a BareMetalHost for each of them',
+  predecessors: ['manager'],
+  flags: FLAGS,
+  assemble(flags) {
+    const settings = settingsOf(flags);
+    const namespaces = [settings.namespace];
+    const alsoIn = [settings.namespace, ...settings.templateNamespaces];
+    return {
+      controllers: [vinoController(settings)],
+      gauges: poolGauges,
+      uses: [
+        { kind: Vino },
+        { kind: IpPool, writes: ['create', 'update'], namespaces },
+        { kind: DaemonSet, writes: ['apply', 'delete'], namespaces },
+        // Updated, not applied. A first apply takes over the fields of whoever is called `manager` or restored the
+        // object, and on these two kinds those include a consumer's claim and a node's taints.
+        { kind: BareMetalHost, writes: ['create', 'update', 'delete'], namespaces },
+        { kind: Node, writes: ['update'] },
+        { kind: Pod, onDemand: true, namespaces },
+        { kind: Secret, writes: ['apply', 'delete'], onDemand: true, alsoIn },
+        { kind: ConfigMap, writes: ['apply', 'delete'], onDemand: true, alsoIn },
+      ],
+    };
+  },
+};

@@ -1,0 +1,91 @@
+import {
+  annotationOf,
+  ConfigMap,
+  DaemonSet,
+  hasLabels,
+  type KubeObject,
+  Node,
+  Pod,
+  Secret,
+} from '@plinth/api-kubernetes';
+import { BareMetalHost } from '@plinth/api-machines';
+import { HOLDER_ANNOTATION, IpPool, VALUES_ANNOTATION, Vino } from '@plinth/api-vino';
+import type { Reader } from '@plinth/runtime';
+import { keyOf, labelsOf, namePrefixOf, stemOf } from './names';
+import type { Settings } from './settings';
+import { daemonSetTemplateRef, isPermitted, networkTemplateRefs } from './spec/references';
+
+type ByName<T> = ReadonlyMap<string, T>;
+
+export interface Inputs {
+  readonly vino: Vino;
+  readonly settings: Settings;
+  /** Those that may want its name or one of its nodes. */
+  readonly otherVinos: readonly Vino[];
+  readonly daemonSetTemplate: ConfigMap | undefined;
+  /** Those that exist. */
+  readonly networkTemplates: readonly Secret[];
+  /** Those that it may select, and those that any Vino has written to. */
+  readonly nodes: readonly Node[];
+  readonly pods: readonly Pod[];
+  readonly pools: readonly IpPool[];
+  /** Its own, and those of the other Vinos. */
+  readonly daemonSets: ByName<DaemonSet>;
+  readonly configMap: ConfigMap | undefined;
+  /** These two go by name, so they include what the original left, and may include another Vino's. */
+  readonly hosts: ByName<BareMetalHost>;
+  readonly secrets: ByName<Secret>;
+  readonly hasMetal3: boolean;
+}
+
+const byName = async <T extends KubeObject>(objects: Promise<T[]>): Promise<ByName<T>> =>
+  new Map((await objects).map((object) => [object.metadata.name, object]));
+
+export async function gather(vino: Vino, read: Reader, settings: Settings): Promise<Inputs> {
+  const { namespace } = settings;
+  const namePrefix = namePrefixOf(vino);
+  const templateRef = daemonSetTemplateRef(vino, settings);
+  const secretRefs = networkTemplateRefs(vino).filter((ref) => isPermitted(ref, vino, settings));
+  const maySelect = ({ spec }: Vino, node: Node) => hasLabels(node, spec.nodeSelector?.matchLabels);
+  const isAnnotated = (node: Node) =>
+    [VALUES_ANNOTATION, HOLDER_ANNOTATION].some((key) => annotationOf(node, key) !== undefined);
+
+  const nodes = await read.list(Node, { where: (node) => maySelect(vino, node) || isAnnotated(node) });
+  const selectable = nodes.filter((node) => maySelect(vino, node));
+  const isRival = (other: Vino) =>
+    stemOf(other) === stemOf(vino) ||
+    selectable.some(
+      (node) => maySelect(other, node) || annotationOf(node, HOLDER_ANNOTATION) === keyOf(other),
+    );
+  const otherVinos = await read.list(Vino, {
+    where: (other) => keyOf(other) !== keyOf(vino) && isRival(other),
+  });
+  const stems = new Set([vino, ...otherVinos].map(stemOf));
+
+  const [daemonSetTemplate, templates, pods, pools, daemonSets, configMap, hosts, secrets] =
+    await Promise.all([
+      isPermitted(templateRef, vino, settings) ? read.get(ConfigMap, templateRef) : undefined,
+      Promise.all(secretRefs.map((ref) => read.get(Secret, ref))),
+      read.list(Pod, { namespace, labels: labelsOf(vino) }),
+      read.list(IpPool, { namespace }),
+      byName(read.list(DaemonSet, { namespace, where: ({ metadata }) => stems.has(metadata.name) })),
+      read.get(ConfigMap, { namespace, name: stemOf(vino) }),
+      byName(read.list(BareMetalHost, { namespace, namePrefix })),
+      byName(read.list(Secret, { namespace, namePrefix })),
+    ]);
+  return {
+    vino,
+    settings,
+    otherVinos,
+    daemonSetTemplate,
+    networkTemplates: templates.flatMap((secret) => secret ?? []),
+    nodes,
+    pods,
+    pools,
+    daemonSets,
+    configMap,
+    hosts,
+    secrets,
+    hasMetal3: read.isInstalled(BareMetalHost),
+  };
+}

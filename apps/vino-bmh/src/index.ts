@@ -1,0 +1,1 @@
+export { vinoBmh } from './app';

@@ -1,0 +1,140 @@
+import { labelOf } from '@plinth/api-kubernetes';
+import { type AddressRange, GATEWAY_LABEL, type NetworkSpec } from '@plinth/api-vino';
+import { formatAddress, netmask } from '@plinth/ipam';
+import type { Inputs } from '../gather';
+import { hostNameOf } from '../names';
+import { postpone } from '../refusal';
+import type { Site } from '../sites/survey';
+import type { Interface, Layout, Vm } from '../spec/layout';
+import type { Network } from '../spec/networks';
+import type { Allocator, Grant, Request } from './allocator';
+import { firstKey, furtherKey } from './keys';
+import type { Ledger } from './ledger';
+import { portKey, type Shown } from './published';
+import { grantSlice } from './slices';
+
+const BRIDGE_PLACEHOLDERS = ['$vinobridge', '$vino.nodebridgegw'];
+
+export interface SiteNetwork {
+  readonly network: Network;
+  /** With this node's gateways. */
+  readonly spec: NetworkSpec;
+  readonly bridge: Shown | undefined;
+  readonly slice: AddressRange | undefined;
+}
+
+export interface Port extends Interface, Shown {
+  readonly netmask: string;
+}
+
+export interface Host {
+  readonly name: string;
+  readonly vm: Vm;
+  readonly ports: readonly Port[];
+  readonly bootMac: string | undefined;
+}
+
+/** All the addresses of one node. */
+export interface Addressing {
+  readonly site: Site;
+  readonly networks: readonly SiteNetwork[];
+  readonly hosts: readonly Host[];
+  /** Whether the pools on the API server have them all. */
+  readonly isStored: boolean;
+  /** Whether the node's annotation has them all. */
+  readonly isShown: boolean;
+}
+
+/**
+ * The key of each of a host's interfaces. The first on a network has the short key, but an interface that has an
+ * entry keeps it, so that adding, dropping or reordering the others moves no address.
+ */
+function keyedInterfaces(host: string, interfaces: readonly Interface[], ledger: Ledger) {
+  const further = ({ network, name }: Interface) => furtherKey(host, network.name, name);
+  return interfaces.map((port) => {
+    const { cidr, name } = port.network;
+    const first = firstKey(host, name);
+    const rivals = interfaces.filter(
+      (other) => other.network === port.network && !ledger.find(cidr, further(other)),
+    );
+    const holder = ledger.find(cidr, first)?.entry.interface;
+    return {
+      port,
+      key: port === (rivals.find((other) => other.name === holder) ?? rivals[0]) ? first : further(port),
+    };
+  });
+}
+
+function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: Site): NetworkSpec {
+  const bridgeAddress = () =>
+    bridge?.ip ??
+    (labelOf(site.node, GATEWAY_LABEL) ||
+      postpone(
+        `waiting for node ${site.name} to get the label ${GATEWAY_LABEL}, the gateway of network "${name}"`,
+      ));
+  const routes = spec.routes?.map((route) =>
+    BRIDGE_PLACEHOLDERS.includes(route.gateway ?? '') ? { ...route, gateway: bridgeAddress() } : route,
+  );
+  return { ...spec, routes };
+}
+
+/** In the original's order: each network's bridge and slice, then the sets, their VMs and their interfaces. */
+export function addressSite(site: Site, layout: Layout, allocator: Allocator, inputs: Inputs): Addressing {
+  const { node } = site;
+  const isInService = site.hostNames.some((host) => inputs.hosts.has(host));
+  const bridgeRequest = (network: Network): Request => ({
+    network,
+    key: site.name,
+    shownAs: network.name,
+    isInService,
+  });
+  const wanted = layout.vms.map((vm) => {
+    const name = hostNameOf(inputs.vino, site.name, vm.name);
+    const ports = keyedInterfaces(name, vm.set.interfaces, allocator.ledger).map(({ port, key }) => {
+      const { network } = port;
+      const shownAs = portKey(vm.name, network.name, port.name);
+      return {
+        port,
+        request: { network, key, port: port.name, shownAs, isInService: inputs.hosts.has(name) },
+      };
+    });
+    return { name, vm, ports };
+  });
+
+  for (const network of layout.networks)
+    if (network.hasBridge) allocator.recall(node, bridgeRequest(network));
+  for (const { request } of wanted.flatMap(({ ports }) => ports)) allocator.recall(node, request);
+
+  const grants: Grant[] = [];
+  const grant = (request: Request): Shown => {
+    const granted = allocator.grant(node, request);
+    grants.push(granted);
+    return { ip: granted.ip, mac: granted.mac };
+  };
+  const networks = layout.networks.map((network) => {
+    const bridge = network.hasBridge ? grant(bridgeRequest(network)) : undefined;
+    const slice = network.dhcp && grantSlice(allocator, node, network);
+    return {
+      network,
+      spec: withGateways(network, bridge, site),
+      bridge,
+      slice: slice?.range,
+      isStored: slice?.isStored ?? true,
+    };
+  });
+  const hosts = wanted.map(({ name, vm, ports: requests }): Host => {
+    const ports = requests.map(({ port, request }) => ({
+      ...port,
+      ...grant(request),
+      netmask: formatAddress(netmask(port.network.cidr)),
+    }));
+    return { name, vm, ports, bootMac: ports.find(({ spec }) => spec === vm.set.boot?.spec)?.mac };
+  });
+  return {
+    site,
+    networks,
+    hosts,
+    isStored: [...grants, ...networks].every(({ isStored }) => isStored),
+    isShown: grants.every(({ isShown }) => isShown),
+  };
+}

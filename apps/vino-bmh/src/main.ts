@@ -1,0 +1,4 @@
+import { runApp } from '@plinth/runtime';
+import { vinoBmh } from './app';
+
+runApp(vinoBmh);

@@ -1,0 +1,113 @@
+import {
+  type ConfigMap,
+  type Container,
+  type DaemonSet,
+  type EnvVar,
+  type Manifest,
+  own,
+} from '@plinth/api-kubernetes';
+import type { Vino } from '@plinth/api-vino';
+import { credentialsNameOf, labelsOf, stemOf } from '../names';
+import type { DaemonSetTemplate } from '../spec/daemon-set-template';
+import { isFirstGeneration } from '../spec/layout';
+import { toYaml } from './yaml';
+
+/** The key of the ConfigMap, and the name of its volume. */
+const SPEC = 'vino-spec';
+
+/** On a template. The original never read a Vino's images, so they count only where a template asks for them. */
+const TAKES_IMAGES = 'plinth.internal/images-from-vino';
+
+export function renderConfigMap(vino: Vino, namespace: string): Manifest<ConfigMap> {
+  const spec = { ...vino.spec, bmcCredentials: { username: vino.spec.bmcCredentials.username } };
+  return {
+    metadata: { namespace, name: stemOf(vino), labels: labelsOf(vino) },
+    data: { [SPEC]: toYaml(spec) },
+  };
+}
+
+function variablesOf(vino: Vino): EnvVar[] {
+  const credential = (name: string, key: string) => ({
+    name,
+    valueFrom: { secretKeyRef: { name: credentialsNameOf(stemOf(vino)), key } },
+  });
+  const { vmBridge } = vino.spec;
+  return [
+    // The kubelet would expand `$(…)`.
+    ...(vmBridge === undefined
+      ? []
+      : [{ name: 'VM_BRIDGE_INTERFACE', value: vmBridge.split('$').join('$$') }]),
+    credential('BASIC_AUTH_USERNAME', 'username'),
+    credential('BASIC_AUTH_PASSWORD', 'password'),
+  ];
+}
+
+function imagesOf({ spec: { daemonSetOptions: options } }: Vino, { metadata }: DaemonSetTemplate) {
+  if (own(metadata?.annotations, TAKES_IMAGES) !== 'true') return undefined;
+  return {
+    libvirt: options?.libvirtImage,
+    sushy: options?.sushyImage,
+    'vino-builder': options?.vinoBuilderImage,
+    labeler: options?.nodeAnnotatorImage,
+  };
+}
+
+/** Appends each of `added` whose name `items` lack. */
+const withMissing = <T extends { name: string }>(items: readonly T[] = [], ...added: T[]): T[] => [
+  ...items,
+  ...added.filter(({ name }) => !items.some((item) => item.name === name)),
+];
+
+function decorate(container: Container, vino: Vino, template: DaemonSetTemplate): Container {
+  const ours = variablesOf(vino);
+  // In place, since a later variable may refer to it.
+  const replaced = container.env?.map(
+    (variable) => ours.find(({ name }) => name === variable.name) ?? variable,
+  );
+  const mount = { name: SPEC, mountPath: '/vino/spec', subPath: SPEC, readOnly: true };
+  return {
+    ...container,
+    image: own(imagesOf(vino, template), container.name) || container.image,
+    env: withMissing(replaced, ...ours),
+    ...(isFirstGeneration(vino) && { volumeMounts: withMissing(container.volumeMounts, mount) }),
+  };
+}
+
+export function renderDaemonSet(
+  vino: Vino,
+  template: DaemonSetTemplate,
+  live: DaemonSet | undefined,
+  namespace: string,
+): Manifest<DaemonSet> {
+  const { metadata, spec } = template;
+  const pod = spec.template;
+  const [name, ours] = [stemOf(vino), labelsOf(vino)];
+  // A selector cannot change, and a new DaemonSet would stop every VM.
+  const selector = live?.spec?.selector ?? {
+    ...spec.selector,
+    matchLabels: { ...spec.selector?.matchLabels, ...ours },
+  };
+  return {
+    metadata: {
+      namespace,
+      name,
+      labels: { ...metadata?.labels, ...ours },
+      annotations: metadata?.annotations,
+    },
+    spec: {
+      ...spec,
+      selector,
+      template: {
+        metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...selector.matchLabels, ...ours } },
+        spec: {
+          ...pod.spec,
+          nodeSelector: vino.spec.nodeSelector?.matchLabels ?? pod.spec.nodeSelector,
+          containers: pod.spec.containers.map((container) => decorate(container, vino, template)),
+          ...(isFirstGeneration(vino) && {
+            volumes: withMissing(pod.spec.volumes, { name: SPEC, configMap: { name } }),
+          }),
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import {
+  annotationOf,
+  type Labels,
+  labelOf,
+  type Manifest,
+  type Node,
+  type ObjectMeta,
+} from '@plinth/api-kubernetes';
+import {
+  type BareMetalHost,
+  type BareMetalHostSpec,
+  METAL3_DETACHED,
+  provisioningStateOf,
+} from '@plinth/api-machines';
+import { NODE_ANNOTATION } from '@plinth/api-vino';
+import type { Inputs } from '../gather';
+import type { Host } from '../ledger/addressing';
+import { credentialsNameOf, labelsOf, networkDataNameOf, stemOf } from '../names';
+import { refuse } from '../refusal';
+import { isFirstGeneration } from '../spec/layout';
+
+const REDFISH_PORT = 8000;
+const DEFAULT_ROOT_DEVICE = '/dev/vda';
+
+/** The keys of the labels that we set, so that we can remove those and leave everyone else's. */
+const OUR_LABELS = 'plinth.internal/labels';
+
+/** The start of the Redfish address of each VM on a node. */
+export function redfishRoot({ metadata, status }: Node): string {
+  const { address } =
+    status?.addresses?.find(({ type }) => type === 'InternalIP') ??
+    refuse(`node ${metadata.name} has no InternalIP, so metal3 cannot reach its Redfish service`);
+  return `redfish+http://${address.includes(':') ? `[${address}]` : address}:${REDFISH_PORT}/redfish/v1/Systems/`;
+}
+
+/** metal3's webhook refuses a new address otherwise. */
+const mayChangeAddress = (live: BareMetalHost): boolean =>
+  ['', 'registering'].includes(provisioningStateOf(live)) ||
+  live.status?.operationalStatus === 'detached' ||
+  annotationOf(live, METAL3_DETACHED) !== undefined;
+
+function renderMetadata(
+  { name, vm }: Host,
+  node: Node,
+  live: BareMetalHost | undefined,
+  { vino, settings }: Inputs,
+): ObjectMeta {
+  const { nodeLabelKeysToCopy = [] } = vino.spec;
+  const copied = Object.entries(node.metadata.labels ?? {}).filter(([key]) =>
+    nodeLabelKeysToCopy.includes(key),
+  );
+  const ours: Labels = { ...Object.fromEntries(copied), ...vm.set.labels, ...labelsOf(vino) };
+  // The original kept no such record, and wrote an empty label for one that the node lacked.
+  const before =
+    live &&
+    (annotationOf(live, OUR_LABELS)?.split(',') ??
+      nodeLabelKeysToCopy.filter((key) => labelOf(live, key) === ''));
+  const others = Object.entries(live?.metadata.labels ?? {}).filter(([key]) => !before?.includes(key));
+  return {
+    ...(live?.metadata ?? { namespace: settings.namespace, name }),
+    labels: { ...Object.fromEntries(others), ...ours },
+    annotations: {
+      ...live?.metadata.annotations,
+      [NODE_ANNOTATION]: node.metadata.name,
+      [OUR_LABELS]: Object.keys(ours).sort().join(','),
+    },
+  };
+}
+
+function networkDataOf(
+  name: string,
+  hasData: boolean,
+  live: BareMetalHostSpec | undefined,
+  namespace: string,
+) {
+  const ours = { name: networkDataNameOf(name), namespace };
+  const current = live?.networkData;
+  if (current && current.name !== ours.name) return hasData && !live.consumerRef ? ours : current;
+  return hasData ? ours : undefined;
+}
+
+/** `live` with our fields brought up to date, and all others as they are. */
+export function renderHost(
+  host: Host,
+  node: Node,
+  hasNetworkData: boolean,
+  inputs: Inputs,
+): Manifest<BareMetalHost> & { spec: BareMetalHostSpec } {
+  const { vino, hosts, settings } = inputs;
+  const live = hosts.get(host.name);
+  const old = live?.spec;
+  const isFirst = isFirstGeneration(vino);
+  const deviceName = host.vm.set.spec.rootDeviceName || (isFirst ? undefined : DEFAULT_ROOT_DEVICE);
+  const fixedAddress = live && !mayChangeAddress(live) ? old?.bmc?.address : undefined;
+  return {
+    metadata: renderMetadata(host, node, live, inputs),
+    spec: {
+      online: false,
+      ...old,
+      bmc: {
+        ...old?.bmc,
+        address: fixedAddress || redfishRoot(node) + host.vm.name,
+        credentialsName: old?.bmc?.credentialsName || credentialsNameOf(isFirst ? stemOf(vino) : host.name),
+        disableCertificateVerification: true,
+      },
+      // A machine that is in use without one was not defined with our MACs.
+      bootMACAddress: old?.bootMACAddress || (old?.consumerRef ? undefined : host.bootMac),
+      ...(deviceName && { rootDeviceHints: { ...old?.rootDeviceHints, deviceName } }),
+      networkData: networkDataOf(host.name, hasNetworkData, old, settings.namespace),
+    },
+  };
+}

@@ -1,0 +1,74 @@
+// Two Vinos can share neither a name nor a node: a node has one annotation, and one port 8000.
+import {
+  annotationOf,
+  byAge,
+  compareText,
+  type DaemonSet,
+  hasLabels,
+  isTerminating,
+  type Labels,
+  type Node,
+} from '@plinth/api-kubernetes';
+import { HOLDER_ANNOTATION, type Vino } from '@plinth/api-vino';
+import type { Outcome } from '@plinth/conditions';
+import type { Inputs } from '../gather';
+import { keyOf, labelsOf, ownerIn, stemOf } from '../names';
+import { needsPerson, waitingFor } from '../refusal';
+
+const ownerOf = ({ spec }: DaemonSet): string | undefined => ownerIn(spec?.template.metadata?.labels);
+
+/** The DaemonSet of this Vino's name, unless it was made for another. */
+export function daemonSetOf(vino: Vino, { daemonSets }: Inputs): DaemonSet | undefined {
+  const found = daemonSets.get(stemOf(vino));
+  return found && [undefined, ownerIn(labelsOf(vino))].includes(ownerOf(found)) ? found : undefined;
+}
+
+/** Undefined if the Vino leaves it to a template that has not been used yet. */
+export function knownSelectorOf(vino: Vino, inputs: Inputs): Labels | undefined {
+  const daemonSet = daemonSetOf(vino, inputs);
+  return (
+    vino.spec.nodeSelector?.matchLabels ?? (daemonSet && (daemonSet.spec?.template.spec?.nodeSelector ?? {}))
+  );
+}
+
+/** The older. Ages have whole seconds, so between two of one age it is the one that got going first. */
+function outranks(rival: Vino, inputs: Inputs): boolean {
+  const since = (vino: Vino) => daemonSetOf(vino, inputs)?.metadata.creationTimestamp ?? 'never';
+  const { vino } = inputs;
+  return (
+    (byAge(rival, vino) || compareText(since(rival), since(vino)) || compareText(keyOf(rival), keyOf(vino))) <
+    0
+  );
+}
+
+/** `a-b/c` and `a/b-c` would name all their objects alike. A restore can change ages, so a DaemonSet decides first. */
+export function nameConflict(inputs: Inputs): Outcome | undefined {
+  const { vino, otherVinos, daemonSets, settings } = inputs;
+  const stem = stemOf(vino);
+  if (daemonSetOf(vino, inputs)) return undefined;
+  const taken = daemonSets.get(stem);
+  const twin = otherVinos.find((other) => stemOf(other) === stem && outranks(other, inputs));
+  const winner = taken ? ownerOf(taken) : twin && keyOf(twin);
+  return winner === undefined
+    ? undefined
+    : needsPerson(
+        `conflict with Vino ${winner}, which has the name ${stem} in ${settings.namespace}. Give this Vino another name`,
+      );
+}
+
+/** Why this Vino may not use a node that it selects, if so. */
+export function nodeConflict(node: Node, inputs: Inputs): Outcome | undefined {
+  const { name } = node.metadata;
+  const senior = inputs.otherVinos.find((other) => {
+    const selector = knownSelectorOf(other, inputs);
+    const isActive = !isTerminating(other) && stemOf(other) !== stemOf(inputs.vino);
+    return isActive && selector && hasLabels(node, selector) && outranks(other, inputs);
+  });
+  if (senior)
+    return needsPerson(
+      `conflict with the older Vino ${keyOf(senior)}, which also selects node ${name}. Change a nodeSelector`,
+    );
+  // Even the older waits: with the same Redfish addresses, its hosts would wipe the VMs of those that are there.
+  const holder = inputs.otherVinos.find((other) => keyOf(other) === annotationOf(node, HOLDER_ANNOTATION));
+  return holder && waitingFor(`waiting for Vino ${keyOf(holder)} to leave node ${name}`);
+}

@@ -1,0 +1,69 @@
+import {
+  annotationOf,
+  groupBy,
+  hasLabels,
+  isTerminating,
+  type Labels,
+  type Node,
+} from '@plinth/api-kubernetes';
+import { HOLDER_ANNOTATION } from '@plinth/api-vino';
+import { isTrue, type Outcome } from '@plinth/conditions';
+import type { Inputs } from '../gather';
+import { hostOfKey } from '../ledger/keys';
+import { hostNameOf, keyOf } from '../names';
+import { vmNamesOf } from '../spec/layout';
+import { nodeConflict } from './rivals';
+
+/** A node on which the Vino has, or is to have, hosts. */
+export interface Site {
+  readonly node: Node;
+  readonly name: string;
+  readonly hostNames: readonly string[];
+  readonly pod: 'missing' | 'not ready' | 'ready';
+}
+
+export interface Survey {
+  /** By name. */
+  readonly sites: readonly Site[];
+  /** About the nodes that it selects but may not use. */
+  readonly conflicts: readonly Outcome[];
+}
+
+/**
+ * A selected node becomes a site when a pod is scheduled there. It stays one while it has hosts or addresses, so
+ * that a missing pod takes nothing away.
+ */
+export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
+  const { vino, nodes, hosts, pools } = inputs;
+  const podsByNode = groupBy(
+    inputs.pods.filter((pod) => !isTerminating(pod)),
+    ({ spec }) => spec?.nodeName,
+  );
+  const withAddresses = new Set(
+    pools.flatMap(({ spec }) => spec.allocatedIPs.map(({ allocatedTo }) => hostOfKey(allocatedTo))),
+  );
+  const vms = vmNamesOf(vino);
+  const sites: Site[] = [];
+  const conflicts: Outcome[] = [];
+
+  for (const node of nodes) {
+    if (!selector || !hasLabels(node, selector)) continue;
+    const conflict = nodeConflict(node, inputs);
+    if (conflict) {
+      conflicts.push(conflict);
+      continue;
+    }
+    const { name } = node.metadata;
+    const hostNames = vms.map((vm) => hostNameOf(vino, name, vm));
+    const pods = podsByNode.get(name);
+    const pod = pods?.some(({ status }) => isTrue(status?.conditions, 'Ready'))
+      ? 'ready'
+      : pods
+        ? 'not ready'
+        : 'missing';
+    const isHeld = annotationOf(node, HOLDER_ANNOTATION) === keyOf(vino);
+    if (pods || isHeld || hostNames.some((host) => hosts.has(host) || withAddresses.has(host)))
+      sites.push({ node, name, hostNames, pod });
+  }
+  return { sites, conflicts };
+}

@@ -1,0 +1,38 @@
+import type { ObjectRef } from '@plinth/api-kubernetes';
+import type { SetSpec, Vino } from '@plinth/api-vino';
+import { refuse } from '../refusal';
+import type { Settings } from '../settings';
+
+export const TEMPLATE_KEY = 'template';
+
+const DEFAULT_TEMPLATE = 'vino-daemonset-template';
+
+type Ref = Required<ObjectRef>;
+
+const resolve = (vino: Vino, { name, namespace }: Partial<ObjectRef> = {}): Ref | undefined =>
+  name ? { name, namespace: namespace || (vino.metadata.namespace ?? '') } : undefined;
+
+export const showRef = ({ namespace = '', name }: ObjectRef): string => `${namespace}/${name}`;
+
+export const daemonSetTemplateRef = (vino: Vino, { namespace }: Settings): Ref =>
+  resolve(vino, vino.spec.daemonSetOptions?.namespacedName) ?? { namespace, name: DEFAULT_TEMPLATE };
+
+export const networkTemplateRef = (vino: Vino, set: SetSpec): Ref | undefined =>
+  resolve(vino, set.networkDataTemplate);
+
+export function networkTemplateRefs(vino: Vino): Ref[] {
+  const refs = (vino.spec.nodes ?? []).flatMap((set) => networkTemplateRef(vino, set) ?? []);
+  return [...new Map(refs.map((ref) => [showRef(ref), ref])).values()];
+}
+
+/** Otherwise a Vino could have any Secret's `template` copied out, or any ConfigMap run as privileged pods. */
+export const isPermitted = ({ namespace }: Ref, vino: Vino, settings: Settings): boolean =>
+  [vino.metadata.namespace, settings.namespace, ...settings.templateNamespaces].includes(namespace);
+
+export function checkPermitted(kind: string, ref: Ref, vino: Vino, settings: Settings): void {
+  if (!isPermitted(ref, vino, settings))
+    refuse(
+      `${kind} ${showRef(ref)} is in a namespace that this Vino may not read. ` +
+        `Move it to the Vino's namespace or ${settings.namespace}, or add ${ref.namespace} to --template-namespaces`,
+    );
+}

@@ -1,0 +1,56 @@
+import { ConfigMap, DaemonSet, Secret } from '@plinth/api-kubernetes';
+import { done } from '@plinth/conditions';
+import { type Plan, remove } from '@plinth/runtime';
+import type { Inputs } from './gather';
+import { Ledger } from './ledger/ledger';
+import { release } from './ledger/release';
+import { poolSteps } from './ledger/steps';
+import { credentialsNameOf, isLabelledFor, isUnlabelled, stemOf } from './names';
+import { departureSteps, surplusSteps } from './removal';
+import { daemonSetOf, knownSelectorOf, nameConflict } from './sites/rivals';
+import { survey } from './sites/survey';
+import { isFirstGeneration } from './spec/layout';
+
+/** Hosts go first, since metal3 needs their BMC and credentials to wipe them. No template is read: it may be gone. */
+export function planTeardown(inputs: Inputs): Plan {
+  const { vino, settings, secrets, configMap, pools } = inputs;
+  const ownsName = !nameConflict(inputs);
+  const { sites } = survey(inputs, ownsName ? knownSelectorOf(vino, inputs) : undefined);
+  const scope = {
+    wanted: new Set<string>(),
+    inherited: new Set(sites.flatMap(({ name, hostNames }) => [name, ...hostNames])),
+  };
+
+  const surplus = surplusSteps(scope, inputs);
+  if (surplus.length > 0) return { steps: surplus, irreversible: true };
+
+  const ledger = new Ledger(pools);
+  release(ledger, { addressings: [], untouched: scope.wanted, inherited: scope.inherited }, inputs);
+  const released = poolSteps(ledger, settings.namespace);
+  const departed = departureSteps(
+    scope,
+    released.map(({ id }) => id),
+    inputs,
+  );
+
+  const daemonSet = daemonSetOf(vino, inputs);
+  const shared = [
+    { kind: Secret, live: secrets.get(credentialsNameOf(stemOf(vino))) },
+    { kind: ConfigMap, live: configMap },
+  ];
+  const writes = [
+    ...shared.flatMap(({ kind, live }) => {
+      // Without labels, only the original's DaemonSet shows that the object was made for this Vino.
+      const isOurs =
+        live &&
+        (isUnlabelled(live) ? daemonSet !== undefined && isFirstGeneration(vino) : isLabelledFor(vino, live));
+      return isOurs ? [remove(kind, live)] : [];
+    }),
+    ...(daemonSet ? [remove(DaemonSet, daemonSet)] : []),
+  ];
+  const needs = [...released, ...departed].map(({ id }) => id);
+  return {
+    steps: [...released, ...departed, { id: 'workload', needs, writes, outcome: done }],
+    irreversible: true,
+  };
+}

@@ -1,0 +1,77 @@
+// The steps for what a Vino has once: the DaemonSet, and the Secret and ConfigMap that its pods read.
+import { ConfigMap, DaemonSet, isTerminating, type Pod } from '@plinth/api-kubernetes';
+import { done, isTrue, listSome, type Outcome } from '@plinth/conditions';
+import { apply, remove, type Step } from '@plinth/runtime';
+import type { Inputs } from './gather';
+import { credentialsNameOf, isLabelledFor, stemOf } from './names';
+import { waitingFor } from './refusal';
+import { renderConfigMap, renderDaemonSet } from './render/daemon-set';
+import { applyCredentials } from './render/secrets';
+import { daemonSetOf } from './sites/rivals';
+import type { DaemonSetTemplate } from './spec/daemon-set-template';
+import { isFirstGeneration } from './spec/layout';
+
+export const STEP = { credentials: 'credentials', configMap: 'config-map', daemonSet: 'daemon-set' };
+
+export function sharedSteps(inputs: Inputs): Step[] {
+  const { vino, configMap, settings } = inputs;
+  const leftOver = configMap && isLabelledFor(vino, configMap) ? [remove(ConfigMap, configMap)] : [];
+  return [
+    {
+      id: STEP.credentials,
+      writes: [applyCredentials(credentialsNameOf(stemOf(vino)), inputs)],
+      outcome: done,
+    },
+    {
+      id: STEP.configMap,
+      writes: isFirstGeneration(vino)
+        ? [apply(ConfigMap, renderConfigMap(vino, settings.namespace), configMap)]
+        : leftOver,
+      outcome: done,
+    },
+  ];
+}
+
+export function daemonSetStep(template: DaemonSetTemplate, inputs: Inputs): Step {
+  const { vino, settings, pods } = inputs;
+  const live = daemonSetOf(vino, inputs);
+  const name = `DaemonSet ${settings.namespace}/${stemOf(vino)}`;
+  const starting = waitingFor(`waiting for ${name} to roll out`);
+  return {
+    id: STEP.daemonSet,
+    needs: [STEP.credentials, STEP.configMap],
+    writes: [apply(DaemonSet, renderDaemonSet(vino, template, live, settings.namespace), live)],
+    outcome:
+      !live || live.status?.observedGeneration !== live.metadata.generation
+        ? starting
+        : rollout(name, live, pods),
+    ifChanged: starting,
+  };
+}
+
+/** The node that a DaemonSet's pod is for, even before it is scheduled. */
+const targetOf = ({ spec }: Pod): string | undefined =>
+  spec?.nodeName ||
+  spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms[0]
+    ?.matchFields?.[0]?.values?.[0];
+
+function rollout(name: string, live: DaemonSet, pods: readonly Pod[]): Outcome {
+  const {
+    desiredNumberScheduled: desired = 0,
+    numberReady = 0,
+    updatedNumberScheduled = 0,
+  } = live.status ?? {};
+  if (isTerminating(live)) return waitingFor(`${name} is being deleted, and will be made again`);
+  if (desired === 0)
+    return waitingFor(`${name} has no node to run on. Check nodeSelector, and the nodes' taints`);
+  if (numberReady < desired) {
+    const late = pods
+      .filter(({ status }) => !isTrue(status?.conditions, 'Ready'))
+      .flatMap((pod) => targetOf(pod) ?? []);
+    return waitingFor(
+      `${name} has ${numberReady} of ${desired} pods ready${late.length > 0 ? `; not on ${listSome(late)}` : ''}`,
+    );
+  }
+  const isRolling = live.spec?.updateStrategy?.type !== 'OnDelete' && updatedNumberScheduled < desired;
+  return isRolling ? waitingFor(`${name} has updated ${updatedNumberScheduled} of ${desired} pods`) : done;
+}

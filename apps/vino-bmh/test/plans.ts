@@ -1,0 +1,103 @@
+// Inputs for tables of decisions, and ways to read the plans that come of them.
+import { secretValue } from '@plinth/api-kubernetes';
+import { VALUES_ANNOTATION } from '@plinth/api-vino';
+import { isRedundant } from '@plinth/runtime';
+import { parse } from 'yaml';
+import { plan } from '../src/plan';
+import { daemonSetTemplate, network, RUNTIME, template, vino } from './fixtures';
+
+export const node = (name, { address = '192.0.2.1', labels = {}, annotations = {} } = {}) => ({
+  apiVersion: 'v1',
+  kind: 'Node',
+  metadata: { name, labels, annotations },
+  status: {
+    addresses: [
+      { type: 'ExternalIP', address: '198.51.100.1' },
+      ...(address ? [{ type: 'InternalIP', address }] : []),
+    ],
+  },
+});
+
+export const pod = (nodeName, isReady = true) => ({
+  metadata: { name: `pod-${nodeName}` },
+  spec: { nodeName },
+  status: { conditions: [{ type: 'Ready', status: isReady ? 'True' : 'False' }] },
+});
+
+export const byName = (objects) => new Map(objects.map((object) => [object.metadata.name, object]));
+
+/** Vino `ns/v` with one VM on node `a`, whose pod is ready. */
+export const given = (spec = {}, { nodes = [node('a')], text = undefined, ...others } = {}) => ({
+  vino: vino('ns', 'v', { networks: [network()], ...spec }),
+  settings: { namespace: RUNTIME, templateNamespaces: ['default'] },
+  otherVinos: [],
+  daemonSetTemplate: daemonSetTemplate(),
+  networkTemplates: [template('ns', text)],
+  nodes,
+  pods: nodes.map(({ metadata }) => pod(metadata.name)),
+  pools: [],
+  daemonSets: new Map(),
+  configMap: undefined,
+  hosts: new Map(),
+  secrets: new Map(),
+  hasMetal3: true,
+  ...others,
+});
+
+export const edited = (inputs, spec) => ({
+  ...inputs,
+  vino: { ...inputs.vino, spec: { ...inputs.vino.spec, ...spec } },
+});
+
+export const writesOf = (inputs, planner = plan) =>
+  planner(inputs)
+    .steps.flatMap(({ writes = [] }) => writes)
+    .filter((write) => !isRedundant(write));
+
+/** The objects of a kind that the plan writes. */
+export const written = (inputs, kind, planner = plan) =>
+  writesOf(inputs, planner)
+    .filter((write) => write.object?.kind === kind)
+    .map(({ object }) => JSON.parse(JSON.stringify(object)));
+
+export const deleted = (inputs, planner = plan) =>
+  writesOf(inputs, planner)
+    .filter(({ type }) => type === 'delete')
+    .map(({ live }) => live.metadata.name);
+
+const including = (objects, added) =>
+  [...byName([...objects, ...added]).values()].sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+
+/** The inputs of the next pass, if only the pools were written. */
+export const recorded = (inputs) => ({
+  ...inputs,
+  pools: including(inputs.pools, written(inputs, 'IPPool')),
+});
+
+/** The inputs once the pools, and then what shows their addresses, have been written. */
+export function built(first) {
+  const inputs = recorded(first);
+  return {
+    ...inputs,
+    nodes: including(inputs.nodes, written(inputs, 'Node')),
+    hosts: byName(including(inputs.hosts.values(), written(inputs, 'BareMetalHost'))),
+    secrets: byName(including(inputs.secrets.values(), written(inputs, 'Secret'))),
+  };
+}
+
+export const problemsOf = (inputs) =>
+  plan(inputs)
+    .steps.filter(({ outcome }) => outcome.kind === 'stalled')
+    .map(({ outcome }) => outcome.message);
+
+/** `allocatedTo` of every entry, with one of its fields. */
+export const ledgerOf = ({ pools }, field = 'ip') =>
+  Object.fromEntries(
+    pools.flatMap(({ spec }) => spec.allocatedIPs.map((entry) => [entry.allocatedTo, entry[field]])),
+  );
+
+/** As Ansible reads it. */
+export const valuesOn = ({ metadata }) => parse(metadata.annotations[VALUES_ANNOTATION], { version: '1.1' });
+
+export const networkDataOf = ({ secrets }, host = 'ns-v-a-worker-0') =>
+  secretValue(secrets.get(`${host}-network-data`), 'networkData');

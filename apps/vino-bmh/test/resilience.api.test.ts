@@ -1,0 +1,247 @@
+import { DaemonSet, Node, Secret, secretData } from '@plinth/api-kubernetes';
+import { BareMetalHost } from '@plinth/api-machines';
+import {
+  IpPool,
+  NAME_LABEL,
+  NAMESPACE_LABEL,
+  VALUES_ANNOTATION,
+  Vino,
+  VINO_FINALIZER,
+} from '@plinth/api-vino';
+import { FaultProxy, isWrite, until } from '@plinth/lab';
+import { SimulatedMetal3 } from '@plinth/lab-machines';
+import { oldNetwork, PASSWORD, pool, RUNTIME, set } from './fixtures';
+import { inRuntime, put, Stage, useLab, world } from './harness';
+
+// The first test installs metal3.
+useLab({ startApp: false, foreignKinds: [] });
+
+const apps = [];
+let leases = 0;
+
+/** Each has a Lease of its own, so none waits for another, and two at once both lead. */
+async function start(options = {}) {
+  const app = await world.lab.startApp('vino-bmh', { leaseNamespace: `lease-${++leases}`, ...options });
+  apps.push(app);
+  return app;
+}
+
+afterEach(() => Promise.all(apps.splice(0).map((app) => app.stop())));
+
+const workers = (count) => ({ nodes: [set({ count })] });
+const writes = () => world.lab.audit().filter((request) => isWrite(request) && request.resource !== 'leases');
+
+test('without the BareMetalHost CRD a Vino says so, and goes on once it is installed', async () => {
+  await start();
+  const stage = await Stage.create();
+  await put(stage.vino());
+  await stage.waiting('BareMetalHost CRD is not installed');
+  await world.lab.install([], [BareMetalHost]);
+  world.metal3 = await SimulatedMetal3.start(world.lab);
+  await stage.ready();
+});
+
+test('a hundred hosts take one write each, and a restart keeps every IP and MAC and changes nothing', async () => {
+  const app = await start();
+  const stage = await Stage.ready(() => workers(100));
+  const counts = new Map();
+  for (const { resource, name } of stage.writes().filter(({ resource }) => /secrets|ippools/.test(resource)))
+    counts.set(`${resource}/${name}`, (counts.get(`${resource}/${name}`) ?? 0) + 1);
+  expect([counts.size, Math.max(...counts.values())]).toEqual([202, 1]);
+
+  await until(async () =>
+    expect(
+      (await stage.made(BareMetalHost)).filter(({ status }) => status?.provisioning.state !== 'available'),
+    ).toEqual([]),
+  );
+  const state = async () => [
+    await stage.pool(),
+    await stage.made(BareMetalHost),
+    await stage.made(Secret),
+    await stage.made(DaemonSet),
+    (await stage.node()).metadata.annotations,
+  ];
+  await app.idle();
+  const [before, written] = [await state(), writes().length];
+  await app.stop();
+  const again = await start();
+  await again.idle();
+  // The server adds defaults to a DaemonSet, so a new process has to ask once whether that differs.
+  expect(
+    writes()
+      .slice(written)
+      .filter(({ resource }) => resource !== 'daemonsets'),
+  ).toEqual([]);
+  expect(await state()).toEqual(before);
+
+  const settled = writes().length;
+  await again.reactsTo(() => stage.labelNode('a', { unrelated: 'x' }));
+  expect(writes().slice(settled)).toEqual([]);
+  await stage.api.delete(Vino, stage.ref);
+  await stage.gone();
+});
+
+test('a pool that changes in the middle of an allocation is not overwritten', async () => {
+  const proxy = await FaultProxy.start(world.lab);
+  const app = await start({ server: proxy.url });
+  const stage = await Stage.ready();
+  await app.idle();
+  proxy.holdWatches(/ippools/);
+  const theirs = { ip: `10.${stage.octet}.0.12`, mac: '02:ff:00:00:00:00', allocatedTo: 'someone' };
+  const { allocatedIPs } = await stage.pool();
+  await stage.api.mergePatch(IpPool, inRuntime(`ippool-10-${stage.octet}-0-0-16`), {
+    spec: { allocatedIPs: [...allocatedIPs, theirs] },
+  });
+  await stage.edit(workers(2));
+  await stage.ready();
+  expect(await stage.holders()).toMatchObject({ 12: 'someone', 13: `${stage.hostName('worker-1')}/net` });
+  expect(stage.writes()).toContainEqual(expect.objectContaining({ resource: 'ippools', code: 409 }));
+
+  // Nor is a host deleted that a consumer has claimed unseen.
+  proxy.releaseWatches();
+  await stage.available('worker-1');
+  await app.idle();
+  proxy.holdWatches(/baremetalhosts/);
+  await stage.patchHost(
+    { spec: { consumerRef: { kind: 'Machine', namespace: 'users', name: 'quick' } } },
+    'worker-1',
+  );
+  await stage.edit(workers(1));
+  await stage.stalled('Machine users/quick');
+  expect((await stage.host('worker-1')).metadata.deletionTimestamp).toBeUndefined();
+});
+
+test('two leaders and four Vinos, on shared subnets and one MAC sequence, issue nothing twice', async () => {
+  const stages = await Promise.all([0, 1, 2, 3].map(() => Stage.create({ a: {}, b: {} })));
+  await Promise.all([start(), start()]);
+  await Promise.all(
+    stages.map((stage, index) =>
+      put(stage.vino({ networks: [oldNetwork(stages[index % 3].octet)], ...workers(3) })),
+    ),
+  );
+  await Promise.all(stages.map((stage) => stage.ready()));
+
+  const shown = (await Promise.all(stages.map((stage) => stage.made(Secret))))
+    .flat()
+    .flatMap(({ data }) => (data.networkData ? [Buffer.from(data.networkData, 'base64').toString()] : []));
+  const recorded = (await Promise.all(stages.slice(0, 3).map((stage) => stage.pool()))).flatMap(
+    ({ allocatedIPs }) => allocatedIPs,
+  );
+  expect(shown.sort()).toEqual(recorded.map(({ ip, mac }) => `${ip} ${mac};`).sort());
+  expect(new Set(recorded.flatMap(({ ip, mac }) => [ip, mac])).size).toBe(2 * 24);
+});
+
+describe('what the original left', () => {
+  /** As the second generation makes it: without labels, and with the password in the pods. */
+  async function leftBehind() {
+    const stage = await Stage.create();
+    const original = world.lab.connect('manager');
+    const [host, node, ip] = [stage.hostName(), stage.nodeName(), (last) => `10.${stage.octet}.0.${last}`];
+    const spec = stage.vino({ nodeLabelKeysToCopy: ['rack'] });
+    const { macPrefix } = spec.spec.networks[0];
+    const mac = (last) => `${macPrefix.slice(0, -2)}${last}`;
+    const labels = { 'vino-role': 'vino-builder', [NAME_LABEL]: 'v', [NAMESPACE_LABEL]: stage.namespace };
+    const create = (kind, name, content, metadata = {}) =>
+      original.create(kind, {
+        apiVersion: kind.apiVersion,
+        kind: kind.kind,
+        ...content,
+        metadata: { ...inRuntime(name), ...metadata },
+      });
+
+    await put({ ...spec, metadata: { ...spec.metadata, finalizers: [VINO_FINALIZER] } });
+    await original.create(
+      IpPool,
+      pool(`ippool-10-${stage.octet}-0-0-16`, {
+        subnet: `10.${stage.octet}.0.0/16`,
+        macPrefix,
+        nextMAC: mac(43),
+        allocatedIPs: [
+          { ip: ip(41), mac: mac(41), allocatedTo: node },
+          { ip: ip(42), mac: mac(42), allocatedTo: `${host}/net` },
+        ],
+        allocatedRanges: [
+          { start: `10.${stage.octet}.4.0`, stop: `10.${stage.octet}.4.15`, allocatedTo: node },
+        ],
+      }),
+    );
+    const containers = [
+      { name: 'sushy', image: 'old', env: [{ name: 'BASIC_AUTH_PASSWORD', value: PASSWORD }] },
+      { name: 'sidecar', image: 'old' },
+    ];
+    await create(DaemonSet, stage.stem, {
+      spec: {
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: { nodeSelector: { stage: stage.namespace }, containers } },
+      },
+    });
+    await create(Secret, `${host}-credentials`, {
+      data: secretData({ username: 'admin', password: PASSWORD }),
+    });
+    await create(Secret, `${host}-network-data`, {
+      data: secretData({ networkData: `${ip(42)} ${mac(42)};` }),
+    });
+    await original.mergePatch(
+      Node,
+      { name: node },
+      {
+        metadata: { annotations: { [VALUES_ANNOTATION]: 'domains: [{name: worker-0}]' } },
+        spec: { podCIDR: '10.244.0.0/24' },
+      },
+    );
+    const live = await create(
+      BareMetalHost,
+      host,
+      {
+        spec: {
+          online: true,
+          bootMACAddress: mac(42),
+          bmc: {
+            address: 'redfish+http://192.0.2.1:8000/redfish/v1/Systems/worker-0',
+            credentialsName: `${host}-credentials`,
+            disableCertificateVerification: true,
+          },
+          networkData: inRuntime(`${host}-network-data`),
+          rootDeviceHints: { deviceName: '/dev/vda' },
+        },
+      },
+      { labels: { rack: '' } },
+    );
+    return { stage, live };
+  }
+
+  test('is taken over with its addresses, hosts and DaemonSet, or is cleared away if its Vino is deleted first', async () => {
+    const [{ stage, live }, { stage: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
+    const [before, data] = [await stage.pool(), await stage.networkData()];
+    const { uid } = (await stage.api.get(DaemonSet, inRuntime(stage.stem))).metadata;
+    await doomed.api.delete(Vino, doomed.ref);
+    await start({ args: [`--namespaces=${stage.namespace},${doomed.namespace}`] });
+
+    await stage.ready();
+    expect(await stage.pool()).toMatchObject({ ...before, ranges: [{}] });
+    expect(await stage.networkData()).toBe(data);
+    expect(await stage.host()).toMatchObject({ metadata: { uid: live.metadata.uid }, spec: live.spec });
+    expect((await stage.host()).metadata.labels).toEqual({
+      [NAME_LABEL]: 'v',
+      [NAMESPACE_LABEL]: stage.namespace,
+    });
+    expect((await stage.node()).spec.podCIDR).toBe('10.244.0.0/24');
+    const [daemonSet] = await stage.made(DaemonSet);
+    expect(daemonSet.metadata.uid).toBe(uid);
+    expect(daemonSet.spec.template.spec.containers.map(({ name }) => name)).toEqual([
+      'libvirt',
+      'sushy',
+      'vino-builder',
+    ]);
+    expect(
+      daemonSet.spec.template.spec.containers.flatMap(({ env }) => env).filter(({ value }) => value),
+    ).toEqual([]);
+    expect((await stage.events()).filter(({ type }) => type === 'Warning')).toEqual([]);
+
+    await doomed.gone();
+    for (const kind of [BareMetalHost, Secret, DaemonSet]) {
+      const { items } = await doomed.api.list(kind, { namespace: RUNTIME });
+      expect(items.filter(({ metadata }) => metadata.name.startsWith(doomed.stem))).toEqual([]);
+    }
+  });
+});

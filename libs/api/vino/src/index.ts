@@ -1,0 +1,3 @@
+export * from './ip-pool';
+export * from './labels';
+export * from './vino';

@@ -1,0 +1,19 @@
+export const GROUP = 'airship.airshipit.org';
+
+export const VINO_FINALIZER = 'vino.airshipit.org';
+
+/** On a Vino's pods, hosts and Secrets, which are in another namespace and so cannot have it as their owner. */
+export const NAME_LABEL = 'vino.airshipit.org/cr-name';
+export const NAMESPACE_LABEL = 'vino.airshipit.org/cr-namespace';
+
+/** On a node: the networks and VMs that vino-builder is to define there. */
+export const VALUES_ANNOTATION = 'airshipit.org/vino.network-values';
+
+/** On a node: the address of its VM bridge, as the first generation's labeler found it. */
+export const GATEWAY_LABEL = 'airshipit.org/vino.nodebridgegw';
+
+/** On a node: the Vino, as `namespace/name`, that has it. */
+export const HOLDER_ANNOTATION = 'plinth.internal/vino';
+
+/** On a host: the node that runs its VM. */
+export const NODE_ANNOTATION = 'plinth.internal/node';
