@@ -9,7 +9,7 @@ import { table } from '../table';
 export const RUNTIME_NAMESPACE = 'vino-system';
 
 /** Documentation addresses (RFC 5737), which nothing dials. */
-const HYPERVISORS = { 'hv-1': '192.0.2.11', 'hv-2': '192.0.2.12' };
+const HYPERVISORS = { 'hv-1': '203.0.113.11', 'hv-2': '203.0.113.12' };
 
 async function hostTable({ client }: Lab): Promise<string> {
   const selection = { namespace: RUNTIME_NAMESPACE };
