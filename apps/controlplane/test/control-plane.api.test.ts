@@ -338,6 +338,27 @@ describe('stories', () => {
   });
 
   test.concurrent(
+    "a clone of a VM is no host, a VM's lost labels come back, and an orphaning delete keeps it",
+    async () => {
+      const stage = await Stage.furnished({}, vmSet('Controller', 1));
+      await stage.provisioned(...SET);
+      const { metadata, spec } = await stage.get(VirtualMachine, 'controller-0');
+      await stage.put(object(VirtualMachine, 'controller-7', { spec }, { labels: metadata.labels }));
+      await stage.patch(VirtualMachine, 'controller-0', { metadata: { labels: null } });
+      await stage.respec(...SET, { cores: 4 });
+      expect(Object.keys((await stage.provisioned(...SET)).status.vmHosts)).toEqual(['controller-0']);
+      await stage.until(VirtualMachine, 'controller-0', (vm) =>
+        expect(vm.metadata.labels).toEqual(metadata.labels),
+      );
+
+      const vms = await stage.uids(VirtualMachine);
+      await world.lab.kubectl(['delete', 'osvmset', 'controller', '--cascade=orphan', '-n', stage.namespace]);
+      expect(await stage.uids(VirtualMachine)).toEqual({ ...vms, 'controller-0': metadata.uid });
+      expect((await stage.get(VirtualMachine, 'controller-0')).metadata.deletionTimestamp).toBeUndefined();
+    },
+  );
+
+  test.concurrent(
     'a v1beta1 set with flat disk fields works, on a bridge and on SR-IOV, and drops hosts that were never built',
     async () => {
       await Stage.empty(SRIOV_NAMESPACE);

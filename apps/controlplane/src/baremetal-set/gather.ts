@@ -20,8 +20,10 @@ export interface Inputs extends SetInputs<BaremetalSet> {
 export const CLOUD_INIT_PARTS = ['userData', 'networkData'] as const;
 export type CloudInitPart = (typeof CLOUD_INIT_PARTS)[number];
 
+const secretPrefix = (set: BaremetalSet) => `${set.metadata.name}-cloudinit-`;
+
 export const secretName = (set: BaremetalSet, part: CloudInitPart, host: BareMetalHost): string =>
-  `${set.metadata.name}-cloudinit-${part.toLowerCase()}-${host.metadata.name}`;
+  `${secretPrefix(set)}${part.toLowerCase()}-${host.metadata.name}`;
 
 /** `consumerRef` alone decides: labels can be edited, and UIDs change in a restore. */
 export function isClaimedBy(host: BareMetalHost, { metadata }: BaremetalSet): boolean {
@@ -41,9 +43,7 @@ export async function gather(set: BaremetalSet, read: Reader, hostNamespace: str
   const secrets = await readChildren(read, Secret, {
     namespace: hostNamespace,
     labels: ownerSelector(set, CONTROLLERS.baremetalSet),
-    names: machines
-      .filter((host) => isClaimedBy(host, set))
-      .flatMap((host) => CLOUD_INIT_PARTS.map((part) => secretName(set, part, host))),
+    prefixes: [secretPrefix(set)],
   });
   return {
     ...common,

@@ -33,15 +33,19 @@ export function disowned(metadata: ObjectMeta, kind: Kind): ObjectMeta {
   return { ...metadata, ownerReferences: owners?.length ? owners : undefined };
 }
 
-/** The objects that have `labels`, and whatever has one of `names` without them, by name. */
+/** By name: the objects that have `labels`, and whatever could be in the way of one, or be one that has lost them. */
 export async function readChildren<T extends KubeObject>(
   read: Reader,
   kind: Kind<T>,
-  { namespace, labels, names }: { namespace: string | undefined; labels: Labels; names: readonly string[] },
+  {
+    namespace,
+    labels,
+    prefixes,
+  }: { namespace: string | undefined; labels: Labels; prefixes: readonly string[] },
 ): Promise<Map<string, T>> {
   const labelled = await read.list(kind, { namespace, labels });
-  const found = new Map(labelled.map((object) => [object.metadata.name, object]));
-  const others = names.filter((name) => !found.has(name)).map((name) => read.get(kind, { namespace, name }));
-  for (const object of await Promise.all(others)) if (object) found.set(object.metadata.name, object);
-  return found;
+  const named = await Promise.all(
+    [...new Set(prefixes)].map((namePrefix) => read.list(kind, { namespace, namePrefix })),
+  );
+  return new Map([...labelled, ...named.flat()].map((object) => [object.metadata.name, object]));
 }

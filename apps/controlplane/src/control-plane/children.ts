@@ -32,13 +32,14 @@ function ensure<T extends VmSet | Client>(
   kind: Kind<T>,
   wanted: Manifest<T> & Pick<T, 'spec' | 'metadata'>,
   live: T | undefined,
+  mayAdopt = true,
 ): Child<T> {
   const { name } = wanted.metadata;
   const [id, failureReason] = [`${kind.kind} ${name}`, `${kind.kind}Error`];
-  if (live && controllerOf(live) && !refersTo(live, plane))
+  if (live && !(controllerOf(live) ? refersTo(live, plane) : mayAdopt))
     return {
       name,
-      step: { id, outcome: inTheWay(failureReason, live, 'take it from its owner') },
+      step: { id, outcome: inTheWay(failureReason, live, 'put this control plane in another namespace') },
       settled: undefined,
     };
   if (live && isTerminating(live)) return { name, step: { id, outcome: done }, settled: undefined };
@@ -65,12 +66,8 @@ export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmS
       dnsSearchDomains,
     };
     const metadata = childMetadata(plane, CONTROLLERS.controlPlane, name);
-    return ensure(
-      plane,
-      VmSet,
-      { metadata, spec },
-      live.find((set) => set.metadata.name === name),
-    );
+    const namesake = live.find((set) => set.metadata.name === name);
+    return ensure(plane, VmSet, { metadata, spec }, namesake, namesake?.spec.roleName.toLowerCase() === name);
   });
 }
 

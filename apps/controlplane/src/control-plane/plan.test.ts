@@ -93,3 +93,13 @@ describe('the summed state', () => {
     expect(roleSets(controlPlane({ a: role('A', 2) }), [live])[0].settled !== undefined).toBe(counts);
   });
 });
+
+test.each([
+  ['of its role without an owner', 'A', undefined, 'ready'],
+  ['of another role', 'B', undefined, 'stalled'],
+  ["of someone else's", 'A', [{ kind: 'Other', name: 'other', controller: true }], 'stalled'],
+])('whether it takes a namesake VMSet %s', (_what, roleName, ownerReferences, kind) => {
+  const live = { ...vmSet(roleName, 1), metadata: { name: 'a', ownerReferences } };
+  const [{ step }] = roleSets(controlPlane({ a: role('A', 1) }), [live]);
+  expect([step.outcome.kind, step.writes?.length ?? 0]).toEqual([kind, kind === 'ready' ? 1 : 0]);
+});

@@ -1,17 +1,17 @@
 import { isOwnedBy, ownerSelector, type VmSet } from '@plinth/api-director';
-import { PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
+import { controllerOf, PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import type { Sources } from '@plinth/runtime';
 import { beside, readChildren } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { gatherSet, type SetInputs } from '../hosts/set';
-import { networkDataName, rootDiskOf, userDataName } from './disks';
+import { rootDiskOf, userDataName } from './disks';
 import { type FencingInputs, readFencing } from './fencing';
 import { readWiring, type Wiring } from './nics';
 
 export interface Inputs extends SetInputs<VmSet> {
   readonly hasKubeVirt: boolean;
-  /** By name: the set's own, and others' that have a name it needs. */
+  /** By name: the set's own, and others' that may have a name it needs. */
   readonly vms: ReadonlyMap<string, VirtualMachine>;
   readonly secrets: ReadonlyMap<string, Secret>;
   readonly baseImage: PersistentVolumeClaim | undefined;
@@ -22,12 +22,12 @@ export interface Inputs extends SetInputs<VmSet> {
 export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
   const { read } = sources;
   const ours = { namespace: set.metadata.namespace, labels: ownerSelector(set, CONTROLLERS.vmSet) };
-  const hostnames = Object.keys(set.status?.vmHosts ?? {});
-  const secretNames = [userDataName(set), ...hostnames.map((hostname) => networkDataName(set, hostname))];
+  const stems = Object.keys(set.status?.vmHosts ?? {}).map((hostname) => hostname.replace(/\d+$/, ''));
+  const secretStems = [userDataName(set), ...stems.map((stem) => `${set.metadata.name}-${stem}`)];
   const [common, vms, secrets, baseImage, fencing] = await Promise.all([
     gatherSet(set, read),
-    readChildren(read, VirtualMachine, { ...ours, names: hostnames }),
-    readChildren(read, Secret, { ...ours, names: secretNames }),
+    readChildren(read, VirtualMachine, { ...ours, prefixes: stems }),
+    readChildren(read, Secret, { ...ours, prefixes: secretStems }),
     read.get(PersistentVolumeClaim, beside(set, rootDiskOf(set).baseImageVolumeName)),
     readFencing(set, sources),
   ]);
@@ -43,5 +43,9 @@ export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
   };
 }
 
+/** A clone has the labels of its source, and its hostname, but no owner. */
+const playsHost = (vm: VirtualMachine) =>
+  controllerOf(vm) !== undefined || vm.spec.template.spec.hostname === vm.metadata.name;
+
 export const ownVms = ({ set, vms }: Inputs): Map<string, VirtualMachine> =>
-  new Map([...vms].filter(([, vm]) => isOwnedBy(vm, set, CONTROLLERS.vmSet)));
+  new Map([...vms].filter(([, vm]) => isOwnedBy(vm, set, CONTROLLERS.vmSet) && playsHost(vm)));
