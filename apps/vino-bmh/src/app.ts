@@ -44,7 +44,7 @@ export const vinoBmh: App = {
         // object, and on these two kinds those include a consumer's claim and a node's taints.
         { kind: BareMetalHost, writes: ['create', 'update', 'delete'], namespaces },
         { kind: Node, writes: ['update'] },
-        { kind: Pod, onDemand: true, namespaces },
+        { kind: Pod, onDemand: true, mayLag: true, namespaces },
         { kind: Secret, writes: ['apply', 'delete'], onDemand: true, alsoIn },
         { kind: ConfigMap, writes: ['apply', 'delete'], onDemand: true, alsoIn },
       ],

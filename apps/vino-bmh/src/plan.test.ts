@@ -82,6 +82,7 @@ describe('an invalid Vino is told why, and writes nothing', () => {
       [withSet({ bootInterfaceName: 'pxe' }), 'bootInterfaceName "pxe" is none of its interfaces'],
       [withSet({ name: 'Big_VM' }), 'set "Big_VM": its name becomes part'],
       [withSet({ bmhLabels: { 'a b': 'c' } }), '"a b: c" is not a valid label'],
+      [{ nodeSelector: { matchLabels: { role: 'a b' } } }, 'nodeSelector: "role: a b" is not a valid label'],
       [withSet({ count: -1 }), 'count -1 is negative'],
       [withSet({ count: 2 ** 53 }), 'VMs on each node, and the limit is 256'],
       [withSet({ diskDrives: [{ options: { sizeGb: 'big' } }] }), 'diskDrives must be'],
@@ -446,6 +447,28 @@ spec:
     ]);
   });
 
+  test('is not ready while a pod that it counts has not been seen, since that node has no hosts yet', () => {
+    const status = {
+      observedGeneration: 1,
+      desiredNumberScheduled: 2,
+      numberReady: 2,
+      updatedNumberScheduled: 2,
+    };
+    const daemonSets = byName([{ metadata: { name: 'ns-v', generation: 1 }, status }]);
+    const inputs = built(given({}, { nodes: [node('a'), node('b')], daemonSets }));
+    expect(messagesOf(inputs).trim()).toBe('');
+    expect(
+      messagesOf(built(given({}, { nodes: [node('a'), node('b')], pods: [pod('a')], daemonSets }))),
+    ).toContain('1 of 2 pods ready');
+  });
+
+  test.each(['\r\n', '\r'])(
+    'a template with a byte-order mark and the line ending %j reads the same',
+    (ending) => {
+      expect(from(`\ufeff${BUSY.replaceAll('\n', ending)}`)).toEqual(from(BUSY));
+    },
+  );
+
   test('a selector, which cannot change, is kept', () => {
     const selector = { matchLabels: { role: 'old', ...ours } };
     const live = {
@@ -462,6 +485,7 @@ spec:
     ['spec: [', 'not valid YAML'],
     ['a: &a [*a]', 'not valid YAML'],
     ['', 'not a DaemonSet'],
+    ['spec: {template: {spec: {nodeSelector: a=b, containers: [{}]}}}', 'nodeSelector: labels must be a map'],
     ['spec: {template: {spec: {containers: [null]}}}', 'not a DaemonSet'],
     ['spec: {template: {spec: {containers: [{env: 1}]}}}', 'not a DaemonSet'],
   ])('the template %j is refused, and no host is removed meanwhile', (text, message) => {
@@ -504,6 +528,18 @@ describe('two Vinos', () => {
     expect(messagesOf(inputs)).toContain('waiting for Vino ns/young to leave node a');
     expect(built(inputs).hosts.size).toBe(0);
     expect(built({ ...inputs, nodes: [node('a')] }).hosts.size).toBe(1);
+  });
+
+  test('a conflict removes no host that the spec still wants, and does not hold up a lower count', () => {
+    const nodes = [node('a', { labels: { contested: 'yes' } }), node('b')];
+    const before = built(
+      given({}, { vino: aged(vino('ns', 'v', { ...everywhere, ...withSet({ count: 2 }) }), 2), nodes }),
+    );
+    const otherVinos = [aged(vino('ns', 'old', { nodeSelector: { matchLabels: { contested: 'yes' } } }), 1)];
+    const inputs = { ...edited(before, withSet({ count: 1 })), otherVinos };
+    expect(problemsOf(inputs)[0]).toContain('conflict with the older Vino ns/old, which also selects node a');
+    expect(deleted(inputs)).toEqual(['ns-v-a-worker-1', 'ns-v-b-worker-1']);
+    expect([...written(inputs, 'DaemonSet'), ...written(inputs, 'IPPool')]).toEqual([]);
   });
 
   test("a host that is another Vino's, by a coincidence of names, is left alone", () => {

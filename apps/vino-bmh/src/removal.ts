@@ -55,10 +55,11 @@ function removeHost(host: BareMetalHost): Step {
   return { id, writes, outcome: waitingFor(`waiting for metal3 to finish deleting BareMetalHost ${name}`) };
 }
 
-/** Gives up each node that has nothing of the Vino's left, once the steps that it `needs` are ready. */
-export function departureSteps(scope: Scope, needs: readonly string[], inputs: Inputs): Step[] {
+/** Gives up each node that has nothing of the Vino's left, once the steps that it comes `after` are ready. */
+export function departureSteps(scope: Scope, after: readonly Step[], inputs: Inputs): Step[] {
   if (orphansOf(scope, inputs).length > 0) return [];
   const { wanted, inherited } = scope;
+  const needs = after.map(({ id }) => id);
   const { vino, nodes, hosts } = inputs;
   const occupied = new Set(
     [...hosts.values()]

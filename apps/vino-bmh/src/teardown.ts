@@ -8,7 +8,7 @@ import { poolSteps } from './ledger/steps';
 import { credentialsNameOf, isLabelledFor, isUnlabelled, stemOf } from './names';
 import { departureSteps, surplusSteps } from './removal';
 import { daemonSetOf, knownSelectorOf, nameConflict } from './sites/rivals';
-import { survey } from './sites/survey';
+import { namesIn, survey } from './sites/survey';
 import { isFirstGeneration } from './spec/layout';
 
 /** Hosts go first, since metal3 needs their BMC and credentials to wipe them. No template is read: it may be gone. */
@@ -16,10 +16,7 @@ export function planTeardown(inputs: Inputs): Plan {
   const { vino, settings, secrets, configMap, pools } = inputs;
   const ownsName = !nameConflict(inputs);
   const { sites } = survey(inputs, ownsName ? knownSelectorOf(vino, inputs) : undefined);
-  const scope = {
-    wanted: new Set<string>(),
-    inherited: new Set(sites.flatMap(({ name, hostNames }) => [name, ...hostNames])),
-  };
+  const scope = { wanted: new Set<string>(), inherited: namesIn(sites) };
 
   const surplus = surplusSteps(scope, inputs);
   if (surplus.length > 0) return { steps: surplus, irreversible: true };
@@ -27,11 +24,7 @@ export function planTeardown(inputs: Inputs): Plan {
   const ledger = new Ledger(pools);
   release(ledger, { addressings: [], untouched: scope.wanted, inherited: scope.inherited }, inputs);
   const released = poolSteps(ledger, settings.namespace);
-  const departed = departureSteps(
-    scope,
-    released.map(({ id }) => id),
-    inputs,
-  );
+  const departed = departureSteps(scope, released, inputs);
 
   const daemonSet = daemonSetOf(vino, inputs);
   const shared = [

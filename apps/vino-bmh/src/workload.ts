@@ -8,6 +8,7 @@ import { waitingFor } from './refusal';
 import { renderConfigMap, renderDaemonSet } from './render/daemon-set';
 import { applyCredentials } from './render/secrets';
 import { daemonSetOf } from './sites/rivals';
+import type { Site } from './sites/survey';
 import type { DaemonSetTemplate } from './spec/daemon-set-template';
 import { isFirstGeneration } from './spec/layout';
 
@@ -32,7 +33,7 @@ export function sharedSteps(inputs: Inputs): Step[] {
   ];
 }
 
-export function daemonSetStep(template: DaemonSetTemplate, inputs: Inputs): Step {
+export function daemonSetStep(template: DaemonSetTemplate, sites: readonly Site[], inputs: Inputs): Step {
   const { vino, settings, pods } = inputs;
   const live = daemonSetOf(vino, inputs);
   const name = `DaemonSet ${settings.namespace}/${stemOf(vino)}`;
@@ -44,7 +45,7 @@ export function daemonSetStep(template: DaemonSetTemplate, inputs: Inputs): Step
     outcome:
       !live || live.status?.observedGeneration !== live.metadata.generation
         ? starting
-        : rollout(name, live, pods),
+        : rollout(name, live, pods, sites),
     ifChanged: starting,
   };
 }
@@ -55,12 +56,13 @@ const targetOf = ({ spec }: Pod): string | undefined =>
   spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms[0]
     ?.matchFields?.[0]?.values?.[0];
 
-function rollout(name: string, live: DaemonSet, pods: readonly Pod[]): Outcome {
-  const {
-    desiredNumberScheduled: desired = 0,
-    numberReady = 0,
-    updatedNumberScheduled = 0,
-  } = live.status ?? {};
+function rollout(name: string, live: DaemonSet, pods: readonly Pod[], sites: readonly Site[]): Outcome {
+  const { desiredNumberScheduled: desired = 0, updatedNumberScheduled = 0 } = live.status ?? {};
+  // The status can be ahead of our view of pods and nodes, and a pod that we have not seen has no hosts yet.
+  const numberReady = Math.min(
+    live.status?.numberReady ?? 0,
+    sites.filter(({ pod }) => pod === 'ready').length,
+  );
   if (isTerminating(live)) return waitingFor(`${name} is being deleted, and will be made again`);
   if (desired === 0)
     return waitingFor(`${name} has no node to run on. Check nodeSelector, and the nodes' taints`);

@@ -81,12 +81,12 @@ function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: 
 /** In the original's order: each network's bridge and slice, then the sets, their VMs and their interfaces. */
 export function addressSite(site: Site, layout: Layout, allocator: Allocator, inputs: Inputs): Addressing {
   const { node } = site;
-  const isInService = site.hostNames.some((host) => inputs.hosts.has(host));
+  const existing = (names: readonly string[]) => names.flatMap((name) => inputs.hosts.get(name) ?? []);
   const bridgeRequest = (network: Network): Request => ({
     network,
     key: site.name,
     shownAs: network.name,
-    isInService,
+    users: existing(site.hostNames),
   });
   const wanted = layout.vms.map((vm) => {
     const name = hostNameOf(inputs.vino, site.name, vm.name);
@@ -95,7 +95,7 @@ export function addressSite(site: Site, layout: Layout, allocator: Allocator, in
       const shownAs = portKey(vm.name, network.name, port.name);
       return {
         port,
-        request: { network, key, port: port.name, shownAs, isInService: inputs.hosts.has(name) },
+        request: { network, key, port: port.name, shownAs, users: existing([name]) },
       };
     });
     return { name, vm, ports };

@@ -1,4 +1,5 @@
 import { annotationOf, type Node } from '@plinth/api-kubernetes';
+import type { BareMetalHost } from '@plinth/api-machines';
 import { type PoolEntry, VALUES_ANNOTATION } from '@plinth/api-vino';
 import {
   type Address,
@@ -28,8 +29,8 @@ export interface Request {
   readonly port?: string;
   /** Where the node's annotation would show it. */
   readonly shownAs: string;
-  /** It has a host, which may be using the address whatever the annotation says. */
-  readonly isInService: boolean;
+  /** The existing hosts that would be using it. */
+  readonly users: readonly BareMetalHost[];
 }
 
 export interface Grant extends Shown {
@@ -127,12 +128,15 @@ export class Allocator {
    */
   #withoutClashes(node: Node, { book, entry }: Line & { entry: PoolEntry }, request: Request): PoolEntry {
     const clashes = (address = '') => this.ledger.holders(identityOf(address)) > 1;
-    if (request.isInService) return entry;
+    // After a takeover or a restore there may be no annotation to say what is in use. The first generation used no MACs.
+    const users = annotationOf(node, VALUES_ANNOTATION) === undefined ? request.users : [];
+    const keepsIp = users.length > 0 || !clashes(entry.ip);
+    const keepsMac = users.some(({ spec }) => spec?.bootMACAddress) || !clashes(entry.mac);
     const skip = this.ledger.books.indexOf(book) * REDRAW_GAP;
     return {
       ...entry,
-      ip: clashes(entry.ip) ? this.#issueIp(node, request) : entry.ip,
-      mac: clashes(entry.mac) ? this.#issueMac(this.#bookOf(request.network), skip) : entry.mac,
+      ip: keepsIp ? entry.ip : this.#issueIp(node, request),
+      mac: keepsMac ? entry.mac : this.#issueMac(this.#bookOf(request.network), skip),
     };
   }
 

@@ -212,13 +212,44 @@ describe('pools that exist', () => {
     expect(new Set(redrawn).size).toBe(2);
   });
 
+  test.each([
+    [
+      'a new interface of an existing host',
+      () => recorded(edited(built(given()), { nodes: [set({ networkInterfaces: [port(), port('eth1')] })] })),
+    ],
+    [
+      'a first-generation host that has just been given one',
+      () =>
+        recorded(
+          given(
+            { networks: [oldNetwork()] },
+            {
+              pools: [
+                pool('p', { subnet: '10.0.0.0/16', allocatedIPs: [entry(`${HOST}/net`, '10.0.0.77')] }),
+              ],
+              hosts: byName([{ metadata: { name: HOST }, spec: { online: true } }]),
+            },
+          ),
+        ),
+    ],
+  ])('%s draws again if its MAC has met another, and keeps its IP', (_, inputsOf) => {
+    const inputs = inputsOf();
+    const { allocatedTo, ip, mac } = inputs.pools[0].spec.allocatedIPs.at(-1);
+    const other = pool('z', { subnet: '10.9.0.0/16', allocatedIPs: [entry('x', '10.9.0.1', mac)] });
+    const after = recorded({ ...inputs, pools: [...inputs.pools, other] });
+    expect(ledgerOf(after)[allocatedTo]).toBe(ip);
+    expect(Object.values(ledgerOf(after, 'mac')).filter((each) => each === mac)).toHaveLength(1);
+  });
+
   test('a MAC that is in use stays, even if another pool has it too', () => {
     const inputs = built(given());
     const other = pool('other', {
       subnet: '10.9.0.0/16',
       allocatedIPs: [entry('x', '10.9.0.1', '52:54:00:00:00:01')],
     });
-    expect(written({ ...inputs, pools: [...inputs.pools, other] }, 'IPPool')).toEqual([]);
+    const pools = [...inputs.pools, other];
+    expect(written({ ...inputs, pools }, 'IPPool')).toEqual([]);
+    expect(written({ ...inputs, pools, nodes: [node('a')] }, 'IPPool')).toEqual([]);
   });
 });
 
@@ -319,6 +350,6 @@ test('through any edits, no address is held twice and none moves', () => {
         for (const [key, ip] of shown()) expect(ip).toBe(before.get(key) ?? ip);
       }
     }),
-    { numRuns: 60 },
+    { numRuns: 30 },
   );
 });

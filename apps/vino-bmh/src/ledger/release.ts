@@ -1,7 +1,7 @@
 import { annotationOf, isTerminating } from '@plinth/api-kubernetes';
 import { NODE_ANNOTATION, type PoolEntry } from '@plinth/api-vino';
 import type { Inputs } from '../gather';
-import { credentialsNameOf, keyOf, networkDataNameOf } from '../names';
+import { credentialsNameOf, isLabelledFor, keyOf, networkDataNameOf } from '../names';
 import type { Addressing } from './addressing';
 import { hostOfKey } from './keys';
 import type { Ledger } from './ledger';
@@ -58,7 +58,7 @@ export function release(
   /** Nodes with a host that may still use an address that is no longer wanted, and so the bridge behind it. */
   const lingering = new Set(
     [...hosts]
-      .filter(([name]) => !wantedHosts.has(name))
+      .filter(([name, host]) => !wantedHosts.has(name) && isLabelledFor(vino, host))
       .flatMap(([, host]) => annotationOf(host, NODE_ANNOTATION) ?? []),
   );
   const freed = new Set<PoolEntry>();

@@ -25,8 +25,8 @@ export interface Site {
 export interface Survey {
   /** By name. */
   readonly sites: readonly Site[];
-  /** About the nodes that it selects but may not use. */
-  readonly conflicts: readonly Outcome[];
+  /** The nodes that it selects but may not use, and why. */
+  readonly contested: ReadonlyMap<Site, Outcome>;
 }
 
 /**
@@ -44,15 +44,10 @@ export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
   );
   const vms = vmNamesOf(vino);
   const sites: Site[] = [];
-  const conflicts: Outcome[] = [];
+  const contested = new Map<Site, Outcome>();
 
   for (const node of nodes) {
     if (!selector || !hasLabels(node, selector)) continue;
-    const conflict = nodeConflict(node, inputs);
-    if (conflict) {
-      conflicts.push(conflict);
-      continue;
-    }
     const { name } = node.metadata;
     const hostNames = vms.map((vm) => hostNameOf(vino, name, vm));
     const pods = podsByNode.get(name);
@@ -62,8 +57,15 @@ export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
         ? 'not ready'
         : 'missing';
     const isHeld = annotationOf(node, HOLDER_ANNOTATION) === keyOf(vino);
-    if (pods || isHeld || hostNames.some((host) => hosts.has(host) || withAddresses.has(host)))
-      sites.push({ node, name, hostNames, pod });
+    const site: Site = { node, name, hostNames, pod };
+    const conflict = nodeConflict(node, inputs);
+    if (conflict) contested.set(site, conflict);
+    else if (pods || isHeld || hostNames.some((host) => hosts.has(host) || withAddresses.has(host)))
+      sites.push(site);
   }
-  return { sites, conflicts };
+  return { sites, contested };
 }
+
+/** The names of the nodes and of their hosts. */
+export const namesIn = (sites: Iterable<Site>): Set<string> =>
+  new Set([...sites].flatMap(({ name, hostNames }) => [name, ...hostNames]));

@@ -2,6 +2,7 @@ import { type DaemonSet, isList, isRecord, type Labels, own, type PodSpec } from
 import { parse } from 'yaml';
 import type { Inputs } from '../gather';
 import { postpone, refuse } from '../refusal';
+import { checkLabels } from './layout';
 import { checkPermitted, daemonSetTemplateRef, showRef, TEMPLATE_KEY } from './references';
 
 const MAX_LENGTH = 128 * 1024;
@@ -41,8 +42,12 @@ function asText(value: unknown): unknown {
 }
 
 function readYaml(text: string): unknown {
-  // As Kubernetes reads YAML: 0555 is octal, and the last of two equal keys wins.
-  const document: unknown = parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+  // As Kubernetes reads YAML: 0555 is octal, a lone CR ends a line, and the last of two equal keys wins.
+  const document: unknown = parse(text.replace(/\r\n?/g, '\n'), {
+    version: '1.1',
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
   return JSON.parse(JSON.stringify(document ?? {}), (key, value: unknown) =>
     value === null ? undefined : TEXT_FIELDS.has(key) ? asText(value) : value,
   );
@@ -78,9 +83,10 @@ export function readDaemonSetTemplate({ vino, settings, daemonSetTemplate }: Inp
     const [cause = ''] = (error instanceof Error ? error.message : '').split(/:?\n/);
     refuse(`${source}: the template is not valid YAML: ${cause}`);
   }
-  return isTemplate(template)
-    ? template
-    : refuse(
-        `${source}: the template is not a DaemonSet with spec.template.spec.containers, and lists for env, volumeMounts and volumes`,
-      );
+  if (!isTemplate(template))
+    refuse(
+      `${source}: the template is not a DaemonSet with spec.template.spec.containers, and lists for env, volumeMounts and volumes`,
+    );
+  checkLabels(`${source}: nodeSelector`, template.spec.template.spec.nodeSelector);
+  return template;
 }

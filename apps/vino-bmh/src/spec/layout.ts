@@ -1,4 +1,4 @@
-import { isLabelKey, isLabelValue, isObjectName, type Labels } from '@plinth/api-kubernetes';
+import { isLabelKey, isLabelValue, isObjectName, isRecord, type Labels } from '@plinth/api-kubernetes';
 import type { InterfaceSpec, SetSpec, Vino } from '@plinth/api-vino';
 import { formatCidr, overlaps } from '@plinth/ipam';
 import { refuse } from '../refusal';
@@ -54,6 +54,7 @@ export function layoutOf({ spec }: Vino): Layout {
     MAX_VMS_PER_NODE,
   );
 
+  checkLabels('nodeSelector', spec.nodeSelector?.matchLabels);
   const networks = networkSpecs.map(checkNetwork);
   checkDistinct(
     'networks',
@@ -102,9 +103,16 @@ function checkSet(spec: SetSpec, networks: readonly Network[]): VmSet {
     : interfaces[0];
 
   const labels = { ...spec.labels?.vmFlavor, ...spec.bmhLabels };
-  for (const [key, value] of Object.entries(labels))
-    if (!isLabelKey(key) || !isLabelValue(value)) invalid(`"${key}: ${value}" is not a valid label`);
+  checkLabels(`set "${name}"`, labels);
   return { name, spec, interfaces, boot, labels, drives: checkDrives(spec) };
+}
+
+/** Before any write. A selector that Kubernetes would refuse matches no node, which would remove every host. */
+export function checkLabels(where: string, labels: unknown = {}): void {
+  if (!isRecord(labels)) refuse(`${where}: labels must be a map`);
+  for (const [key, value] of Object.entries(labels))
+    if (!isLabelKey(key) || typeof value !== 'string' || !isLabelValue(value))
+      refuse(`${where}: "${key}: ${String(value)}" is not a valid label`);
 }
 
 function checkCount(what: string, count: number, limit: number): void {
