@@ -231,8 +231,9 @@ describe('the ledger', () => {
       const app = await start(stage, { server: proxy.url });
       await until(() => expect(answered?.writableEnded).toBe(true));
       await app.stop('SIGKILL');
-      // Spares the next life the wait for the Lease to expire.
-      await stage.api.delete(Lease, { namespace: SYSTEM_NAMESPACE, name: 'plinth-netconfig-0' });
+      // Spares the next life the wait for the Leases to expire.
+      for (const { metadata } of (await stage.api.list(Lease, { namespace: SYSTEM_NAMESPACE })).items)
+        await stage.api.delete(Lease, metadata);
       lives++;
     }
     await start(stage);

@@ -7,6 +7,7 @@ export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
 export { runApp } from './process/run-app';
+export { shardOf } from './shards/share';
 export { UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 

@@ -3,7 +3,15 @@ import { complete, Event, Lease } from '@plinth/api-kubernetes';
 import { toPermissiveCrd } from '@plinth/api-schema';
 import { done, findCondition, readinessConditions, summarize, waiting } from '@plinth/conditions';
 import { FaultProxy, Lab, until } from '@plinth/lab';
-import { apply, Connection, createLogger, defineController, kubeConfigFromFile, outcomesOf } from '../src';
+import {
+  apply,
+  Connection,
+  createLogger,
+  defineController,
+  kubeConfigFromFile,
+  outcomesOf,
+  shardOf,
+} from '../src';
 import { parseSettings } from '../src/process/settings';
 import { startApp } from '../src/process/start-app';
 import { ConfigMap, newNamespace, Secret, Widget } from './kinds';
@@ -33,7 +41,10 @@ function toyApp(name, hooks) {
       await hooks.onGather?.(widget);
       const [child, secret] = await Promise.all([
         read.get(ConfigMap, widget.metadata),
-        read.get(Secret, { namespace, name: widget.spec.secret }),
+        read.get(Secret, {
+          namespace: widget.spec.from ?? widget.metadata.namespace,
+          name: widget.spec.secret,
+        }),
       ]);
       return { widget, child, secret, now };
     },
@@ -46,7 +57,10 @@ function toyApp(name, hooks) {
           steps: [{ id: 'time', outcome: waiting('Early', 'early') }],
           wakeAt: new Date(spec.notBefore),
         };
-      const manifest = { metadata: { namespace, name: metadata.name }, data: { by: name, ...spec.data } };
+      const manifest = {
+        metadata: { namespace: metadata.namespace, name: metadata.name },
+        data: { by: name, ...spec.data },
+      };
       return {
         steps: [
           {
@@ -72,7 +86,10 @@ function toyApp(name, hooks) {
   return { name: 'toy', summary: '', assemble: () => ({ uses, controllers: [controller] }) };
 }
 
-async function startReplica(name, { leaseTiming, intercept, ...hooks } = {}) {
+async function startReplica(
+  name,
+  { leaseTiming, intercept, shards = 1, namespaces = [namespace], ...hooks } = {},
+) {
   const proxy = await FaultProxy.start(lab);
   proxy.intercept = intercept;
   const { token } = kubeConfigFromFile(lab.controlPlane.kubeconfig)().getCurrentUser();
@@ -84,7 +101,12 @@ async function startReplica(name, { leaseTiming, intercept, ...hooks } = {}) {
   const app = toyApp(name, hooks);
   const settings = parseSettings(
     app,
-    ['--listen=127.0.0.1:0', `--namespaces=${namespace}`, `--lease-namespace=${namespace}`],
+    [
+      '--listen=127.0.0.1:0',
+      `--namespaces=${namespaces}`,
+      `--shards=${shards}`,
+      `--lease-namespace=${namespace}`,
+    ],
     {},
   );
   const running = await startApp(app, {
@@ -105,7 +127,11 @@ async function startReplica(name, { leaseTiming, intercept, ...hooks } = {}) {
         `leader_election_master_status{name="plinth-toy-0"} ${Number(value)}`,
       ),
     );
-  return { ...running, proxy, get, leads };
+  const held = async () =>
+    [...(await get('/metrics')).text.matchAll(/^leader_election_master_status.*-(\d+)"\} 1$/gm)].map(
+      ([, shard]) => Number(shard),
+    );
+  return { ...running, proxy, get, leads, held };
 }
 
 const put = (name, spec = {}, metadata = {}) =>
@@ -166,6 +192,9 @@ describe('a controller', () => {
     expect((await replica.get('/metrics')).text).toMatch(
       /controller_runtime_reconcile_errors_total\{controller="widget"\} [1-9]/,
     );
+    expect((await replica.get('/metrics')).text.match(/^plinth_object_stalled.*/gm)).toEqual([
+      `plinth_object_stalled{kind="Widget",namespace="${namespace}",name="refused"} 1`,
+    ]);
     await put('thrower', { explode: false });
     await becomes('thrower', { status: 'True' });
   });
@@ -298,5 +327,129 @@ describe('the process', () => {
     first.proxy.releaseWatches();
     await second.stop();
     await renderedBy('a', 'one');
+  });
+});
+
+describe('replicas with shards', () => {
+  /** A namespace with a Widget for each of four shards, in the shards' order. */
+  async function spread() {
+    const namespaces = [];
+    while (namespaces.filter(Boolean).length < 4) {
+      const name = await newNamespace(lab);
+      namespaces[shardOf(name, 4)] ??= name;
+    }
+    for (const each of namespaces) await put('a', {}, { namespace: each });
+    return namespaces;
+  }
+
+  /** Waits until the shares have these sizes, and each namespace has been rendered by the replica that holds it. */
+  const shared = (crew, namespaces, sizes) =>
+    until(async () => {
+      const shares = await Promise.all(Object.values(crew).map((replica) => replica.held()));
+      expect([shares.map(({ length }) => length).sort(), shares.flat().sort()]).toEqual([
+        sizes,
+        [0, 1, 2, 3],
+      ]);
+      for (const [shard, each] of namespaces.entries())
+        expect((await lab.client.get(ConfigMap, { namespace: each, name: 'a' }))?.data.by).toBe(
+          Object.keys(crew)[shares.findIndex((share) => share.includes(shard))],
+        );
+    });
+
+  test('share the namespaces as they come and go, and a shard moves only once its running pass has ended', async () => {
+    const namespaces = await spread();
+    // An hour, so that only a handover can move a shard.
+    const options = { shards: 4, namespaces, leaseTiming: { durationSeconds: 3600 } };
+    let proceed;
+    const slowPass = new Promise((resolve) => (proceed = resolve));
+    const passes = [];
+    const startOne = (name) =>
+      startReplica(name, {
+        ...options,
+        onGather: ({ metadata, spec }) => (passes.push([name, metadata.namespace]), spec.slow && slowPass),
+      });
+    const one = await startOne('one');
+    await shared({ one }, namespaces, [4]);
+
+    // The last shard is the first to be asked for.
+    passes.length = 0;
+    await put('a', { slow: true }, { namespace: namespaces[3] });
+    await until(() => expect(passes).toContainEqual(['one', namespaces[3]]));
+    const two = await startOne('two');
+    const asked = await until(async () => {
+      const lease = await get(Lease, 'plinth-toy-3');
+      expect(lease.metadata.annotations['plinth.internal/wanted-by']).not.toBe('');
+      return lease;
+    });
+    await until(async () =>
+      expect((await get(Lease, 'plinth-toy-3')).spec).toEqual({
+        ...asked.spec,
+        renewTime: expect.not.stringContaining(asked.spec.renewTime),
+      }),
+    );
+    expect(passes.filter(([name]) => name === 'two')).toEqual([]);
+    proceed();
+
+    const three = await startOne('three');
+    await shared({ one, two, three }, namespaces, [1, 1, 2]);
+    await Promise.all([one.stop(), two.stop()]);
+    await shared({ three }, namespaces, [4]);
+  });
+
+  test("hold only their own shards' objects, and never take another shard's for absent", async () => {
+    const namespaces = await spread();
+    const crew = {
+      one: await startReplica('one', { shards: 4, namespaces }),
+      two: await startReplica('two', { shards: 4, namespaces }),
+    };
+    await shared(crew, namespaces, [2, 2]);
+    const [[ours], [theirs]] = [await crew.one.held(), await crew.two.held()];
+    await put('b', { data: { 'not a key': '' } }, { namespace: namespaces[theirs] });
+    await until(async () =>
+      expect((await crew.two.get('/metrics')).text).toContain('\nplinth_object_stalled{'),
+    );
+    await put('b', { secret: 'input', from: namespaces[theirs] }, { namespace: namespaces[ours] });
+    await until(async () => {
+      const { status } = await lab.client.get(Widget, { namespace: namespaces[ours], name: 'b' });
+      expect(status?.conditions[0].message).toBe(
+        `cannot list secrets: namespace ${namespaces[theirs]} is in another shard`,
+      );
+    });
+    expect((await crew.one.get('/metrics')).text).not.toContain('\nplinth_object_stalled{');
+  });
+
+  test('one that is cut off leaves its shards before the other takes them', async () => {
+    const namespaces = await spread();
+    const options = {
+      shards: 4,
+      namespaces,
+      leaseTiming: { durationSeconds: 3, termMs: 2000, renewMs: 300 },
+    };
+    const crew = { one: await startReplica('one', options), two: await startReplica('two', options) };
+    await shared(crew, namespaces, [2, 2]);
+    crew.one.proxy.intercept = () => true;
+    crew.one.proxy.holdWatches(/./);
+    await until(async () => expect((await crew.two.held()).length).toBeGreaterThan(2));
+    expect(await crew.one.held()).toEqual([]);
+    await shared({ two: crew.two }, namespaces, [4]);
+    crew.one.proxy.intercept = undefined;
+    crew.one.proxy.releaseWatches();
+    await shared(crew, namespaces, [2, 2]);
+  });
+
+  test('one with another number of shards refuses to work until the others have gone', async () => {
+    const first = await startReplica('one', { shards: 2 });
+    await until(async () => expect(await first.held()).toEqual([0, 1]));
+    const second = await startReplica('two', { shards: 4 });
+    await until(async () =>
+      expect(await second.get('/readyz')).toEqual({
+        status: 503,
+        text: expect.stringMatching(/^--shards is 4, but .* as one of 2; /),
+      }),
+    );
+    expect([await second.held(), await get(Lease, 'plinth-toy-2')]).toEqual([[], undefined]);
+    await first.stop();
+    await until(async () => expect(await second.held()).toEqual([0, 1, 2, 3]));
+    expect((await second.get('/readyz')).status).toBe(200);
   });
 });

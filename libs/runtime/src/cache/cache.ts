@@ -29,6 +29,11 @@ export class Cache {
     await Promise.all([...this.kinds.values()].map((cache) => cache.start()));
   }
 
+  /** Call it when the scope has changed. Resolves once every kind that it concerns has been tried. */
+  async rescope(): Promise<void> {
+    await Promise.all([...this.kinds.values()].map((cache) => cache.rescope()));
+  }
+
   async stop(): Promise<void> {
     await Promise.all([...this.kinds.values()].map((cache) => cache.stop()));
   }

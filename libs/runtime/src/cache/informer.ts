@@ -2,7 +2,7 @@ import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes
 import type { Logger } from 'pino';
 import { backoffMs, pause } from '../backoff';
 import type { ApiClient, ListOptions } from '../client/api-client';
-import { ApiError, hasCode, messageOf } from '../client/errors';
+import { ApiError, hasCode, ifFound, messageOf } from '../client/errors';
 import { type ChangeListener, Store } from './store';
 
 export interface WatchTiming {
@@ -16,6 +16,11 @@ export interface WatchTiming {
 
 const DEFAULT_TIMING: WatchTiming = { timeoutSeconds: 30, graceMs: 5000, retryBaseMs: 100, retryMaxMs: 5000 };
 
+/** Picks namespaces. It never changes its mind: another takes its place. */
+export type Scope = (namespace: string) => boolean;
+
+export const EVERYWHERE: Scope = () => true;
+
 export interface InformerOptions<T> {
   readonly client: ApiClient;
   readonly log: Logger;
@@ -23,6 +28,8 @@ export interface InformerOptions<T> {
   readonly timing?: Partial<WatchTiming>;
   /** Reduces an object to what is worth holding. */
   readonly keep?: (object: T) => T;
+  /** Asked as each list begins. Until the next, objects of other namespaces are dropped as they arrive. */
+  readonly scope?: () => Scope;
   readonly onChange: ChangeListener<T>;
   readonly onAvailability?: () => void;
 }
@@ -36,6 +43,10 @@ export class Informer<T extends KubeObject = KubeObject> {
   availability: Availability = 'unknown';
   /** Why the last list or watch failed, until one works. */
   problem: string | undefined;
+  /** The namespaces that the store is whole for. */
+  covers: Scope = EVERYWHERE;
+  /** Those who wait for the next list to be tried. */
+  private readonly waiting: (() => void)[] = [];
   private readonly timing: WatchTiming;
   private attempt = new AbortController();
   private mustList = true;
@@ -57,24 +68,30 @@ export class Informer<T extends KubeObject = KubeObject> {
 
   /** Resolves once the first list has been tried. */
   start(): Promise<void> {
-    return new Promise((resolve) => {
-      this.running = this.run(resolve);
-    });
+    const tried = this.relist();
+    this.running = this.run();
+    return tried;
   }
 
-  /** Drops the current watch or wait, and lists again. */
-  relist(): void {
+  /** Drops the current watch or wait, and lists again. Resolves once a list that began after this has been tried. */
+  relist(): Promise<void> {
     this.mustList = true;
     this.attempt.abort();
+    return this.stopped ? Promise.resolve() : new Promise((resolve) => this.waiting.push(resolve));
   }
 
   async stop(): Promise<void> {
     this.stopped = true;
     this.attempt.abort();
     await this.running;
+    this.release();
   }
 
-  private async run(onTried: () => void): Promise<void> {
+  private release(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
+  private async run(): Promise<void> {
     let failures = 0;
     while (!this.stopped) {
       const { signal } = (this.attempt = new AbortController());
@@ -82,11 +99,12 @@ export class Informer<T extends KubeObject = KubeObject> {
       const started = performance.now();
       try {
         if (this.mustList) await this.list(client);
-        onTried();
+        if (!signal.aborted) this.release();
         if (this.availability === 'served') await this.watch(client);
       } catch (error) {
-        if (!signal.aborted) this.recover(error, failures);
-        onTried();
+        if (signal.aborted) continue;
+        this.recover(error, failures);
+        this.release();
       }
       // A watch that ends at once counts as a failure, or a proxy that closes them would be hammered.
       failures = performance.now() - started > this.timing.retryBaseMs * 10 ? 0 : failures + 1;
@@ -106,21 +124,20 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private async list(client: ApiClient): Promise<void> {
+    const { selection, keep, scope } = this.options;
+    const covers = scope?.() ?? EVERYWHERE;
     this.store.beginList();
-    try {
-      const { items, resourceVersion } = await client.list(
-        this.kind,
-        this.options.selection,
-        this.options.keep,
-      );
-      this.mustList = false;
-      this.store.finishList(items, resourceVersion);
-      this.become('served');
-    } catch (error) {
-      if (!hasCode(error, 404)) throw error;
-      this.store.finishList([], '0');
-      this.become('absent');
-    }
+    const list = await ifFound(
+      client.list(this.kind, selection, (object) =>
+        isIn(covers, object) ? (keep?.(object) ?? object) : undefined,
+      ),
+    );
+    // Another list may have been asked for as this one ended.
+    client.checkPermit();
+    this.covers = covers;
+    this.mustList = !list;
+    this.store.finishList(list?.items ?? [], list?.resourceVersion ?? '0');
+    this.become(list ? 'served' : 'absent');
   }
 
   private become(availability: Availability): void {
@@ -146,8 +163,11 @@ export class Informer<T extends KubeObject = KubeObject> {
     this.problem = undefined;
     return client.watch(this.kind, watch, (event) => {
       if (event.type === 'bookmark') this.store.advance(event.resourceVersion);
+      else if (!isIn(this.covers, event.object)) this.store.advance(event.object.metadata.resourceVersion);
       else if (event.type === 'deleted') this.store.watchDeleted(event.object);
       else this.store.watchChanged(keep(event.object));
     });
   }
 }
+
+export const isIn = (scope: Scope, { metadata }: KubeObject): boolean => scope(metadata.namespace ?? '');

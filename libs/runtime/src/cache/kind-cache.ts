@@ -10,7 +10,7 @@ import type { Logger } from 'pino';
 import type { ApiClient, Selection } from '../client/api-client';
 import { ifFound } from '../client/errors';
 import type { Use } from '../plan/use';
-import { Informer, type WatchTiming } from './informer';
+import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
 import { type ChangeListener, refKey, versionOf } from './store';
 
 export interface CacheOptions {
@@ -18,6 +18,8 @@ export interface CacheOptions {
   readonly log: Logger;
   /** Empty means all. */
   readonly namespaces: readonly string[];
+  /** The namespaces that this replica works on now. Absent means all that it watches. */
+  readonly scope?: () => Scope;
   readonly timing?: Partial<WatchTiming>;
 }
 
@@ -31,10 +33,12 @@ export class KindCache {
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
   private readonly client: ApiClient;
+  /** It holds only the namespaces of this replica's shards. */
+  readonly isSharded: boolean;
 
   constructor(
     readonly use: Use,
-    { client, log, namespaces, timing }: CacheOptions,
+    { client, log, namespaces, scope, timing }: CacheOptions,
     listeners: { onChange: ChangeListener<KubeObject>; onAvailability: () => void },
   ) {
     this.kind = use.kind;
@@ -43,6 +47,11 @@ export class KindCache {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
       listeners.onChange(before, after);
     };
+    this.isSharded = scope !== undefined && use.kind.namespaced && !use.namespaces && !use.shared;
+    const scopeWithShared = (): Scope => {
+      const ours = scope?.() ?? EVERYWHERE;
+      return (namespace) => ours(namespace) || (use.alsoIn?.includes(namespace) ?? false);
+    };
     const managed = namespaces.length > 0 ? [...new Set([...namespaces, ...(use.alsoIn ?? [])])] : [];
     const watched = use.kind.namespaced ? (use.namespaces ?? managed) : [];
     for (const namespace of watched.length > 0 ? watched : [ALL_NAMESPACES]) {
@@ -50,7 +59,16 @@ export class KindCache {
       const keep = (object: KubeObject) => this.entryFor(object);
       this.informers.set(
         namespace,
-        new Informer(use.kind, { ...listeners, client, log, timing, selection, keep, onChange }),
+        new Informer(use.kind, {
+          ...listeners,
+          client,
+          log,
+          timing,
+          selection,
+          keep,
+          onChange,
+          scope: this.isSharded ? scopeWithShared : undefined,
+        }),
       );
     }
   }
@@ -63,10 +81,21 @@ export class KindCache {
     await Promise.all([...this.informers.values()].map((informer) => informer.stop()));
   }
 
+  /** Lists again for a new scope. */
+  async rescope(): Promise<void> {
+    if (this.isSharded) await Promise.all([...this.informers.values()].map((informer) => informer.relist()));
+  }
+
   /** Why this kind cannot be read yet, if so. */
   problem(namespace?: string): string | undefined {
-    const blocked = this.informersFor(namespace).find(({ availability }) => availability === 'unknown');
-    return blocked && `cannot list ${resourceName(this.kind)}: ${blocked.problem ?? 'no answer yet'}`;
+    const blocked = this.informersFor(namespace).find(
+      ({ availability, covers }) =>
+        availability === 'unknown' || (namespace !== undefined && !covers(namespace)),
+    );
+    return (
+      blocked &&
+      `cannot list ${resourceName(this.kind)}: ${blocked.problem ?? (blocked.availability === 'unknown' ? 'no answer yet' : `namespace ${namespace ?? ''} is in another shard`)}`
+    );
   }
 
   isInstalled(): boolean {
@@ -95,15 +124,15 @@ export class KindCache {
 
   /** Takes in what a reply showed, ahead of the watch. */
   learn(object: KubeObject): void {
-    if (!hasLabels(object, this.use.labels)) return;
     const [informer] = this.informersFor(object.metadata.namespace);
+    if (!informer || !hasLabels(object, this.use.labels) || !isIn(informer.covers, object)) return;
     const key = refKey(object.metadata);
     const known = this.bodies.get(key);
     // Before the store, whose listener drops bodies that are out of date.
     if (this.use.onDemand && (!known || versionOf(known) < versionOf(object)))
       this.bodies.set(key, this.trimmed(object));
-    informer?.store.learn(this.entryFor(object));
-    if (!informer?.store.get(object.metadata)) this.bodies.delete(key);
+    informer.store.learn(this.entryFor(object));
+    if (!informer.store.get(object.metadata)) this.bodies.delete(key);
   }
 
   bury(object: KubeObject): void {
@@ -132,7 +161,7 @@ export class KindCache {
       );
       const behind = live ? outOfDate(this.entries(selection), live) : [];
       if ((live !== undefined) !== (informer.availability === 'served') || behind.length > MAX_SINGLE_READS) {
-        informer.relist();
+        void informer.relist();
         return false;
       }
       await Promise.all(behind.map(({ metadata }) => this.refresh(metadata)));

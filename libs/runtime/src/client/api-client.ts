@@ -68,8 +68,12 @@ export class ApiClient {
     return body === undefined ? undefined : decode(kind, body);
   }
 
-  /** A consistent list. `keep` reduces each object as its page arrives, so that large lists are never held whole. */
-  async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}, keep = (object: T) => object) {
+  /** A consistent list. `keep` reduces or drops each object as its page arrives, so that large lists are never held whole. */
+  async list<T extends KubeObject>(
+    kind: Kind<T>,
+    options: ListOptions = {},
+    keep: (object: T) => T | undefined = (object) => object,
+  ) {
     const items: T[] = [];
     let next: string | undefined;
     let resourceVersion: string;
@@ -82,7 +86,7 @@ export class ApiClient {
       });
       if (!isRecord(page) || !isRecord(page.metadata))
         throw new Error(`the API server sent no list of ${kind.plural}`);
-      items.push(...(isList(page.items) ? page.items : []).map((item) => keep(decode(kind, item))));
+      items.push(...(isList(page.items) ? page.items : []).flatMap((item) => keep(decode(kind, item)) ?? []));
       next = typeof page.metadata.continue === 'string' ? page.metadata.continue : undefined;
       resourceVersion = String(page.metadata.resourceVersion);
     } while (next);

@@ -34,6 +34,8 @@ export interface App {
   readonly summary: string;
   /** The field managers of the operator that this app replaces. Their fields become ours on the first apply. */
   readonly predecessors?: readonly string[];
+  /** Its namespaces share so much that one replica must work on them all. */
+  readonly isUnsharded?: boolean;
   /** Flags beside those that every app has. */
   readonly flags?: Readonly<Record<string, Flag>>;
   assemble(flags: ReadonlyMap<string, string>): AppParts;

@@ -45,7 +45,7 @@ export function permissionsOf({ uses, controllers, grants = [] }: AppParts): Pol
   return [...perKind, ...grants, rule(Event.group, Event.plural, ['create'])];
 }
 
-/** What an app needs in the namespace of its Lease. */
+/** What an app needs in the namespace of its Leases. */
 export const leasePermissions: readonly PolicyRule[] = [
   rule(Lease.group, Lease.plural, [...READ, 'create', 'update']),
 ];

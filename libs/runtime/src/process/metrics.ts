@@ -21,7 +21,7 @@ export class Metrics {
   ]);
   readonly leader = this.gauge(
     'leader_election_master_status',
-    '1 while this replica holds the Lease, else 0.',
+    '1 while this replica works on the shard of this Lease, else 0.',
     ['name'],
   );
   private readonly reconciles = this.counter('controller_runtime_reconcile_total', 'Reconciles, by result.', [

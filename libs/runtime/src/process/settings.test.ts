@@ -19,6 +19,7 @@ test('the defaults manage all namespaces', () => {
     namespaces: [],
     leaseNamespace: undefined,
     concurrency: 4,
+    shards: 4,
     logLevel: 'info',
   });
 });
@@ -53,10 +54,18 @@ test.each([
   '--namespaces=A',
   '--lease-namespace=a/b',
   '--concurrency=1.5',
-  '--shards=4',
+  '--shards=33',
   '--log-level=loud',
   '--nonsense',
 ])('%s is refused by name', (arg) => {
   expect(() => parseSettings(app, [arg], {})).toThrow(UsageError);
   expect(() => parseSettings(app, [arg], {})).toThrow(arg.split('=')[0]);
+});
+
+test('an app whose namespaces share their state has one shard, and refuses more', () => {
+  const single = { ...app, isUnsharded: true };
+  expect(parseSettings(single, [], {}).shards).toBe(1);
+  expect(() => parseSettings(single, ['--shards=4'], {})).toThrow(
+    '--shards (PLINTH_SHARDS) must be 1, not "4"',
+  );
 });

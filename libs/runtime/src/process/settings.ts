@@ -15,6 +15,7 @@ export interface Settings {
   readonly namespaces: readonly string[];
   readonly leaseNamespace: string | undefined;
   readonly concurrency: number;
+  readonly shards: number;
   readonly logLevel: string;
   /** Every flag that has a value, the app's own included. */
   readonly flags: ReadonlyMap<string, string>;
@@ -42,13 +43,17 @@ const COMMON_FLAGS: Record<string, Flag> = {
   },
   shards: {
     value: 'n',
-    description: 'How many Leases the replicas share; only 1 is supported',
-    default: '1',
+    description: 'How many parts the namespaces fall into, for the replicas to share',
+    default: '4',
   },
   'log-level': { value: 'level', description: `One of ${LOG_LEVELS.join(', ')}`, default: 'info' },
 };
 
-const flagsOf = (app: App) => Object.entries({ ...COMMON_FLAGS, ...app.flags });
+const ONE_SHARD: Flag = { value: 'n', description: 'This app has one shard', default: '1' };
+const MAX_SHARDS = 32;
+
+const flagsOf = (app: App) =>
+  Object.entries({ ...COMMON_FLAGS, ...(app.isUnsharded && { shards: ONE_SHARD }), ...app.flags });
 
 const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replaceAll('-', '_')}`;
 
@@ -95,17 +100,18 @@ export function parseSettings(
     return value;
   }
 
-  read('shards', '1', (text) => text === '1' || undefined);
+  const maxShards = app.isUnsharded ? 1 : MAX_SHARDS;
   return {
+    shards: read('shards', maxShards === 1 ? '1' : `a whole number from 1 to ${maxShards}`, (text) =>
+      wholeNumber(text, maxShards),
+    ),
     listen: read('listen', 'host:port', parseListen),
     namespaces: read('namespaces', 'names of namespaces, separated by commas', parseNamespaces),
     leaseNamespace:
       read('lease-namespace', 'the name of a namespace', (text) =>
         !text || isNamespaceName(text) ? text : undefined,
       ) || undefined,
-    concurrency: read('concurrency', 'a whole number from 1 to 999', (text) =>
-      /^[1-9]\d{0,2}$/.test(text) ? Number(text) : undefined,
-    ),
+    concurrency: read('concurrency', 'a whole number from 1 to 999', (text) => wholeNumber(text, 999)),
     logLevel: read('log-level', `one of ${LOG_LEVELS.join(', ')}`, (text) =>
       LOG_LEVELS.find((level) => level === text),
     ),
@@ -124,6 +130,9 @@ function parseFlags(app: App, args: readonly string[]): Record<string, string | 
     throw new UsageError(messageOf(error));
   }
 }
+
+const wholeNumber = (text: string, max: number) =>
+  /^[1-9]\d*$/.test(text) && Number(text) <= max ? Number(text) : undefined;
 
 function parseListen(text: string): Settings['listen'] | undefined {
   const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];

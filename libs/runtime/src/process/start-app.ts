@@ -7,14 +7,16 @@ import { ApiClient } from '../client/api-client';
 import type { Connection } from '../client/connection';
 import { Transport } from '../client/transport';
 import { type App, identityOf } from '../plan/app';
-import { runController } from '../reconcile/runner';
+import { Runner } from '../reconcile/runner';
+import type { LeaseTiming } from '../shards/board';
+import { Elections } from '../shards/elections';
+import { Shifts } from '../shards/shifts';
 import { EventRecorder } from '../write/events';
 import { Writer } from '../write/writer';
-import { Election, type LeaseTiming } from './election';
 import { Metrics } from './metrics';
 import { serve } from './server';
 import type { Settings } from './settings';
-import type { Term } from './term';
+import { stalledGauge } from './stalled-gauge';
 
 export interface StartOptions {
   readonly settings: Settings;
@@ -27,14 +29,11 @@ export interface StartOptions {
 export interface RunningApp {
   /** Where `/healthz`, `/readyz` and `/metrics` are served. */
   readonly url: string;
-  /** Finishes the running reconciles, hands the Lease over and closes everything. */
+  /** Finishes the running reconciles, hands the Leases over and closes everything. */
   stop(): Promise<void>;
 }
 
-/** How long running reconciles get at a stop. It leaves time to release the Lease within a pod's 30 s. */
-const DRAIN_MS = 10_000;
-
-/** Every replica watches, so that a standby can take over at once. Only the holder of the Lease reconciles. */
+/** A replica watches everything, but holds and reconciles only the namespaces of the shards whose Leases it has. */
 export async function startApp(
   app: App,
   { settings, connection, log, version, leaseTiming }: StartOptions,
@@ -47,70 +46,64 @@ export async function startApp(
     onResponse: (labels) => metrics.requests.inc(labels),
   });
   const client = new ApiClient(transport, identity);
-  const cache = new Cache(uses, { client, log, namespaces: settings.namespaces });
-  // The number is the shard's.
-  const lease = {
-    namespace: settings.leaseNamespace ?? connection.namespace ?? 'default',
-    name: `${identity}-0`,
-  };
-  metrics.leader.set({ name: lease.name }, 0);
+  const { namespaces, shards, concurrency } = settings;
+  const cache: Cache = new Cache(uses, {
+    client,
+    log,
+    namespaces,
+    scope: shards > 1 ? () => shifts.scope : undefined,
+  });
 
   // Closed at once, so that a scrape subscribes to nothing.
   const scrapeReader = new TrackingReader(cache);
   scrapeReader.close();
-  for (const gauge of gauges)
+  for (const gauge of [stalledGauge(controllers), ...gauges])
     metrics.addGauge(gauge, scrapeReader, (error) =>
       log.debug({ error, gauge: gauge.name }, 'cannot collect'),
     );
 
-  let stopping = false;
-  let leading: { term: Term; drain: () => Promise<unknown> } | undefined;
-
-  function lead(term: Term): void {
-    if (stopping) return;
-    log.info({ lease }, 'leading');
-    metrics.leader.set({ name: lease.name }, 1);
-    const permitted = client.under(term);
-    const io = {
-      writer: new Writer(permitted, cache, log, app.predecessors),
-      events: new EventRecorder(permitted, log),
+  const runners = controllers.map((controller) => new Runner(controller, { cache, metrics, concurrency }));
+  const shifts = new Shifts({
+    shards,
+    cache,
+    runners,
+    ioUnder: (term) => ({
+      writer: new Writer(client.under(term), cache, log, app.predecessors),
+      events: new EventRecorder(client.under(term), log),
       log,
       apiServer: connection.server.href.replace(/\/$/, ''),
-    };
-    const runners = controllers.map((controller) =>
-      runController(controller, { ...io, cache, metrics, concurrency: settings.concurrency }),
-    );
-    const drain = () => Promise.all(runners.map((runner) => runner.stop()));
-    leading = { term, drain };
-    term.signal.addEventListener('abort', () => {
-      if (!stopping) log.warn({ lease }, 'lost the Lease; standing by');
-      metrics.leader.set({ name: lease.name }, 0);
-      void drain();
-    });
-  }
-
-  const election = new Election({
+    }),
+    onChange(shard, isWorking) {
+      log.info({ shard }, isWorking ? 'working on a shard' : 'left a shard');
+      metrics.leader.set({ name: elections.leaseNames[shard] }, Number(isWorking));
+    },
+  });
+  const elections: Elections = new Elections({
     client,
     log,
-    lease,
-    identity: `${hostname()}_${randomUUID()}`,
+    namespace: settings.leaseNamespace ?? connection.namespace ?? 'default',
+    app: identity,
+    replica: `${hostname()}_${randomUUID()}`,
+    shards,
     timing: leaseTiming,
-    onElected: lead,
+    work: (shard, term) => shifts.begin(shard, term),
+    mayAsk: () => cache.problems().length === 0,
   });
-  const problems = () =>
-    stopping ? ['stopping'] : [...cache.problems(), ...(election.problem ? [election.problem] : [])];
+  for (const name of elections.leaseNames) metrics.leader.set({ name }, 0);
+
+  let stopping = false;
+  const problems = () => (stopping ? ['stopping'] : [...cache.problems(), ...elections.problems()]);
   const server = await serve({ ...settings.listen, registry: metrics.registry, problems });
   log.info({ url: server.url, version, apiServer: connection.server.origin }, 'listening');
-  const started = cache.start().then(() => stopping || election.start());
+  const started = cache.start().then(() => elections.start());
 
   return {
     url: server.url,
     async stop() {
       stopping = true;
-      const cutOff = setTimeout(() => leading?.term.end(), DRAIN_MS);
-      await leading?.drain();
-      clearTimeout(cutOff);
-      await Promise.all([election.stop(), cache.stop(), server.close(), started]);
+      shifts.stopListing();
+      await elections.stop();
+      await Promise.all([cache.stop(), server.close(), started, ...runners.map((runner) => runner.stop())]);
       connection.close();
     },
   };

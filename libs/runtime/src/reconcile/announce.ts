@@ -1,7 +1,7 @@
 import { isList, isRecord, type KubeObject } from '@plinth/api-kubernetes';
 import type { Notice } from '../write/events';
 
-function trueCondition({ status }: KubeObject, type: string): Omit<Notice, 'type'> | undefined {
+export function trueCondition({ status }: KubeObject, type: string): Omit<Notice, 'type'> | undefined {
   const conditions = isRecord(status) && isList(status.conditions) ? status.conditions.filter(isRecord) : [];
   const found = conditions.find((condition) => condition.type === type && condition.status === 'True');
   const text = (value: unknown) => (typeof value === 'string' ? value : '');

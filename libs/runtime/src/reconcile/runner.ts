@@ -1,5 +1,6 @@
-import type { ObjectRef } from '@plinth/api-kubernetes';
+import type { KubeObject, ObjectRef } from '@plinth/api-kubernetes';
 import type { Cache } from '../cache/cache';
+import { isIn, type Scope } from '../cache/informer';
 import { refKey } from '../cache/store';
 import { TrackingReader } from '../cache/tracking-reader';
 import type { Controller } from '../plan/controller';
@@ -7,7 +8,7 @@ import type { Metrics } from '../process/metrics';
 import { type Io, Reconciler } from './reconciler';
 import { type Next, WorkQueue } from './work-queue';
 
-export interface RunnerOptions extends Io {
+export interface RunnerOptions {
   readonly cache: Cache;
   readonly metrics: Metrics;
   readonly concurrency: number;
@@ -18,26 +19,87 @@ function parseKey(key: string): ObjectRef {
   return namespace ? { namespace, name } : { name };
 }
 
-/** Reconciles every object of one controller, and again whenever the object or something that it read changes. */
-export function runController(controller: Controller, options: RunnerOptions): { stop(): Promise<void> } {
-  const { cache, concurrency } = options;
-  const objects = cache.of(controller.kind);
-  const reconciler = new Reconciler(controller, {
-    ...options,
-    log: options.log.child({ controller: controller.name }),
-  });
-  const metrics = options.metrics.forController(controller.name, concurrency, () => queue);
+/** The right to work on some namespaces, and the passes that are using it. */
+interface Assignment {
+  readonly covers: Scope;
+  readonly reconciler: Reconciler;
+  readonly running: Set<Promise<unknown>>;
   /** The reader of each object's last pass, whose subscriptions wake the next. */
-  const readers = new Map<string, TrackingReader>();
+  readonly readers: Map<string, TrackingReader>;
+}
 
-  async function work(key: string): Promise<Next> {
+/** Reconciles a controller's objects in the assigned namespaces, and again whenever one or something that it read changes. */
+export class Runner {
+  private readonly assignments = new Set<Assignment>();
+  private readonly queue: WorkQueue;
+  private readonly metrics: ReturnType<Metrics['forController']>;
+  private readonly unsubscribe: () => void;
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly options: RunnerOptions,
+  ) {
+    const { cache, metrics, concurrency } = options;
+    this.metrics = metrics.forController(controller.name, concurrency, () => this.queue);
+    this.queue = new WorkQueue({ concurrency, work: (key) => this.work(key), observer: this.metrics });
+    this.unsubscribe = cache.subscriptions.add(
+      controller.kind,
+      {},
+      { wake: (object) => object && this.notice(object) },
+    );
+  }
+
+  /** Returns the function that ends the assignment, which resolves once its running passes have finished. */
+  assign(covers: Scope, io: Io): () => Promise<void> {
+    const reconciler = new Reconciler(this.controller, {
+      ...io,
+      log: io.log.child({ controller: this.controller.name }),
+    });
+    const assignment: Assignment = { covers, reconciler, running: new Set(), readers: new Map() };
+    this.assignments.add(assignment);
+    for (const object of this.objects.entries())
+      if (isIn(covers, object)) this.queue.add(refKey(object.metadata));
+    return async () => {
+      this.assignments.delete(assignment);
+      await Promise.allSettled(assignment.running);
+      for (const read of assignment.readers.values()) read.close();
+    };
+  }
+
+  async stop(): Promise<void> {
+    this.unsubscribe();
+    await this.queue.stop();
+  }
+
+  private get objects() {
+    return this.options.cache.of(this.controller.kind);
+  }
+
+  private assignmentFor({ namespace = '' }: ObjectRef): Assignment | undefined {
+    return [...this.assignments].find(({ covers }) => covers(namespace));
+  }
+
+  private notice(object: KubeObject): void {
+    const { namespace, name } = object.metadata;
+    const assignment = this.assignmentFor(object.metadata);
+    if (!assignment) return;
+    if (this.objects.entries({ namespace, name }).length === 0) assignment.reconciler.forget(object);
+    this.queue.add(refKey(object.metadata));
+  }
+
+  private async work(key: string): Promise<Next> {
     const ref = parseKey(key);
-    const read = new TrackingReader(cache, () => queue.add(key));
+    const assignment = this.assignmentFor(ref);
+    if (!assignment) return {};
+    const { reconciler, running, readers } = assignment;
+    const read = new TrackingReader(this.options.cache, () => this.queue.add(key));
     readers.get(key)?.close();
     readers.set(key, read);
-    const { result, wakeAt } = await reconciler.reconcile(ref, read);
-    metrics.reconciled(result);
-    if (objects.entries(ref).length === 0) {
+    const pass = reconciler.reconcile(ref, read);
+    running.add(pass);
+    const { result, wakeAt } = await pass.finally(() => running.delete(pass));
+    this.metrics.reconciled(result);
+    if (this.objects.entries(ref).length === 0) {
       read.close();
       readers.delete(key);
     }
@@ -46,26 +108,4 @@ export function runController(controller: Controller, options: RunnerOptions): {
       wakeInMs: wakeAt && wakeAt.getTime() - Date.now(),
     };
   }
-
-  const queue: WorkQueue = new WorkQueue({ concurrency, work, observer: metrics });
-  const unsubscribe = cache.subscriptions.add(
-    controller.kind,
-    {},
-    {
-      wake(object) {
-        if (!object) return;
-        if (objects.entries(parseKey(refKey(object.metadata))).length === 0) reconciler.forget(object);
-        queue.add(refKey(object.metadata));
-      },
-    },
-  );
-  for (const { metadata } of objects.entries()) queue.add(refKey(metadata));
-
-  return {
-    async stop() {
-      unsubscribe();
-      await queue.stop();
-      for (const read of readers.values()) read.close();
-    },
-  };
 }

@@ -50,7 +50,7 @@ export class AppProcess extends Supervised {
     await this.idle();
   }
 
-  /** Resolves once it leads, has nothing queued or running, and has reconciled nothing between two looks. */
+  /** Resolves once it works on every shard, has nothing queued or running, and has reconciled nothing between two looks. */
   async idle(): Promise<void> {
     let before = -1;
     await until(
@@ -58,7 +58,7 @@ export class AppProcess extends Supervised {
         const text = await (await this.fetch('/metrics')).text();
         const busy = sum(text, 'workqueue_depth') + sum(text, 'controller_runtime_active_workers');
         const [previous, done] = [before, sum(text, 'controller_runtime_reconcile_total')];
-        before = busy === 0 && sum(text, 'leader_election_master_status') > 0 ? done : -1;
+        before = busy === 0 && !/^leader_election_master_status.* 0$/m.test(text) ? done : -1;
         if (before < 0 || done !== previous) throw new Error('the app is still working');
       },
       { signal: this.ended },

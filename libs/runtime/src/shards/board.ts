@@ -1,0 +1,167 @@
+import { annotationOf, complete, Lease, mergeMetadata } from '@plinth/api-kubernetes';
+import type { Logger } from 'pino';
+import { Informer } from '../cache/informer';
+import type { ApiClient } from '../client/api-client';
+import { dissentIn, type Seat, type View } from './share';
+
+export interface LeaseTiming {
+  /** How long others wait after the last renewal that they saw. */
+  readonly durationSeconds: number;
+  /** How long the holder works after it began its last good renewal. The gap to the duration covers writes in flight. */
+  readonly termMs: number;
+  readonly renewMs: number;
+  /** How long a released Lease is left for the replica that asked for it. */
+  readonly reserveMs: number;
+}
+
+const DEFAULT_TIMING: LeaseTiming = { durationSeconds: 15, termMs: 10_000, renewMs: 3000, reserveMs: 1000 };
+
+const APP = 'plinth.internal/app';
+const SHARDS = 'plinth.internal/shards';
+const WANTED_BY = 'plinth.internal/wanted-by';
+
+export interface BoardOptions {
+  readonly client: ApiClient;
+  readonly log: Logger;
+  readonly namespace: string;
+  /** Starts each Lease's name, which the shard's number ends. */
+  readonly app: string;
+  readonly replica: string;
+  readonly shards: number;
+  readonly timing?: Partial<LeaseTiming>;
+}
+
+const microTime = () => new Date().toISOString().replace('Z', '000Z');
+
+/**
+ * An app's Leases, watched so that a handover is noticed at once. Expiry is judged by our own clock from when we saw a
+ * renewal, so clocks need not agree.
+ */
+export class Board {
+  readonly timing: LeaseTiming;
+  onChange: (index: number) => void = () => undefined;
+  private readonly informer: Informer<Lease>;
+  /** A Lease stays here when someone deletes it, since its holder may still be working. */
+  private readonly seen = new Map<number, { lease: Lease; renewedAt: number }>();
+
+  constructor(readonly options: BoardOptions) {
+    const { client, log, namespace, app, timing } = options;
+    this.timing = { ...DEFAULT_TIMING, ...timing };
+    this.informer = new Informer(Lease, {
+      client,
+      log,
+      selection: { namespace, labels: { [APP]: app } },
+      onChange: (before, after) => this.observe(after ?? before),
+    });
+  }
+
+  start(): Promise<void> {
+    return this.informer.start();
+  }
+
+  stop(): Promise<void> {
+    return this.informer.stop();
+  }
+
+  refresh(): void {
+    void this.informer.relist();
+  }
+
+  nameOf(index: number): string {
+    return `${this.options.app}-${index}`;
+  }
+
+  view(): View {
+    const { replica: me, shards } = this.options;
+    const seats = new Map(
+      [...this.seen].map(([index, { lease, renewedAt }]) => [index, this.seatOf(lease, renewedAt)]),
+    );
+    return { seats, me, shards, now: performance.now() };
+  }
+
+  /** Why this replica refuses to work, if it does. */
+  disagreement(): string | undefined {
+    const [index, seat] = dissentIn(this.view()) ?? [];
+    if (index === undefined || !seat) return undefined;
+    return `--shards is ${this.options.shards}, but ${seat.holder} holds Lease ${this.nameOf(index)} as one of ${seat.shards}; use that number, or stop all replicas to change it`;
+  }
+
+  /** Takes or renews a Lease. */
+  claim(index: number): Promise<void> {
+    const { replica, shards } = this.options;
+    return this.change(index, ({ metadata, spec }) => {
+      const renewal = {
+        holderIdentity: replica,
+        leaseDurationSeconds: this.timing.durationSeconds,
+        renewTime: microTime(),
+      };
+      if (spec?.holderIdentity === replica) return { metadata, spec: { ...spec, ...renewal } };
+      return {
+        metadata: mergeMetadata(metadata, {
+          ...metadata,
+          annotations: { [SHARDS]: String(shards), [WANTED_BY]: '' },
+        }),
+        spec: {
+          ...renewal,
+          acquireTime: renewal.renewTime,
+          leaseTransitions: (spec?.leaseTransitions ?? -1) + 1,
+        },
+      };
+    });
+  }
+
+  release(index: number): Promise<void> {
+    return this.change(index, ({ metadata, spec }) => ({
+      metadata,
+      spec: { ...spec, holderIdentity: '', renewTime: microTime() },
+    }));
+  }
+
+  ask(index: number): Promise<void> {
+    return this.change(index, ({ metadata, spec }) => ({
+      metadata: mergeMetadata(metadata, { ...metadata, annotations: { [WANTED_BY]: this.options.replica } }),
+      spec,
+    }));
+  }
+
+  /** Writes against the version that was seen. A Lease that someone deleted is made again as it was. */
+  private async change(
+    index: number,
+    edit: (lease: Pick<Lease, 'metadata' | 'spec'>) => Pick<Lease, 'metadata' | 'spec'>,
+  ): Promise<void> {
+    const { namespace, app } = this.options;
+    const ref = { namespace, name: this.nameOf(index) };
+    const [live, last] = [this.informer.store.get(ref), this.seen.get(index)?.lease];
+    const metadata = { ...ref, labels: { [APP]: app }, annotations: last?.metadata.annotations };
+    const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
+    // A renewal that hangs must leave time for another before the term ends.
+    const client = this.options.client.under({
+      signal: AbortSignal.timeout(Math.round(this.timing.termMs / 4)),
+    });
+    this.informer.store.learn(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
+  }
+
+  private observe(lease: Lease | undefined): void {
+    const index = Number(lease?.metadata.name.slice(this.options.app.length + 1));
+    if (lease?.metadata.name !== this.nameOf(index)) return;
+    const last = this.seen.get(index);
+    // Asking for a Lease changes it, but says nothing of its holder's life.
+    const isRenewed = last?.lease.spec?.renewTime !== lease.spec?.renewTime;
+    this.seen.set(index, { lease, renewedAt: !last || isRenewed ? performance.now() : last.renewedAt });
+    this.onChange(index);
+  }
+
+  private seatOf(lease: Lease, renewedAt: number): Seat {
+    const { holderIdentity: holder = '', leaseDurationSeconds = this.timing.durationSeconds } =
+      lease.spec ?? {};
+    const wantedBy = annotationOf(lease, WANTED_BY) ?? '';
+    const reserveMs = wantedBy && wantedBy !== this.options.replica ? this.timing.reserveMs : 0;
+    const shards = Number(annotationOf(lease, SHARDS) ?? 1);
+    return {
+      holder,
+      wantedBy,
+      shards,
+      freeAt: renewedAt + (holder ? leaseDurationSeconds * 1000 : reserveMs),
+    };
+  }
+}

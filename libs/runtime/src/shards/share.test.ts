@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { moveFor, shardOf } from './share';
+
+test('a namespace keeps its shard from release to release, and namespaces spread evenly', () => {
+  expect(['default', 'openstack', 'cloud-1'].map((namespace) => shardOf(namespace, 4))).toEqual([1, 2, 3]);
+  const counts = [0, 0, 0, 0];
+  for (let index = 0; index < 4000; index++) counts[shardOf(`cloud-${index}`, 4)]++;
+  expect(Math.min(...counts)).toBeGreaterThan(900);
+});
+
+/** Lets the replicas move in turn until none wants to, and returns each one's number of shards. */
+function settle(replicas, seats, shards) {
+  const seat = (holder, wantedBy = '') => ({ holder, wantedBy, shards, freeAt: holder ? 1 : 0 });
+  for (let round = 0, moved = true; moved; round++) {
+    if (round > 50) throw new Error('they never settle');
+    moved = false;
+    for (const me of replicas) {
+      for (let index = 0; index < shards; index++) {
+        const { holder, wantedBy } = seats.get(index) ?? {};
+        const next = { claim: seat(me), yield: seat(wantedBy), ask: seat(holder, me) }[
+          moveFor(index, { seats, me, shards, now: 0 })
+        ];
+        if (next) seats.set(index, next);
+        moved ||= next !== undefined;
+      }
+    }
+  }
+  return replicas.map((replica) => [...seats.values()].filter(({ holder }) => holder === replica).length);
+}
+
+test('whichever replicas come and go, every shard ends up held, in shares that differ by one at most', () => {
+  const crews = fc.array(fc.uniqueArray(fc.constantFrom(...'abcdef'), { minLength: 1 }), { minLength: 1 });
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 9 }), crews, (shards, history) => {
+      const seats = new Map();
+      for (const replicas of history) {
+        for (const [index, seat] of seats)
+          if (!replicas.includes(seat.holder)) seats.set(index, { ...seat, freeAt: 0 });
+        const shares = settle(replicas, seats, shards);
+        expect(shares.reduce((sum, share) => sum + share)).toBe(shards);
+        expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(1);
+      }
+    }),
+  );
+});
+
+const held = (holder, shards, freeAt = 1) => ({ holder, wantedBy: '', shards, freeAt });
+
+test.each([
+  ['waits while a Lease is held with another number', 0, [[7, held('other', 8)]], 'wait'],
+  ['goes on once that Lease has expired', 0, [[7, held('other', 8, 0)]], 'claim'],
+  ['takes no later shard before the first has settled the number', 1, [], 'wait'],
+  [
+    'gives a shard up if the first says another number',
+    1,
+    [
+      [0, held('other', 8)],
+      [1, held('me', 4)],
+    ],
+    'yield',
+  ],
+])('a replica with four shards %s', (_name, index, seats, move) => {
+  expect(moveFor(index, { seats: new Map(seats), me: 'me', shards: 4, now: 0 })).toBe(move);
+});
