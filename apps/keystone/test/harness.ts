@@ -17,7 +17,7 @@ export const world = {};
 
 export const startKeystone = async (...args) =>
   (world.app = await world.lab.startApp('keystone', {
-    args: [world.keystone.resolveFlag(NAMESPACES), '--log-level=debug', ...args],
+    args: [`--resolve=${world.keystone.resolutions(NAMESPACES)}`, '--log-level=debug', ...args],
   }));
 
 export function useLab({ args = [], ...options } = {}) {

@@ -36,7 +36,7 @@ export function useLab({
     world.keystone = await SimulatedKeystone.start(lab);
     world.kubelet = await SimulatedKubelet.start(lab, world.keystone);
     world.mariadb = await SimulatedMariaDb.start(lab);
-    await lab.startApp('keystone', { args: [world.keystone.resolveFlag(NAMESPACES)] });
+    await lab.startApp('keystone', { args: [`--resolve=${world.keystone.resolutions(NAMESPACES)}`] });
   }, 600_000);
 
   afterAll(async () => {

@@ -6,3 +6,4 @@ export * from './metal3';
 
 /** Other people's kinds that stand for machines. */
 export const MACHINE_KINDS = [BareMetalHost, VirtualMachine];
+export * from './aggregate';

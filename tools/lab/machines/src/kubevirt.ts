@@ -10,7 +10,7 @@ import { VirtualMachine } from '@plinth/api-machines';
 import { FaultProxy, type Lab, simulate } from '@plinth/lab';
 import { type ApiClient, ApiError, hasCode } from '@plinth/runtime';
 import { guard, keyOf } from './simulation';
-import { virtApi } from './virt-api';
+import { isAllowed, virtApi } from './virt-api';
 
 const FINALIZER = 'kubevirt.io/virtualMachineControllerFinalize';
 
@@ -44,7 +44,10 @@ export class SimulatedKubeVirt {
   /** It stops with the lab. */
   static async start(lab: Lab): Promise<SimulatedKubeVirt> {
     const kubevirt = new SimulatedKubeVirt(lab.connect('simulated-kubevirt'), await FaultProxy.start(lab));
-    kubevirt.proxy.intercept = virtApi(kubevirt.client, (ref, action) => kubevirt.request(ref, action));
+    kubevirt.proxy.intercept = virtApi(
+      (ref, action) => kubevirt.request(ref, action),
+      (...asked) => isAllowed(kubevirt.client, ...asked),
+    );
     kubevirt.wake = await simulate(lab, 'kubevirt', VirtualMachine, (vm) => kubevirt.step(vm));
     return kubevirt;
   }

@@ -10,7 +10,7 @@ const ACTION = new RegExp(
 );
 
 /** Asks the real API server whether the caller's token has the right, as it would for an aggregated API. */
-async function isAllowed(
+export async function isAllowed(
   client: ApiClient,
   request: IncomingMessage,
   ref: ObjectRef,
@@ -37,12 +37,15 @@ async function isAllowed(
 
 /** Answers `start` and `stop` in the place of KubeVirt's API. `act` refuses by throwing an `ApiError`. */
 export const virtApi =
-  (client: ApiClient, act: (ref: ObjectRef, action: 'Start' | 'Stop') => Promise<void>): Interceptor =>
+  (
+    act: (ref: ObjectRef, action: 'Start' | 'Stop') => Promise<void>,
+    allows: (request: IncomingMessage, ref: ObjectRef, subresource: string) => Promise<boolean>,
+  ): Interceptor =>
   (request, response) => {
     const [, namespace, name, action] = ACTION.exec(request.url ?? '') ?? [];
     if (request.method !== 'PUT' || !name || !action) return false;
     const serve = async () => {
-      if (!(await isAllowed(client, request, { namespace, name }, action)))
+      if (!(await allows(request, { namespace, name }, action)))
         throw new ApiError(403, `not allowed to ${action} ${name}`);
       await act({ namespace, name }, action === 'start' ? 'Start' : 'Stop');
     };

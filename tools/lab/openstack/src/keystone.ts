@@ -132,9 +132,9 @@ export class SimulatedKeystone {
     return keystone;
   }
 
-  /** The flag that sends the keystone app here for these namespaces. */
-  resolveFlag(namespaces: readonly string[]): string {
-    return `--resolve=${namespaces.map((namespace) => `keystone-internal.${namespace}.svc:5000=${this.address}`).join()}`;
+  /** The value of `--resolve` that sends the keystone app here for these namespaces. */
+  resolutions(namespaces: readonly string[]): string {
+    return namespaces.map((namespace) => `keystone-internal.${namespace}.svc:5000=${this.address}`).join();
   }
 
   cloud(namespace: string): SimulatedCloud {

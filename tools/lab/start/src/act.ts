@@ -1,6 +1,6 @@
 import type { Kind, KindNames, KubeObject } from '@plinth/api-kubernetes';
 import type { Reported } from '@plinth/conditions';
-import type { AppProcess, Lab } from '@plinth/lab';
+import type { Lab } from '@plinth/lab';
 
 /** Where the examples are. */
 export const NAMESPACE = 'openstack';
@@ -15,21 +15,23 @@ export interface Stage {
 
 /** An act that has begun. */
 export interface Performance {
-  readonly app: AppProcess;
+  /** The flags that its app needs here. */
+  readonly flags?: Readonly<Record<string, string>>;
   /** Whom its stand-ins play. */
   readonly simulated: readonly string[];
   /** Supplies what a cluster would have. The examples' namespaces exist by then. */
-  provide?(): Promise<unknown>;
+  readonly provide?: () => Promise<unknown>;
   /** What to print once every example is ready. */
-  show(): Promise<string>;
+  readonly show: () => Promise<string>;
 }
 
 /** One app's part in `npm start`. */
 export interface Act {
+  readonly app: string;
   /** Other people's kinds to install. */
   readonly foreignKinds: readonly KindNames[];
   /** The kinds whose objects must all become ready. */
   readonly awaited: readonly Kind<Example>[];
-  /** Starts its stand-ins and its app. */
+  /** Starts its stand-ins. */
   begin(stage: Stage): Promise<Performance>;
 }

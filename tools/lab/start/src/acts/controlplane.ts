@@ -1,23 +1,24 @@
 import { BaremetalSet, Client, ControlPlane, type HostStatus, VmSet } from '@plinth/api-director';
 import { type KubeObject, nameOf, PersistentVolumeClaim, sortedEntries } from '@plinth/api-kubernetes';
 import type { Lab } from '@plinth/lab';
-import { baseImage, MACHINE_KINDS, SimulatedKubeVirt } from '@plinth/lab-machines';
+import { aggregate, baseImage, MACHINE_KINDS, SimulatedKubeVirt } from '@plinth/lab-machines';
 import { type Act, NAMESPACE } from '../act';
 import { table } from '../table';
+import { RUNTIME_NAMESPACE } from './vino-bmh';
 
 /** A row for each virtual IP, VM and claimed machine. */
 async function hostTable({ client }: Lab): Promise<string> {
   const rows = (owner: KubeObject, hosts: Record<string, HostStatus> | undefined) =>
-    sortedEntries(hosts).map(([hostname, { provisioningState = '', ipaddresses }]) => [
-      nameOf(owner),
+    sortedEntries(hosts).map(([hostname, { hostRef = '', ipaddresses }]) => [
+      nameOf(owner).replace('OpenStack', ''),
       hostname,
-      provisioningState,
+      owner.kind === BaremetalSet.kind ? hostRef : '',
       sortedEntries(ipaddresses)
         .map(([, address]) => address)
         .join(' '),
     ]);
   return table([
-    ['OWNER', 'HOSTNAME', 'STATE', 'ADDRESSES'],
+    ['OWNER', 'HOSTNAME', 'MACHINE', 'ADDRESSES'],
     ...(await client.list(ControlPlane)).items.flatMap((plane) => rows(plane, plane.status?.vipStatus)),
     ...(await client.list(VmSet)).items.flatMap((set) => rows(set, set.status?.vmHosts)),
     ...(await client.list(BaremetalSet)).items.flatMap((set) => rows(set, set.status?.baremetalHosts)),
@@ -25,12 +26,13 @@ async function hostTable({ client }: Lab): Promise<string> {
 }
 
 export const controlplane: Act = {
+  app: 'controlplane',
   foreignKinds: MACHINE_KINDS,
   awaited: [ControlPlane, VmSet, BaremetalSet, Client],
   async begin({ lab }) {
-    const kubevirt = await SimulatedKubeVirt.start(lab);
+    await aggregate(lab, await SimulatedKubeVirt.start(lab));
     return {
-      app: await lab.startApp('controlplane', { server: kubevirt.proxy.url }),
+      flags: { 'host-namespace': RUNTIME_NAMESPACE },
       simulated: ['KubeVirt'],
       provide: () =>
         lab.client.create(PersistentVolumeClaim, baseImage({ namespace: NAMESPACE, name: 'guest-image' })),

@@ -10,11 +10,11 @@ import {
 import { type Act, NAMESPACE, type Stage } from '../act';
 
 /** The flag that points the app at the real image, or at the simulated Keystone. */
-async function flagFor({ lab, image }: Stage): Promise<string> {
-  if (image) return `--default-image=${image}`;
+async function flagFor({ lab, image }: Stage): Promise<Record<string, string>> {
+  if (image) return { 'default-image': image };
   const keystone = await SimulatedKeystone.start(lab);
   await SimulatedKubelet.start(lab, keystone);
-  return keystone.resolveFlag([NAMESPACE]);
+  return { resolve: keystone.resolutions([NAMESPACE]) };
 }
 
 async function show({ lab, image }: Stage): Promise<string> {
@@ -26,6 +26,7 @@ async function show({ lab, image }: Stage): Promise<string> {
 }
 
 export const keystone: Act = {
+  app: 'keystone',
   foreignKinds: OPENSTACK_KINDS,
   awaited: [KeystoneApi, KeystoneService, KeystoneEndpoint],
   async begin(stage) {
@@ -33,7 +34,7 @@ export const keystone: Act = {
     await simulateMemcached(lab, image);
     const mariadb = await SimulatedMariaDb.start(lab, image);
     return {
-      app: await lab.startApp('keystone', { args: [await flagFor(stage)] }),
+      flags: await flagFor(stage),
       simulated: ['the MariaDB and Memcached operators', ...(image ? [] : ['the kubelet', 'Keystone'])],
       provide: () => mariadb.provide(NAMESPACE),
       show: () => show(stage),

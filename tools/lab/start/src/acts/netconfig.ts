@@ -18,12 +18,12 @@ function addressTable(configs: readonly NetConfig[]): string {
 }
 
 export const netconfig: Act = {
+  app: 'netconfig',
   foreignKinds: NETWORK_KINDS,
   awaited: [IpSet, NetConfig],
   async begin({ lab }) {
     await SimulatedNmstate.start(lab);
     return {
-      app: await lab.startApp('netconfig'),
       simulated: ['nmstate'],
       show: async () => addressTable((await lab.client.list(NetConfig)).items),
     };

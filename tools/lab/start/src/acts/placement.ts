@@ -14,13 +14,13 @@ async function show({ lab, image }: Stage): Promise<string> {
 
 /** It rests on the keystone act's database and kubelet. */
 export const placement: Act = {
+  app: 'placement',
   foreignKinds: OPENSTACK_KINDS,
   awaited: [CoreControlPlane, PlacementApi],
-  begin: async (stage) => ({
-    app: await stage.lab.startApp('placement', {
-      args: stage.image ? [`--default-image=${stage.image}`] : [],
+  begin: (stage) =>
+    Promise.resolve({
+      flags: stage.image ? { 'default-image': stage.image } : undefined,
+      simulated: [],
+      show: () => show(stage),
     }),
-    simulated: [],
-    show: () => show(stage),
-  }),
 };

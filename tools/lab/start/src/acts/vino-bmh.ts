@@ -24,6 +24,7 @@ async function hostTable({ client }: Lab): Promise<string> {
 }
 
 export const vinoBmh: Act = {
+  app: 'vino-bmh',
   foreignKinds: [BareMetalHost],
   awaited: [Vino],
   async begin({ lab }) {
@@ -35,9 +36,8 @@ export const vinoBmh: Act = {
         labels: { 'example.com/hypervisor': 'true', 'example.com/rack': 'r1' },
       });
     return {
-      app: await lab.startApp('vino-bmh'),
       simulated: ['metal3', 'hypervisors'],
-      provide: () => lab.kubectl(['apply', '-f', 'deploy/vino-bmh']),
+      provide: () => lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']),
       show: () => hostTable(lab),
     };
   },
