@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const [project] = process.argv.slice(2);
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+const { version } = manifestOf('.');
 
-await build({
+const { metafile } = await build({
   entryPoints: [`${project}/src/main.ts`],
   outfile: `dist/${project}/main.js`,
   bundle: true,
@@ -14,7 +15,27 @@ await build({
   // ESM output cannot load the dependencies that call require() at run time.
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
+  metafile: true,
   logLevel: 'warning',
 });
 // Keeps the bundle CommonJS wherever the folder is copied to.
 writeFileSync(`dist/${project}/package.json`, '{ "type": "commonjs" }\n');
+
+// A scanner cannot see into a bundle, so the packages in it are listed beside it, in CycloneDX.
+const folders = Object.entries(metafile.outputs[`dist/${project}/main.js`].inputs)
+  .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+  .flatMap(([path]) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+const components = [...new Set(folders)]
+  .sort()
+  .map(manifestOf)
+  .map(({ name, version, license }) => ({
+    type: 'library',
+    name,
+    version,
+    purl: `pkg:npm/${name.replace('@', '%40')}@${version}`,
+    licenses: typeof license === 'string' ? [{ expression: license }] : undefined,
+  }));
+writeFileSync(
+  `dist/${project}/bom.cdx.json`,
+  `${JSON.stringify({ bomFormat: 'CycloneDX', specVersion: '1.5', version: 1, components }, null, 2)}\n`,
+);

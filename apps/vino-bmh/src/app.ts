@@ -28,6 +28,8 @@ export const vinoBmh: App = {
   name: 'vino-bmh',
   summary: 'turns each Vino into a DaemonSet that runs VMs, and a BareMetalHost for each of them',
   predecessors: ['manager'],
+  // Every Vino draws on the same pools.
+  isUnsharded: true,
   flags: FLAGS,
   assemble(flags) {
     const settings = settingsOf(flags);
@@ -45,8 +47,20 @@ export const vinoBmh: App = {
         { kind: BareMetalHost, writes: ['create', 'update', 'delete'], namespaces },
         { kind: Node, writes: ['update'] },
         { kind: Pod, onDemand: true, mayLag: true, namespaces },
-        { kind: Secret, writes: ['apply', 'delete'], onDemand: true, alsoIn },
-        { kind: ConfigMap, writes: ['apply', 'delete'], onDemand: true, alsoIn },
+        {
+          kind: Secret,
+          writes: ['apply', 'delete'],
+          onDemand: true,
+          alsoIn,
+          writesOnlyIn: settings.namespace,
+        },
+        {
+          kind: ConfigMap,
+          writes: ['apply', 'delete'],
+          onDemand: true,
+          alsoIn,
+          writesOnlyIn: settings.namespace,
+        },
       ],
     };
   },

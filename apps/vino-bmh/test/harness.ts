@@ -25,7 +25,7 @@ export const world = { lab: undefined, nodes: undefined, metal3: undefined, app:
 export function useLab({ startApp = true, foreignKinds = [BareMetalHost] } = {}) {
   beforeAll(async () => {
     world.lab = await Lab.start({ crds: ['deploy/crds/vino-bmh'], foreignKinds });
-    await world.lab.kubectl(['apply', '-f', 'deploy/vino-bmh']);
+    await world.lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']);
     world.nodes = await SimulatedNodes.start(world.lab);
     if (foreignKinds.length > 0) world.metal3 = await SimulatedMetal3.start(world.lab);
     if (startApp) world.app = await world.lab.startApp('vino-bmh');

@@ -8,7 +8,7 @@ export * from './plan/use';
 export * from './plan/write';
 export { runApp } from './process/run-app';
 export { shardOf } from './shards/share';
-export { UsageError } from './process/settings';
+export { flagsOf, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 
 // For tools that talk to a cluster themselves.

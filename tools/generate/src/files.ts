@@ -1,22 +1,19 @@
 import { toCrd, toReference } from '@plinth/api-schema';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
-import { stringify } from 'yaml';
 import { controlplane } from './apps/controlplane';
 import { keystone } from './apps/keystone';
 import { netconfig } from './apps/netconfig';
 import { placement } from './apps/placement';
 import { vinoBmh } from './apps/vino-bmh';
+import { factsOf, valuesSchema } from './chart';
+import { NOTICE, toYaml } from './text';
 
 /** Folders that hold nothing but generated files. */
 export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/optional-crds', 'deploy/rbac', 'docs/reference'];
 
 const PRODUCTS = [netconfig, controlplane, keystone, placement, vinoBmh];
 
-const NOTICE = 'Written by `npm run generate`. Change the source, not this file.';
-
-// YAML 1.1 quotes words like `on`, which kubectl would read as booleans.
-const toYaml = (...documents: object[]) =>
-  `# ${NOTICE}\n${documents.map((document) => stringify(document, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 })).join('---\n')}`;
+export const APPS = PRODUCTS.map(({ app }) => app);
 
 function roles(app: App): object[] {
   const role = (name: string, rules: readonly PolicyRule[]) => ({
@@ -34,16 +31,24 @@ function roles(app: App): object[] {
 /** The content of each generated file, by path. */
 export function generatedFiles(): Map<string, string> {
   const files = new Map<string, string>();
-  for (const { name, app, resources, optionalResources = [] } of PRODUCTS) {
+  for (const { app, resources, optionalResources = [] } of PRODUCTS) {
     for (const resource of [...resources, ...optionalResources]) {
-      const folder = resources.includes(resource) ? `deploy/crds/${name}` : 'deploy/optional-crds';
+      const folder = resources.includes(resource) ? `deploy/crds/${app.name}` : 'deploy/optional-crds';
       files.set(`${folder}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
       files.set(
         `docs/reference/${resource.group}/${resource.kind.toLowerCase()}.md`,
         `<!-- ${NOTICE} -->\n\n${toReference(resource)}`,
       );
     }
-    if (app) files.set(`deploy/rbac/${name}.yaml`, toYaml(...roles(app)));
+    files.set(`deploy/rbac/${app.name}.yaml`, toYaml(...roles(app)));
   }
+  files.set(
+    'deploy/chart/files/apps.yaml',
+    toYaml(Object.fromEntries(APPS.map((app) => [app.name, factsOf(app)]))),
+  );
+  files.set(
+    'deploy/chart/values.schema.json',
+    `${JSON.stringify({ $comment: NOTICE, ...valuesSchema(APPS) }, null, 2)}\n`,
+  );
   return files;
 }

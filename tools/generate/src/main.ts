@@ -1,17 +1,27 @@
 import { parseArgs } from 'node:util';
-import { GENERATED_FOLDERS, generatedFiles } from './files';
+import { kustomizeBases } from './bases';
+import { APPS, GENERATED_FOLDERS, generatedFiles } from './files';
 import { rewrite, stalePaths } from './sync';
 
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
-const files = generatedFiles();
-const stale = stalePaths('.', GENERATED_FOLDERS, files);
 
-if (stale.length === 0) {
-  console.log(`All ${files.size} generated files are current`);
-} else if (check) {
-  console.error(`Out of date; run "npm run generate":\n${stale.join('\n')}`);
-  process.exitCode = 1;
-} else {
-  rewrite('.', stale, files);
-  console.log(`Brought up to date:\n${stale.join('\n')}`);
+function sync(folders: readonly string[], files: ReadonlyMap<string, string>): string[] {
+  const stale = stalePaths('.', folders, files);
+  if (!check) rewrite('.', stale, files);
+  return stale;
 }
+
+async function main(): Promise<void> {
+  // In this order: the bases come from the chart, some of whose files are generated.
+  const stale = [...sync(GENERATED_FOLDERS, generatedFiles()), ...sync([], await kustomizeBases(APPS))];
+  if (stale.length === 0) {
+    console.log('All generated files are current');
+  } else if (check) {
+    console.error(`Out of date; run "npm run generate":\n${stale.join('\n')}`);
+    process.exitCode = 1;
+  } else {
+    console.log(`Brought up to date:\n${stale.join('\n')}`);
+  }
+}
+
+void main();

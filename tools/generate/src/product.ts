@@ -3,8 +3,7 @@ import type { App } from '@plinth/runtime';
 
 /** What is generated for one app. */
 export interface Product {
-  readonly name: string;
-  readonly app?: App;
+  readonly app: App;
   /** The kinds that it reconciles. */
   readonly resources: readonly Resource[];
   /** Kinds whose CRDs another operator may own. They are kept apart, so that installing ours replaces none. */

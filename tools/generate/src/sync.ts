@@ -16,7 +16,7 @@ export function stalePaths(
     )
     .filter((path) => statSync(join(root, path)).isFile());
   const contentOf = (path: string) =>
-    present.includes(path) ? readFileSync(join(root, path), 'utf8') : undefined;
+    existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : undefined;
   return [...new Set([...files.keys(), ...present])]
     .filter((path) => contentOf(path) !== files.get(path))
     .sort();

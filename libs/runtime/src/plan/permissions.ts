@@ -1,5 +1,6 @@
 import { Event, Lease } from '@plinth/api-kubernetes';
 import type { AppParts } from './app';
+import type { Use } from './use';
 import type { Write } from './write';
 
 export interface PolicyRule {
@@ -25,24 +26,47 @@ const rule = (group: string, resource: string, verbs: readonly string[]): Policy
   verbs: [...new Set(verbs)].sort(),
 });
 
+function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: AppParts): PolicyRule[] {
+  const controller = controllers.find((candidate) => candidate.kind === kind);
+  const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
+  return [
+    rule(kind.group, kind.plural, [
+      ...READ,
+      ...writes.flatMap((type) => VERBS[type]),
+      ...(hasFinalizer ? VERBS.finalizers : []),
+    ]),
+    ...actions.map(({ group, name }) => rule(group, `${kind.plural}/${name}`, ['update'])),
+    ...(controller ? [rule(kind.group, `${kind.plural}/status`, ['update'])] : []),
+    // Clusters that check owner references, as OpenShift does, ask for this before an owner may be named.
+    ...(controller ? [rule(kind.group, `${kind.plural}/finalizers`, ['update'])] : []),
+  ];
+}
+
+const besideKinds = ({ grants = [] }: AppParts) => [...grants, rule(Event.group, Event.plural, ['create'])];
+
 /** The RBAC rules that an app needs for the objects that it manages. */
-export function permissionsOf({ uses, controllers, grants = [] }: AppParts): PolicyRule[] {
-  const perKind = uses.flatMap(({ kind, writes = [], actions = [] }) => {
-    const controller = controllers.find((candidate) => candidate.kind === kind);
-    const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
-    return [
-      rule(kind.group, kind.plural, [
-        ...READ,
-        ...writes.flatMap((type) => VERBS[type]),
-        ...(hasFinalizer ? VERBS.finalizers : []),
-      ]),
-      ...actions.map(({ group, name }) => rule(group, `${kind.plural}/${name}`, ['update'])),
-      ...(controller ? [rule(kind.group, `${kind.plural}/status`, ['update'])] : []),
-      // Clusters that check owner references, as OpenShift does, ask for this before an owner may be named.
-      ...(controller ? [rule(kind.group, `${kind.plural}/finalizers`, ['update'])] : []),
-    ];
-  });
-  return [...perKind, ...grants, rule(Event.group, Event.plural, ['create'])];
+export const permissionsOf = (parts: AppParts): PolicyRule[] => [
+  ...parts.uses.flatMap((use) => rulesFor(use, parts)),
+  ...besideKinds(parts),
+];
+
+/** The same rules, by where an app that is limited to `--namespaces` needs each. */
+export function scopedPermissions(parts: AppParts) {
+  const cluster: PolicyRule[] = [];
+  const managed: PolicyRule[] = [];
+  const named = new Map<string, PolicyRule[]>();
+  for (const use of parts.uses) {
+    const rulesIn = (namespace?: string) =>
+      rulesFor(
+        use.writesOnlyIn === undefined || use.writesOnlyIn === namespace ? use : { kind: use.kind },
+        parts,
+      );
+    if (!use.kind.namespaced) cluster.push(...rulesIn());
+    else if (!use.namespaces) managed.push(...rulesIn());
+    for (const namespace of new Set(use.namespaces ?? use.alsoIn))
+      named.set(namespace, [...(named.get(namespace) ?? []), ...rulesIn(namespace)]);
+  }
+  return { cluster, managed: [...managed, ...besideKinds(parts)], named };
 }
 
 /** What an app needs in the namespace of its Leases. */

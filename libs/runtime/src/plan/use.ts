@@ -6,6 +6,8 @@ export interface Use {
   readonly kind: Kind;
   /** The writes that plans may make. Any other is refused before it is sent. */
   readonly writes?: readonly Exclude<Write['type'], 'invoke'>[];
+  /** They are made in this namespace alone, so an app that is limited to `--namespaces` only reads the others. */
+  readonly writesOnlyIn?: string;
   /** The actions that plans may invoke. */
   readonly actions?: readonly Action[];
   /** Status fields of ours that the kind's CRD lacks where it is still a predecessor's. They are then left out. */

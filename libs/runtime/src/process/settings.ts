@@ -52,7 +52,8 @@ const COMMON_FLAGS: Record<string, Flag> = {
 const ONE_SHARD: Flag = { value: 'n', description: 'This app has one shard', default: '1' };
 const MAX_SHARDS = 32;
 
-const flagsOf = (app: App) =>
+/** The common flags and the app's own. */
+export const flagsOf = (app: App) =>
   Object.entries({ ...COMMON_FLAGS, ...(app.isUnsharded && { shards: ONE_SHARD }), ...app.flags });
 
 const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replaceAll('-', '_')}`;

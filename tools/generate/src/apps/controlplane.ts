@@ -3,7 +3,6 @@ import { controlplane as app } from '@plinth/controlplane';
 import type { Product } from '../product';
 
 export const controlplane: Product = {
-  name: 'controlplane',
   app,
   resources: [ControlPlane, VmSet, BaremetalSet, Client],
 };

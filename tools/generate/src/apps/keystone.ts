@@ -3,7 +3,6 @@ import { keystone as app } from '@plinth/keystone';
 import type { Product } from '../product';
 
 export const keystone: Product = {
-  name: 'keystone',
   app,
   resources: [KeystoneApi, KeystoneService, KeystoneEndpoint],
 };

@@ -3,7 +3,6 @@ import { netconfig as app } from '@plinth/netconfig';
 import type { Product } from '../product';
 
 export const netconfig: Product = {
-  name: 'netconfig',
   app,
   resources: [NetConfig, IpSet, Net, NetAttachment, MacAddress],
 };

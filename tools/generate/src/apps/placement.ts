@@ -3,7 +3,6 @@ import { placement as app } from '@plinth/placement';
 import type { Product } from '../product';
 
 export const placement: Product = {
-  name: 'placement',
   app,
   resources: [PlacementApi],
   optionalResources: [CoreControlPlane, OpenStackVersion],

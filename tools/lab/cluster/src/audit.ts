@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isRecord } from '@plinth/api-kubernetes';
+import { isList, isRecord } from '@plinth/api-kubernetes';
 
 /** Where the lab's apps have their service accounts and Leases. */
 export const SYSTEM_NAMESPACE = 'plinth-system';
@@ -11,7 +11,7 @@ export const AUDIT_POLICY = {
   omitStages: ['RequestReceived', 'ResponseStarted'],
   rules: [
     { level: 'None', verbs: ['update'], resources: [{ group: 'coordination.k8s.io' }] },
-    { level: 'Metadata', userGroups: [`system:serviceaccounts:${SYSTEM_NAMESPACE}`] },
+    { level: 'Metadata', userGroups: ['system:serviceaccounts'] },
   ],
 };
 
@@ -22,6 +22,11 @@ export interface AuditedRequest {
   readonly namespace: string;
   readonly name: string;
   readonly code: number;
+  /** The pod that sent it, if one did. */
+  readonly pod: string;
+  /** When it arrived and when it was answered, in milliseconds. */
+  readonly from: number;
+  readonly to: number;
 }
 
 export const isWrite = ({ verb }: AuditedRequest): boolean => !['get', 'list', 'watch'].includes(verb);
@@ -35,7 +40,10 @@ export function readAudit(path: string): AuditedRequest[] {
     .split('\n')
     .slice(0, -1)
     .map((line) => {
-      const { verb, objectRef, responseStatus } = fields(JSON.parse(line));
+      const { verb, objectRef, responseStatus, user, requestReceivedTimestamp, stageTimestamp } = fields(
+        JSON.parse(line),
+      );
+      const pods = fields(fields(user).extra)['authentication.kubernetes.io/pod-name'];
       const { resource, subresource, namespace, name } = fields(objectRef);
       return {
         verb: text(verb),
@@ -43,6 +51,9 @@ export function readAudit(path: string): AuditedRequest[] {
         namespace: text(namespace),
         name: text(name),
         code: Number(fields(responseStatus).code),
+        pod: isList(pods) ? text(pods[0]) : '',
+        from: Date.parse(text(requestReceivedTimestamp)),
+        to: Date.parse(text(stageTimestamp)),
       };
     });
 }

@@ -5,6 +5,7 @@ export * from './proxy';
 export * from './until';
 export { missingFromOurCrd, upstreamFolder } from './upstream';
 export { KUBERNETES_VERSION } from './binaries/releases';
+export * from './binaries/conda-tool';
 export * from './binaries/tools';
 export * from './supervised';
 export * from './simulate';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
+  cpSync,
   createReadStream,
   existsSync,
   mkdirSync,
@@ -11,10 +12,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { condaCreate, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
+import { condaCreate, condaTool, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
 import { installCloudInit } from '@plinth/lab-machines';
 import { create } from 'tar';
-import { nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';
+import { NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';
 import type { Host } from './preflight';
 
 const RUNTIME_PACKAGES = ['containerd', 'runc', 'containernetworking-plugins'];
@@ -78,8 +79,12 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
     await inScratch(`Installing ${packages.join(' ')}`, (_folder, run) =>
       apt(run, 'install', '-qy', ...packages),
     );
-  // Tests in the namespaces could not fetch it.
+  // Tests in the namespaces could not fetch these.
   await installCloudInit(signal);
+  for (const tool of ['helm', 'actionlint'] as const) await condaTool(tool, { say, signal });
+  await ensure(cache.prometheus, 'Unpacking promtool', (output, folder, run) =>
+    unpack(['prometheus'], output, folder, run),
+  );
   await ensure(cache.kubernetes, 'Installing the kubelet', (output, _folder, run) =>
     run(
       conda,
@@ -104,6 +109,20 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
     await create({ file: join(folder, 'layer.tar'), cwd: root }, ['.']);
     await wrapLayer(folder, PAUSE_IMAGE, ['/pause/sleep', '2147483647'], output);
   });
+  await ensure(
+    cache.archiveOf(NODE_IMAGE),
+    "Building the base of the apps' images",
+    async (output, folder, run) => {
+      const [root, prefix] = [join(folder, 'root'), join(folder, 'node')];
+      await unpack(['libc6'], root, folder, run);
+      await run(conda, ...condaCreate(prefix, ['nodejs=24']));
+      const libraries = readdirSync(join(prefix, 'lib')).filter((name) => name.includes('.so'));
+      for (const path of ['bin/node', ...libraries.map((name) => `lib/${name}`)])
+        cpSync(join(prefix, path), join(root, 'usr/local', path), { verbatimSymlinks: true });
+      await create({ file: join(folder, 'layer.tar'), cwd: root }, ['.']);
+      await wrapLayer(folder, NODE_IMAGE, ['node'], output);
+    },
+  );
   await ensure(
     cache.archiveOf(OPENSTACK_IMAGE),
     'Building the OpenStack image, which takes a few minutes',

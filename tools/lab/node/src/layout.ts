@@ -7,6 +7,8 @@ export const POD_CIDR = '10.244.0.0/24';
 
 /** Debian's Keystone, Placement, MariaDB, memcached, Apache and `openstack` client. */
 export const OPENSTACK_IMAGE = 'lab.local/openstack:1';
+/** Node's current LTS and a C library, as the base of the apps' images. */
+export const NODE_IMAGE = 'lab.local/node:24';
 export const PAUSE_IMAGE = 'lab.local/pause:1';
 
 /** Set inside the namespaces. Nothing starts a kubelet without it. */
@@ -23,7 +25,10 @@ export function nodeCache() {
     kubernetes: join(root, 'kubernetes'),
     dns: join(root, 'dns'),
     runtime: join(root, 'runtime'),
+    prometheus: join(root, 'prometheus'),
     containerd: join(root, 'containerd'),
     archiveOf: (image: string) => join(root, `${image.replace(/\W/g, '-')}.tar`),
   };
 }
+
+export const promtool = (): string => join(nodeCache().prometheus, 'usr/bin/promtool');

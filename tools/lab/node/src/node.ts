@@ -7,6 +7,11 @@ import { INSIDE, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, POD_CIDR
 
 export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
 
+/** Runs containerd's own client on the node's containers and images. */
+export const ctr = async (...args: string[]): Promise<string> =>
+  (await promisify(execFile)(join(nodeCache().runtime, 'usr/bin/ctr'), ['--namespace=k8s.io', ...args]))
+    .stdout;
+
 /** A lab with one real node: scheduler, containerd, kubelet, kube-proxy and CoreDNS. Only inside `runInNamespaces`. */
 export async function startFullLab(options: LabOptions): Promise<Lab> {
   if (!isInsideLab())
@@ -41,8 +46,6 @@ async function addNode(lab: Lab, { say, signal }: LabOptions): Promise<void> {
   };
   const waitFor = <T>(check: () => Promise<T>) =>
     until(check, { signal: AbortSignal.any(signals), timeoutMs: 120_000 });
-  const ctr = async (...args: string[]) =>
-    (await promisify(execFile)('ctr', ['--namespace=k8s.io', ...args], { env })).stdout;
   const files = writeConfiguration(lab.folder, kubeconfig);
 
   say?.('Starting containerd');

@@ -20,6 +20,7 @@ const SYSTEM_PACKAGES = {
   iptables: 'iptables',
   conntrack: 'conntrack',
   mmdebstrap: 'mmdebstrap',
+  buildah: 'buildah',
 };
 
 /** Why the full lab cannot run on this host, if so. */

@@ -1,0 +1,26 @@
+groups:
+  - name: plinth
+    rules:
+      - alert: PlinthObjectStalled
+        expr: max by (kind, namespace, name) (plinth_object_stalled) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} needs a person. Its Ready condition says why.'
+      - alert: PlinthPoolNearlyFull
+        expr: max by (namespace, subnet) (plinth_netconfig_pool_used / plinth_netconfig_pool_size) > 0.9
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Subnet {{ $labels.subnet }} in {{ $labels.namespace }} has issued {{ $value | humanizePercentage }} of its range.'
+      - alert: PlinthPoolNearlyFull
+        expr: max by (pool) (plinth_vino_pool_used / (plinth_vino_pool_used + plinth_vino_pool_free)) > 0.9
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: 'IPPool {{ $labels.pool }} has issued {{ $value | humanizePercentage }} of its ranges.'
+      - alert: PlinthKeyRotationOverdue
+        expr: time() - max by (namespace) (plinth_keystone_key_rotation_due_timestamp_seconds) > 3600
+        labels: { severity: warning }
+        annotations:
+          summary: 'The token keys in {{ $labels.namespace }} are over an hour late. ServiceConfigReady says why.'

@@ -1,0 +1,84 @@
+{{- define "plinth.controller" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+{{ include "plinth.metadata" . }}
+---
+apiVersion: apps/v1
+kind: Deployment
+{{ include "plinth.metadata" . }}
+spec:
+  replicas: {{ .values.replicas }}
+  selector:
+    matchLabels: {{- include "plinth.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "plinth.labels" . | nindent 8 }}
+      {{- with .values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ .fullName }}
+      # A Service named plinth-… would set variables that the app takes for its flags.
+      enableServiceLinks: false
+      {{- with .root.Values.image.pullSecrets }}
+      imagePullSecrets: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with pick .values "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- toYaml . | nindent 6 }}
+      {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "plinth.selector" . | nindent 14 }}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: {{ .app }}
+          {{- with .root.Values.image }}
+          image: {{ printf "%s/%s:%s" .repository $.app (.tag | default $.root.Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .pullPolicy }}
+          {{- end }}
+          args:
+            - --listen=:8080
+            {{- with .root.Values.namespaces }}
+            - --namespaces={{ join "," . }}
+            {{- end }}
+            {{- range $flag, $value := .values.flags }}
+            - {{ printf "--%s=%v" $flag $value | replace "$" "$$" | quote }}
+            {{- end }}
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources: {{- toYaml .values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "plinth.metadata" . }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "plinth.selector" . | nindent 6 }}
+{{- end }}
+{{- include "plinth.eachApp" (dict "root" . "name" "plinth.controller") }}

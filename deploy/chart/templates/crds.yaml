@@ -1,0 +1,34 @@
+{{/* Templates rather than Helm's crds folder, which is never upgraded and knows nothing of which apps are enabled. */}}
+{{- define "plinth.crd" }}
+{{- $_ := set .metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+---
+{{ toYaml . }}
+{{- end }}
+
+{{- define "plinth.crds" }}
+{{- $release := .root.Release }}
+{{- range $path, $_ := .root.Files.Glob (printf "files/crds/%s/*" .app) }}
+{{- $crd := $.root.Files.Get $path | fromYaml }}
+{{- $live := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
+{{- $owner := dig "metadata" "annotations" dict $live }}
+{{- $isOurs := and (eq (get $owner "meta.helm.sh/release-name") $release.Name) (eq (get $owner "meta.helm.sh/release-namespace") $release.Namespace) }}
+{{- if or (not $live) $isOurs }}
+{{- include "plinth.crd" $crd }}
+{{- end }}
+{{- end }}
+
+{{- /* Another operator may own these, so they are only ever made where Helm can see that they are absent. */}}
+{{- $wantsCore := and (eq .app "placement") (eq (dig "control-plane-mode" "standalone" .values.flags) "standalone") }}
+{{- if and $wantsCore (lookup "v1" "Namespace" "" "kube-system") }}
+{{- range $path, $_ := .root.Files.Glob "files/optional-crds/*" }}
+{{- $crd := $.root.Files.Get $path | fromYaml }}
+{{- if not (lookup $crd.apiVersion $crd.kind "" $crd.metadata.name) }}
+{{- include "plinth.crd" $crd }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- if .Values.crds.install }}
+{{- include "plinth.eachApp" (dict "root" . "name" "plinth.crds") }}
+{{- end }}

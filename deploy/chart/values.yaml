@@ -1,0 +1,63 @@
+image:
+  # An app's image is <repository>/<app>:<tag>. A released chart names the registry that it was published to.
+  repository: localhost/plinth
+  # Empty means the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The namespaces to manage. Empty means all. Otherwise the apps get rights in these alone.
+namespaces: []
+
+crds:
+  # Install the enabled apps' CRDs. One that this release did not make is left as it is, and none is ever deleted.
+  install: true
+
+# Both need the Prometheus operator's CRDs.
+monitoring:
+  serviceMonitor: false
+  alerts: false
+  # For Prometheus to select them by.
+  labels: {}
+
+# Each app also takes nodeSelector, tolerations, affinity, priorityClassName and podAnnotations.
+# `flags` are its command-line flags, such as `log-level: debug`. docs/operate.md says how the resources were measured.
+netconfig:
+  enabled: true
+  replicas: 1
+  flags: {}
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
+controlplane:
+  enabled: true
+  replicas: 1
+  flags: {}
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
+keystone:
+  enabled: true
+  replicas: 1
+  flags: {}
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
+placement:
+  enabled: true
+  replicas: 1
+  flags: {}
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
+vino-bmh:
+  enabled: true
+  replicas: 1
+  flags: {}
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 512Mi }

@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isRecord } from '@plinth/api-kubernetes';
+import { type Lab, runToEnd } from '@plinth/lab';
+import { NODE_IMAGE, nodeCache } from './layout';
+import { ctr } from './node';
+
+/** Builds each app's image from the Containerfile, on the lab's own base, and gives it to the node under the chart's name. */
+export async function buildAppImages({ folder }: Lab): Promise<string[]> {
+  const manifest: unknown = JSON.parse(readFileSync('package.json', 'utf8'));
+  const version = isRecord(manifest) ? String(manifest.version) : '';
+  const storage = join(folder, 'buildah');
+  const buildah = (...args: string[]) =>
+    runToEnd('buildah', ['--storage-driver=vfs', `--root=${storage}`, `--runroot=${storage}/run`, ...args], {
+      log: join(folder, 'buildah.log'),
+      env: process.env,
+    });
+
+  await buildah('pull', `docker-archive:${nodeCache().archiveOf(NODE_IMAGE)}`);
+  const images: string[] = [];
+  for (const app of readdirSync('apps')) {
+    const [image, archive] = [`localhost/plinth/${app}:${version}`, join(folder, 'image.tar')];
+    const buildArguments = [`BASE=${NODE_IMAGE}`, `APP=${app}`, `VERSION=${version}`].map(
+      (pair) => `--build-arg=${pair}`,
+    );
+    await buildah('build', '--isolation=chroot', '--pull-never', ...buildArguments, `--tag=${image}`, '.');
+    await buildah('push', image, `docker-archive:${archive}:${image}`);
+    await ctr('images', 'import', archive);
+    rmSync(archive);
+    images.push(image);
+  }
+  return images;
+}
