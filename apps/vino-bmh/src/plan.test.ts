@@ -334,6 +334,15 @@ describe('network-data templates', () => {
     expect(writesOf(inputs).map(({ object }) => object.metadata.name)).toEqual(['ns-v-credentials', 'ns-v']);
   });
 
+  test("a Vino's templates share one limit of size", () => {
+    const names = ['one', 'two'];
+    const nodes = names.map((name) => set({ name, networkDataTemplate: { name } }));
+    const networkTemplates = names.map((name) => template('ns', 'a'.repeat(200_000), name));
+    expect(problemsOf(given({ nodes }, { networkTemplates }))).toEqual([
+      expect.stringMatching(/Secret ns\/two.* 262144 bytes in all/),
+    ]);
+  });
+
   test.each([
     [undefined, true],
     ['ns', true],

@@ -1,5 +1,5 @@
 import { own } from '@plinth/api-kubernetes';
-import { Budget, parseTemplate, type Template, TemplateError } from '@plinth/templating';
+import { Budget, LIMITS, parseTemplate, type Template, TemplateError } from '@plinth/templating';
 import type { Inputs } from '../gather';
 import type { Addressing } from '../ledger/addressing';
 import { postpone, refuse } from '../refusal';
@@ -35,19 +35,30 @@ export function renderNetworkData(addressings: readonly Addressing[], inputs: In
 
 function parseTemplates(inputs: Inputs): Map<string, Template> {
   const { vino, settings, networkTemplates } = inputs;
-  const templates = networkTemplateRefs(vino).map((ref) => {
+  const templates = new Map<string, Template>();
+  let bytes = 0;
+  for (const ref of networkTemplateRefs(vino)) {
     const name = showRef(ref);
     checkPermitted('Secret', ref, vino, settings);
     const secret =
       networkTemplates.find(({ metadata }) => showRef(metadata) === name) ??
       postpone(`Secret ${name}, a network-data template, does not exist. Create it`);
-    const source = own(secret.data, TEMPLATE_KEY) ?? refuse(`Secret ${name} has no key "${TEMPLATE_KEY}"`);
-    return [
+    const source = Buffer.from(
+      own(secret.data, TEMPLATE_KEY) ?? refuse(`Secret ${name} has no key "${TEMPLATE_KEY}"`),
+      'base64',
+    );
+    // Parsing counts no steps, so only its input bounds it.
+    bytes += source.length;
+    if (bytes > LIMITS.sourceBytes)
+      refuse(
+        `with Secret ${name}, the Vino's network-data templates are longer than ${LIMITS.sourceBytes} bytes in all`,
+      );
+    templates.set(
       name,
-      refusing(() => parseTemplate(name, Buffer.from(source, 'base64')), 'cannot be parsed', inputs),
-    ] as const;
-  });
-  return new Map(templates);
+      refusing(() => parseTemplate(name, source), 'cannot be parsed', inputs),
+    );
+  }
+  return templates;
 }
 
 function refusing<T>(task: () => T, what: string, { vino }: Inputs): T {
