@@ -39,6 +39,8 @@ function ensureUnlessTheirs<T extends KubeObject>(
 
 function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: Authority): Work {
   const { parent, certificates, issuers } = inputs;
+  // cert-manager would refuse to renew a CA whose key is of another type than it is told.
+  const key = certificates.get(name)?.spec.privateKey ?? { algorithm: 'RSA', size: 3072 };
   const certificate = {
     metadata: childMetadata(parent, name),
     spec: {
@@ -47,7 +49,7 @@ function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: 
       secretName: name,
       secretTemplate: { labels: { 'ca-cert': '' } },
       // With a new key at each renewal, what it has signed would stop being valid.
-      privateKey: { algorithm: 'RSA', size: 3072, rotationPolicy: 'Never' },
+      privateKey: { ...key, rotationPolicy: 'Never' },
       issuerRef: issuerRef(SELF_SIGNED),
       duration: ca?.duration || DURATIONS.ca,
       renewBefore: ca?.renewBefore || undefined,

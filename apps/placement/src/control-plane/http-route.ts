@@ -1,7 +1,7 @@
 import { nameOf } from '@plinth/api-kubernetes';
 import { type GatewayRef, HttpRoute } from '@plinth/api-openstack';
 import { done, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { childMetadata, combine, ensure, missing } from '@plinth/openstack';
+import { childMetadata, combine, ensure, missing, obstacleIn } from '@plinth/openstack';
 import { PLACEMENT } from '../api/profile';
 import type { Ingress } from './exposure';
 import type { Inputs } from './gather';
@@ -43,6 +43,9 @@ export function planHttpRoute(inputs: Inputs, gateway: GatewayRef): Ingress {
       keeps: [],
       outcome: missing('the Gateway API is not installed; install it, or run without --gateway'),
     };
+  // Its host may be another, and ours would then lead nowhere.
+  const obstacle = obstacleIn(parent, httpRoute);
+  if (obstacle?.kind === 'stalled') return { keeps: [], outcome: obstacle };
   const override = plane.spec.placement?.apiOverride?.route;
   const host = override?.spec?.host || (hostInDomain(inputs) ?? '');
   const [scheme, port] = tlsLevelsOf(plane).ingress ? ['https', 443] : ['http', 80];

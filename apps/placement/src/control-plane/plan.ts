@@ -1,7 +1,17 @@
 import { nameOf } from '@plinth/api-kubernetes';
 import { PlacementApi } from '@plinth/api-placement';
 import { done, summarize, waiting } from '@plinth/conditions';
-import { combine, discard, ensure, invalidSpec, isOurs, mirror, rivalry, type Work } from '@plinth/openstack';
+import {
+  combine,
+  discard,
+  ensure,
+  invalidSpec,
+  isOurs,
+  mirror,
+  rivalry,
+  servesTls,
+  type Work,
+} from '@plinth/openstack';
 import type { Plan, Step } from '@plinth/runtime';
 import { planAuthorities } from './authorities';
 import { planBundle } from './bundle';
@@ -18,7 +28,7 @@ import { type Ingress, planIngress, withdraw } from './exposure';
 import type { Inputs } from './gather';
 import { planVersion } from './image';
 import { asksForCredential, renderApi } from './render';
-import { API, EXPOSE, isEnabled } from './section';
+import { API, EXPOSE, isEnabled, tlsLevelsOf } from './section';
 
 export const STEPS = {
   version: `${API}/version`,
@@ -71,12 +81,16 @@ function enabledSteps(inputs: Inputs, bundleName: string | undefined): Step[] {
     (name) => !requests.some((each) => each.name === name),
   );
   const issued = summarize(requests.map(({ name }) => issuanceOf(name, inputs.certificates.get(name))));
+  // The way in must speak what the pods speak, so it changes over only when the PlacementAPI can.
+  const changesOver = inputs.api && servesTls(inputs.api.spec) !== tlsLevelsOf(inputs.plane).podLevel;
+  const needsOfApi = [STEPS.version, STEPS.certificates];
+  const needs = changesOver ? needsOfApi : [];
   return [
     { id: STEPS.certificates, needs: [STEPS.bundle], ...planCertificates(inputs, requests) },
 
-    ...(ingress ? [{ ...ingress, id: EXPOSE, needs: [STEPS.bundle] }] : []),
-    { id: `${API}/withdrawal`, writes: withdraw(inputs, ingress), outcome: done },
-    { id: STEPS.api, needs: [STEPS.version, STEPS.certificates], ...planApi(inputs, ingress, bundleName) },
+    ...(ingress ? [{ ...ingress, id: EXPOSE, needs: [STEPS.bundle, ...needs] }] : []),
+    { id: `${API}/withdrawal`, needs, writes: withdraw(inputs, ingress), outcome: done },
+    { id: STEPS.api, needs: needsOfApi, ...planApi(inputs, ingress, bundleName) },
     { id: `${API}/issued`, needs: [STEPS.certificates], outcome: issued },
     // The old pods mount them until they are gone.
     { id: `${API}/revocation`, needs: [STEPS.api], writes: revoke(inputs, unwanted), outcome: done },
