@@ -152,7 +152,8 @@ export function removeLeftovers(
   return {
     id: 'leftovers',
     needs: released.map(nameOf),
-    writes: leftovers.map(([, secret]) => remove(Secret, secret)),
+    // Exact, because a namesake in another namespace that has claimed the machine since writes to the same Secret.
+    writes: leftovers.map(([, secret]) => remove(Secret, secret, { exact: true })),
     outcome: done,
     failureReason: 'CloudInitSecretError',
   };

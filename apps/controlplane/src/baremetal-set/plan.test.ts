@@ -1,4 +1,5 @@
-import { baremetalSet, host, IMAGE, issued, sshSecret } from '../../test/fixtures';
+import { ownerLabels } from '@plinth/api-director';
+import { baremetalSet, host, IMAGE, issued, secret, sshSecret } from '../../test/fixtures';
 import { plan, planTeardown } from './plan';
 
 const SERVED = 'http://192.0.2.1/served.qcow2';
@@ -68,4 +69,13 @@ test('deletion releases a host that comes after an unassigned and a vanished one
   const planned = planTeardown(inputsOf({ entries }));
   expect(hostWrites(planned).map(({ object }) => object.spec)).toEqual([{ online: false }]);
   expect(planned.steps.every(({ outcome }) => outcome.kind === 'ready')).toBe(true);
+});
+
+test("a released machine's Secret is spared if the machine's next set has written it since", () => {
+  const inputs = inputsOf({});
+  const name = 'compute-cloudinit-userdata-p-b';
+  inputs.secrets.set(name, secret(name, {}, { labels: ownerLabels(inputs.set, 'osp-baremetalset') }));
+  expect(plan(inputs).steps.at(-1).writes).toMatchObject([
+    { type: 'delete', exact: true, live: { metadata: { name } } },
+  ]);
 });

@@ -11,7 +11,7 @@ import {
 import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { createIfAbsent, type Step, update } from '@plinth/runtime';
 import { accountWrites } from '../common/account';
-import { beside, childMetadata } from '../common/children';
+import { adoptsAny, beside, childMetadata } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted, type HostPlan, missing, reporting } from '../common/status';
 import { missingSshSecret } from '../guest/access';
@@ -72,10 +72,14 @@ export function plan(inputs: Inputs): HostPlan {
 
   const note =
     spec.gitSecret && !gitSecret ? `, without git access until Secret ${spec.gitSecret} exists` : '';
+  const steps = [
+    ...preparations,
+    { ...planPod(client, wanted, pod), needs: preparations.map(({ id }) => id) },
+  ];
   return {
-    steps: [...preparations, { ...planPod(client, wanted, pod), needs: preparations.map(({ id }) => id) }],
+    steps,
     // A new pod takes the addresses that were read.
-    irreversible: !pod && problems.length === 0,
+    irreversible: (!pod && problems.length === 0) || adoptsAny(client, steps),
     hosts: hostMap([{ hostname, hostRef: hostname, ipaddresses: addresses.shown }]),
     progress: ready('OpenStackClientPodProvisioned', `${nameOf(client)} provisioned${note}`),
   };

@@ -49,6 +49,7 @@ export async function gather(plane: ControlPlane, sources: Sources, defaults: De
   );
   const isRelevant = (set: VmSet) =>
     names.has(set.metadata.name) || isOwnedBy(set, plane, CONTROLLERS.controlPlane);
+  const vmSets = await read.list(VmSet, { namespace, where: isRelevant });
   return {
     plane,
     pause,
@@ -56,11 +57,11 @@ export async function gather(plane: ControlPlane, sources: Sources, defaults: De
     rivals,
     secrets,
     fresh,
-    ...(await readNetworks(read, namespace, subnetsOf(plane, version.value))),
+    ...(await readNetworks(read, namespace, subnetsOf(plane, version.value, vmSets))),
     passwordSecret: await read.get(Secret, beside(plane, spec.passwordSecret)),
     idmSecret: await read.get(Secret, beside(plane, spec.idmSecret)),
     caConfigMap: await read.get(ConfigMap, beside(plane, spec.caConfigMap)),
-    vmSets: await read.list(VmSet, { namespace, where: isRelevant }),
+    vmSets,
     client: await read.get(Client, beside(plane, CLIENT_NAME)),
     pod: await read.get(Pod, beside(plane, CLIENT_NAME)),
   };

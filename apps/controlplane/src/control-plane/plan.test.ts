@@ -1,5 +1,7 @@
-import { controlPlane, net, netConfig, role, vmSet } from '../../test/fixtures';
+import { controllerReference } from '@plinth/api-kubernetes';
+import { controlPlane, generatedSecrets, issued, net, netConfig, role, vmSet } from '../../test/fixtures';
 import { roleSets } from './children';
+import { plan } from './plan';
 import { refusalOf } from './refusal';
 import { versionOf } from './release';
 import { sumUp } from './summary';
@@ -22,7 +24,11 @@ test.each([
 });
 
 describe('virtual IPs', () => {
-  const inputs = { nets: [net('a'), net('b'), net('plain', { vip: false })], configs: [netConfig('br')] };
+  const inputs = {
+    nets: [net('a'), net('b'), net('plain', { vip: false })],
+    configs: [netConfig('br')],
+    vmSets: [],
+  };
   const on = (subnet, name) => role(name, 1, { networks: [subnet] });
 
   test('there is none without a network that has one', () => {
@@ -102,4 +108,48 @@ test.each([
   const live = { ...vmSet(roleName, 1), metadata: { name: 'a', ownerReferences } };
   const [{ step }] = roleSets(controlPlane({ a: role('A', 1) }), [live]);
   expect([step.outcome.kind, step.writes?.length ?? 0]).toEqual([kind, kind === 'ready' ? 1 : 0]);
+});
+
+describe('a control plane that has been at work', () => {
+  const vip = { controlplane: { ipaddresses: { ctlplane: '10.0.0.10/24' } } };
+  const planeWith = (roles) => ({
+    ...controlPlane(roles),
+    metadata: { name: 'overcloud', uid: 'plane-1' },
+    status: { vipStatus: vip },
+  });
+  const ownerReferences = [controllerReference(planeWith({}))];
+  const setWith = (vmHosts, metadata = { ownerReferences }) => ({
+    ...vmSet('A', 1),
+    metadata: { name: 'a', ...metadata },
+    status: { vmHosts },
+  });
+  const [ssh, passwords] = generatedSecrets({ ownerReferences });
+  const planned = (roles, rest) =>
+    plan({
+      plane: planeWith(roles),
+      ...issued('ControlPlane', { controlplane: '10.0.0.10' }),
+      ...{ version: { value: '16.2' }, rivals: [], secrets: { ssh, passwords }, fresh: {}, vmSets: [] },
+      ...rest,
+    });
+
+  test.each([
+    ['keeps its virtual IP while a removed role has VMs', { 'a-0': {} }, ['10.0.0.10/24']],
+    ['gives it up once they are gone', {}, []],
+  ])('%s', (_name, vmHosts, expected) => {
+    const { hosts } = planned({}, { vmSets: [setWith(vmHosts)] });
+    expect(Object.values(hosts).map(({ ipaddresses }) => ipaddresses.ctlplane)).toEqual(expected);
+  });
+
+  test.each([
+    ['needs no confirmation to write its own VMSet', { ownerReferences }, false],
+    ['adopts a VMSet only once the API server has confirmed that it is not being deleted', {}, true],
+  ])('%s', (_name, metadata, must) => {
+    expect(planned({ a: role('A', 1) }, { vmSets: [setWith({}, metadata)] }).irreversible).toBe(must);
+  });
+
+  test('stops owning its keys and passwords even if it is refused, as deleting it would lose them', () => {
+    const { steps, progress } = planned({ a: role('ControlPlane', 1) });
+    expect(progress.reason).toBe('InvalidSpec');
+    expect(steps.flatMap(({ writes }) => writes).map(({ object }) => object)).toEqual(generatedSecrets());
+  });
 });

@@ -1,12 +1,13 @@
 import { ControlPlane } from '@plinth/api-director';
 import { done, type Outcome } from '@plinth/conditions';
 import { type Step, update } from '@plinth/runtime';
+import { adoptsAny } from '../common/children';
 import { type HostPlan, missing, reporting } from '../common/status';
 import { requestLabels } from '../hosts/addresses';
 import { clientOf, retiredSets, roleSets } from './children';
 import type { Inputs } from './gather';
 import { refusalOf } from './refusal';
-import { planPasswords, planSshSecret, SECRETS_EXIST } from './secrets';
+import { disownSecrets, planPasswords, planSshSecret, SECRETS_EXIST } from './secrets';
 import { countReady, sumUp } from './summary';
 import { vipsOf } from './vips';
 
@@ -19,7 +20,7 @@ export function plan(inputs: Inputs): ControlPlanePlan {
   const stored = plane.status?.vipStatus;
   const refusal = refusalOf(plane, version, rivals);
   if (refusal || version.problem)
-    return { steps: [], hosts: stored, readyCount: 0, progress: refusal ?? done };
+    return { steps: [disownSecrets(secrets)], hosts: stored, readyCount: 0, progress: refusal ?? done };
 
   const vips = vipsOf(plane, version.value, inputs);
   const secretSteps = [planSshSecret(plane, secrets, fresh), planPasswords(plane, secrets, fresh)];
@@ -42,10 +43,12 @@ export function plan(inputs: Inputs): ControlPlanePlan {
   const sets = [...roles, ...retiredSets(plane, vmSets, roles)];
   const client = clientOf(plane, inputs.client);
   const needs = preparations.map(({ id }) => id);
+  const steps = [...preparations, ...[...sets, client].map(({ step }) => ({ ...step, needs }))];
   return {
-    steps: [...preparations, ...[...sets, client].map(({ step }) => ({ ...step, needs }))],
+    steps,
     // A set that is deleted takes its VMs along, so it must be empty now and not only in the cache.
-    irreversible: sets.some(({ step }) => step.writes?.some(({ type }) => type === 'delete')),
+    irreversible:
+      sets.some(({ step }) => step.writes?.some(({ type }) => type === 'delete')) || adoptsAny(plane, steps),
     hosts: vips.value?.hosts ?? stored,
     readyCount: countReady(roles),
     progress: sumUp(sets, client, pod !== undefined),

@@ -57,6 +57,15 @@ const metadataFor = (plane: ControlPlane, name: string) => ({
   labels: { ...ownerSelector(plane, CONTROLLERS.controlPlane), [name]: '' },
 });
 
+/** For a control plane that is refused: its user may well delete it, and the original made it the Secrets' owner. */
+export const disownSecrets = ({ ssh, passwords }: LiveSecrets): Step => ({
+  id: 'secrets',
+  writes: [ssh, passwords].flatMap((secret) =>
+    secret ? update(Secret, { metadata: disowned(secret.metadata, ControlPlane) }, secret) : [],
+  ),
+  outcome: done,
+});
+
 export function planSshSecret(plane: ControlPlane, { ssh }: LiveSecrets, { sshKey }: Fresh): Step {
   const step = { id: 'ssh keys', outcome: done, failureReason: 'DeploymentSSHKeysSecretCreateOrUpdateError' };
   if (ssh)

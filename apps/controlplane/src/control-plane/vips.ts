@@ -1,7 +1,8 @@
-import { type ControlPlane, serviceVips, VIP_ROLE } from '@plinth/api-director';
-import { sortedEntries } from '@plinth/api-kubernetes';
+import { type ControlPlane, isOwnedBy, serviceVips, VIP_ROLE, type VmSet } from '@plinth/api-director';
+import { own, sortedEntries } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import type { Checked } from '../common/checked';
+import { CONTROLLERS } from '../common/names';
 import { addressBook, waitingForAddresses } from '../hosts/addresses';
 import { type HostMap, hostMap } from '../hosts/entries';
 import { type Network, type NetworkInputs, resolveNetworks } from '../hosts/networks';
@@ -17,19 +18,37 @@ export interface Vips {
 export const servicesOf = (plane: ControlPlane, ospVersion: string | undefined): [string, string][] =>
   ospVersion?.startsWith('17.') ? sortedEntries(serviceVips({ ...plane, status: { ospVersion } })) : [];
 
-const roleSubnets = ({ spec }: ControlPlane) =>
-  sortedEntries(spec.virtualMachineRoles).flatMap(([, role]) => role.networks ?? []);
+/** The VMs of a removed role run until they are marked, and may answer on the virtual IP until then. */
+function roleSubnets(plane: ControlPlane, vmSets: readonly VmSet[]): string[] {
+  const roles = sortedEntries(plane.spec.virtualMachineRoles).map(([, role]) => role);
+  const held = own(plane.status?.vipStatus, VIP_ROLE.toLowerCase())?.ipaddresses;
+  const lingering = vmSets.filter(
+    (set) =>
+      isOwnedBy(set, plane, CONTROLLERS.controlPlane) &&
+      Object.keys(set.status?.vmHosts ?? {}).length > 0 &&
+      !roles.some(({ roleName }) => roleName.toLowerCase() === set.metadata.name),
+  );
+  return [
+    ...roles.flatMap(({ networks = [] }) => networks),
+    ...lingering.flatMap(({ spec }) => spec.networks ?? []).filter((subnet) => own(held, subnet)),
+  ];
+}
 
 /** The roles' subnets, by the roles' keys, and then the services'. */
-export const subnetsOf = (plane: ControlPlane, ospVersion: string | undefined): string[] => [
-  ...roleSubnets(plane),
-  ...servicesOf(plane, ospVersion).map(([, subnet]) => subnet),
-];
+export const subnetsOf = (
+  plane: ControlPlane,
+  ospVersion: string | undefined,
+  vmSets: readonly VmSet[],
+): string[] => [...roleSubnets(plane, vmSets), ...servicesOf(plane, ospVersion).map(([, subnet]) => subnet)];
 
-export function vipsOf(plane: ControlPlane, ospVersion: string, inputs: NetworkInputs): Checked<Vips> {
-  const { value: all, problem } = resolveNetworks(inputs, subnetsOf(plane, ospVersion));
+export function vipsOf(
+  plane: ControlPlane,
+  ospVersion: string,
+  inputs: NetworkInputs & { readonly vmSets: readonly VmSet[] },
+): Checked<Vips> {
+  const { value: all, problem } = resolveNetworks(inputs, subnetsOf(plane, ospVersion, inputs.vmSets));
   if (problem) return { problem };
-  const ofRoles = new Set(roleSubnets(plane));
+  const ofRoles = new Set(roleSubnets(plane, inputs.vmSets));
   const requests = [
     { role: VIP_ROLE, networks: all.filter(({ subnet, net }) => ofRoles.has(subnet) && net.spec.vip) },
     ...servicesOf(plane, ospVersion).map(([role, wanted]) => ({

@@ -5,7 +5,7 @@ import {
   nameProblems,
   type VmSet,
 } from '@plinth/api-director';
-import { isNamespaceName, type Kind, Secret } from '@plinth/api-kubernetes';
+import { isNamespaceName, isTerminating, type Kind, Secret } from '@plinth/api-kubernetes';
 import { done, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { type Reader, type Step, update } from '@plinth/runtime';
 import { beside } from '../common/children';
@@ -31,7 +31,17 @@ export interface SetInputs<T extends HostSet> extends NetworkInputs {
   readonly passwordSecret: Secret | undefined;
 }
 
-export async function gatherSet<T extends HostSet>(set: T, read: Reader): Promise<SetInputs<T>> {
+const NOTHING: Reader = {
+  get: () => Promise.resolve(undefined),
+  list: () => Promise.resolve([]),
+  isInstalled: () => false,
+};
+
+/** For what a teardown has no use for. All that it reads has to be confirmed, and any change starts that again. */
+export const unlessDeleted = (set: HostSet, read: Reader): Reader => (isTerminating(set) ? NOTHING : read);
+
+export async function gatherSet<T extends HostSet>(set: T, reader: Reader): Promise<SetInputs<T>> {
+  const read = unlessDeleted(set, reader);
   const { namespace } = set.metadata;
   const [backups, rivals, planes, networks, sshSecret, passwordSecret] = await Promise.all([
     read.list(BackupRequest, { namespace }),

@@ -53,12 +53,26 @@ export interface Storage {
   readonly dataVolumeTemplates: DataVolumeTemplate[];
 }
 
-/** A disk that `live` has keeps its name and its template, since another would mean a new and empty disk. */
+/** What the names of a VM's disks start with: its hostname, and the start of the UID that its set had when it was made. */
+function stemOf(set: VmSet, hostname: string, volumes: readonly VmVolume[]): string {
+  const prefix = `${hostname}-`;
+  const [mark = set.metadata.uid?.slice(0, 4) ?? ''] = [
+    volumes.find(({ name }) => name === 'rootdisk')?.dataVolume?.name ?? '',
+    ...volumes.map(({ name }) => name),
+  ]
+    .filter((name) => name.startsWith(prefix))
+    .flatMap((name) => /^[0-9a-f]{4}(?=-|$)/.exec(name.slice(prefix.length))?.[0] ?? []);
+  return prefix + mark;
+}
+
+/**
+ * A disk that `live` has keeps its name, its source and its template, since another would mean a new and empty disk.
+ * Restoring a snapshot or migrating storage gives it a source that we did not choose.
+ */
 export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | undefined): Storage {
-  const { namespace = '', uid = '' } = set.metadata;
+  const { namespace = '' } = set.metadata;
   const { volumes: liveVolumes = [], domain } = live?.spec.template.spec ?? {};
-  const stem =
-    liveVolumes.find(({ name }) => name === 'rootdisk')?.dataVolume?.name ?? `${hostname}-${uid.slice(0, 4)}`;
+  const stem = stemOf(set, hostname, liveVolumes);
   const root = rootDiskOf(set);
   const added = (set.spec.additionalDisks ?? []).map((disk) => ({
     ...disk,
@@ -71,24 +85,25 @@ export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | u
     ...extra,
   });
   const ioThread = (disk: Disk) => ({ dedicatedIOThread: disk.dedicatedIOThread || undefined });
+  const liveVolume = (name: string) => liveVolumes.find((volume) => volume.name === name);
+  const volume = (name: string, source: string) => liveVolume(name) ?? { name, dataVolume: { name: source } };
   const template = (
     name: string,
     disk: Disk,
     source: DataVolumeTemplate['spec']['source'],
-  ): DataVolumeTemplate =>
-    live?.spec.dataVolumeTemplates?.find(({ metadata }) => metadata.name === name) ?? {
-      metadata: { name },
-      spec: {
-        pvc: {
-          accessModes: [disk.storageAccessMode ?? 'ReadWriteMany'],
-          volumeMode: disk.storageVolumeMode ?? 'Filesystem',
-          // An empty class would turn the cluster's default off.
-          storageClassName: disk.storageClass || undefined,
-          resources: { requests: { storage: `${disk.diskSize}Gi` } },
-        },
-        source,
+  ): DataVolumeTemplate => ({
+    metadata: { name },
+    spec: {
+      pvc: {
+        accessModes: [disk.storageAccessMode ?? 'ReadWriteMany'],
+        volumeMode: disk.storageVolumeMode ?? 'Filesystem',
+        // An empty class would turn the cluster's default off.
+        storageClassName: disk.storageClass || undefined,
+        resources: { requests: { storage: `${disk.diskSize}Gi` } },
       },
-    };
+      source,
+    },
+  });
   const cloudInitNoCloud = {
     secretRef: { name: userDataName(set) },
     networkDataSecretRef: { name: networkDataName(set, hostname) },
@@ -97,6 +112,10 @@ export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | u
   // KubeVirt's lists have one owner each, so disks that someone else attached have to be carried along.
   const isForeign = ({ name }: { name: string }) =>
     !['rootdisk', 'cloudinitdisk', FENCING_DISK, stem].includes(name) && !name.startsWith(`${stem}-`);
+  const dropped = liveVolumes.filter(
+    ({ name }) => name.startsWith(`${stem}-`) && !added.some((disk) => disk.name === name),
+  );
+  const base = { pvc: { name: root.baseImageVolumeName ?? '', namespace } };
   return {
     disks: inOrderOf(domain?.devices.disks, [
       virtio('rootdisk', { bootOrder: 1, ...ioThread(root) }),
@@ -106,16 +125,24 @@ export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | u
       ...(domain?.devices.disks ?? []).filter(isForeign),
     ]),
     volumes: inOrderOf(liveVolumes, [
-      { name: 'rootdisk', dataVolume: { name: stem } },
+      volume('rootdisk', stem),
       { name: 'cloudinitdisk', cloudInitNoCloud },
       { name: FENCING_DISK, secret: { secretName: KUBECONFIG_SECRET } },
-      ...added.map(({ name }) => ({ name, dataVolume: { name } })),
+      ...added.map(({ name }) => volume(name, name)),
       ...liveVolumes.filter(isForeign),
     ]),
     dataVolumeTemplates: [
-      template(stem, root, { pvc: { name: root.baseImageVolumeName ?? '', namespace } }),
-      ...added.map((disk) => template(disk.name, disk, { blank: {} })),
-      ...(live?.spec.dataVolumeTemplates ?? []).filter(({ metadata }) => isForeign(metadata)),
+      ...(live?.spec.dataVolumeTemplates ?? []).filter(
+        ({ metadata }) => !dropped.some(({ dataVolume }) => dataVolume?.name === metadata.name),
+      ),
+      ...[
+        ...(liveVolume('rootdisk') ? [] : [template(stem, root, base)]),
+        ...added
+          .filter(({ name }) => !liveVolume(name))
+          .map((disk) => template(disk.name, disk, { blank: {} })),
+      ].filter(
+        ({ metadata }) => !live?.spec.dataVolumeTemplates?.some((had) => had.metadata.name === metadata.name),
+      ),
     ],
   };
 }

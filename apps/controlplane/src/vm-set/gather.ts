@@ -4,7 +4,7 @@ import { VirtualMachine } from '@plinth/api-machines';
 import type { Sources } from '@plinth/runtime';
 import { beside, readChildren } from '../common/children';
 import { CONTROLLERS } from '../common/names';
-import { gatherSet, type SetInputs } from '../hosts/set';
+import { gatherSet, type SetInputs, unlessDeleted } from '../hosts/set';
 import { rootDiskOf, userDataName } from './disks';
 import { type FencingInputs, readFencing } from './fencing';
 import { readWiring, type Wiring } from './nics';
@@ -27,9 +27,9 @@ export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
   const [common, vms, secrets, baseImage, fencing] = await Promise.all([
     gatherSet(set, read),
     readChildren(read, VirtualMachine, { ...ours, prefixes: stems }),
-    readChildren(read, Secret, { ...ours, prefixes: secretStems }),
+    readChildren(unlessDeleted(set, read), Secret, { ...ours, prefixes: secretStems }),
     read.get(PersistentVolumeClaim, beside(set, rootDiskOf(set).baseImageVolumeName)),
-    readFencing(set, sources),
+    readFencing(set, { ...sources, read: unlessDeleted(set, read) }),
   ]);
   const wirings = await Promise.all(common.nets.map((net) => readWiring(read, net)));
   return {

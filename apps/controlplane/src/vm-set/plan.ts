@@ -4,6 +4,7 @@ import { VirtualMachine } from '@plinth/api-machines';
 import { done, listSome, waiting } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import { problemsIn } from '../common/checked';
+import { adoptsAny } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { inState, reporting } from '../common/status';
 import { accessOf } from '../guest/access';
@@ -82,7 +83,11 @@ export function plan(inputs: Inputs): SetPlan {
       removeLeftovers(inputs, hostnames),
     ],
     // A new VM boots with the addresses that were read, and a host that is dropped gives its own up.
-    irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
+    irreversible:
+      creates ||
+      adoptsAny(set, building) ||
+      toDelete.length > 0 ||
+      known.some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(
       [...addresses].map(([hostname, { shown }]) => entryOf(set, hostname, shown, vms.get(hostname))),
     ),
@@ -125,7 +130,8 @@ const entryOf = (
 
 const deletion = (vm: VirtualMachine): Step => ({
   id: `deletion of ${vm.metadata.name}`,
-  writes: [remove(VirtualMachine, vm)],
+  // Exact, because its mark or its owner may have been taken off since it was read.
+  writes: [remove(VirtualMachine, vm, { exact: true })],
   outcome: done,
   failureReason: 'KubevirtError',
   notice: { reason: 'VirtualMachineDeleted', message: `Deleted ${nameOf(vm)} and its disks` },

@@ -64,3 +64,21 @@ test.each([
 ])('%j is evicted by %s', (spec, expected) => {
   expect(render(setWith(spec), []).spec.template.spec.evictionStrategy).toBe(expected);
 });
+
+test.each([
+  ['a restored snapshot', (name) => ({ dataVolume: { name: `restore-1-${name}` } })],
+  ['a storage migration', (name) => ({ dataVolume: { name: `${name}-mig-1` } })],
+  ['plain claims', (name) => ({ persistentVolumeClaim: { claimName: `moved-${name}` } })],
+])('disks that now come from %s stay as they are, and no blank one is added', (_what, sourceFor) => {
+  const set = setWith({ additionalDisks: [{ name: 'data', diskSize: 1 }] });
+  const live = render(set, []);
+  const { spec } = live.spec.template;
+  spec.volumes = spec.volumes.map((volume) =>
+    volume.dataVolume ? { name: volume.name, ...sourceFor(volume.dataVolume.name) } : volume,
+  );
+  live.spec.dataVolumeTemplates = live.spec.dataVolumeTemplates.flatMap((template) => {
+    const { dataVolume } = sourceFor(template.metadata.name);
+    return dataVolume ? { ...template, metadata: dataVolume } : [];
+  });
+  expect(render(set, [], live).spec).toEqual(live.spec);
+});
