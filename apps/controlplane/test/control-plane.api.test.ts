@@ -8,6 +8,7 @@ import { SRIOV_NAMESPACE } from '@plinth/api-node-network';
 import { until } from '@plinth/lab';
 import { baseImage } from '@plinth/lab-machines';
 import { parse } from 'yaml';
+import { baremetalStories, testRivalProcesses, testWithoutKubeVirt } from './baremetal';
 import {
   addressesIn,
   backup,
@@ -29,9 +30,9 @@ import {
   TENANT,
   vmSet,
 } from './fixtures';
-import { needsPerson, Stage, startControlplane, useLab, world, writes } from './harness';
-
-useLab();
+import { needsPerson, Stage, startApps, startControlplane, useLab, world, writes } from './harness';
+import { testSamples } from './samples';
+import { testTakeover } from './takeover';
 
 const PLANE = [ControlPlane, 'overcloud'];
 const SET = [VmSet, 'controller'];
@@ -39,7 +40,7 @@ const editRole = (stage, controller) => stage.respec(...PLANE, { virtualMachineR
 const startsIn = ({ namespace }) => world.kubevirt.starts.filter((key) => key.startsWith(`${namespace}/`));
 const nicsOf = (vm) => vm.spec.template.spec.networks.map(({ name }) => name);
 
-describe('stories', () => {
+function controlPlaneStories() {
   test.concurrent(
     'keys and passwords are made once, outlive the control plane, and are never silently replaced',
     async () => {
@@ -310,6 +311,7 @@ describe('stories', () => {
     writeFileSync(file, kubeconfig);
     const asAgent = (...args) => world.lab.kubectl([`--kubeconfig=${file}`, ...args]);
     expect(await asAgent('get', 'virtualmachines', '-o', 'name')).toContain('controller-0');
+    world.refusals.push({ namespace: stage.namespace, verb: 'list', resource: 'secrets' });
     await expect(asAgent('get', 'secrets')).rejects.toThrow('Forbidden');
     const vms = `/apis/subresources.kubevirt.io/v1/namespaces/${stage.namespace}/virtualmachines`;
     await asAgent('replace', '--raw', `${vms}/controller-0/stop`, '-f', '/dev/null');
@@ -531,9 +533,9 @@ describe('stories', () => {
       await stage.gone(Namespace, stage.namespace);
     },
   );
-});
+}
 
-describe('at rest', () => {
+function testAtRest() {
   test("other people's pods and Secrets wake nothing, and a restart writes nothing", async () => {
     const stage = await Stage.furnished({}, controlPlane({}));
     await stage.provisioned(...PLANE);
@@ -556,4 +558,24 @@ describe('at rest', () => {
     expect(await passes()).toBeGreaterThan(20);
     expect(writes().slice(written)).toEqual([]);
   });
+}
+
+// Starting a cluster costs as much as several stories, so these share one. Their order matters.
+
+useLab();
+
+describe('on what the original left', testTakeover);
+
+describe('with both apps running', () => {
+  beforeAll(() => (world.app ? undefined : startApps()));
+
+  // Some samples would claim any free machine, so they come before the stories make theirs.
+  describe('samples', testSamples);
+  describe('stories', () => {
+    controlPlaneStories();
+    baremetalStories();
+  });
+  describe('at rest', testAtRest);
+  describe('rival processes', testRivalProcesses);
+  describe('without KubeVirt', testWithoutKubeVirt);
 });

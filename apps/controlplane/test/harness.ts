@@ -1,9 +1,11 @@
+import { EventEmitter, once } from 'node:events';
 import * as director from '@plinth/api-director';
 import * as kubernetes from '@plinth/api-kubernetes';
 import { currentState, findCondition, isReady } from '@plinth/conditions';
 import { isWrite, Lab, mentioning, until } from '@plinth/lab';
 import { baseImage, MACHINE_KINDS, SimulatedKubeVirt, SimulatedMetal3 } from '@plinth/lab-machines';
 import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import { createLogger, Informer } from '@plinth/runtime';
 import { generatedSecrets, HOSTS, netConfig, object } from './fixtures';
 
 const { Event, Namespace, Secret, secretValue } = kubernetes;
@@ -18,28 +20,28 @@ export const kindOf = ({ kind }) => KINDS.find((candidate) => candidate.kind ===
 const PATIENCE_MS = 120_000;
 jest.setTimeout(2 * PATIENCE_MS);
 
-/** The lab of the test file at hand. */
-export const world = {};
+/** The lab of the test file at hand, and the requests that tests have had refused on purpose. */
+export const world = { refusals: [] };
 
 export const startControlplane = (options) =>
   world.lab.startApp('controlplane', { server: world.kubevirt.proxy.url, ...options });
 
+/** Both bundles run as processes, under their own RBAC. */
 export async function startApps() {
   [world.netconfig, world.app] = await Promise.all([world.lab.startApp('netconfig'), startControlplane()]);
 }
 
-/** Gives the file a cluster of its own, with both bundles running as processes under their own RBAC. */
-export function useLab({ foreignKinds = FOREIGN_KINDS, apps = true } = {}) {
+/** Gives the file a cluster of its own. */
+export function useLab() {
   beforeAll(async () => {
     const lab = (world.lab = await Lab.start({
       crds: ['deploy/crds/netconfig', 'deploy/crds/controlplane'],
-      foreignKinds,
+      foreignKinds: FOREIGN_KINDS,
     }));
     await SimulatedNmstate.start(lab);
     world.kubevirt = await SimulatedKubeVirt.start(lab);
     world.metal3 = await SimulatedMetal3.start(lab);
     await lab.client.create(Namespace, object(Namespace, HOSTS));
-    if (apps) await startApps();
   }, 600_000);
 
   afterAll(async () => {
@@ -48,13 +50,33 @@ export function useLab({ foreignKinds = FOREIGN_KINDS, apps = true } = {}) {
       ?.audit()
       .filter(({ code, namespace }) => code === 403 && !deleted.has(namespace));
     await world.lab?.stop();
-    expect(forbidden).toEqual([]);
+    expect(forbidden).toMatchObject(world.refusals);
   });
 }
 
 /** Every write of the apps so far, Leases aside. */
 export const writes = () =>
   world.lab.audit().filter((request) => isWrite(request) && request.resource !== 'leases');
+
+const changes = new EventEmitter().setMaxListeners(0);
+const watched = new Set();
+const keyOf = (kind, { namespace, name }) => [kind.kind, kind.namespaced && namespace, name].join('/');
+
+/** Resolves when the object may have changed. Polling in its place would keep the API server busier than the apps do. */
+function nextChange(kind, ref) {
+  if (!watched.has(kind)) {
+    watched.add(kind);
+    const informer = new Informer(kind, {
+      client: world.lab.client,
+      log: createLogger('tests', 'silent'),
+      onChange: (before, after) => changes.emit(keyOf(kind, (after ?? before).metadata)),
+    });
+    world.lab.onStop(() => informer.stop());
+    void informer.start();
+  }
+  // A watch that has just begun never tells of an object that went before it.
+  return once(changes, keyOf(kind, ref), { signal: AbortSignal.timeout(3000) }).catch(() => undefined);
+}
 
 const deleted = new Set();
 let stages = 0;
@@ -147,7 +169,10 @@ export class Stage {
 
   /** Waits until `check` passes on the object, and returns the object. */
   until(kind, name, check) {
+    let changed;
     const look = async () => {
+      await changed;
+      changed = nextChange(kind, this.ref(name));
       const live = await this.get(kind, name);
       check(live);
       return live;

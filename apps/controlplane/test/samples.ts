@@ -43,7 +43,9 @@ export function testSamples() {
     expect([planes, vmSets, baremetalSets, clients].map(({ length }) => length)).toEqual([8, 3, 2, 2]);
 
     const inTurn = async (kind, samples, check = () => undefined) => {
-      for (const sample of samples) {
+      // The generations have some in common.
+      const distinct = new Map(samples.map((sample) => [JSON.stringify({ ...sample, path: '' }), sample]));
+      for (const sample of distinct.values()) {
         await apply(sample);
         const { name } = sample.metadata;
         await check(await stage.provisioned(kind, name), sample);

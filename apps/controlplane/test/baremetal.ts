@@ -2,7 +2,6 @@ import { BackupRequest, BaremetalSet, VmSet } from '@plinth/api-director';
 import { Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { FaultProxy, until } from '@plinth/lab';
-import { NETWORK_KINDS } from '@plinth/lab-network';
 import { parse } from 'yaml';
 import {
   addressesIn,
@@ -19,9 +18,7 @@ import {
   secret,
   vmSet,
 } from './fixtures';
-import { needsPerson, Stage, startControlplane, useLab, world } from './harness';
-
-useLab({ foreignKinds: [...NETWORK_KINDS, BareMetalHost] });
+import { needsPerson, Stage, startControlplane, world } from './harness';
 
 const SET = [BaremetalSet, 'compute'];
 const rack = () => new Stage(HOSTS);
@@ -50,14 +47,7 @@ async function expectFree(name, pool) {
   expect({ ...spec, automatedCleaningMode: undefined }).toEqual({ online: false });
 }
 
-describe('stories', () => {
-  test.concurrent('bare metal needs no KubeVirt, and a VMSet goes on once that is installed', async () => {
-    const stage = await Stage.furnished({}, vmSet('Controller', 1));
-    await stage.reports(VmSet, 'controller', 'Waiting/APINotInstalled', 'virtualmachines.kubevirt.io');
-    await world.lab.install([], [VirtualMachine]);
-    await stage.provisioned(VmSet, 'controller');
-  });
-
+export function baremetalStories() {
   test.concurrent(
     'a set claims what it can, releases only marked hosts, and releases all when deleted',
     async () => {
@@ -250,9 +240,9 @@ describe('stories', () => {
       expect(machinesOf(await stage.provisioned(...SET))).toEqual({ 'metal-0': a });
     },
   );
-});
+}
 
-describe('rival processes', () => {
+export function testRivalProcesses() {
   test('two sets of one name that reach for the same machines at once never share one', async () => {
     await world.app.stop();
     const { stage, pool, names } = await stageWith('abc');
@@ -310,4 +300,18 @@ describe('rival processes', () => {
       expect(atob(data.data.networkData)).toContain(`"${ctlplaneIP.split('/')[0]}"`);
     }
   });
-});
+}
+
+export function testWithoutKubeVirt() {
+  test('bare metal needs no KubeVirt, and a VMSet goes on once that is installed', async () => {
+    await world.app.stop();
+    await world.lab.kubectl(['delete', 'crd', 'virtualmachines.kubevirt.io']);
+    const { stage, pool } = await stageWith('a');
+    await startControlplane({ leaseNamespace: stage.namespace, args: [`--namespaces=${stage.namespace}`] });
+    await stage.put(vmSet('Controller', 1), baremetalSet(pool, 1));
+    await stage.reports(VmSet, 'controller', 'Waiting/APINotInstalled', 'virtualmachines.kubevirt.io');
+    await stage.provisioned(...SET);
+    await world.lab.install([], [VirtualMachine]);
+    await stage.provisioned(VmSet, 'controller');
+  });
+}
