@@ -3,6 +3,8 @@ import { fail } from './errors';
 export const LIMITS = {
   sourceBytes: 256 * 1024,
   outputBytes: 256 * 1024,
+  /** Of a variable, field or template. Looking one up is a single step, however long it is. */
+  nameBytes: 1000,
   /** Of blocks, parentheses, calls of templates, and values inside values. */
   depth: 100,
   /** For one render. */
@@ -51,6 +53,10 @@ export class Budget {
 export function deeper(depth: number, what: string): number {
   if (depth >= LIMITS.depth) fail(`${what} are nested more than ${LIMITS.depth} deep`);
   return depth + 1;
+}
+
+export function checkName(name: string, offset: number): void {
+  if (name.length > LIMITS.nameBytes) fail(`this name is longer than ${LIMITS.nameBytes} bytes`, offset);
 }
 
 /** For a walk through a value, which may hold itself. */

@@ -91,6 +91,11 @@ describe('limits', () => {
     ['a pattern that rereads its text', `{{ regexFindAll "a*b|a" ${long} -1 }}`, STEPS],
     ['a pattern that compiles to much', '{{ regexMatch (repeat 140 "a{1000}") "a" }}', STEPS],
     ['a pattern that is slow to fold', '{{ regexMatch (repeat 40 `(?i)[B-\\x{1E942}]`) "a" }}', STEPS],
+    ...['{{ $NAME := 1 }}', '{{ (dict).NAME }}', '{{ block "NAME" 1 }}{{ end }}'].map((source) => [
+      `a long name in ${source}`,
+      source.replace('NAME', 'a'.repeat(1001)),
+      'this name is longer than 1000 bytes',
+    ]),
     ['a long pattern', '{{ regexMatch (repeat 1001 "a") "a" }}', 'longer than 1000 bytes'],
     [
       'too much output',

@@ -1,4 +1,4 @@
-import { deeper } from '../budget';
+import { checkName, deeper } from '../budget';
 import { at, fail } from '../errors';
 import { findFunction } from '../functions/table';
 import type { Bytes } from '../text/bytes';
@@ -55,7 +55,9 @@ export class ActionReader {
     const token = this.#peek();
     if (token?.type !== 'string') fail("expected a template's name in quotes", this.offset);
     this.#position++;
-    return readString(token);
+    const name = readString(token);
+    checkName(name, token.offset);
+    return name;
   }
 
   /** The rest of the action. Only `range` may set two variables. */

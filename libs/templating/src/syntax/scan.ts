@@ -1,3 +1,4 @@
+import { checkName } from '../budget';
 import { fail } from '../errors';
 import { type Bytes, textOf } from '../text/bytes';
 
@@ -92,6 +93,7 @@ function scanToken(source: Bytes, offset: number, spaced: boolean): Token {
     const text = matchAt(pattern, source, offset);
     if (text === undefined) continue;
     if (type === 'word' || type === 'field' || type === 'variable') {
+      checkName(text, offset);
       if (!/^[.$]?[\p{L}\p{Nd}_]*$/u.test(textOf(text))) fail(`${text} is not a valid name`, offset);
       const end = offset + text.length;
       if (matchAt(AFTER_NAME, source, end) === undefined)
