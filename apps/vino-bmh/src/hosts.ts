@@ -41,8 +41,8 @@ export function planHosts(ground: Ground, inputs: Inputs): Plan {
     irreversible:
       frees ||
       removals.some(({ writes = [] }) => !writes.every(isRedundant)) ||
-      // To show an address is to vouch that no other pool has it.
-      addressings.some(({ isStored, isShown }) => isStored && !isShown),
+      // To show an address is to vouch that no other pool has it, and to replace one that no node shows it.
+      addressings.some(({ isStored, isShown, hasRedrawn }) => hasRedrawn || (isStored && !isShown)),
   };
 }
 

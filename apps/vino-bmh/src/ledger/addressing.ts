@@ -43,6 +43,8 @@ export interface Addressing {
   readonly isStored: boolean;
   /** Whether the node's annotation has them all. */
   readonly isShown: boolean;
+  /** Whether any replaces one that clashed. */
+  readonly hasRedrawn: boolean;
 }
 
 /**
@@ -95,7 +97,7 @@ export function addressSite(site: Site, layout: Layout, allocator: Allocator, in
       const shownAs = portKey(vm.name, network.name, port.name);
       return {
         port,
-        request: { network, key, port: port.name, shownAs, users: existing([name]) },
+        request: { network, key, vm: vm.name, port: port.name, shownAs, users: existing([name]) },
       };
     });
     return { name, vm, ports };
@@ -136,5 +138,6 @@ export function addressSite(site: Site, layout: Layout, allocator: Allocator, in
     hosts,
     isStored: [...grants, ...networks].every(({ isStored }) => isStored),
     isShown: grants.every(({ isShown }) => isShown),
+    hasRedrawn: grants.some(({ isRedrawn }) => isRedrawn),
   };
 }

@@ -25,7 +25,8 @@ const REDRAW_GAP = 256;
 export interface Request {
   readonly network: Network;
   readonly key: string;
-  /** The interface. A bridge has none. */
+  /** The VM and its interface. A bridge has neither. */
+  readonly vm?: string;
   readonly port?: string;
   /** Where the node's annotation would show it. */
   readonly shownAs: string;
@@ -37,6 +38,8 @@ export interface Grant extends Shown {
   /** Until it is, nothing may show it. */
   readonly isStored: boolean;
   readonly isShown: boolean;
+  /** It replaces a stored address, which is safe only if the node really does not show that one. */
+  readonly isRedrawn: boolean;
 }
 
 /** Gives one Vino its addresses out of the ledger. */
@@ -109,6 +112,7 @@ export class Allocator {
       mac: entry.mac ?? '',
       isStored: this.ledger.isStored(entry),
       isShown: isShown(entry.mac),
+      isRedrawn: found !== undefined && (found.entry.ip !== entry.ip || found.entry.mac !== entry.mac),
     };
   }
 
@@ -128,9 +132,14 @@ export class Allocator {
    */
   #withoutClashes(node: Node, { book, entry }: Line & { entry: PoolEntry }, request: Request): PoolEntry {
     const clashes = (address = '') => this.ledger.holders(identityOf(address)) > 1;
-    // After a takeover or a restore there may be no annotation to say what is in use. The first generation used no MACs.
-    const users = annotationOf(node, VALUES_ANNOTATION) === undefined ? request.users : [];
+    // The annotation cannot say what is in use if a takeover or a restore left none, or the host has been surplus.
+    const isListed =
+      request.vm === undefined
+        ? annotationOf(node, VALUES_ANNOTATION) !== undefined
+        : publishedOn(node).vms.has(request.vm);
+    const users = isListed ? [] : request.users;
     const keepsIp = users.length > 0 || !clashes(entry.ip);
+    // The first generation used no MACs.
     const keepsMac = users.some(({ spec }) => spec?.bootMACAddress) || !clashes(entry.mac);
     const skip = this.ledger.books.indexOf(book) * REDRAW_GAP;
     return {

@@ -38,7 +38,11 @@ export class Book {
       ranges,
       allocatedIPs: entries,
       ...(slices.length > 0 && { allocatedRanges: slices }),
-      ...(macs && { macPrefix: original.macPrefix || macs.first, nextMAC: macs.next }),
+      // A prefix that is no MAC address would start the sequence again in every pass.
+      ...(macs && {
+        macPrefix: parseMac(original.macPrefix ?? '') ? original.macPrefix : macs.first,
+        nextMAC: macs.next,
+      }),
     };
   }
 

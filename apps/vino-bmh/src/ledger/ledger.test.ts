@@ -206,6 +206,8 @@ describe('pools that exist', () => {
     const clashing = racers.map((inputs) => ({ ...inputs, pools: racers.flatMap(({ pools }) => pools) }));
     expect(Object.values(ledgerOf(clashing[0], 'mac'))).toEqual(['02:00:00:00:00:00', '02:00:00:00:00:00']);
     expect(clashing.flatMap((inputs) => written(inputs, 'Node'))).toEqual([]);
+    // A stale node may hide that the address is shown already.
+    expect(clashing.map((inputs) => plan(inputs).irreversible)).toEqual([true, true]);
     const redrawn = Object.values(
       ledgerOf({ pools: clashing.flatMap((inputs) => written(inputs, 'IPPool')) }, 'mac'),
     );
@@ -250,6 +252,25 @@ describe('pools that exist', () => {
     const pools = [...inputs.pools, other];
     expect(written({ ...inputs, pools }, 'IPPool')).toEqual([]);
     expect(written({ ...inputs, pools, nodes: [node('a')] }, 'IPPool')).toEqual([]);
+  });
+
+  test('a surplus host that is wanted again keeps its addresses, even if another pool has them too', () => {
+    const full = built(given({ nodes: [set({ count: 2 })] }));
+    const twin = pool('z', {
+      subnet: '10.0.2.0/16',
+      allocatedIPs: [entry('x', '10.0.0.12', '52:54:00:00:00:02')],
+    });
+    const lowered = built(edited({ ...full, pools: [...full.pools, twin] }, { nodes: [set()] }));
+    const raised = built(edited(lowered, { nodes: [set({ count: 2 })] }));
+    expect(networkDataOf(built(raised), 'ns-v-a-worker-1')).toBe('10.0.0.12 52:54:00:00:00:02;');
+  });
+
+  test('one whose macPrefix is no MAC address gets one, so that its sequence never goes back', () => {
+    const pools = [pool('p', { subnet: '10.0.0.0/16', macPrefix: '52:54:00' })];
+    expect(recorded(recorded(given({}, { pools }))).pools[0].spec).toMatchObject({
+      macPrefix: '52:54:00:00:00:00',
+      nextMAC: '52:54:00:00:00:02',
+    });
   });
 });
 
