@@ -5,6 +5,7 @@ import {
   network,
   oldNetwork,
   PASSWORD,
+  POD,
   pool,
   port,
   set,
@@ -108,6 +109,24 @@ describe('an invalid Vino is told why, and writes nothing', () => {
         'holds 10.0.4.9, which other has',
         existing({ allocatedIPs: [{ ip: '10.0.4.9', allocatedTo: 'other' }] }),
       ],
+      [
+        {},
+        'overlaps the static range 10.0.3.1-10.0.4.9 of IPPool old',
+        existing({ ranges: [{ start: '10.0.3.1', stop: '10.0.4.9' }] }),
+      ],
+      [
+        {
+          networks: [
+            oldNetwork(0, { name: 'b', allocationStart: '10.0.4.1', allocationStop: '10.0.4.9' }),
+            network(0, { macPrefix: undefined }),
+          ],
+        },
+        'overlaps the static range 10.0.4.1-10.0.4.9',
+      ],
+      [
+        { ...withNetwork({ routes: Array(5000).fill({}) }), ...withSet({ count: 200 }) },
+        'values over all 200 hosts, and the limit is 1000000',
+      ],
     ].map(([spec, message, others]) => ({ spec, message, others })),
   )('$message', ({ spec, message, others }) => {
     expect(problemsOf(given(spec, others))).toEqual([expect.stringContaining(message)]);
@@ -145,7 +164,7 @@ describe('nodes', () => {
       configuration: { cpuExclude: '0-1', redfishCredentialSecret: { name: 'ignored' } },
       networks: [network(0, { type: '', routes: [{ gateway: '$vinobridge', netmask: '' }] })],
       nodes: [
-        set({ networkInterfaces: [{ ...port(), mtu: 0, options: { on: 'no' } }] }),
+        set({ networkInterfaces: [{ ...port(), mtu: 0, options: { on: 'no', '<<': 'x' } }] }),
         set({ name: 'vnc', enableVNC: true, networkInterfaces: [] }),
       ],
     };
@@ -172,7 +191,7 @@ describe('nodes', () => {
           interfaces: [
             {
               ...port(),
-              options: { on: 'no' },
+              options: { on: 'no', '<<': 'x' },
               ipAddress: '10.0.0.11',
               netMask: '255.255.0.0',
               macAddress: mac,
@@ -284,6 +303,13 @@ describe('hosts', () => {
     const inputs = edited(built(given()), withSet({ networkDataTemplate: undefined }));
     expect(written(inputs, 'BareMetalHost')[0].spec).not.toHaveProperty('networkData');
     expect(deleted(inputs)).toEqual([`${HOST}-network-data`]);
+  });
+
+  test("a consumer's network data stays, though only its namespace differs from ours", () => {
+    const inputs = built(given());
+    const networkData = { name: `${HOST}-network-data`, namespace: 'users' };
+    Object.assign(inputs.hosts.get(HOST).spec, { networkData, consumerRef: { name: 'user' } });
+    expect(written(inputs, 'BareMetalHost')).toEqual([]);
   });
 
   test('long names are cut, stay distinct, and are the same each time; one that just fits is untouched', () => {
@@ -477,6 +503,23 @@ spec:
       expect(from(`\ufeff${BUSY.replaceAll('\n', ending)}`)).toEqual(from(BUSY));
     },
   );
+
+  test('a template may use aliases and merges', () => {
+    const text = 'spec: {template: {spec: {containers: [&a {name: a, image: i}, {<<: *a, name: b}]}}}';
+    expect(from(text).template.spec.containers).toMatchObject([
+      { name: 'a', image: 'i' },
+      { name: 'b', image: 'i' },
+    ]);
+  });
+
+  test.each([
+    ['are too many', `x: [${'&a 1, *a, '.repeat(257)}]`],
+    ['make it too long', `a: &a ${'x'.repeat(20_000)}\nb: &b [*a, *a]\nc: [*b, *b]`],
+  ])('a template whose aliases %s is refused', (_, text) => {
+    expect(problemsOf(given({}, { daemonSetTemplate: daemonSetTemplate(`${text}\n${POD}`) }))).toEqual([
+      expect.stringContaining('more than 256 aliases, or they make it longer than 131072 characters'),
+    ]);
+  });
 
   test('a selector, which cannot change, is kept', () => {
     const selector = { matchLabels: { role: 'old', ...ours } };

@@ -5,15 +5,14 @@ import { planHosts } from './hosts';
 import { Allocator } from './ledger/allocator';
 import { Ledger } from './ledger/ledger';
 import { credentialsNameOf, keyOf, stemOf } from './names';
-import { attempt, Refusal, refuse } from './refusal';
+import { attempt, Refusal } from './refusal';
 import { knownSelectorOf, nameConflict } from './sites/rivals';
 import { checkNotAnothers } from './sites/steps';
 import { type Survey, survey } from './sites/survey';
 import { type DaemonSetTemplate, readDaemonSetTemplate } from './spec/daemon-set-template';
 import { layoutOf } from './spec/layout';
+import { checkScale } from './spec/scale';
 import { daemonSetStep, sharedSteps, STEP } from './workload';
-
-const MAX_HOSTS = 2000;
 
 export function plan(inputs: Inputs): Plan {
   const planned = attempt(() => planValid(inputs));
@@ -35,9 +34,7 @@ function planValid(inputs: Inputs): Plan {
       ? knownSelectorOf(vino, inputs)
       : (vino.spec.nodeSelector?.matchLabels ?? template.spec.template.spec.nodeSelector ?? {});
   const found = survey(inputs, selector);
-  const count = found.sites.length * layout.vms.length;
-  if (count > MAX_HOSTS)
-    refuse(`there would be ${count} hosts, and the limit is ${MAX_HOSTS}. Split the Vino`);
+  checkScale(vino, found.sites.length);
 
   // Without the template it may be unclear which nodes are selected.
   const hosts = planHosts({ ...found, layout, allocator, mayRemove: !(template instanceof Refusal) }, inputs);

@@ -47,6 +47,15 @@ export function openBook(ledger: Ledger, network: Network): Book {
     const inside = books.flatMap(({ entries }) => entries).find(({ ip }) => holds(range, ip));
     if (inside)
       invalid(`the DHCP range ${formatRange(range)} holds ${inside.ip}, which ${inside.allocatedTo} has`);
+    // Slices are never cut again, so whoever has that range would be refused for good.
+    for (const { name, ranges } of books) {
+      const fixed = ranges.flatMap((ends) => parseRange(ends) ?? []).find((other) => overlaps(other, range));
+      if (fixed)
+        invalid(
+          `the DHCP range ${formatRange(range)} overlaps the static range ${formatRange(fixed)} of IPPool ${name}. ` +
+            'Move either, and take a range that no Vino names any more out of the pool',
+        );
+    }
     for (const block of blocksOf(range, sliceSize)) book.slices.push({ ...endsOf(block), allocatedTo: '' });
   }
   return book;

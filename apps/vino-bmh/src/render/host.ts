@@ -75,7 +75,8 @@ function networkDataOf(
 ) {
   const ours = { name: networkDataNameOf(name), namespace };
   const current = live?.networkData;
-  if (current && current.name !== ours.name) return hasData && !live.consumerRef ? ours : current;
+  const isOurs = current?.name === ours.name && (current.namespace || namespace) === namespace;
+  if (current && !isOurs) return hasData && !live.consumerRef ? ours : current;
   return hasData ? ours : undefined;
 }
 

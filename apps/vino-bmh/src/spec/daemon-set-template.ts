@@ -1,7 +1,8 @@
 import { type DaemonSet, isList, isRecord, type Labels, own, type PodSpec } from '@plinth/api-kubernetes';
-import { parse } from 'yaml';
+import { parseDocument } from 'yaml';
 import type { Inputs } from '../gather';
-import { postpone, refuse } from '../refusal';
+import { postpone, Refusal, refuse } from '../refusal';
+import { expandedLength, MAX_ALIASES } from './aliases';
 import { checkLabels } from './layout';
 import { checkPermitted, daemonSetTemplateRef, showRef, TEMPLATE_KEY } from './references';
 
@@ -41,14 +42,20 @@ function asText(value: unknown): unknown {
     : value;
 }
 
-function readYaml(text: string): unknown {
+function readYaml(text: string, source: string): unknown {
   // As Kubernetes reads YAML: 0555 is octal, a lone CR ends a line, and the last of two equal keys wins.
-  const document: unknown = parse(text.replace(/\r\n?/g, '\n'), {
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
     version: '1.1',
     uniqueKeys: false,
     logLevel: 'error',
   });
-  return JSON.parse(JSON.stringify(document ?? {}), (key, value: unknown) =>
+  const [error] = document.errors;
+  if (error) throw error;
+  if (expandedLength(document, text.length) > MAX_LENGTH)
+    refuse(
+      `${source}: the template has more than ${MAX_ALIASES} aliases, or they make it longer than ${MAX_LENGTH} characters`,
+    );
+  return JSON.parse(JSON.stringify(document.toJS() ?? {}), (key, value: unknown) =>
     value === null ? undefined : TEXT_FIELDS.has(key) ? asText(value) : value,
   );
 }
@@ -77,8 +84,9 @@ export function readDaemonSetTemplate({ vino, settings, daemonSetTemplate }: Inp
 
   let template: unknown;
   try {
-    template = readYaml(text);
+    template = readYaml(text, source);
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     // Only the first line: the rest quotes the template.
     const [cause = ''] = (error instanceof Error ? error.message : '').split(/:?\n/);
     refuse(`${source}: the template is not valid YAML: ${cause}`);
