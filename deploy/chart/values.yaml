@@ -27,7 +27,7 @@ netconfig:
   replicas: 1
   flags: {}
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }
 
 controlplane:
@@ -35,7 +35,7 @@ controlplane:
   replicas: 1
   flags: {}
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }
 
 keystone:
@@ -43,7 +43,7 @@ keystone:
   replicas: 1
   flags: {}
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }
 
 placement:
@@ -51,7 +51,7 @@ placement:
   replicas: 1
   flags: {}
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }
 
 vino-bmh:
@@ -59,5 +59,5 @@ vino-bmh:
   replicas: 1
   flags: {}
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }

@@ -376,7 +376,7 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 20m
+              cpu: 100m
               memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false

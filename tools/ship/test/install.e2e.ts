@@ -22,7 +22,7 @@ jest.setTimeout(600_000);
 
 const APPS = ['controlplane', 'keystone', 'netconfig', 'placement', 'vino-bmh'];
 const run = promisify(execFile);
-const eventually = (check) => until(check, { timeoutMs: 120_000 });
+const eventually = (check) => until(check, { timeoutMs: 60_000 });
 let lab, play;
 
 const helm = async (...args) =>
@@ -43,7 +43,7 @@ const running = (count, labels) =>
     ).toEqual(Array(count).fill(true));
     return pods;
   });
-const forbidden = () => lab.audit().filter(({ code }) => code === 403);
+const forbidden = (since = 0) => lab.audit().filter(({ code, from }) => code === 403 && from > since);
 
 beforeAll(async () => {
   lab = await startFullLab({ foreignKinds: FOREIGN_KINDS });
@@ -130,12 +130,19 @@ describe('keystone under load in many namespaces', () => {
     writes().find(
       ({ namespace, from, pod }) => shardOf(namespace, 4) === shard && from > since && isWriter(pod),
     );
-  let load, tenures, before;
+  let load, tenures, before, upgradedAt;
 
   beforeAll(async () => {
-    await helm('upgrade', 'plinth', 'deploy/chart', ...flagValues());
+    // The load and the API server share the node's two cores with the pods, and would starve a smaller request.
+    await helm(
+      'upgrade',
+      'plinth',
+      'deploy/chart',
+      '--set=keystone.resources.requests.cpu=450m',
+      ...flagValues(),
+    );
     await eventually(async () => expect(JSON.stringify(await running(5))).not.toContain('--namespaces'));
-    before = await others();
+    [before, upgradedAt] = [await others(), Date.now()];
     tenures = await recordTenures(lab, 'plinth-keystone');
     load = await startLoad(lab);
     await shared([4]);
@@ -223,11 +230,9 @@ describe('keystone under load in many namespaces', () => {
       );
     const stored = writes().filter(({ code }) => code < 300);
     expect(stored.length).toBeGreaterThan(500);
-    expect([stored.filter((write) => !isWithinTenure(write)), await others(), forbidden()]).toEqual([
-      [],
-      before,
-      [],
-    ]);
+    expect([stored.filter((write) => !isWithinTenure(write)), await others(), forbidden(upgradedAt)]).toEqual(
+      [[], before, []],
+    );
   });
 });
 
@@ -266,7 +271,7 @@ test.each([
 ])(
   '%s alone, from its kustomize base, becomes ready and restores what it owns',
   async (app, kind, namespace, name) => {
-    const ref = { namespace, name };
+    const [ref, began] = [{ namespace, name }, Date.now()];
     const { uid } = (await lab.client.get(kind, ref)).metadata;
     await lab.client.delete(kind, ref);
     const flags = Object.entries(play.flags.get(app)).map(([flag, value]) => ({
@@ -288,7 +293,7 @@ test.each([
     await eventually(async () =>
       expect([uid, undefined]).not.toContain((await lab.client.get(kind, ref))?.metadata.uid),
     );
-    expect(forbidden()).toEqual([]);
+    expect(forbidden(began)).toEqual([]);
     await lab.kubectl(['scale', '-n', `plinth-${app}`, `deployment/plinth-${app}`, '--replicas=0']);
     await running(0);
     await lab.kubectl(['delete', '-k', `deploy/${app}`, '--wait=false']);

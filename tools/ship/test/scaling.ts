@@ -56,7 +56,7 @@ export async function startLoad(lab) {
       await until(
         async () =>
           expect((await lab.client.get(KeystoneApi, ref)).status?.observedGeneration).toBe(generation),
-        { timeoutMs: 120_000 },
+        { timeoutMs: 60_000 },
       );
       rounds.set(namespace, rounds.get(namespace) + 1);
     }
