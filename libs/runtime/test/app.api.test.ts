@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { complete, Event, Lease } from '@plinth/api-kubernetes';
+import { complete, controllerReference, Event, Lease } from '@plinth/api-kubernetes';
 import { toPermissiveCrd } from '@plinth/api-schema';
 import { done, findCondition, readinessConditions, summarize, waiting } from '@plinth/conditions';
 import { FaultProxy, Lab, until } from '@plinth/lab';
@@ -48,7 +48,8 @@ function toyApp(name, hooks) {
       ]);
       return { widget, child, secret, now };
     },
-    plan({ widget: { metadata, spec }, child, secret, now }) {
+    plan({ widget, child, secret, now }) {
+      const { metadata, spec } = widget;
       if (spec.explode) throw new Error('boom');
       if (spec.secret && !secret)
         return { steps: [{ id: 'input', outcome: waiting('NoSecret', 'no Secret') }] };
@@ -58,7 +59,11 @@ function toyApp(name, hooks) {
           wakeAt: new Date(spec.notBefore),
         };
       const manifest = {
-        metadata: { namespace: metadata.namespace, name: metadata.name },
+        metadata: {
+          namespace: metadata.namespace,
+          name: metadata.name,
+          ownerReferences: spec.owns && [controllerReference(widget)],
+        },
         data: { by: name, ...spec.data },
       };
       return {
@@ -197,6 +202,25 @@ describe('a controller', () => {
     ]);
     await put('thrower', { explode: false });
     await becomes('thrower', { status: 'True' });
+  });
+
+  test('does not take back a child that an orphaning delete has freed, though its cache still shows the owner', async () => {
+    const replica = await startReplica('one');
+    await put('a', { owns: true });
+    await becomes('a', { status: 'True' });
+    replica.proxy.holdWatches(/widgets/);
+    const body = { propagationPolicy: 'Orphan' };
+    await lab.client.request({
+      method: 'DELETE',
+      path: `/apis/example.test/v1/namespaces/${namespace}/widgets/a`,
+      body,
+    });
+    // What the garbage collector does, which may not know of Widgets yet.
+    await lab.client.mergePatch(ConfigMap, { namespace, name: 'a' }, { metadata: { ownerReferences: null } });
+    await until(async () =>
+      expect((await get(Widget, 'a'))?.metadata.finalizers ?? []).not.toContain('example.test/new'),
+    );
+    expect((await get(ConfigMap, 'a')).metadata.ownerReferences).toBeUndefined();
   });
 
   test("respells an old finalizer, keeps others', and holds deletion until its plan is done, paused or not", async () => {
@@ -435,6 +459,22 @@ describe('replicas with shards', () => {
     crew.one.proxy.intercept = undefined;
     crew.one.proxy.releaseWatches();
     await shared(crew, namespaces, [2, 2]);
+  });
+
+  test('one whose watch of the Leases has gone silent keeps its shards through a write that it did not see', async () => {
+    const replica = await startReplica('one', { shards: 4, leaseTiming: { renewMs: 200 } });
+    await until(async () => expect(await replica.held()).toEqual([0, 1, 2, 3]));
+    replica.proxy.holdWatches(/leases/);
+    replica.proxy.intercept = ({ url }) => /leases\?.*limit=/.test(url);
+    const touched = await lab.client.mergePatch(
+      Lease,
+      { namespace, name: 'plinth-toy-2' },
+      { metadata: { labels: { touched: 'yes' } } },
+    );
+    await until(async () =>
+      expect((await get(Lease, 'plinth-toy-2')).spec.renewTime > touched.spec.renewTime).toBe(true),
+    );
+    expect(await replica.held()).toEqual([0, 1, 2, 3]);
   });
 
   test('one with another number of shards refuses to work until the others have gone', async () => {

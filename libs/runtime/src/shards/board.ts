@@ -2,6 +2,7 @@ import { annotationOf, complete, Lease, mergeMetadata } from '@plinth/api-kubern
 import type { Logger } from 'pino';
 import { Informer } from '../cache/informer';
 import type { ApiClient } from '../client/api-client';
+import { hasCode } from '../client/errors';
 import { dissentIn, type Seat, type View } from './share';
 
 export interface LeaseTiming {
@@ -63,10 +64,6 @@ export class Board {
     return this.informer.stop();
   }
 
-  refresh(): void {
-    void this.informer.relist();
-  }
-
   nameOf(index: number): string {
     return `${this.options.app}-${index}`;
   }
@@ -117,9 +114,13 @@ export class Board {
     }));
   }
 
-  ask(index: number): Promise<void> {
+  /** Asks the holder for a Lease, or takes the request back. */
+  ask(index: number, isWanted = true): Promise<void> {
     return this.change(index, ({ metadata, spec }) => ({
-      metadata: mergeMetadata(metadata, { ...metadata, annotations: { [WANTED_BY]: this.options.replica } }),
+      metadata: mergeMetadata(metadata, {
+        ...metadata,
+        annotations: { [WANTED_BY]: isWanted ? this.options.replica : '' },
+      }),
       spec,
     }));
   }
@@ -136,9 +137,19 @@ export class Board {
     const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
     // A renewal that hangs must leave time for another before the term ends.
     const client = this.options.client.under({
-      signal: AbortSignal.timeout(Math.round(this.timing.termMs / 4)),
+      signal: AbortSignal.timeout(Math.round(this.timing.termMs / 3)),
     });
-    this.informer.store.learn(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
+    const { store } = this.informer;
+    try {
+      store.learn(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
+    } catch (error) {
+      if (!hasCode(error, 404, 409)) throw error;
+      // This one alone. Lists for several shards would cut each other short, and none might ever end.
+      const current = await client.get(Lease, ref);
+      if (current) store.learn(current);
+      else if (live) store.bury(live);
+      throw error;
+    }
   }
 
   private observe(lease: Lease | undefined): void {

@@ -67,9 +67,16 @@ export class Election {
       await this.make(move);
       await pause(this.msUntilNextMove(), signal);
     }
-    // Twice, since a request for the Lease may cross its release.
-    for (let tries = 0; tries < 2 && this.holds(); tries++)
-      if (await this.attempt(() => this.board.release(this.index))) return;
+    // Twice, since another replica's write may cross ours.
+    for (let tries = 0; tries < 2; tries++) await this.withdraw();
+  }
+
+  /** Leaves neither a hold nor a request behind, either of which would make the others wait. */
+  private async withdraw(): Promise<void> {
+    const { seats, me } = this.board.view();
+    if (this.holds()) await this.attempt(() => this.board.release(this.index));
+    else if (seats.get(this.index)?.wantedBy === me)
+      await this.attempt(() => this.board.ask(this.index, false));
   }
 
   private async make(move: Move): Promise<void> {
@@ -122,9 +129,7 @@ export class Election {
     } catch (error) {
       this.failures++;
       this.dueAt = performance.now() + backoffMs(this.failures, 20, this.board.timing.renewMs);
-      const isRace = hasCode(error, 404, 409);
-      if (isRace) this.board.refresh();
-      if (!isRace || this.failures >= CONFLICTS_WORTH_REPORTING) this.report(error);
+      if (!hasCode(error, 404, 409) || this.failures >= CONFLICTS_WORTH_REPORTING) this.report(error);
       return false;
     }
   }
