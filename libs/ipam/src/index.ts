@@ -1,3 +1,3 @@
-export { type Address, addressKey, type Family, formatAddress, parseAddress } from './address';
+export { bitsOf, type Address, addressKey, type Family, formatAddress, parseAddress } from './address';
 export * from './pool';
 export * from './range';

@@ -1,4 +1,5 @@
 // What an app is made of.
+export * from './plan/adoption';
 export * from './plan/app';
 export * from './plan/controller';
 export * from './plan/permissions';
@@ -6,7 +7,7 @@ export * from './plan/reader';
 export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
-export { runApp } from './process/run-app';
+export { runApp, version } from './process/run-app';
 export { shardOf } from './shards/share';
 export { flagsOf, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
@@ -15,6 +16,11 @@ export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 export { Informer } from './cache/informer';
 export { ApiClient } from './client/api-client';
 export { Connection, kubeConfigFromFile } from './client/connection';
-export { ApiError, hasCode, messageOf } from './client/errors';
+export { ApiError, hasCode, ifFound, messageOf } from './client/errors';
 export { Transport } from './client/transport';
 export { createLogger } from './process/log';
+
+// For running the same loop on something other than a cluster.
+export { type Io, Reconciler } from './reconcile/reconciler';
+export { ownedPart } from './write/managed-fields';
+export type { Written } from './write/writer';

@@ -11,7 +11,7 @@ import {
 import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { createIfAbsent, type Step, update } from '@plinth/runtime';
 import { accountWrites } from '../common/account';
-import { adoptsAny, beside, childMetadata } from '../common/children';
+import { beside, childMetadata } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted, type HostPlan, missing, reporting } from '../common/status';
 import { missingSshSecret } from '../guest/access';
@@ -79,7 +79,7 @@ export function plan(inputs: Inputs): HostPlan {
   return {
     steps,
     // A new pod takes the addresses that were read.
-    irreversible: (!pod && problems.length === 0) || adoptsAny(client, steps),
+    irreversible: !pod && problems.length === 0,
     hosts: hostMap([{ hostname, hostRef: hostname, ipaddresses: addresses.shown }]),
     progress: ready('OpenStackClientPodProvisioned', `${nameOf(client)} provisioned${note}`),
   };

@@ -1,6 +1,5 @@
 import { ownerLabels } from '@plinth/api-director';
 import {
-  controllerOf,
   controllerReference,
   type Kind,
   type KubeObject,
@@ -8,7 +7,7 @@ import {
   type ObjectMeta,
   type ObjectRef,
 } from '@plinth/api-kubernetes';
-import type { Reader, Step } from '@plinth/runtime';
+import type { Reader } from '@plinth/runtime';
 
 /** An object of that name in `neighbour`'s namespace. Without a name, nothing is found there. */
 export const beside = (neighbour: KubeObject, name = ''): ObjectRef => ({
@@ -27,19 +26,6 @@ export const childMetadata = (
   labels: { ...ownerLabels(owner, controller), ...labels },
   ownerReferences: [controllerReference(owner)],
 });
-
-/**
- * Whether these steps give `owner` an object that exists. That cannot be undone: if an orphaning delete has just freed
- * the object, and the cache still shows its owner, Kubernetes would collect it.
- */
-export function adoptsAny(owner: KubeObject, steps: readonly Step[]): boolean {
-  const isOwners = (object: KubeObject) => controllerOf(object)?.uid === owner.metadata.uid;
-  const blocked = new Set(steps.filter(({ outcome }) => outcome.kind !== 'ready').map(({ id }) => id));
-  return steps
-    .filter(({ needs = [] }) => !needs.some((id) => blocked.has(id)))
-    .flatMap(({ writes = [] }) => writes)
-    .some((write) => 'object' in write && write.live && isOwners(write.object) && !isOwners(write.live));
-}
 
 /** `metadata` without its owners of one kind, for an object that must outlive them. */
 export function disowned(metadata: ObjectMeta, kind: Kind): ObjectMeta {

@@ -1,4 +1,5 @@
 import { controllerReference } from '@plinth/api-kubernetes';
+import { adoptsAny } from '@plinth/runtime';
 import { controlPlane, generatedSecrets, issued, net, netConfig, role, vmSet } from '../../test/fixtures';
 import { roleSets } from './children';
 import { plan } from './plan';
@@ -144,7 +145,8 @@ describe('a control plane that has been at work', () => {
     ['needs no confirmation to write its own VMSet', { ownerReferences }, false],
     ['adopts a VMSet only once the API server has confirmed that it is not being deleted', {}, true],
   ])('%s', (_name, metadata, must) => {
-    expect(planned({ a: role('A', 1) }, { vmSets: [setWith({}, metadata)] }).irreversible).toBe(must);
+    const { irreversible, steps } = planned({ a: role('A', 1) }, { vmSets: [setWith({}, metadata)] });
+    expect(irreversible || adoptsAny({ metadata: { uid: ownerReferences[0].uid } }, steps)).toBe(must);
   });
 
   test('stops owning its keys and passwords even if it is refused, as deleting it would lose them', () => {

@@ -1,7 +1,6 @@
 import { ControlPlane } from '@plinth/api-director';
 import { done, type Outcome } from '@plinth/conditions';
 import { type Step, update } from '@plinth/runtime';
-import { adoptsAny } from '../common/children';
 import { type HostPlan, missing, reporting } from '../common/status';
 import { requestLabels } from '../hosts/addresses';
 import { clientOf, retiredSets, roleSets } from './children';
@@ -47,8 +46,7 @@ export function plan(inputs: Inputs): ControlPlanePlan {
   return {
     steps,
     // A set that is deleted takes its VMs along, so it must be empty now and not only in the cache.
-    irreversible:
-      sets.some(({ step }) => step.writes?.some(({ type }) => type === 'delete')) || adoptsAny(plane, steps),
+    irreversible: sets.some(({ step }) => step.writes?.some(({ type }) => type === 'delete')),
     hosts: vips.value?.hosts ?? stored,
     readyCount: countReady(roles),
     progress: sumUp(sets, client, pod !== undefined),

@@ -1,6 +1,7 @@
 import { ownerLabels } from '@plinth/api-director';
 import { controllerReference } from '@plinth/api-kubernetes';
 import { baseImage } from '@plinth/lab-machines';
+import { adoptsAny } from '@plinth/runtime';
 import { issued, MARK, sshSecret, vmSet } from '../../test/fixtures';
 import { gather } from './gather';
 import { plan, planTeardown } from './plan';
@@ -20,7 +21,14 @@ function inputsOf(count, metadata = {}) {
     vms: new Map([['controller-0', { ...vm, metadata: { name: 'controller-0', ...owned, ...metadata } }]]),
     wirings: [{ net: 'ctlplane', multus: 'ctlplane', attachments: [{ status: { attachType: 'bridge' } }] }],
     baseImage: baseImage({ name: 'base' }),
-    ...{ rivals: [], planes: [], secrets: new Map(), fencing: {}, sshSecret: sshSecret(), hasKubeVirt: true },
+    ...{
+      rivals: [],
+      planes: [],
+      secrets: new Map(),
+      fencing: { token: { metadata: { name: 'token' }, data: { token: btoa('token') } } },
+      sshSecret: sshSecret(),
+      hasKubeVirt: true,
+    },
   };
 }
 
@@ -38,8 +46,12 @@ test.each([
   ['has its owner', {}, false],
   ['has been orphaned', { ownerReferences: undefined }, true],
 ])('whether the API server must confirm the set before it writes a VM that %s', (_what, metadata, must) => {
-  const planned = plan(inputsOf(1, metadata));
-  expect([vmWrites(planned).map(({ type }) => type), planned.irreversible]).toEqual([['apply'], must]);
+  const inputs = inputsOf(1, metadata);
+  const planned = plan(inputs);
+  expect([
+    vmWrites(planned).map(({ type }) => type),
+    planned.irreversible || adoptsAny(inputs.set, planned.steps),
+  ]).toEqual([['apply'], must]);
 });
 
 test('a teardown reads only the VMs and the base image, so that nothing else can keep it from being confirmed', async () => {

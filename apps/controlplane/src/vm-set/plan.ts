@@ -4,7 +4,6 @@ import { VirtualMachine } from '@plinth/api-machines';
 import { done, listSome, waiting } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import { problemsIn } from '../common/checked';
-import { adoptsAny } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { inState, reporting } from '../common/status';
 import { accessOf } from '../guest/access';
@@ -83,11 +82,7 @@ export function plan(inputs: Inputs): SetPlan {
       removeLeftovers(inputs, hostnames),
     ],
     // A new VM boots with the addresses that were read, and a host that is dropped gives its own up.
-    irreversible:
-      creates ||
-      adoptsAny(set, building) ||
-      toDelete.length > 0 ||
-      known.some((hostname) => !addresses.has(hostname)),
+    irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(
       [...addresses].map(([hostname, { shown }]) => entryOf(set, hostname, shown, vms.get(hostname))),
     ),

@@ -47,7 +47,7 @@ export class KindCache {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
       listeners.onChange(before, after);
     };
-    this.isSharded = scope !== undefined && use.kind.namespaced && !use.namespaces && !use.shared;
+    this.isSharded = scope !== undefined && use.kind.namespaced && !use.namespaces;
     const scopeWithShared = (): Scope => {
       const ours = scope?.() ?? EVERYWHERE;
       return (namespace) => ours(namespace) || (use.alsoIn?.includes(namespace) ?? false);

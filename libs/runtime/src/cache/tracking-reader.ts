@@ -69,7 +69,7 @@ export class TrackingReader implements Reader {
     const cache = this.cache.of(kind);
     // A scrape may see this replica's share alone. A plan would take that for all there is.
     if (!this.closed && cache.isSharded && selection.namespace === undefined)
-      throw new Error(`${resourceName(kind)} is read across namespaces, so its use must say "shared"`);
+      throw new Error(`${resourceName(kind)} is read across namespaces, which only an unsharded app may do`);
     const isWanted = (object: KubeObject): object is T => kind.is(object) && (where?.(object) ?? true);
     const isNamed = ({ metadata }: KubeObject) => metadata.name.startsWith(namePrefix);
     // An on-demand kind's changes come without bodies, which `where` would need.

@@ -20,8 +20,6 @@ export interface Use {
   readonly alsoIn?: readonly string[];
   /** Nothing irreversible rests on this kind, so such plans need not ask the API server whether it is current. */
   readonly mayLag?: boolean;
-  /** Namespaces look at each other's, so a replica holds them all, and not only those of its shards. */
-  readonly shared?: boolean;
   /** Hold only names and versions, and fetch an object when it is read: for kinds that are mostly other people's. */
   readonly onDemand?: boolean;
 }

@@ -7,7 +7,7 @@ import { startApp } from './start-app';
 
 /** Set by the bundler. */
 declare const PLINTH_VERSION: string | undefined;
-const version = typeof PLINTH_VERSION === 'string' ? PLINTH_VERSION : 'unreleased';
+export const version = typeof PLINTH_VERSION === 'string' ? PLINTH_VERSION : 'unreleased';
 
 /** An app's `main`. Exits with 0 after SIGTERM or SIGINT, 1 if it cannot start, and 2 on a usage error. */
 export function runApp(app: App, args: readonly string[] = process.argv.slice(2)): void {

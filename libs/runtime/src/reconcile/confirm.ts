@@ -1,7 +1,10 @@
 import { digest } from '@plinth/api-kubernetes';
 import type { TrackingReader } from '../cache/tracking-reader';
+import type { Reader } from '../plan/reader';
 import type { Plan } from '../plan/step';
 import { isRedundant, targetOf } from '../plan/write';
+
+export type ConfirmingReader = Reader & Pick<TrackingReader, 'catchUp' | 'isOutdated'>;
 
 function writesOf({ steps }: Plan): string[] {
   return steps
@@ -17,7 +20,7 @@ function writesOf({ steps }: Plan): string[] {
 /** Whether an irreversible plan may run. `replan` gives undefined if the object itself has changed. */
 export async function confirm(
   plan: Plan,
-  read: TrackingReader,
+  read: ConfirmingReader,
   replan: () => Promise<Plan | undefined>,
 ): Promise<boolean> {
   if (!(await read.catchUp())) return false;

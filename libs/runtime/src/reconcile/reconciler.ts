@@ -7,24 +7,26 @@ import {
   type ObjectRef,
 } from '@plinth/api-kubernetes';
 import type { Logger } from 'pino';
-import type { TrackingReader } from '../cache/tracking-reader';
 import { messageOf } from '../client/errors';
-import type { Controller, Pass } from '../plan/controller';
+import { adoptsAny } from '../plan/adoption';
+import type { Controller, Pass, Sources } from '../plan/controller';
 import { changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
-import { confirm } from './confirm';
+import { confirm, type ConfirmingReader } from './confirm';
 import { execute, failureOf } from './execute';
 import { generateRsaKey } from './rsa';
 
 export const PAUSE_ANNOTATION = 'plinth.internal/paused';
 
 export interface Io {
-  readonly writer: Writer;
-  readonly events: EventRecorder;
+  readonly writer: Pick<Writer, 'write' | 'writeDeclared' | 'writeStatus' | 'call'>;
+  readonly events: Pick<EventRecorder, 'record'>;
   readonly log: Logger;
   readonly apiServer: string;
+  /** For a rehearsal, which has no use for a real key. */
+  readonly generateRsaKey?: Sources['generateRsaKey'];
 }
 
 export interface Reconciled {
@@ -49,7 +51,7 @@ export class Reconciler {
     this.announcedPauses.delete(metadata.uid);
   }
 
-  async reconcile(ref: ObjectRef, read: TrackingReader): Promise<Reconciled> {
+  async reconcile(ref: ObjectRef, read: ConfirmingReader): Promise<Reconciled> {
     let object: KubeObject | undefined;
     try {
       object = await read.get(this.controller.kind, ref);
@@ -63,7 +65,7 @@ export class Reconciler {
     }
   }
 
-  private async converge(object: KubeObject, read: TrackingReader): Promise<Reconciled> {
+  private async converge(object: KubeObject, read: ConfirmingReader): Promise<Reconciled> {
     const { kind } = this.controller;
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
@@ -79,7 +81,13 @@ export class Reconciler {
     if (!deleting && annotationOf(object, PAUSE_ANNOTATION) === 'true')
       return this.standStill(object, `it has the annotation ${PAUSE_ANNOTATION}`);
 
-    const sources = { read, now: new Date(), randomBytes, generateRsaKey, apiServer: this.io.apiServer };
+    const sources = {
+      read,
+      now: new Date(),
+      randomBytes,
+      generateRsaKey: this.io.generateRsaKey ?? generateRsaKey,
+      apiServer: this.io.apiServer,
+    };
     const pass = await this.controller.gather(object, sources);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
@@ -89,7 +97,8 @@ export class Reconciler {
       if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
       return (await this.controller.gather(object, sources)).plan();
     };
-    if (pass.plan().irreversible && !(await confirm(pass.plan(), read, replan)))
+    const { irreversible, steps } = pass.plan();
+    if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
     return this.carryOut(object, pass);
   }

@@ -21,11 +21,16 @@ const fieldsOf = (entry: Entry): Record<string, unknown> => (isRecord(entry.fiel
 
 /**
  * The part of `live` that `manager` owns through apply, in the form of a manifest. Whoever changes one of those
- * fields takes it over, so this equals our manifest exactly when applying it would change nothing.
+ * fields takes it over, so this equals our manifest exactly when applying it would change nothing. `leaf` is
+ * given each value that is owned as a whole, and in which the server may have put defaults.
  */
-export function ownedPart(live: KubeObject, manager: string): Record<string, unknown> | undefined {
+export function ownedPart(
+  live: KubeObject,
+  manager: string,
+  leaf = (value: unknown) => value,
+): Record<string, unknown> | undefined {
   const entry = appliedBy(live, manager);
-  const part = entry && select(live, fieldsOf(entry));
+  const part = entry && select(live, fieldsOf(entry), leaf);
   if (!isRecord(part)) return undefined;
   const { name, namespace } = live.metadata;
   return {
@@ -37,18 +42,18 @@ export function ownedPart(live: KubeObject, manager: string): Record<string, unk
 }
 
 /** A FieldsV1 tree has `f:<field>` for a field, `k:<keys>` and `v:<value>` for list items, and `.` for the node itself. */
-function select(value: unknown, fields: unknown): unknown {
-  if (!isRecord(fields) || Object.keys(fields).length === 0) return value;
+function select(value: unknown, fields: unknown, leaf: (value: unknown) => unknown): unknown {
+  if (!isRecord(fields) || Object.keys(fields).length === 0) return leaf(value);
   if (isList(value)) {
     const paths = Object.keys(fields).filter((path) => path !== '.');
     return value.flatMap((item) => {
       const path = paths.find((candidate) => identifies(candidate, item));
-      return path === undefined ? [] : [select(item, fields[path])];
+      return path === undefined ? [] : [select(item, fields[path], leaf)];
     });
   }
   if (!isRecord(value)) return value;
   const owned = Object.entries(value).filter(([name]) => Object.hasOwn(fields, `f:${name}`));
-  return Object.fromEntries(owned.map(([name, field]) => [name, select(field, fields[`f:${name}`])]));
+  return Object.fromEntries(owned.map(([name, field]) => [name, select(field, fields[`f:${name}`], leaf)]));
 }
 
 function identifies(path: string, item: unknown): boolean {
