@@ -13,6 +13,7 @@ export function waitForExamples(
   lab: Lab,
   kinds: readonly Kind<Example>[],
   signal: AbortSignal,
+  timeoutMs = 240_000,
 ): Promise<void> {
   const stall = new AbortController();
   return until(
@@ -29,6 +30,6 @@ export function waitForExamples(
         stall.abort(error);
       throw error;
     },
-    { signal: AbortSignal.any([signal, stall.signal]), timeoutMs: 240_000 },
+    { signal: AbortSignal.any([signal, stall.signal]), timeoutMs },
   );
 }

@@ -1,1 +1,3 @@
+export { waitForExamples } from './examples';
 export * from './play';
+export * from './table';
