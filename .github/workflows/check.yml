@@ -29,6 +29,8 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 24, cache: npm }
       - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-go@v5
+        with: { go-version-file: tools/template-judge/go/go.mod }
       - run: npm run setup
       - run: npx nx affected -t lint build
       - run: npx nx affected -t test --parallel=1

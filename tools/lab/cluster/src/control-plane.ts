@@ -171,7 +171,8 @@ export class ControlPlane {
     // Not our environment: etcd reads ETCD_* settings from it, and all three would use a proxy.
     const child = new Supervised(this.binaries(program), flags(values), {
       log: this.file(`${program}.log`),
-      env: { PATH: process.env.PATH },
+      // A lab is small and short-lived, so it trades memory for less time in Go's collector.
+      env: { PATH: process.env.PATH, GOGC: '400' },
     });
     this.processes.set(program, child);
     return child;
