@@ -1,5 +1,5 @@
 // Bundles <project>/src/main.ts into dist/<project>/main.js, which runs without node_modules.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const [project] = process.argv.slice(2);
@@ -15,9 +15,12 @@ const { metafile } = await build({
   // ESM output cannot load the dependencies that call require() at run time.
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
+  // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
+  banner: { js: '#!/usr/bin/env node\nprocess.noDeprecation = true;' },
   metafile: true,
   logLevel: 'warning',
 });
+chmodSync(`dist/${project}/main.js`, 0o755);
 // Keeps the bundle CommonJS wherever the folder is copied to.
 writeFileSync(`dist/${project}/package.json`, '{ "type": "commonjs" }\n');
 

@@ -25,7 +25,7 @@ export async function kustomizeBases(apps: readonly App[]): Promise<Map<string, 
           stdio: 'pipe',
         },
       );
-      const objects = parseAllDocuments(rendered).map((document): unknown => document.toJS());
+      const objects = [...parseAllDocuments(rendered)].map((document): unknown => document.toJS());
       const home = {
         apiVersion: 'v1',
         kind: 'Namespace',

@@ -1,19 +1,11 @@
 import { toCrd, toReference } from '@plinth/api-schema';
+import { APPS, PRODUCTS } from '@plinth/products';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
-import { controlplane } from './apps/controlplane';
-import { keystone } from './apps/keystone';
-import { netconfig } from './apps/netconfig';
-import { placement } from './apps/placement';
-import { vinoBmh } from './apps/vino-bmh';
 import { factsOf, valuesSchema } from './chart';
 import { NOTICE, toYaml } from './text';
 
 /** Folders that hold nothing but generated files. */
 export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/optional-crds', 'deploy/rbac', 'docs/reference'];
-
-const PRODUCTS = [netconfig, controlplane, keystone, placement, vinoBmh];
-
-export const APPS = PRODUCTS.map(({ app }) => app);
 
 function roles(app: App): object[] {
   const role = (name: string, rules: readonly PolicyRule[]) => ({

@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
+import { APPS } from '@plinth/products';
 import { kustomizeBases } from './bases';
-import { APPS, GENERATED_FOLDERS, generatedFiles } from './files';
+import { GENERATED_FOLDERS, generatedFiles } from './files';
 import { rewrite, stalePaths } from './sync';
 
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;

@@ -19,6 +19,7 @@ test('a host that cannot run the full lab is told why', () => {
   expect(missingPackages(host(['unshare', 'ip', 'iptables', 'conntrack']))).toEqual([
     'nftables',
     'mmdebstrap',
+    'buildah',
   ]);
   rmSync(folder, { recursive: true });
 });

@@ -1,6 +1,7 @@
 import type { Kind, KindNames, KubeObject } from '@plinth/api-kubernetes';
 import type { Reported } from '@plinth/conditions';
 import type { Lab } from '@plinth/lab';
+import type { SimulatedKubelet } from '@plinth/lab-openstack';
 
 /** Where the examples are. */
 export const NAMESPACE = 'openstack';
@@ -17,12 +18,14 @@ export interface Stage {
 export interface Performance {
   /** The flags that its app needs here. */
   readonly flags?: Readonly<Record<string, string>>;
+  /** The simulated one, if it has started that. */
+  readonly kubelet?: SimulatedKubelet;
   /** Whom its stand-ins play. */
   readonly simulated: readonly string[];
   /** Supplies what a cluster would have. The examples' namespaces exist by then. */
   readonly provide?: () => Promise<unknown>;
   /** What to print once every example is ready. */
-  readonly show: () => Promise<string>;
+  readonly show?: () => Promise<string>;
 }
 
 /** One app's part in `npm start`. */

@@ -1,7 +1,12 @@
+import { execFile } from 'node:child_process';
+import { resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { Lab } from '@plinth/lab';
 import { HOST_PID, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { EXAMPLES } from './examples';
 import { FOREIGN_KINDS, raiseCurtain } from './play';
+
+const CLI = 'dist/tools/cli/main.js';
 
 export interface Options {
   readonly once: boolean;
@@ -32,13 +37,24 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
 
   say(`Applying ${EXAMPLES}`);
   console.log(`\n${await play.perform(failOrQuit)}\n`);
+  const { kubeconfig } = lab.controlPlane;
+  for (const command of ['status', 'addresses']) {
+    const { stdout } = await promisify(execFile)(
+      process.execPath,
+      [CLI, command, '-A', `--kubeconfig=${kubeconfig}`],
+      { signal },
+    );
+    console.log(`$ plinth ${command} -A\n${stdout}`);
+  }
   if (once) return;
 
   console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
-  console.log(`  export KUBECONFIG=${lab.controlPlane.kubeconfig}`);
+  const enter = node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : '';
+  console.log(`  export KUBECONFIG=${kubeconfig}`);
   console.log(
-    `  ${node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : ''}${lab.binaries('kubectl')} get osnetconfig,osnet,osipset,osvmset,osbms,vino,keystoneapi,placementapi -A`,
+    `  ${enter}${lab.binaries('kubectl')} get osnetconfig,osvmset,vino,keystoneapi,placementapi -A`,
   );
+  console.log(`  ${enter}node ${resolve(CLI)} status -A`);
   if (!failOrQuit.aborted) await new Promise((resolve) => failOrQuit.addEventListener('abort', resolve));
   if (!signal.aborted) failOrQuit.throwIfAborted();
 }

@@ -64,7 +64,10 @@ test('--once prints the table that the README shows, and exits 0', async () => {
       .replace(/hv-\d-worker-\d/g, 'vm');
   // Which host gets which free address and machine depends on the order in which the sets arrive.
   expect(shape(run.output)).toBe(shape(readFileSync('README.md', 'utf8')));
-  expect(run.output).toMatch(/^controller-0 +ctlplane +192\.0\.2\.10\/24$/m);
+  expect(run.output).toMatch(
+    /^\$ plinth status -A\n(.+\n)+(\d+) of \2 objects ready\n\n\$ plinth addresses -A\n/m,
+  );
+  expect(run.output).toMatch(/^ +192\.0\.2\.10 +controller-0 /m);
 });
 
 test('--once exits 1 and names the cause when an example does not converge', async () => {

@@ -7,14 +7,16 @@ import {
   SimulatedMariaDb,
   simulateMemcached,
 } from '@plinth/lab-openstack';
-import { type Act, NAMESPACE, type Stage } from '../act';
+import { type Act, NAMESPACE, type Performance, type Stage } from '../act';
 
-/** The flag that points the app at the real image, or at the simulated Keystone. */
-async function flagFor({ lab, image }: Stage): Promise<Record<string, string>> {
-  if (image) return { 'default-image': image };
+/** Points the app at the real image, or at the simulated Keystone. */
+async function runner({ lab, image }: Stage): Promise<Pick<Performance, 'flags' | 'kubelet'>> {
+  if (image) return { flags: { 'default-image': image } };
   const keystone = await SimulatedKeystone.start(lab);
-  await SimulatedKubelet.start(lab, keystone);
-  return { resolve: keystone.resolutions([NAMESPACE]) };
+  return {
+    flags: { resolve: keystone.resolutions([NAMESPACE]) },
+    kubelet: await SimulatedKubelet.start(lab, keystone),
+  };
 }
 
 async function show({ lab, image }: Stage): Promise<string> {
@@ -34,7 +36,7 @@ export const keystone: Act = {
     await simulateMemcached(lab, image);
     const mariadb = await SimulatedMariaDb.start(lab, image);
     return {
-      flags: await flagFor(stage),
+      ...(await runner(stage)),
       simulated: ['the MariaDB and Memcached operators', ...(image ? [] : ['the kubelet', 'Keystone'])],
       provide: () => mariadb.provide(NAMESPACE),
       show: () => show(stage),

@@ -1,0 +1,101 @@
+import { appFlags } from '../cluster/app-flags';
+import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
+import { CommandError } from '../errors';
+import { load } from '../manifests/load';
+import type { Problem } from '../manifests/parse';
+import { readSources } from '../manifests/sources';
+import { columns, count, paint, print, printable } from '../output/print';
+import { inFileOrder, showProblem } from '../output/problems';
+import { type Change, type Forecast, forecastOf } from '../rehearsal/outcome';
+import { rehearse } from '../rehearsal/rehearse';
+import { World } from '../rehearsal/world';
+import type { FileOptions } from './validate';
+
+type Options = FileOptions & ClusterOptions & { readonly offline?: boolean };
+
+const MAX_FIELDS = 12;
+const SIGNS = {
+  ...{ create: paint('green', '+'), change: paint('yellow', '~'), delete: paint('red', '-') },
+  ...{ issue: paint('green', '+'), preserve: paint('yellow', '~'), free: paint('red', '-') },
+};
+
+function showChange({ action, kind, namespace, name, fields = [] }: Change): string[] {
+  return [
+    `${SIGNS[action]} ${kind} ${namespace ? `${namespace}/` : ''}${name}`,
+    ...fields
+      .slice(0, MAX_FIELDS)
+      .map(({ field, from = 'nothing', to = 'nothing' }) => `    ${printable(`${field}: ${from} → ${to}`)}`),
+    ...(fields.length > MAX_FIELDS
+      ? [`    and ${fields.length - MAX_FIELDS} more, which -o yaml shows`]
+      : []),
+  ];
+}
+
+function showForecast({ addresses, objects, restarts, notReady, assumptions }: Forecast): string[] {
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length > 0 ? [paint('bold', title), ...lines.map((line) => `  ${line}`), ''] : [];
+  const rows = columns(
+    addresses.map(({ action, network, host, ip, mac }) => [
+      network,
+      host,
+      ip ?? '',
+      mac ?? (ip ? '' : 'a random MAC'),
+      action === 'preserve' ? 'kept for its return' : '',
+    ]),
+  );
+  const tally = (action: string) =>
+    [...objects, ...addresses].filter((each) => each.action === action).length;
+  return [
+    ...section(
+      'Addresses',
+      addresses.map(({ action }, index) => `${SIGNS[action]} ${rows[index] ?? ''}`),
+    ),
+    ...section('Objects', objects.flatMap(showChange)),
+    ...section('Pods that restart', restarts),
+    ...section(
+      'Not ready afterwards',
+      notReady.map(({ object, message }) => `${object}: ${printable(message)}`),
+    ),
+    ...section('Assuming that', assumptions),
+    objects.length === 0
+      ? 'No change.'
+      : `${count(tally('create'), 'object')} to create, ${tally('change')} to change, ${tally('delete')} to delete; ${count(tally('issue'), 'address')} to issue, ${tally('free')} to free.`,
+  ];
+}
+
+function refuse(problems: readonly Problem[]): void {
+  if (problems.length > 0)
+    throw new CommandError(
+      `the API server would refuse these files:\n${inFileOrder(problems).map(showProblem).join('\n')}`,
+    );
+}
+
+async function planOn(
+  cluster: Cluster | undefined,
+  { filename, namespace, appFlag = [], output }: Options,
+): Promise<number> {
+  const { manifests, problems } = load(
+    await readSources(filename),
+    cluster?.namespace ?? namespace ?? 'default',
+  );
+  refuse(problems);
+  if (manifests.length === 0) throw new CommandError('the files hold no object that any app reads');
+  const { flags, guessed } = await appFlags(cluster, appFlag);
+  const rehearsal = await rehearse(manifests, new World(cluster), flags, cluster?.server);
+  refuse(rehearsal.refusals);
+
+  const found = forecastOf(rehearsal);
+  const premises = [
+    ...(cluster ? [] : ['the cluster has every API, and no node or other object']),
+    ...(guessed.length > 0
+      ? [`these run with their default flags, which --app-flag changes: ${guessed.join(', ')}`]
+      : []),
+  ];
+  const forecast = { ...found, assumptions: [...premises, ...found.assumptions] };
+  print(output, forecast, () => showForecast(forecast));
+  return forecast.objects.length > 0 ? 1 : 0;
+}
+
+/** Exits 0 if nothing would change, and 1 if something would. */
+export const plan = (options: Options): Promise<number> =>
+  options.offline ? planOn(undefined, options) : withCluster(options, (cluster) => planOn(cluster, options));

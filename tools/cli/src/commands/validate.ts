@@ -1,0 +1,36 @@
+import { appFlags } from '../cluster/app-flags';
+import { CommandError } from '../errors';
+import { load } from '../manifests/load';
+import { readSources } from '../manifests/sources';
+import { count, type Format, paint, print } from '../output/print';
+import { inFileOrder, showProblem } from '../output/problems';
+import { crossCheck } from '../rehearsal/cross-check';
+
+export interface FileOptions {
+  readonly filename: readonly string[];
+  readonly namespace?: string;
+  readonly appFlag?: readonly string[];
+  readonly output: Format;
+}
+
+/** Exits 0 if the files are valid, and 1 if not. */
+export async function validate({
+  filename,
+  namespace = 'default',
+  appFlag = [],
+  output,
+}: FileOptions): Promise<number> {
+  const { manifests, counts, ...loaded } = load(await readSources(filename), namespace);
+  if (counts.ours + counts.others + loaded.problems.length === 0)
+    throw new CommandError('the files hold no object');
+  const { flags } = await appFlags(undefined, appFlag);
+  const problems = inFileOrder([...loaded.problems, ...(await crossCheck(manifests, flags))]);
+  const checked = `${count(counts.ours, 'object')} of Plinth's kinds${counts.others > 0 ? `, beside ${count(counts.others, 'other')}` : ''}`;
+  print(output, { valid: problems.length === 0, checked: counts.ours, problems }, () => [
+    ...problems.map(showProblem),
+    problems.length === 0
+      ? paint('green', `Valid: ${checked}`)
+      : paint('red', `${count(problems.length, 'problem')} in ${checked}`),
+  ]);
+  return problems.length === 0 ? 0 : 1;
+}

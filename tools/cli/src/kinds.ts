@@ -1,0 +1,30 @@
+import type { Kind, KubeObject } from '@plinth/api-kubernetes';
+import type { Resource } from '@plinth/api-schema';
+import { APPS, RESOURCES } from '@plinth/products';
+
+type Typed = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
+export const groupOf = ({ apiVersion }: Typed): string =>
+  apiVersion.includes('/') ? (apiVersion.split('/')[0] ?? '') : '';
+
+/** Whatever the version: all versions of one of our kinds share a schema. */
+export const isOfKind = (object: Typed, kind: Kind): boolean =>
+  object.kind === kind.kind && groupOf(object) === kind.group;
+
+export const resourceOf = (object: Typed): Resource | undefined =>
+  RESOURCES.find((resource) => isOfKind(object, resource));
+
+let used: Kind[] | undefined;
+
+/** The kind, if any app reads or writes it. */
+export function kindOf(object: Typed): Kind | undefined {
+  used ??= APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
+  return used.find((kind) => isOfKind(object, kind));
+}
+
+export const keyOf = (object: Typed & { metadata: { namespace?: string; name: string } }): string =>
+  `${groupOf(object)}/${object.kind}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
+
+/** `OpenStackNet openstack/ctlplane`. */
+export const fullNameOf = ({ kind, metadata: { namespace, name } }: KubeObject): string =>
+  `${kind} ${namespace ? `${namespace}/` : ''}${name}`;

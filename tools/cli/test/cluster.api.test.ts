@@ -1,0 +1,405 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { IpSet, MacAddress, Net, NetConfig } from '@plinth/api-director';
+import { PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
+import { VirtualMachine } from '@plinth/api-machines';
+import { IpPool } from '@plinth/api-vino';
+import { Lab, until, upstreamFolder } from '@plinth/lab';
+import { FOREIGN_KINDS, raiseCurtain } from '@plinth/lab-start';
+import { APPS } from '@plinth/products';
+import fc from 'fast-check';
+import { kindOf, resourceOf } from '../src/kinds';
+import { leasesIn } from '../src/ledgers';
+import { load } from '../src/manifests/load';
+import { parseSource } from '../src/manifests/parse';
+import { mutated } from './mutations';
+import { EXAMPLES, plinth } from './plinth';
+
+// One story, in order, on the examples and all five apps.
+
+jest.setTimeout(300_000);
+
+const eventually = (check) => until(check, { timeoutMs: 120_000 });
+const example = (name) => readFileSync(`deploy/examples/${name}.yaml`, 'utf8');
+const labs = [];
+
+async function startCloud() {
+  const lab = await Lab.start({ crds: ['deploy/crds', 'deploy/optional-crds'], foreignKinds: FOREIGN_KINDS });
+  labs.push(lab);
+  const play = await raiseCurtain({ lab, image: undefined });
+  const flags = [...play.flags].flatMap(([app, own]) =>
+    Object.entries(own).map(([name, value]) => [app, `${name}=${value}`]),
+  );
+  const apps = await Promise.all(
+    APPS.map(({ name }) =>
+      lab.startApp(name, { args: flags.filter(([app]) => app === name).map(([, flag]) => `--${flag}`) }),
+    ),
+  );
+  const run = (args, input) => plinth(args, { input, env: { KUBECONFIG: lab.controlPlane.kubeconfig } });
+  const list = async (kind) => (await lab.client.list(kind)).items;
+  const idle = async () => {
+    for (const app of [...apps, ...apps]) await app.idle();
+  };
+  return {
+    ...{ lab, play, run, list, idle },
+    async plan(args, input) {
+      const { code, stdout, stderr } = await run(
+        ['plan', '-o', 'json', ...flags.map(([app, flag]) => `--app-flag=${app}.${flag}`), ...args],
+        input,
+      );
+      expect(stderr).toBe('');
+      return { code, text: stdout, ...JSON.parse(stdout) };
+    },
+    async apply(text) {
+      writeFileSync(join(lab.folder, 'edit.yaml'), text);
+      await lab.kubectl(['apply', '-f', join(lab.folder, 'edit.yaml')]);
+    },
+    async settled() {
+      const { code, stdout } = await run(['status', '-A', '--wait', '--timeout=90s']);
+      expect(code && stdout).toBe(0);
+      await idle();
+    },
+    leases: async () => (await Promise.all([Net, MacAddress, IpPool].map(list))).flat().flatMap(leasesIn),
+  };
+}
+
+let cloud;
+beforeAll(async () => void (cloud = await startCloud()), 600_000);
+afterAll(() => Promise.all(labs.map((lab) => lab.stop())));
+
+describe('validate and the API server', () => {
+  const filesIn = (folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((name) => name.endsWith('.yaml') && !/crds\/|kustomization/.test(name))
+      .map((name) => join(folder, name));
+  const files = [...filesIn('deploy/examples'), ...(upstreamFolder() ? filesIn(upstreamFolder()) : [])];
+  const samples = files
+    .flatMap((file) => parseSource({ file, text: readFileSync(file, 'utf8') }).entries)
+    .map(({ value }) => ({ ...value, metadata: { ...value.metadata, namespace: 'default' } }))
+    .filter(resourceOf);
+
+  async function verdicts(object) {
+    const path = `/apis/${object.apiVersion}/namespaces/default/${resourceOf(object).plural}`;
+    const server = await cloud.lab.client
+      .request({ method: 'POST', path, query: { dryRun: 'All', fieldValidation: 'Strict' }, body: object })
+      .then(
+        () => '',
+        ({ message }) => message,
+      );
+    return { server, ours: load([{ file: 'sample', text: JSON.stringify(object) }], 'default').problems };
+  }
+
+  test(`agree on every sample${upstreamFolder() ? '' : " of ours (set PLINTH_UPSTREAM for the originals')"}, and on 1,500 mutations of them`, async () => {
+    for (const sample of samples) expect(await verdicts(sample)).toEqual({ server: '', ours: [] });
+    const cases = fc
+      .sample(fc.tuple(fc.constantFrom(...samples), fc.noBias(fc.nat()), fc.noBias(fc.nat())), 1500)
+      .map((picks) => mutated(...picks));
+    const results = [];
+    for (const object of cases) results.push(await verdicts(object));
+    expect(results.filter(({ server, ours }) => (server === '') !== (ours.length === 0))).toEqual([]);
+    const refused = results.filter(({ server }) => server !== '').length;
+    expect([refused > 300, refused < 1200]).toEqual([true, true]);
+  });
+
+  test('read unquoted words as kubectl does', async () => {
+    const words = [
+      'on',
+      'No',
+      'y',
+      'OFF',
+      'oN',
+      '~',
+      '52:54:00:06:00:00',
+      '1:30',
+      '010',
+      '08',
+      '0x1F',
+      '0o17',
+      '1_000',
+      '1e3',
+      '16.2',
+      '.5',
+      '2026-01-01',
+      '1.2.3',
+      '+1',
+      '0b11',
+      '_1',
+    ];
+    const text = `apiVersion: core.openstack.org/v1beta1\nkind: OpenStackControlPlane\nmetadata: {name: words}\nspec:\n  words: [${words}]\n  keys: {on: 1, 010: 2}\n`;
+    writeFileSync(join(cloud.lab.folder, 'words.yaml'), text);
+    const theirs = JSON.parse(
+      await cloud.lab.kubectl([
+        'create',
+        '--dry-run=client',
+        '-o',
+        'json',
+        '-f',
+        join(cloud.lab.folder, 'words.yaml'),
+      ]),
+    );
+    expect(parseSource({ file: 'words', text }).entries[0].value.spec).toEqual(theirs.spec);
+  });
+});
+
+describe('plan', () => {
+  const named = (forecast, action) =>
+    forecast.objects.filter((each) => each.action === action).map(({ kind, name }) => `${kind} ${name}`);
+  const issued = (forecast, action) =>
+    forecast.addresses
+      .filter((each) => each.action === action && each.ip)
+      .map(({ host, ip }) => `${host} ${ip}`)
+      .sort();
+  const shown = (leases) =>
+    leases
+      .filter(({ ip, preserved }) => ip && !preserved)
+      .map(({ host, ip }) => `${host} ${ip}`)
+      .sort();
+  const kinds = [
+    ...new Set(APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kindOf(kind)))),
+  ];
+  /** What Kubernetes itself adds is left out. */
+  const inventory = async () =>
+    (
+      await Promise.all(
+        kinds.map((kind) =>
+          cloud.lab.client.list(kind).then(
+            ({ items }) => items,
+            () => [],
+          ),
+        ),
+      )
+    )
+      .flat()
+      .filter(
+        ({ kind, metadata }) =>
+          !(
+            ['Pod', 'PersistentVolumeClaim'].includes(kind) &&
+            metadata.ownerReferences?.some((owner) => owner.kind !== 'OpenStackClient')
+          ),
+      )
+      .map(({ kind, metadata }) => `${kind} ${metadata.name}`)
+      .filter((name) => !['ConfigMap kube-root-ca.crt', 'ServiceAccount default'].includes(name));
+  const without = (all, some) => all.filter((each) => !some.includes(each)).sort();
+  /** Which of the equal machines is ready first, and so is claimed, is a matter of timing. */
+  const anyMachine = (names) =>
+    names.map((name) => name.replace(/(cloudinit-\w+)-openstack-lab.*/, '$1')).sort();
+
+  test('names the objects and addresses that the examples then get, writes nothing, and afterwards finds no change', async () => {
+    await cloud.lab.kubectl(['apply', '-f', 'deploy/examples/00-namespace.yaml']);
+    await cloud.play.provide();
+    const before = await inventory();
+    const forecast = await cloud.plan(EXAMPLES);
+    expect([forecast.code, forecast.notReady, await inventory()]).toEqual([1, [], before]);
+    expect(forecast.text).not.toContain('example-only');
+
+    await cloud.lab.kubectl(['apply', '-R', '-f', 'deploy/examples']);
+    await cloud.settled();
+    expect(anyMachine(named(forecast, 'create'))).toEqual(anyMachine(without(await inventory(), before)));
+    const ips = (leases) => leases.flatMap(({ network, ip }) => (ip ? `${network} ${ip}` : [])).sort();
+    const hosts = (leases) => leases.map(({ network, host }) => `${network} ${host}`).sort();
+    expect([ips(forecast.addresses), hosts(forecast.addresses)]).toEqual([
+      ips(await cloud.leases()),
+      hosts(await cloud.leases()),
+    ]);
+    expect(await cloud.plan(EXAMPLES)).toMatchObject({ code: 0, objects: [], addresses: [], restarts: [] });
+  });
+
+  test.each([
+    ['up', 4, undefined],
+    ['down', 3, 'control-1'],
+  ])('names the hosts, addresses and objects of scaling %s', async (_direction, count, marked) => {
+    if (marked) {
+      await cloud.lab.kubectl([
+        'annotate',
+        '-n',
+        'openstack',
+        'virtualmachine',
+        marked,
+        'osp-director.openstack.org/delete-host=true',
+      ]);
+      await cloud.lab.client.mergePatch(
+        NetConfig,
+        { namespace: 'openstack', name: 'cloud' },
+        { spec: { preserveReservations: false } },
+      );
+      await cloud.settled();
+    }
+    const edited = example('controlplane/control-plane').replace('roleCount: 3', `roleCount: ${count}`);
+    const disks = async () =>
+      (await cloud.list(PersistentVolumeClaim)).map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+    const [objects, leases, disksBefore] = [await inventory(), shown(await cloud.leases()), await disks()];
+    const forecast = await cloud.plan(['-f', '-'], edited);
+    await cloud.apply(edited);
+    await cloud.settled();
+    // A VM's disk goes with it, a moment later.
+    const lostDisks = await eventually(async () => {
+      const lost = without(disksBefore, await disks());
+      expect(lost).toHaveLength(marked ? 1 : 0);
+      return lost;
+    });
+    const [objectsNow, leasesNow] = [await inventory(), shown(await cloud.leases())];
+    expect([issued(forecast, 'issue'), issued(forecast, 'free')]).toEqual([
+      without(leasesNow, leases),
+      without(leases, leasesNow),
+    ]);
+    expect([named(forecast, 'create').sort(), named(forecast, 'delete').sort()]).toEqual([
+      without(objectsNow, objects),
+      [...lostDisks, ...without(objects, objectsNow)],
+    ]);
+    expect(named(forecast, marked ? 'delete' : 'create')).toContain(
+      `VirtualMachine ${marked ?? 'control-3'}`,
+    );
+    expect(issued(forecast, marked ? 'free' : 'issue')).toHaveLength(2);
+  });
+
+  test('says which pods a new password restarts and shows no password, and refuses what the server would', async () => {
+    const forecast = await cloud.plan(
+      ['-f', '-'],
+      example('keystone/keystone').replace('example-only-placement', 'another-secret'),
+    );
+    expect(forecast.restarts).toEqual(['Deployment openstack/placement']);
+    expect(forecast.objects).toContainEqual(
+      expect.objectContaining({
+        name: 'passwords',
+        fields: [{ field: 'data.PlacementPassword', from: '(hidden)', to: '(hidden)' }],
+      }),
+    );
+    expect(forecast.text).not.toMatch(
+      new RegExp(['another-secret', 'example-only', btoa('another-secret')].join('|')),
+    );
+    const shrunk = await cloud.run(
+      ['plan', '-f', '-'],
+      example('controlplane/control-plane').replace('diskSize: 50', 'diskSize: 40'),
+    );
+    expect(shrunk).toMatchObject({ code: 2, stderr: expect.stringMatching(/<stdin>:\d+: .*diskSize/) });
+  });
+});
+
+test('addresses has a bar for each pool, finds a holder by any spelling, and its CSV runs no formula', async () => {
+  const { stdout } = await cloud.run(['addresses', '-n', 'openstack']);
+  expect(stdout).toMatch(
+    /^openstack\/storage {2}2001:db8:30::\/64 {2}█░{19} {2}2 of 65265\n {2}2001:db8:30::10 +ceph-0 /m,
+  );
+  expect(stdout).toMatch(/^vino-system\/ippool-10-23-0-0-22 {2}10\.23\.0\.0\/22 {2}█░{19} {2}6 of 241$/m);
+  for (const [address, host] of [
+    ['2001:DB8:30:0::11/64', 'ceph-1'],
+    ['52-54-00-23-00-00', 'hv-'],
+  ])
+    expect(await cloud.run(['addresses', '-A', address])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining(host),
+    });
+  expect((await cloud.run(['addresses', '-A', '192.0.2.250'])).code).toBe(1);
+
+  const pool = {
+    metadata: { namespace: 'default', name: 'odd' },
+    spec: {
+      subnet: '10.9.0.0/24',
+      ranges: [],
+      allocatedIPs: [{ ip: '10.9.0.1', allocatedTo: '=HYPERLINK("a","b")' }],
+    },
+  };
+  await cloud.lab.client.create(IpPool, { apiVersion: IpPool.apiVersion, kind: IpPool.kind, ...pool });
+  expect((await cloud.run(['addresses', '-o', 'csv'])).stdout).toBe(
+    `namespace,network,host,owner,ip,mac,preserved\ndefault,odd,"'=HYPERLINK(""a"",""b"")",,10.9.0.1,,false\n`,
+  );
+  await cloud.lab.client.delete(IpPool, pool.metadata);
+});
+
+test('an export, applied to an empty cluster with the apps running, gives the same addresses and keys with no reservation preserved', async () => {
+  const keysOf = async ({ list }) =>
+    (await list(Secret))
+      .filter(({ metadata }) =>
+        ['keystone', 'tripleo-passwords', 'osp-controlplane-ssh-keys'].includes(metadata.name),
+      )
+      .map(({ data }) => data);
+  const plain = await cloud.run(['export', '-n', 'openstack']);
+  expect([plain.stdout.includes('kind: Secret'), plain.stderr]).toEqual([
+    false,
+    expect.stringContaining('Secrets are left out'),
+  ]);
+  const { stdout } = await cloud.run(['export', '-n', 'openstack', '--secrets']);
+  expect(stdout).not.toMatch(/uid:|ownerReferences|resourceVersion/);
+  expect((await cloud.list(NetConfig))[0].spec.preserveReservations).toBe(false);
+
+  const restored = await startCloud();
+  await restored.lab.kubectl(['apply', '-f', 'deploy/examples/00-namespace.yaml']);
+  await restored.play.provide();
+  await restored.apply(stdout);
+  // A restored VM is not started, as it may have been fenced.
+  for (const { metadata } of await restored.list(VirtualMachine))
+    await eventually(() =>
+      restored.lab.client.request({
+        method: 'PUT',
+        path: `/apis/subresources.kubevirt.io/v1/namespaces/openstack/virtualmachines/${metadata.name}/start`,
+        body: {},
+      }),
+    );
+  await restored.settled();
+  expect([await restored.leases(), await keysOf(restored)]).toEqual([
+    await cloud.leases(),
+    await keysOf(cloud),
+  ]);
+  expect((await keysOf(restored)).length).toBe(3);
+  await restored.lab.stop();
+});
+
+test('status folds what is healthy, and alone says what to fix', async () => {
+  const status = async () => cloud.run(['status', '-n', 'openstack']);
+  expect(await status()).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^├─ ✔ OpenStackNetConfig cloud and \d+ below it$/m),
+  });
+
+  const { lab } = cloud;
+  await cloud.play.kubelet.decide('openstack', ({ metadata }) =>
+    metadata.name.startsWith('placement-db-sync')
+      ? {
+          crashesWith: `OperationalError: (1045, "Access denied for user 'placement'@'10.0.0.1' (using password: YES)")`,
+        }
+      : 'works',
+  );
+  await cloud.apply(
+    [
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: login, namespace: openstack}\nstringData: {username: placement, password: wrong}\n',
+      example('placement/control-plane').replace(
+        'databaseInstance: openstack',
+        'externalDatabase: {host: db, name: placement, secret: login}',
+      ),
+      example('keystone/catalog').replace('secret: passwords', 'secret: absent'),
+      `${example('vino-bmh/network-data')}    {{ .Nope }}\n`,
+    ].join('---\n'),
+  );
+  await lab.client.mergePatch(
+    IpSet,
+    { namespace: 'openstack', name: 'controllers' },
+    { spec: { hostCount: 200 } },
+  );
+
+  const explains = (object, cause, next) =>
+    new RegExp(`${object} \\(\\w+\\)\\n[│ ]*cause: .*${cause}.*\\n[│ ]*next: .*${next}`);
+  await eventually(async () => {
+    const { code, stdout } = await status();
+    expect(code).toBe(1);
+    expect(stdout).toMatch(explains('PlacementAPI placement', 'Access denied', 'password in Secret login'));
+    expect(stdout).toMatch(/OpenStackControlPlane cloud \(Waiting\)\n[│ ]*waits for PlacementAPI placement/);
+    expect(stdout).toMatch(
+      explains(
+        'KeystoneService glance',
+        'Secret absent does not exist',
+        'create it with the key GlancePassword',
+      ),
+    );
+    expect(stdout).toMatch(
+      explains('OpenStack\\w+ (cloud|controllers)', 'ctlplane has no address left', 'range'),
+    );
+    expect(stdout).toMatch(
+      explains(
+        'Vino lab',
+        'Nope',
+        'line \\d+, column \\d+ of the key "template" in Secret openstack/network-data',
+      ),
+    );
+    expect(stdout).not.toContain('\x1b');
+  });
+});
