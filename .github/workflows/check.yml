@@ -56,4 +56,4 @@ jobs:
       - uses: actions/setup-go@v5
         with: { go-version-file: tools/template-judge/go/go.mod }
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run
+      - run: .ci/run --all

@@ -61,7 +61,7 @@ jobs:
             REVISION=${{ github.sha }}
             SOURCE=${{ github.server_url }}/${{ github.repository }}
           tags: ${{ needs.check.outputs.repository }}/${{ matrix.app }}:${{ needs.check.outputs.version }}
-          # The scanner finds the base's packages, and the bundle's in the bom.cdx.json beside it.
+          # Beside this attestation, the image carries bom.cdx.json, with the packages in its bundle.
           sbom: true
           push: true
 

@@ -38,11 +38,12 @@ export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSour
       `spec.tls.api.${without}.secretName is not set, but both endpoints share one port; give both a certificate, or neither`,
     );
   }
+  // A certificate is usually on its way from cert-manager. Without the bundle too, all are named in one error.
+  const lacksBundle = sources.some(({ keys, secret }) => keys.includes(CA_BUNDLE_KEY) && !secret);
   return summarize(
     sources.flatMap(({ name, keys, secret }) => {
       const absence = `Secret ${name} does not exist; create it with ${keys.join(' and ')}`;
-      // A certificate is usually on its way from cert-manager.
-      if (!secret) return keys.includes(CA_BUNDLE_KEY) ? missing(absence) : waiting('Requested', absence);
+      if (!secret) return lacksBundle ? missing(absence) : waiting('Requested', absence);
       const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
       return bad === undefined
         ? []

@@ -7,7 +7,8 @@ import { KeystoneApi } from '@plinth/api-keystone';
 import { complete, ConfigMap, Lease, Namespace, Pod, Service } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
-import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
+import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
+import { toPermissiveCrd } from '@plinth/api-schema';
 import { Vino } from '@plinth/api-vino';
 import { isTrue } from '@plinth/conditions';
 import { condaTool, isWrite, SYSTEM_NAMESPACE, until } from '@plinth/lab';
@@ -47,6 +48,8 @@ const forbidden = (since = 0) => lab.audit().filter(({ code, from }) => code ===
 
 beforeAll(async () => {
   lab = await startFullLab({ foreignKinds: FOREIGN_KINDS });
+  // As if another operator had brought it.
+  await lab.kubectl(['create', '-f', '-'], [toPermissiveCrd(OpenStackVersion)]);
   await buildAppImages(lab);
   play = await raiseCurtain({ lab, image: OPENSTACK_IMAGE });
   const restricted = {
@@ -234,6 +237,18 @@ describe('keystone under load in many namespaces', () => {
       [[], before, []],
     );
   });
+});
+
+test('neither the install nor the upgrade has replaced the core CRD that was there', async () => {
+  expect(
+    await lab.kubectl([
+      'get',
+      'crd',
+      'openstackversions.core.openstack.org',
+      '-o',
+      'jsonpath={.metadata.generation}{.metadata.annotations}',
+    ]),
+  ).toBe('1');
 });
 
 test("uninstalling deletes no CRD and none of the user's objects", async () => {

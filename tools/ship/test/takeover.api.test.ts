@@ -49,6 +49,11 @@ async function takeOver(lab, folders) {
     return readdirSync(crds).flatMap((name) => (name.startsWith('core.') ? [] : join(crds, name)));
   });
   await lab.kubectl(['create', ...files.flatMap((file) => ['-f', file])]);
+  await lab.kubectl([
+    'create',
+    '-f',
+    join(upstreamFolder(), 'placement/current/crds', 'core.openstack.org_openstackversions.yaml'),
+  ]);
   await lab.install([]);
 
   const stored = [];
@@ -73,6 +78,14 @@ async function takeOver(lab, folders) {
 
   await lab.kubectl(['delete', 'validatingwebhookconfiguration', 'original']);
   await lab.kubectl(['apply', '--server-side', '--force-conflicts', '-R', '-f', 'deploy/crds']);
+  await expect(lab.kubectl(['create', '-f', 'deploy/optional-crds'])).rejects.toThrow('already exists');
+  // Each at its first generation: the one that was there has stayed, and the other has been made.
+  const core = ['openstackversions', 'openstackcontrolplanes'].map(
+    (plural) => `${plural}.core.openstack.org`,
+  );
+  expect(await lab.kubectl(['get', 'crd', ...core, '-o', 'jsonpath={.items[*].metadata.generation}'])).toBe(
+    '1 1',
+  );
   await lab.install([]);
   // Only our CRD has this, so the server has taken the new ones up.
   await until(() => lab.kubectl(['get', 'keystoneapi/v1beta1', '--subresource=scale']));

@@ -8,6 +8,7 @@ import { Lab, until, upstreamFolder } from '@plinth/lab';
 import { FOREIGN_KINDS, raiseCurtain } from '@plinth/lab-start';
 import { APPS } from '@plinth/products';
 import fc from 'fast-check';
+import { parse } from 'yaml';
 import { kindOf, resourceOf } from '../src/kinds';
 import { leasesIn } from '../src/ledgers';
 import { load } from '../src/manifests/load';
@@ -304,6 +305,17 @@ test('addresses has a bar for each pool, finds a holder by any spelling, and its
     `namespace,network,host,owner,ip,mac,preserved\ndefault,odd,"'=HYPERLINK(""a"",""b"")",,10.9.0.1,,false\n`,
   );
   await cloud.lab.client.delete(IpPool, pool.metadata);
+});
+
+test('--context picks the context, and -o yaml gives what -o json does', async () => {
+  const [json, yaml] = await Promise.all(
+    ['json', 'yaml'].map((format) => cloud.run(['status', '-A', '--context=plinth-lab', '-o', format])),
+  );
+  expect([JSON.parse(json.stdout).ready, parse(yaml.stdout)]).toEqual([true, JSON.parse(json.stdout)]);
+  expect(await cloud.run(['status', '--context=other'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('it has no context other'),
+  });
 });
 
 test('an export, applied to an empty cluster with the apps running, gives the same addresses and keys with no reservation preserved', async () => {
