@@ -1,4 +1,5 @@
 // Runs `npm ci` unless node_modules was installed from this very lockfile.
+// No package needs its install script, and ours would build.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
