@@ -118,6 +118,17 @@ rules:
       - update
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
       - batch
     resources:
       - jobs
@@ -156,6 +167,7 @@ rules:
       - deployments
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -238,21 +250,12 @@ rules:
       - patch
       - watch
   - apiGroups:
-      - ""
-    resources:
-      - configmaps
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
       - batch
     resources:
       - cronjobs
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -261,6 +264,17 @@ rules:
       - route.openshift.io
     resources:
       - routes
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - rabbitmq.openstack.org
+    resources:
+      - transporturls
     verbs:
       - create
       - delete

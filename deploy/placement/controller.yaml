@@ -106,6 +106,16 @@ rules:
       - update
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+      - get
+      - list
+      - update
+      - watch
+  - apiGroups:
       - batch
     resources:
       - jobs

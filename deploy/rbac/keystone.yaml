@@ -80,6 +80,17 @@ rules:
       - update
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
       - batch
     resources:
       - jobs
@@ -118,6 +129,7 @@ rules:
       - deployments
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -200,21 +212,12 @@ rules:
       - patch
       - watch
   - apiGroups:
-      - ""
-    resources:
-      - configmaps
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
       - batch
     resources:
       - cronjobs
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -223,6 +226,17 @@ rules:
       - route.openshift.io
     resources:
       - routes
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - rabbitmq.openstack.org
+    resources:
+      - transporturls
     verbs:
       - create
       - delete

@@ -1,8 +1,8 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { ConfigMap, CronJob } from '@plinth/api-kubernetes';
-import { Memcached, Route } from '@plinth/api-openstack';
+import { ConfigMap, CronJob, Deployment } from '@plinth/api-kubernetes';
+import { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
 import { createHttp, identityClients, parseResolve, POD_RULE, usesOf } from '@plinth/openstack';
-import { type App, UsageError } from '@plinth/runtime';
+import { type App, UsageError, type Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { KEYSTONE } from './api/profile';
 import { endpointController } from './catalog/endpoint';
@@ -51,10 +51,15 @@ export const keystone: App = {
         { kind: KeystoneApi, writes: ['update', 'finalizers'] },
         { kind: KeystoneService, writes: ['finalizers'] },
         { kind: KeystoneEndpoint },
-        ...usesOf(KEYSTONE),
-        { kind: ConfigMap, writes: ['apply'], onDemand: true },
-        { kind: CronJob, writes: ['apply'], onDemand: true },
-        { kind: Route, writes: ['apply', 'delete'], onDemand: true },
+        ...usesOf(KEYSTONE, [
+          { kind: ConfigMap, writes: ['apply'] },
+          { kind: Deployment, writes: ['delete'] },
+        ]),
+        ...[CronJob, Route, TransportUrl].map((kind): Use => ({
+          kind,
+          writes: ['apply', 'delete'],
+          onDemand: true,
+        })),
         { kind: Memcached, writes: ['finalizers'] },
       ],
     };

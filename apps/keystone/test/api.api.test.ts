@@ -13,6 +13,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
+import { isReleaseQuery } from '@plinth/lab-openstack';
 import { saying } from '@plinth/lab-openstack/testing';
 import { parse } from 'yaml';
 import {
@@ -40,6 +41,8 @@ const envOf = (workload) =>
   );
 const configOf = async (stage, name = 'keystone') => valuesOf(await stage.get(Secret, `${name}-config-data`));
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
+const failAfterQuery = (stage, fate) =>
+  world.kubelet.decide(stage.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : fate));
 const holds = (stage, kind, name, expected) =>
   stage.until(kind, name, ({ metadata }) =>
     expect((metadata.finalizers ?? []).some((each) => each.startsWith(FINALIZER))).toBe(expected),
@@ -172,13 +175,13 @@ describe('a KeystoneAPI', () => {
       JSON.stringify([workloads, others, valuesOf(await stage.get(Secret, 'keystone-scripts'))]),
     ).not.toMatch(/-pw-1|set -\w*x/);
     expect(workloads.map((workload) => podOf(workload).nodeSelector)).toEqual(
-      Array(4).fill({ role: 'identity' }),
+      Array(5).fill({ role: 'identity' }),
     );
     expect(
       (await stage.get(Role, 'keystone-keystone-role')).rules.flatMap(({ resources }) => resources),
     ).toEqual(['securitycontextconstraints']);
 
-    const [deployment, bootstrap, , cron] = workloads;
+    const [deployment, bootstrap, , , cron] = workloads;
     expect(envOf(bootstrap)).toMatchObject({
       OS_BOOTSTRAP_USERNAME: '$$(HOME)',
       OS_BOOTSTRAP_PASSWORD: { secretKeyRef: { name: 'osp-secret', key: 'AdminPassword' } },
@@ -203,7 +206,7 @@ describe('a KeystoneAPI', () => {
           .volumes.map(({ name }) => name)
           .filter((name) => /ours|theirs/.test(name)),
       ),
-    ).toEqual([['ours'], [], [], []]);
+    ).toEqual([['ours'], [], [], [], []]);
 
     expect(bootstrap.spec.ttlSecondsAfterFinished).toBeUndefined();
     await stage.setSpec({ preserveJobs: false });
@@ -221,7 +224,10 @@ describe('a KeystoneAPI', () => {
     ],
     [{ fernetMaxActiveKeys: 4 }, 'is 4, but 5 keys are needed'],
     [{ customServiceConfig: '[token]\nexpiration = 604800' }, 'is 5, but 11 keys are needed'],
-    [{ externalKeystoneAPI: true }, 'spec.externalKeystoneAPI is not supported'],
+    [
+      { externalKeystoneAPI: true },
+      'spec.externalKeystoneAPI needs spec.override.service.public.endpointURL',
+    ],
     [{ databaseUser: 'other' }, 'spec.databaseUser is other'],
     [
       { passwordSelectors: { database: 'PlacementPassword' } },
@@ -291,7 +297,7 @@ describe('a KeystoneAPI', () => {
 
   test('gives a failing Job a new start when the configuration is corrected', async () => {
     const stage = await stageWith(passwords(), login());
-    await world.kubelet.decide(stage.namespace, () => ({ crashesWith: 'ConfigFileParseError: bad' }));
+    await failAfterQuery(stage, { crashesWith: 'ConfigFileParseError: bad' });
     await stage.put(standalone({ customServiceConfig: 'nonsense' }));
     await stage.says('DBSyncReady', saying('ConfigFileParseError'));
     const { uid } = (await stage.get(Job, 'keystone-db-sync')).metadata;
@@ -301,23 +307,22 @@ describe('a KeystoneAPI', () => {
 
   test('replaces a Job that cannot start or has crashed, but never one that is running', async () => {
     const stage = await stageWith(passwords(), login());
-    await world.kubelet.decide(stage.namespace, () => 'hangs');
+    await failAfterQuery(stage, 'hangs');
     await stage.put(standalone({ containerImage: 'missing' }));
-    await stage.says(
-      'DBSyncReady',
-      saying('DBsync job error occurred', 'the image missing cannot be pulled'),
-    );
+    await stage.says('ReleaseReady', saying('Release error occurred', 'the image missing cannot be pulled'));
     await stage.setSpec({ containerImage: 'first' });
     await stage.eventually(async () =>
-      expect((await stage.list(Pod)).map(({ status }) => status.containerStatuses?.[0])).toMatchObject([
-        { image: 'first', state: { running: {} } },
-      ]),
+      expect(
+        (await stage.list(Pod))
+          .filter((pod) => !isReleaseQuery(pod))
+          .map(({ status }) => status.containerStatuses?.[0]),
+      ).toMatchObject([{ image: 'first', state: { running: {} } }]),
     );
     await stage.setSpec({ containerImage: 'second' });
     await stage.says('DBSyncReady', saying('has to finish first'));
-    await world.kubelet.decide(stage.namespace, () => ({
+    await failAfterQuery(stage, {
       crashesWith: 'Traceback\nValueError: database-pw-1 is wrong\n(see the manual)',
-    }));
+    });
     await stage.until(Job, 'keystone-db-sync', (job) =>
       expect(podOf(job).containers[0].image).toBe('second'),
     );

@@ -250,7 +250,7 @@ describe('on an existing database', () => {
       login('database-pw-wrong', 'key@stone'),
       standalone({ ...SMALL, containerImage: 'lab.local/absent:1' }),
     );
-    await stage.says('DBSyncReady', {
+    await stage.says('ReleaseReady', {
       status: 'False',
       ...saying('the image lab.local/absent:1 cannot be pulled'),
     });

@@ -1,4 +1,5 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { Secret } from '@plinth/api-kubernetes';
 import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import { POD_RULE, usesOf } from '@plinth/openstack';
@@ -35,13 +36,17 @@ export const placement: App = {
       ],
       grants: [POD_RULE],
       uses: [
-        { kind: PlacementApi, writes: mode === 'off' ? [] : ['apply', 'delete'], addedStatus: ['selector'] },
+        {
+          kind: PlacementApi,
+          writes: mode === 'off' ? [] : ['apply', 'delete'],
+          addedStatus: ['selector', 'release'],
+        },
         { kind: KeystoneApi },
         ...[KeystoneService, KeystoneEndpoint].map((kind): Use => ({
           kind,
           writes: ['apply', 'finalizers'],
         })),
-        ...usesOf(PLACEMENT, { deletesSecrets: mode !== 'off' }),
+        ...usesOf(PLACEMENT, mode === 'off' ? [] : [{ kind: Secret, writes: ['delete'] }]),
         ...(mode === 'off' ? [] : controlPlaneUses(settings)),
       ],
     };

@@ -178,10 +178,43 @@ test.concurrent(
 );
 
 test.concurrent(
+  'the next release is checked, its schema synced, its pods rolled and its data migrated',
+  async () => {
+    const stage = await cloudWith(api({ containerImage: 'release-9' }));
+    await stage.ready();
+    const table = [
+      '+---+',
+      '| Check: Roots |',
+      '| Result: Failure |',
+      '| Details: One is |',
+      '|  missing. |',
+      '+---+',
+    ];
+    await world.kubelet.decide(stage.namespace, ({ spec }) =>
+      spec.containers[0].command.includes('check') ? { crashesWith: table.join('\n') } : 'works',
+    );
+    await stage.setSpec({ containerImage: 'release-10' });
+    await stage.says('DBCheckReady', saying('Check: Roots Result: Failure Details: One is missing.'));
+    const before = stage.writes().length;
+    await world.kubelet.decide(stage.namespace, () => 'works');
+    expect((await stage.ready()).status.release).toEqual({ current: '10.0.0', requested: '10.0.0' });
+    expect(
+      stage
+        .writes()
+        .slice(before)
+        .filter(
+          ({ verb, resource }) => resource === 'deployments' || (resource === 'jobs' && verb === 'create'),
+        )
+        .map(({ name }) => name),
+    ).toEqual(['placement-db-expand', 'placement', 'placement-db-migrate', 'placement-db-sync']);
+  },
+);
+
+test.concurrent(
   'the schema is migrated again on another database instance, and a Job with a bad image is replaced',
   async () => {
     const stage = await cloudWith(api({ containerImage: 'missing' }));
-    await stage.says('DBSyncReady', saying('the image missing cannot be pulled'));
+    await stage.says('ReleaseReady', saying('the image missing cannot be pulled'));
     await stage.setSpec({ containerImage: 'placement:1' });
     await stage.ready();
     const first = await stage.get(Job, 'placement-db-sync');

@@ -1149,6 +1149,17 @@ keystone:
         - update
         - watch
     - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - update
+        - watch
+    - apiGroups:
         - batch
       resources:
         - jobs
@@ -1187,6 +1198,7 @@ keystone:
         - deployments
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1269,21 +1281,12 @@ keystone:
         - patch
         - watch
     - apiGroups:
-        - ""
-      resources:
-        - configmaps
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
         - batch
       resources:
         - cronjobs
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1292,6 +1295,17 @@ keystone:
         - route.openshift.io
       resources:
         - routes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rabbitmq.openstack.org
+      resources:
+        - transporturls
       verbs:
         - create
         - delete
@@ -1401,6 +1415,17 @@ keystone:
         - update
         - watch
     - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - update
+        - watch
+    - apiGroups:
         - batch
       resources:
         - jobs
@@ -1439,6 +1464,7 @@ keystone:
         - deployments
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1521,21 +1547,12 @@ keystone:
         - patch
         - watch
     - apiGroups:
-        - ""
-      resources:
-        - configmaps
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
         - batch
       resources:
         - cronjobs
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1544,6 +1561,17 @@ keystone:
         - route.openshift.io
       resources:
         - routes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rabbitmq.openstack.org
+      resources:
+        - transporturls
       verbs:
         - create
         - delete
@@ -1650,6 +1678,16 @@ placement:
         - get
         - list
         - patch
+        - update
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+        - get
+        - list
         - update
         - watch
     - apiGroups:
@@ -1936,6 +1974,16 @@ placement:
         - get
         - list
         - patch
+        - update
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+        - get
+        - list
         - update
         - watch
     - apiGroups:

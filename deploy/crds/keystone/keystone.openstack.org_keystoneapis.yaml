@@ -337,7 +337,7 @@ spec:
                       minimum: 1
                     customConfigSecret:
                       type: string
-                      description: Accepted, and reported as unsupported when set.
+                      description: A Secret of Go templates, each of which gives directives for both virtual hosts.
                   description: Settings of Apache.
                   default: {}
                 extraMounts:
@@ -451,14 +451,14 @@ spec:
                   description: "Older manifests: endpoints to expose through MetalLB."
                 externalKeystoneAPI:
                   type: boolean
-                  description: Accepted, and reported as unsupported when set.
+                  description: Run no Keystone, and use the one at the two `endpointURL`s of `override.service`.
                   default: false
                 federatedRealmConfig:
                   type: string
-                  description: Accepted, and reported as unsupported when set.
+                  description: A Secret whose `federation-config.json` maps file names to the JSON to put in `/var/lib/httpd/metadata`.
                 rabbitMqClusterName:
                   type: string
-                  description: Accepted, and reported as unsupported when set.
+                  description: The earlier spelling of `notificationsBus.cluster`.
                 notificationsBus:
                   type: object
                   required:
@@ -474,9 +474,9 @@ spec:
                     vhost:
                       type: string
                       description: The virtual host on it.
-                  description: Accepted, and reported as unsupported when set.
+                  description: Where Keystone announces changes. Absent means nowhere.
               x-kubernetes-validations:
-                - rule: has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')
+                - rule: (has(self.externalKeystoneAPI) && self.externalKeystoneAPI) || has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')
                   message: set databaseInstance or externalDatabase
             status:
               type: object
@@ -491,7 +491,10 @@ spec:
                   description: The region that has been bootstrapped.
                 transportURLSecret:
                   type: string
-                  description: Not used.
+                  description: The Secret with the login for notifications.
+                credentialRotation:
+                  type: string
+                  description: The last value of the annotation `plinth.internal/rotate-credential-keys` whose rotation is complete.
                 readyCount:
                   type: integer
                   description: How many API pods are ready.
@@ -507,6 +510,19 @@ spec:
                   additionalProperties:
                     type: string
                   description: Digests of the pods' inputs, and of each Job that has succeeded.
+                release:
+                  type: object
+                  properties:
+                    current:
+                      type: string
+                      description: The version that the schema was completed for.
+                    requested:
+                      type: string
+                      description: The version in the spec's image, once it is known.
+                    step:
+                      type: string
+                      description: The step that an upgrade has reached, while there is one.
+                  description: The versions of the service.
                 networkAttachments:
                   type: object
                   additionalProperties:

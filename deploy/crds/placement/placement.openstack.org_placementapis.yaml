@@ -454,6 +454,19 @@ spec:
                   additionalProperties:
                     type: string
                   description: Digests of the pods' inputs, and of each Job that has succeeded.
+                release:
+                  type: object
+                  properties:
+                    current:
+                      type: string
+                      description: The version that the schema was completed for.
+                    requested:
+                      type: string
+                      description: The version in the spec's image, once it is known.
+                    step:
+                      type: string
+                      description: The step that an upgrade has reached, while there is one.
+                  description: The versions of the service.
                 networkAttachments:
                   type: object
                   additionalProperties:

@@ -18,11 +18,18 @@ export function rivalry(object: KubeObject, serving: KubeObject | undefined): Ou
 }
 
 /** What is wrong with the shared fields. It repeats the CRD's rules, as the CRD may be another operator's. */
-export function sharedSpecProblems({ owner }: Subject): Outcome[] {
-  const { override, externalDatabase, databaseInstance } = owner.spec;
-  const overrides = Object.entries(override?.service ?? {});
+export function sharedSpecProblems(subject: Subject): Outcome[] {
+  const { externalDatabase, databaseInstance } = subject.owner.spec;
+  const hasDatabase = externalDatabase || databaseInstance;
   return [
-    ...(externalDatabase || databaseInstance ? [] : ['set spec.databaseInstance or spec.externalDatabase']),
+    ...(hasDatabase ? [] : [invalidSpec('set spec.databaseInstance or spec.externalDatabase')]),
+    ...overrideProblems(subject),
+  ];
+}
+
+export function overrideProblems({ owner }: Subject): Outcome[] {
+  const overrides = Object.entries(owner.spec.override?.service ?? {});
+  return [
     ...overrides
       .filter(([key]) => !ENDPOINTS.some((endpoint) => endpoint === key))
       .map(([key]) => `spec.override.service has the key ${key}; the only keys are public and internal`),

@@ -39,7 +39,7 @@ const created = (kind: string) =>
   textsFor(kind, 'not created', 'creation in progress', 'created', 'error occurred');
 const input = textsFor('Input data', 'not checked', 'resources missing', 'complete', 'error occurred');
 
-/** The originals' texts, spelling included, since scripts match on them. Causes follow them. */
+/** Where the originals have a condition, their texts, spelling included, since scripts match on them. Causes follow. */
 export const TEXTS = {
   InputReady: input,
   TLSInputReady: { ...input, waiting: 'TLSInput is missing', error: 'TLSInput error occured in TLS sources' },
@@ -50,6 +50,17 @@ export const TEXTS = {
   },
   DBReady: job('DB create'),
   DBSyncReady: job('DBsync'),
+  ReleaseReady: textsFor(
+    'Release',
+    'not checked',
+    'change in progress',
+    'matches the image',
+    'error occurred',
+  ),
+  DBCheckReady: job('Upgrade check'),
+  DBExpandReady: job('Schema expansion'),
+  DBMigrateReady: job('Data migration'),
+  DBContractReady: job('Schema contraction'),
   MemcachedReady: textsFor(
     ' Memcached',
     'create not started',

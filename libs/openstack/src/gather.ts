@@ -4,6 +4,7 @@ import { gatherConfig } from './config/files';
 import { gatherDatabase, type SharedLogin } from './database/gather';
 import { type Exposure, gatherServices } from './exposure';
 import { gatherRbac } from './rbac';
+import { gatherRelease } from './release/gather';
 import { refTo, type Subject } from './service';
 import { gatherTls } from './tls';
 import { apiPodsAmong } from './workload/deployment';
@@ -24,6 +25,7 @@ export interface Layout {
   readonly subject: Subject;
   readonly exposures: readonly Exposure[];
   readonly names: { readonly deployment: string; readonly dbSync: string };
+  /** The image that the spec asks for. */
   readonly image: string;
 }
 
@@ -37,7 +39,7 @@ export async function gatherService(
   prefersShared = false,
 ) {
   const { subject, exposures, names } = layout;
-  const { read } = sources;
+  const { read, now } = sources;
   const found = await all({
     secret: read.get(Secret, refTo(subject, sharedLogin.secretName)),
     database: gatherDatabase(subject, sources, sharedLogin, prefersShared),
@@ -47,9 +49,10 @@ export async function gatherService(
     rbac: gatherRbac(subject, read),
     services: gatherServices(subject, exposures, read),
     dbSync: read.get(Job, refTo(subject, names.dbSync)),
+    releases: gatherRelease(subject, names.deployment, read),
     deployment: read.get(Deployment, refTo(subject, names.deployment)),
     budget: read.get(PodDisruptionBudget, refTo(subject, names.deployment)),
     pods: read.list(Pod, { namespace: subject.owner.metadata.namespace }),
   });
-  return { ...layout, ...found, apiPods: apiPodsAmong(found.pods) };
+  return { ...layout, ...found, now, apiPods: apiPodsAmong(found.pods) };
 }

@@ -12,6 +12,7 @@ import {
 import type { ServiceSpec, ServiceStatus } from '@plinth/api-openstack';
 import { done, type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
 import { apply, remove, type Step, type Write } from '@plinth/runtime';
+import type { UpgradePath } from './release/path';
 
 /** What differs from one OpenStack service to the next. */
 export interface Profile {
@@ -24,6 +25,7 @@ export interface Profile {
   readonly probePath: string;
   /** Its finalizer on other operators' objects, and then that finalizer's earlier spellings. */
   readonly finalizers: readonly [string, ...string[]];
+  readonly upgrades: UpgradePath;
 }
 
 /** A KeystoneAPI or a PlacementAPI. */

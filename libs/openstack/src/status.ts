@@ -1,3 +1,4 @@
+import type { ServiceStatus } from '@plinth/api-openstack';
 import type { Outcome } from '@plinth/conditions';
 import type { StepResult } from '@plinth/runtime';
 import type { ServiceInputs } from './gather';
@@ -10,6 +11,7 @@ export interface ServiceFacts {
   /** Each Job's key in `status.hash`, its hash and its step. */
   readonly jobs: readonly { readonly key: string; readonly hash: string; readonly step: string }[];
   readonly databaseHostname: string;
+  readonly release: ServiceStatus['release'];
   readonly attachments: Record<string, string[]> | undefined;
 }
 
@@ -46,6 +48,7 @@ export function serviceStatus(
     ),
     databaseHostname: after('DBReady', facts.databaseHostname, before.databaseHostname),
     lastAppliedTopology: after('DeploymentReady', topology, before.lastAppliedTopology),
+    release: after('ReleaseReady/record', facts.release, before.release),
     networkAttachments: facts.attachments,
     readyCount: deployment?.status?.readyReplicas ?? 0,
     selector: Object.entries(selectorOf(subject, deployment))

@@ -38,6 +38,13 @@ export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSour
       `spec.tls.api.${without}.secretName is not set, but both endpoints share one port; give both a certificate, or neither`,
     );
   }
+  return checkSources(sources);
+}
+
+export const checkCaBundle = (sources: readonly TlsSource[]): Outcome =>
+  checkSources(sources.filter(({ keys }) => keys.includes(CA_BUNDLE_KEY)));
+
+function checkSources(sources: readonly TlsSource[]): Outcome {
   // A certificate is usually on its way from cert-manager. Without the bundle too, all are named in one error.
   const lacksBundle = sources.some(({ keys, secret }) => keys.includes(CA_BUNDLE_KEY) && !secret);
   return summarize(

@@ -1,4 +1,5 @@
 import {
+  ConfigMap,
   Deployment,
   Job,
   Pod,
@@ -14,13 +15,17 @@ import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack
 import type { Use } from '@plinth/runtime';
 import type { Profile } from './service';
 
-/** The kinds that this library reads and writes. Built-in ones are mostly other people's, so they are held on demand. */
-export const usesOf = ({ name }: Profile, { deletesSecrets = false } = {}): Use[] => [
-  {
-    kind: Secret,
-    writes: ['apply', 'create', 'update', ...(deletesSecrets ? (['delete'] as const) : [])],
-    onDemand: true,
-  },
+/** The kinds that this library reads and writes, with the `further` writes that an app makes to them. */
+export const usesOf = (profile: Profile, further: readonly Pick<Use, 'kind' | 'writes'>[] = []): Use[] =>
+  sharedUses(profile).map((use) => {
+    const writes = further.find(({ kind }) => kind === use.kind)?.writes ?? [];
+    return { ...use, writes: [...(use.writes ?? []), ...writes] };
+  });
+
+/** Built-in kinds are mostly other people's, so they are held on demand. */
+const sharedUses = ({ name }: Profile): Use[] => [
+  { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
+  { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
   { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true },
   ...[Service, PodDisruptionBudget].map((kind): Use => ({
     kind,

@@ -17,7 +17,7 @@ beforeAll(() => void nx([]));
 
 test.each([
   ...APPS.map((app) => [`apps/${app}/src/app.ts`, [app]]),
-  ['libs/templating/src/index.ts', ['vino-bmh']],
+  ['libs/templating/src/index.ts', ['keystone', 'vino-bmh']],
   ['libs/api/keystone/src/api.ts', ['keystone', 'placement']],
   ['libs/runtime/src/index.ts', APPS],
 ])('a change in %s affects the apps %j', (file, apps) => {

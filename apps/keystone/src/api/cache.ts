@@ -11,6 +11,18 @@ const chosen = ({ api: { spec }, caches }: Inputs) =>
     ? undefined
     : caches.find(({ metadata }) => metadata.name === (spec.memcachedInstance || 'memcached'));
 
+export function cacheServers(inputs: Inputs) {
+  const external = inputs.api.spec.externalCache?.servers;
+  const { serverList = [], serverListWithInet = [], tlsSupport = false } = chosen(inputs)?.status ?? {};
+  return {
+    plain: external ?? serverList,
+    withInet:
+      external?.map((server) => `${server.startsWith('[') ? 'inet6' : 'inet'}:${server}`) ??
+      serverListWithInet,
+    hasTls: tlsSupport,
+  };
+}
+
 /** The `[cache]` options, which hold once the outcome is ready. */
 export function planCache(inputs: Inputs): Work & { options: Sections[string] } {
   const { api } = inputs;

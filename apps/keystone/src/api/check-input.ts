@@ -1,27 +1,14 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
 import { isNamespaceName } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
+import type { Outcome } from '@plinth/conditions';
 import { invalidSpec, overwriteProblems, sharedSpecProblems } from '@plinth/openstack';
 import { keyCountProblems } from '../keys/schedule';
 import type { Inputs } from './gather';
 import { NAMES } from './profile';
 
-function unsupported({ spec }: KeystoneApi): string[] {
-  const fields = {
-    externalKeystoneAPI: spec.externalKeystoneAPI,
-    'httpdCustomization.customConfigSecret': spec.httpdCustomization?.customConfigSecret,
-    federatedRealmConfig: spec.federatedRealmConfig,
-    notificationsBus: spec.notificationsBus,
-    rabbitMqClusterName: spec.rabbitMqClusterName,
-  };
-  return Object.entries(fields).flatMap(([field, value]) => (value ? [field] : []));
-}
-
-/** What is wrong with the spec. It repeats the CRD's rules, as an object may be older than they are. */
-export function specProblems({ api, subject, exposures }: Inputs): Outcome[] {
+/** What is wrong with the spec. It repeats the CRD's rules, as an object may be older than they are. `generated` are file names. */
+export function specProblems({ api, subject, exposures }: Inputs, generated: readonly string[]): Outcome[] {
   const { secret, externalDatabase } = api.spec;
   return [
-    ...unsupported(api).map((field) => stalled('Unsupported', `spec.${field} is not supported; remove it`)),
     ...sharedSpecProblems(subject),
     ...[secret, externalDatabase?.secret]
       .filter((name) => name === NAMES.keys)
@@ -33,7 +20,7 @@ export function specProblems({ api, subject, exposures }: Inputs): Outcome[] {
           `metadata.name cannot start the name of the Service ${name}; use a shorter one, without dots`,
         ),
       ),
-    ...overwriteProblems(subject, ['fernet-keys', 'credential-keys']),
+    ...overwriteProblems(subject, ['fernet-keys', 'credential-keys', ...generated]),
     ...keyCountProblems(api),
   ];
 }

@@ -12,24 +12,32 @@ import {
   withUsersFiles,
   wsgiScript,
 } from '@plinth/openstack';
-import { CREDENTIAL_FOLDER, FERNET_FOLDER, REVISION } from '../keys/mounts';
+import { CREDENTIAL_FOLDER, CREDENTIAL_REVISION, FERNET_FOLDER, REVISION } from '../keys/mounts';
 import type { Inputs } from './gather';
 import { isOlderStyle, KEYSTONE } from './profile';
+
+export interface Settings {
+  readonly connection: DatabaseConnection;
+  /** Those of the cache and of notifications. */
+  readonly sections: Sections;
+  /** Those that come from the user's Secrets. */
+  readonly files: Files;
+}
 
 /** The files of `/etc/keystone`. */
 export function renderConfig(
   { api, subject, exposures }: Inputs,
-  connection: DatabaseConnection,
-  cache: Sections[string],
+  { connection, sections, files }: Settings,
   keyCount?: number,
 ): Files {
   const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
   const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
   return withUsersFiles(subject, {
+    ...files,
     'keystone.conf': toOsloConfig({
       DEFAULT: { use_stderr: true },
       database: { connection: connectionUrl(connection), max_retries: -1, db_max_retries: -1 },
-      cache,
+      ...sections,
       fernet_tokens: { key_repository: FERNET_FOLDER, max_active_keys: keyCount },
       fernet_receipts: { key_repository: FERNET_FOLDER },
       credential: { key_repository: CREDENTIAL_FOLDER },
@@ -40,7 +48,7 @@ export function renderConfig(
       tls: servesTls(api.spec),
       processes: httpdCustomization?.processNumber ?? 3,
       timeoutSeconds: apiTimeout,
-      files: { [REVISION.path]: REVISION.file },
+      files: Object.fromEntries([REVISION, CREDENTIAL_REVISION].map(({ path, file }) => [path, file])),
     }),
     ...connectionFiles(subject, connection),
   });

@@ -1,27 +1,68 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { onceReady, reportFailure, reportSteps, serviceStatus, TEXTS } from '@plinth/openstack';
+import {
+  onceReady,
+  reportFailure,
+  reportSteps,
+  serviceStatus,
+  TEXTS,
+  textsFor,
+  type Urls,
+} from '@plinth/openstack';
 import { type Controller, defineController, type StepResult } from '@plinth/runtime';
+import { servedRequest } from '../keys/credential-plan';
 import { gather, type Inputs, type Options } from './gather';
 import { type ApiPlan, plan } from './plan';
 import { adminOf, KEYSTONE } from './profile';
 import { planTeardown } from './teardown';
 
+const WORDING = new Map(
+  Object.entries({
+    ...TEXTS,
+    RabbitMqTransportURLReady: textsFor(
+      'RabbitMqTransportURL',
+      'not started',
+      'creation in progress',
+      'successfully created',
+      'error occured',
+    ),
+    CredentialKeysReady: textsFor(
+      'Credential keys',
+      'not checked',
+      'rotation in progress',
+      'are current',
+      'rotation error occurred',
+    ),
+  }),
+);
+
 function report(
   inputs: Inputs,
   results: readonly StepResult[],
   now: Date,
-  { facts }: ApiPlan,
+  { facts, externalUrls }: ApiPlan,
 ): KeystoneApi['status'] {
   const { api } = inputs;
   const before = api.status ?? {};
-  const status = { ...before, ...reportSteps(api, results, new Map(Object.entries(TEXTS)), now) };
-  if (!facts) return status;
+  const status = { ...before, ...reportSteps(api, results, WORDING, now) };
   const after = onceReady(results);
+  const published = (step: string, urls: Urls) => ({
+    apiEndpoints: after(step, urls, before.apiEndpoints),
+    region: after(step, adminOf(api).region, before.region),
+  });
+  if (externalUrls)
+    return {
+      ...status,
+      ...published('ServiceConfigReady', externalUrls),
+      hash: before.hash ?? {},
+      readyCount: 0,
+    };
+  if (!facts) return status;
   return {
     ...status,
     ...serviceStatus(inputs, results, facts),
-    apiEndpoints: after('BootstrapReady', facts.urls, before.apiEndpoints),
-    region: after('BootstrapReady', adminOf(api).region, before.region),
+    ...published('BootstrapReady', facts.urls),
+    transportURLSecret: inputs.bus.secretName || undefined,
+    credentialRotation: servedRequest(inputs.keys, before.credentialRotation),
   };
 }
 

@@ -13,6 +13,7 @@ import { all, gatherService, hostOf, type Http } from '@plinth/openstack';
 import type { Sources } from '@plinth/runtime';
 import { gatherKeys } from '../keys/gather';
 import { exposuresFor } from './expose';
+import { gatherBus } from './notifications';
 import { isOlderStyle, NAMES, subjectOf } from './profile';
 
 export interface Options {
@@ -23,7 +24,7 @@ export interface Options {
 export type Inputs = Awaited<ReturnType<typeof gather>>;
 
 export async function gather(api: KeystoneApi, sources: Sources, { http, defaultImage }: Options) {
-  const { read, now } = sources;
+  const { read } = sources;
   const { metadata, spec } = api;
   const { namespace } = metadata;
   const subject = subjectOf(api);
@@ -42,6 +43,10 @@ export async function gather(api: KeystoneApi, sources: Sources, { http, default
     caches: read.list(Memcached, { namespace }),
     route: get(Route, NAMES.route),
     bootstrap: get(Job, NAMES.bootstrap),
+    credentialJob: get(Job, NAMES.credentialMigrate),
+    httpdSecret: get(Secret, spec.httpdCustomization?.customConfigSecret ?? ''),
+    realmSecret: get(Secret, spec.federatedRealmConfig ?? ''),
+    bus: gatherBus(api, read),
     cronJob: get(CronJob, NAMES.cronJob),
     clouds: get(ConfigMap, NAMES.clouds),
     cloudsSecret: get(Secret, NAMES.cloudsSecret),
@@ -54,5 +59,5 @@ export async function gather(api: KeystoneApi, sources: Sources, { http, default
     .filter(({ endpoint }) => endpoint === 'internal')
     .map((exposure) => hostOf(subject, exposure));
   const keys = await gatherKeys(api, service.apiPods, { http, host, tls: service.tls }, sources);
-  return { ...service, ...found, api, keys, now, hasRoutes: read.isInstalled(Route) };
+  return { ...service, ...found, api, keys, hasRoutes: read.isInstalled(Route) };
 }

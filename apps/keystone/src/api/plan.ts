@@ -1,112 +1,107 @@
-import { CronJob, digest } from '@plinth/api-kubernetes';
-import { done, summarize } from '@plinth/conditions';
+import { CronJob } from '@plinth/api-kubernetes';
+import { done } from '@plinth/conditions';
 import {
   checkAttachments,
   checkTls,
   ensure,
-  isOutcome,
+  type JobSetting,
   planConfig,
-  planDatabase,
   planJob,
   planRbac,
+  planRelease,
   planRollout,
-  readValue,
+  planSchemaSync,
   rivalry,
   type ServiceFacts,
   servingAmong,
-  textOf,
-  tlsContent,
   type Urls,
 } from '@plinth/openstack';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
+import { planCredentialKeys } from '../keys/credential-plan';
+import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
-import { keyCountOf } from '../keys/schedule';
-import { planCache, releaseCaches } from './cache';
-import { specProblems } from './check-input';
+import { releaseCaches } from './cache';
 import { planClouds } from './clouds';
-import { renderConfig, renderScripts } from './config';
+import { configure } from './configure';
 import { planExposure } from './expose';
+import { planExternal } from './external';
 import type { Inputs } from './gather';
-import { apiMounts, bootstrapPod, dbSyncPod, renderCronJob } from './pods';
-import { adminOf, isOlderStyle, NAMES } from './profile';
+import { releaseBus } from './notifications';
+import { apiMounts, bootstrapPod, dbSyncPod, jobPod, renderCronJob } from './pods';
+import { isOlderStyle, NAMES } from './profile';
 
 export interface ApiPlan extends Plan {
-  /** Absent for an object that does not serve. */
+  /** Absent for an object that runs no Keystone. */
   readonly facts?: ServiceFacts & { readonly urls: Urls };
+  readonly externalUrls?: Urls;
 }
+
+const stepIf = (id: string, work: Omit<Step, 'id'> | undefined): Step[] => (work ? [{ id, ...work }] : []);
 
 /** A step's id is the type of its condition. */
 export function plan(inputs: Inputs): ApiPlan {
-  const rival = rivalry(inputs.api, servingAmong(inputs.apis));
-  if (rival) return { steps: [{ id: 'InputReady', outcome: rival }] };
-
   const { api, subject, apiPods, pods, now } = inputs;
-  const given = readValue(api.spec.secret, inputs.secret, adminOf(api).passwordKey, 'environment');
-  const password = textOf(given);
-  const { input, database, account, connection } = planDatabase(subject, inputs.database);
-  const secrets = [password, connection.password];
-  const cache = planCache(inputs);
-  const [files, scripts] = [
-    renderConfig(inputs, connection, cache.options, keyCountOf(api)),
-    renderScripts(inputs),
-  ];
-  // Neither the keys nor their number: pods follow those without a restart.
-  const inputHash = digest([
-    password,
-    renderConfig(inputs, connection, cache.options),
-    scripts,
-    tlsContent(inputs.tls),
-  ]);
+  const rival = rivalry(api, servingAmong(inputs.apis));
+  if (rival) return { steps: [{ id: 'InputReady', outcome: rival }] };
+  if (api.spec.externalKeystoneAPI) return planExternal(inputs);
 
-  const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
-  const problems = specProblems(inputs);
-  const keys: KeyWork =
-    problems.length > 0 ? { outcome: done } : planKeys({ api, keys: inputs.keys, apiPods, hasServed, now });
   const exposure = planExposure(inputs);
-  const dbSync = planJob(
-    subject,
-    {
-      name: NAMES.dbSync,
-      key: 'dbsync',
-      pod: dbSyncPod(inputs, files),
-      inputs: connection,
-      config: inputHash,
-    },
-    { job: inputs.dbSync, pods, secrets },
-  );
-  // Bootstrap also resets the administrator's password.
+  const config = configure(inputs, exposure.urls);
+  const { password, files, inputHash, secrets } = config;
+  const { database, account, connection } = config.database;
+  const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
+  const keys: KeyWork = config.isSpecValid
+    ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, now })
+    : { outcome: done };
+
+  const jobs: JobSetting = {
+    podFor: (name, image, args) => jobPod(inputs, { image, files }, { name, args }),
+    config: inputHash,
+    secrets,
+  };
+  const release = planRelease(inputs, jobs);
+  const software = { image: release.image, files };
+  const schema = planSchemaSync(inputs, jobs, release, { pod: dbSyncPod(inputs, software), connection });
+  // Bootstrap also resets the administrator's password, and adds a new release's default roles.
   const bootstrapRun = {
     name: NAMES.bootstrap,
     key: 'bootstrap',
-    pod: bootstrapPod(inputs, files, exposure.urls),
+    pod: bootstrapPod(inputs, software, exposure.urls),
     inputs: [connection, password],
+    release: release.release,
     config: inputHash,
   };
   const bootstrap = planJob(subject, bootstrapRun, { job: inputs.bootstrap, pods, secrets });
   const rollout = planRollout(inputs, {
     container: 'keystone-api',
-    mounts: apiMounts(inputs, files),
+    image: release.image,
+    mounts: [...apiMounts(inputs, files), config.realms.mounts],
     inputHash,
     secrets,
     asleep: api.spec.debug?.service,
-    releases: releaseCaches(inputs, 'unused'),
+    releases: [...releaseCaches(inputs, 'unused'), ...releaseBus(inputs, 'unused')],
   });
+  const credentials = planCredentialKeys(inputs, jobs, release.image);
+  const isRotating =
+    requestOn(api) !== '' || credentials.outcome.kind !== 'ready' || credentials.writes?.length;
 
   const sequence: Step[] = [
-    { id: 'InputReady', outcome: summarize([...problems, ...(isOutcome(given) ? [given] : []), input]) },
+    { id: 'InputReady', outcome: config.input },
     { id: 'DBReady', ...database },
-    ...(account ? [{ id: 'MariaDBAccountReady', ...account }] : []),
-    { id: 'MemcachedReady', ...cache },
+    ...stepIf('MariaDBAccountReady', account),
+    ...stepIf('RabbitMqTransportURLReady', config.notifications.work),
+    { id: 'MemcachedReady', ...config.cache },
     { id: 'TLSInputReady', outcome: checkTls(subject, inputs.tls) },
+    { id: 'ServiceConfigReady/templates', outcome: config.templates },
     {
       id: 'ServiceConfigReady',
-      ...planConfig(subject, inputs.config, files, scripts),
+      ...planConfig(subject, inputs.config, files, config.scripts),
       needs: ['ServiceConfigReady/keys'],
     },
     { id: 'NetworkAttachmentsReady', outcome: checkAttachments(inputs.scheduling) },
     ...planRbac(subject, inputs.rbac),
     // Before the Deployment, so that new pods never meet an old schema.
-    { id: 'DBSyncReady', ...dbSync },
+    ...schema.sequence,
     { id: isOlderStyle(api) ? 'ExposeServiceReady' : 'CreateServiceReady', ...exposure },
     { id: 'BootstrapReady', ...bootstrap },
     ...rollout.sequence,
@@ -118,7 +113,7 @@ export function plan(inputs: Inputs): ApiPlan {
     {
       id: 'CronJobReady',
       needs: ['BootstrapReady'],
-      ...ensure(subject, CronJob, renderCronJob(inputs, files), inputs.cronJob),
+      ...ensure(subject, CronJob, renderCronJob(inputs, software), inputs.cronJob),
     },
     // Only once Keystone has the password.
     {
@@ -127,17 +122,27 @@ export function plan(inputs: Inputs): ApiPlan {
       ...planClouds(inputs, exposure.urls.public, password),
     },
     ...rollout.afterwards,
+    ...release.afterwards,
+    // Not while pods come and go, nor on a schema between two releases.
+    ...(isRotating
+      ? [
+          {
+            id: 'CredentialKeysReady',
+            needs: ['DeploymentReady', ...(release.status?.step ? ['ReleaseReady'] : [])],
+            ...credentials,
+          },
+        ]
+      : []),
   ];
-  const jobs = [
-    { key: 'dbsync', hash: dbSync.hash, step: 'DBSyncReady' },
-    { key: 'bootstrap', hash: bootstrap.hash, step: 'BootstrapReady' },
-  ];
+  const [wakeAt] = [keys.wakeAt, credentials.wakeAt].flatMap((time) => time ?? []).sort((a, b) => +a - +b);
   return {
     steps,
-    wakeAt: keys.wakeAt,
+    wakeAt,
+    irreversible: release.irreversible,
     facts: {
       inputHash,
-      jobs,
+      jobs: [schema.job, { key: 'bootstrap', hash: bootstrap.hash, step: 'BootstrapReady' }],
+      release: release.status,
       urls: exposure.urls,
       databaseHostname: connection.host,
       attachments: rollout.attachments,

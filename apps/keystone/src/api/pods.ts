@@ -25,24 +25,34 @@ const mountsFor = ({ api, subject, keys }: Inputs, files: Files): Mounts =>
     keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
   );
 
-function managePod(
+/** What the pods of Jobs run, and the files that they mount. */
+export interface Software {
+  readonly image: string;
+  readonly files: Files;
+}
+
+export function jobPod(
   inputs: Inputs,
-  files: Files,
-  container: { name: string; args: string[]; asleep?: boolean; env?: EnvVar[] },
+  { image, files }: Software,
+  container: { name: string; args: readonly string[]; asleep?: boolean; env?: EnvVar[] },
 ): PodSpec {
   const { name, args, asleep, env = [] } = container;
-  const command = asleep ? SLEEP : launch(inputs.subject, 'manage', ...args);
+  const command = asleep ? SLEEP : launch(inputs.subject, ...args);
   return podSpec(
     inputs.subject,
-    { name, image: inputs.image, command, env: [...givingUpOn('database'), ...env] },
+    { name, image, command, env: [...givingUpOn('database'), ...env] },
     mountsFor(inputs, files),
   );
 }
 
-export const dbSyncPod = (inputs: Inputs, files: Files): PodSpec =>
-  managePod(inputs, files, { name: NAMES.dbSync, args: ['db_sync'], asleep: inputs.api.spec.debug?.dbSync });
+export const dbSyncPod = (inputs: Inputs, software: Software): PodSpec =>
+  jobPod(inputs, software, {
+    name: NAMES.dbSync,
+    args: ['manage', 'db_sync'],
+    asleep: inputs.api.spec.debug?.dbSync,
+  });
 
-export function bootstrapPod(inputs: Inputs, files: Files, urls: Urls): PodSpec {
+export function bootstrapPod(inputs: Inputs, software: Software, urls: Urls): PodSpec {
   const { user, project, region, passwordKey } = adminOf(inputs.api);
   const env = [
     ...environment({
@@ -58,25 +68,25 @@ export function bootstrapPod(inputs: Inputs, files: Files, urls: Urls): PodSpec 
       valueFrom: { secretKeyRef: { name: inputs.api.spec.secret, key: passwordKey } },
     },
   ];
-  return managePod(inputs, files, {
+  return jobPod(inputs, software, {
     name: NAMES.bootstrap,
-    args: ['bootstrap'],
+    args: ['manage', 'bootstrap'],
     asleep: inputs.api.spec.debug?.bootstrap,
     env,
   });
 }
 
-export function renderCronJob(inputs: Inputs, files: Files): Manifest<CronJob> {
+export function renderCronJob(inputs: Inputs, software: Software): Manifest<CronJob> {
   const {
     trustFlushArgs = '',
     trustFlushSchedule = '1 * * * *',
     trustFlushSuspend = false,
     debug,
   } = inputs.api.spec;
-  const args = ['trust_flush', ...trustFlushArgs.split(/\s+/).filter(Boolean)];
+  const args = ['manage', 'trust_flush', ...trustFlushArgs.split(/\s+/).filter(Boolean)];
   const template = batchTemplate(
     inputs.subject,
-    managePod(inputs, files, { name: NAMES.cronJob, args, asleep: debug?.service }),
+    jobPod(inputs, software, { name: NAMES.cronJob, args, asleep: debug?.service }),
     'Never',
   );
   return {

@@ -7,6 +7,20 @@ export const KEYSTONE: Profile = {
   uid: 42425,
   probePath: '/v3',
   finalizers: finalizersOfKind(KeystoneApi),
+  upgrades: {
+    firstSkipLevel: 23,
+    before: [
+      { name: 'db-expand', condition: 'DBExpandReady', args: ['manage', 'db_sync', '--expand'] },
+      // Since Yoga, data moves as part of the expansion.
+      {
+        name: 'db-migrate',
+        condition: 'DBMigrateReady',
+        args: ['manage', 'db_sync', '--migrate'],
+        until: 21,
+      },
+    ],
+    after: [{ name: 'db-contract', condition: 'DBContractReady', args: ['manage', 'db_sync', '--contract'] }],
+  },
 };
 
 /** The names that do not follow the object's. They are why a namespace has one KeystoneAPI. */
@@ -15,6 +29,7 @@ export const NAMES = {
   keys: 'keystone',
   dbSync: 'keystone-db-sync',
   bootstrap: 'keystone-bootstrap',
+  credentialMigrate: 'keystone-credential-migrate',
   cronJob: 'keystone-cron',
   route: 'keystone-public',
   clouds: 'openstack-config',

@@ -2,24 +2,29 @@ import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keys
 import { Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { releaseDatabase, releaseTopologies, rivalry, servingAmong } from '@plinth/openstack';
-import { inOrder, update } from '@plinth/runtime';
+import { inOrder, update, type Write } from '@plinth/runtime';
 import { awaitHolders } from '../catalog/holders';
 import { releaseCaches } from './cache';
 import type { Inputs } from './gather';
 import type { ApiPlan } from './plan';
 
+/** Lets go of every other operator's object. */
+export const releaseNeighbours = (inputs: Inputs): Write[] => [
+  ...releaseDatabase(inputs.subject, inputs.database),
+  ...releaseCaches(inputs, 'all'),
+  ...releaseTopologies(inputs.subject, inputs.scheduling, 'all'),
+];
+
 /** Waits for the Services and Endpoints that hold it, and for nobody else. The keys and the schema stay. */
 export function planTeardown(inputs: Inputs): ApiPlan {
-  const { api, subject, catalog = [], keys } = inputs;
+  const { api, catalog = [], keys } = inputs;
   const { secret } = keys;
   const ours = [
     // The original made itself the owner, and the keys would be collected with it.
     ...(secret?.metadata.ownerReferences
       ? [update(Secret, { ...secret, metadata: { ...secret.metadata, ownerReferences: undefined } }, secret)]
       : []),
-    ...releaseDatabase(subject, inputs.database),
-    ...releaseCaches(inputs, 'all'),
-    ...releaseTopologies(subject, inputs.scheduling, 'all'),
+    ...releaseNeighbours(inputs),
   ];
   const steps = [
     awaitHolders(KeystoneApi, api, { kinds: [KeystoneService, KeystoneEndpoint], objects: catalog.flat() }),

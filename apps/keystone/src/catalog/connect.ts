@@ -88,7 +88,8 @@ function standing(api: KeystoneApi | undefined): Outcome {
   if (!api) return failed('Missing', 'KeystoneAPI not found');
   const cause = isTerminating(api)
     ? 'it is being deleted'
-    : (whyNotReady(api) ?? (api.status?.readyCount ? undefined : 'it has no replicas'));
+    : (whyNotReady(api) ??
+      (api.status?.readyCount || api.spec.externalKeystoneAPI ? undefined : 'it has no replicas'));
   return cause === undefined ? done : waiting('Requested', `${nameOf(api)}: ${cause}`);
 }
 

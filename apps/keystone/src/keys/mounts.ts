@@ -1,7 +1,8 @@
 import type { Pod } from '@plinth/api-kubernetes';
-import { joinMounts, mounted, type Mounts, SECRET_MODE, secretVolume } from '@plinth/openstack';
+import { joinMounts, mounted, type Mounts, SECRET_MODE } from '@plinth/openstack';
 import { NAMES } from '../api/profile';
-import { CREDENTIAL_KEYS, fernetKey } from './ring';
+import { CREDENTIAL_SLOTS } from './credentials';
+import { fernetKey } from './ring';
 
 export const FERNET_FOLDER = '/etc/keystone/fernet-keys';
 export const CREDENTIAL_FOLDER = '/etc/keystone/credential-keys';
@@ -9,30 +10,35 @@ export const CREDENTIAL_FOLDER = '/etc/keystone/credential-keys';
 /** Says which keys a mount holds, without being secret. Keystone ignores files whose names are not numbers. */
 export const REVISION = { key: 'Revision', file: `${FERNET_FOLDER}/revision`, path: '/.plinth/key-revision' };
 
+export const CREDENTIAL_REVISION = {
+  key: 'CredentialRevision',
+  file: `${CREDENTIAL_FOLDER}/revision`,
+  path: '/.plinth/credential-revision',
+};
+
 const VOLUME = 'fernet-keys';
 const SLOTS_AT_A_TIME = 16;
 
 /**
- * The keys are mounted live, with optional slots for more than there are, so a running pod follows a rotation or a
- * resize as one atomic change. Key 0 is required: if the Secret is lost, the kubelet leaves the last keys in place.
+ * Keys are mounted live, with optional slots for more than there are, so a running pod follows a change as one atomic
+ * step. The first is required: if the Secret is lost, the kubelet then leaves the last keys in place.
  */
-export function keyMounts(keyCount: number): Mounts {
-  const slots = Math.ceil(keyCount / SLOTS_AT_A_TIME) * SLOTS_AT_A_TIME;
-  const items = Array.from({ length: slots }, (_, index) => ({ key: fernetKey(index), path: String(index) }));
+function keyFolder(name: string, mountPath: string, slots: readonly string[], revision: string): Mounts {
+  const items = slots.map((key, index) => ({ key, path: String(index) }));
+  const optional = [...items.slice(1), { key: revision, path: 'revision' }];
   const sources = [
     { secret: { name: NAMES.keys, items: items.slice(0, 1) } },
-    {
-      secret: {
-        name: NAMES.keys,
-        optional: true,
-        items: [...items.slice(1), { key: REVISION.key, path: 'revision' }],
-      },
-    },
+    { secret: { name: NAMES.keys, optional: true, items: optional } },
   ];
-  const credentials = CREDENTIAL_KEYS.map((key, index) => ({ key, path: String(index) }));
+  return mounted({ name, projected: { defaultMode: SECRET_MODE, sources } }, { mountPath });
+}
+
+export function keyMounts(keyCount: number): Mounts {
+  const length = Math.ceil(keyCount / SLOTS_AT_A_TIME) * SLOTS_AT_A_TIME;
+  const slots = Array.from({ length }, (_, index) => fernetKey(index));
   return joinMounts(
-    mounted({ name: VOLUME, projected: { defaultMode: SECRET_MODE, sources } }, { mountPath: FERNET_FOLDER }),
-    mounted(secretVolume('credential-keys', NAMES.keys, credentials), { mountPath: CREDENTIAL_FOLDER }),
+    keyFolder(VOLUME, FERNET_FOLDER, slots, REVISION.key),
+    keyFolder('credential-keys', CREDENTIAL_FOLDER, CREDENTIAL_SLOTS, CREDENTIAL_REVISION.key),
   );
 }
 

@@ -11,6 +11,8 @@ import { done, listSome, ready, stalled, timestamp } from '@plinth/conditions';
 import { ownerLabelsOf, type Work } from '@plinth/openstack';
 import { createIfAbsent, update } from '@plinth/runtime';
 import { NAMES, subjectOf } from '../api/profile';
+import { askAgainAt, describeBehind } from './ask';
+import { CREDENTIAL_SLOTS, requestOn, ROTATE_CREDENTIALS } from './credentials';
 import type { KeyInputs } from './gather';
 import { hasSlotsFor, REVISION } from './mounts';
 import {
@@ -37,10 +39,6 @@ import {
 
 export const ALLOW_NEW_KEYS = 'plinth.internal/allow-new-keys';
 
-/** How soon the pods are asked again whether they have the keys. The kubelet says nothing when it updates a mount. */
-const ASK_AGAIN_MS = 2000;
-const ASK_UNREACHABLE_AGAIN_MS = 15_000;
-
 export interface Situation {
   readonly api: KeystoneApi;
   readonly keys: KeyInputs;
@@ -60,7 +58,7 @@ const ringData = (ring: Ring, now: Date) =>
     [REVISION.key]: now.toISOString(),
   });
 
-/** Makes the key Secret, adopts it, or rotates and resizes its token keys. Credential keys never change. */
+/** Makes the key Secret, adopts it, or rotates and resizes its token keys. */
 export function planKeys(situation: Situation): KeyWork {
   const { api, keys, now } = situation;
   const { secret } = keys;
@@ -68,7 +66,9 @@ export function planKeys(situation: Situation): KeyWork {
   const ring = ringIn(secret);
   const names = [
     ...Array.from({ length: Math.max(ring.length, 2) }, (_, index) => fernetKey(index)),
-    ...CREDENTIAL_KEYS,
+    ...CREDENTIAL_SLOTS.filter(
+      (name) => CREDENTIAL_KEYS.includes(name) || secretValue(secret, name) !== undefined,
+    ),
   ];
   const stray = Object.keys(secret.data ?? {}).some(
     (name) => /^FernetKeys\d+$/.test(name) && !names.includes(name),
@@ -131,7 +131,12 @@ function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
     namespace: api.metadata.namespace,
     name: NAMES.keys,
     labels: ownerLabelsOf(subjectOf(api)),
-    annotations: { [ROTATED_AT]: timestamp(now), [KEYS_IN_USE]: keysInUse(api, undefined, now).annotation },
+    annotations: {
+      [ROTATED_AT]: timestamp(now),
+      [KEYS_IN_USE]: keysInUse(api, undefined, now).annotation,
+      // New keys answer a request for new keys.
+      ...(requestOn(api) && { [ROTATE_CREDENTIALS]: requestOn(api) }),
+    },
   };
   const data = {
     ...ringData(Array.from({ length: keyCountOf(api) }, newKey), now),
@@ -147,14 +152,8 @@ function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
 function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring: Ring): KeyWork {
   const waitingFor = (what: readonly string[]) =>
     ready('Ready', `the next change of keys waits for ${listSome(what, 3)}`);
-  if (keys.behind.length > 0) {
-    const causes = keys.behind.map(
-      ({ pod, problem }) =>
-        `pod ${pod} ${problem ? `to say which keys it has (${problem})` : 'to load the current ones'}`,
-    );
-    const delayMs = keys.behind.some(({ problem }) => problem) ? ASK_UNREACHABLE_AGAIN_MS : ASK_AGAIN_MS;
-    return { outcome: waitingFor(causes), wakeAt: new Date(now.getTime() + delayMs) };
-  }
+  if (keys.behind.length > 0)
+    return { outcome: waitingFor(keys.behind.map(describeBehind)), wakeAt: askAgainAt(keys.behind, now) };
   const count = ringSizeOf(api, secret, now);
   const cramped =
     count === ring.length ? [] : apiPods.filter((pod) => !hasSlotsFor(pod, Math.max(count, ring.length)));
@@ -180,6 +179,6 @@ function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring
 function weakKeysNotice(secret: Secret, names: readonly string[]): Work['notice'] {
   const weak = names.filter((name) => isWeak(secretValue(secret, name) ?? ''));
   if (weak.length === 0) return undefined;
-  const message = `${listSome(weak, 8)} of Secret ${NAMES.keys} can be guessed. Rotation replaces token keys in time, but never credential keys`;
+  const message = `${listSome(weak, 8)} of Secret ${NAMES.keys} can be guessed. Rotation replaces token keys in time; for credential keys, ask for two rotations with the annotation ${ROTATE_CREDENTIALS}`;
   return { type: 'Warning', reason: 'WeakKeys', message };
 }

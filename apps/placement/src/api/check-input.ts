@@ -1,6 +1,6 @@
 import { isNamespaceName } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
-import { invalidSpec, NOT_IN_OSLO_VALUE, sharedSpecProblems } from '@plinth/openstack';
+import { invalidSpec, NOT_IN_OSLO_VALUE, releaseJobNames, sharedSpecProblems } from '@plinth/openstack';
 import type { Inputs } from './gather';
 import { userOf } from './profile';
 
@@ -17,9 +17,10 @@ export function specProblems({ api, subject, names }: Inputs): Outcome[] {
     ...Object.entries(override?.probes ?? {})
       .filter(([, probe]) => probe.type === 'Exec' && !probe.command?.length)
       .map(([name]) => `spec.override.probes.${name} has the type Exec, and needs a command`),
-    ...(isNamespaceName(names.dbSync)
-      ? []
-      : [`metadata.name cannot start the name of the Job ${names.dbSync}; use a shorter one, without dots`]),
+    ...[names.dbSync, ...releaseJobNames(subject, names.deployment)]
+      .filter((job) => !isNamespaceName(job))
+      .slice(0, 1)
+      .map((job) => `metadata.name cannot start the name of the Job ${job}; use a shorter one, without dots`),
     ...(NOT_IN_OSLO_VALUE.test(userOf(api).name)
       ? ['spec.serviceUser has a line break or \\$, which oslo.config cannot carry']
       : []),

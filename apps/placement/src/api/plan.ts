@@ -8,9 +8,10 @@ import {
   launch,
   planConfig,
   planDatabase,
-  planJob,
   planRbac,
+  planRelease,
   planRollout,
+  planSchemaSync,
   planServices,
   podSpec,
   releaseDatabase,
@@ -25,6 +26,7 @@ import { specProblems } from './check-input';
 import { DATABASE_SECTION, renderConfig, renderScripts } from './config';
 import type { Inputs } from './gather';
 import { checkKeystone, loginOf } from './identity';
+import { SYNC_SCHEMA } from './profile';
 import { planRegistration, releaseRegistration } from './register';
 
 export interface ApiPlan extends Plan {
@@ -34,7 +36,7 @@ export interface ApiPlan extends Plan {
 
 /** A step's id is the type of its condition. */
 export function plan(inputs: Inputs): ApiPlan {
-  const { api, subject, names, image, pods } = inputs;
+  const { api, subject, names } = inputs;
   const refusal = rivalry(api, inputs.serving) ?? summarize(specProblems(inputs));
   if (refusal.kind !== 'ready') return { steps: [{ id: 'InputReady', outcome: refusal }] };
 
@@ -45,25 +47,19 @@ export function plan(inputs: Inputs): ApiPlan {
   const inputHash = digest([files, scripts, tlsContent(inputs.tls)]);
   const mounts = commonMounts(subject, files);
 
-  const migration = {
-    name: names.dbSync,
-    image,
-    command: launch(subject, 'manage', 'db', 'sync'),
-    env: givingUpOn(DATABASE_SECTION),
-  };
-  const dbSync = planJob(
-    subject,
-    {
-      name: names.dbSync,
-      key: 'dbsync',
-      pod: podSpec(subject, migration, mounts),
-      inputs: connection,
-      config: inputHash,
-    },
-    { job: inputs.dbSync, pods, secrets },
-  );
+  const podFor = (name: string, image: string, args: readonly string[]) =>
+    podSpec(
+      subject,
+      { name, image, command: launch(subject, ...args), env: givingUpOn(DATABASE_SECTION) },
+      mounts,
+    );
+  const jobs = { podFor, config: inputHash, secrets };
+  const release = planRelease(inputs, jobs);
+  const pod = podFor(names.dbSync, release.image, SYNC_SCHEMA);
+  const schema = planSchemaSync(inputs, jobs, release, { pod, connection });
   const rollout = planRollout(inputs, {
     container: `${api.metadata.name}-api`,
+    image: release.image,
     mounts: [mounts],
     inputHash,
     secrets,
@@ -84,15 +80,17 @@ export function plan(inputs: Inputs): ApiPlan {
       ...planServices(subject, inputs.exposures, inputs.services, selectorOf(subject, inputs.deployment)),
     },
     // Before the Deployment, so that new pods never meet an old schema.
-    { id: 'DBSyncReady', ...dbSync },
+    ...schema.sequence,
     { id: 'NetworkAttachmentsReady', outcome: checkAttachments(inputs.scheduling) },
     ...rollout.sequence,
   ];
   return {
-    steps: [...inOrder(sequence), ...rollout.afterwards, ...planRegistration(inputs)],
+    steps: [...inOrder(sequence), ...rollout.afterwards, ...release.afterwards, ...planRegistration(inputs)],
+    irreversible: release.irreversible,
     facts: {
       inputHash,
-      jobs: [{ key: 'dbsync', hash: dbSync.hash, step: 'DBSyncReady' }],
+      jobs: [schema.job],
+      release: release.status,
       databaseHostname: connection.host,
       attachments: rollout.attachments,
     },

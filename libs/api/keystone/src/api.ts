@@ -24,7 +24,6 @@ import {
 
 export const GROUP = 'keystone.openstack.org';
 
-const NOT_YET = 'Accepted, and reported as unsupported when set.';
 const sleeps = (container: string) =>
   flag(`${container} only sleeps, so that it can be entered.`, { default: false });
 
@@ -77,7 +76,9 @@ const options = optionalFields({
         default: 3,
         minimum: 1,
       }),
-      customConfigSecret: text(NOT_YET),
+      customConfigSecret: text(
+        'A Secret of Go templates, each of which gives directives for both virtual hosts.',
+      ),
     },
     { default: {} },
   ),
@@ -89,10 +90,15 @@ const options = optionalFields({
     service: sleeps('Each API pod, and the CronJob,'),
   }),
   externalEndpoints: list('Older manifests: endpoints to expose through MetalLB.', metalLbEndpoint),
-  externalKeystoneAPI: flag(NOT_YET, { default: false }),
-  federatedRealmConfig: text(NOT_YET),
-  rabbitMqClusterName: text(NOT_YET),
-  notificationsBus: object(NOT_YET, {
+  externalKeystoneAPI: flag(
+    'Run no Keystone, and use the one at the two `endpointURL`s of `override.service`.',
+    { default: false },
+  ),
+  federatedRealmConfig: text(
+    'A Secret whose `federation-config.json` maps file names to the JSON to put in `/var/lib/httpd/metadata`.',
+  ),
+  rabbitMqClusterName: text('The earlier spelling of `notificationsBus.cluster`.'),
+  notificationsBus: object('Where Keystone announces changes. Absent means nowhere.', {
     cluster: text('The RabbitMQ cluster.', { minLength: 1 }),
     user: optional(text('The user on it.')),
     vhost: optional(text('The virtual host on it.')),
@@ -109,12 +115,22 @@ export const KeystoneApi = defineResource({
   spec: object(
     '',
     { secret: text("The Secret with the administrator's password."), ...options },
-    { rules: [databaseRule] },
+    {
+      rules: [
+        {
+          ...databaseRule,
+          rule: `(has(self.externalKeystoneAPI) && self.externalKeystoneAPI) || ${databaseRule.rule}`,
+        },
+      ],
+    },
   ),
   status: optionals('', {
     apiEndpoints: textMap('The `public` and `internal` URLs.'),
     region: text('The region that has been bootstrapped.'),
-    transportURLSecret: text('Not used.'),
+    transportURLSecret: text('The Secret with the login for notifications.'),
+    credentialRotation: text(
+      'The last value of the annotation `plinth.internal/rotate-credential-keys` whose rotation is complete.',
+    ),
     ...serviceStatusFields,
   }),
   columns: [column('NetworkAttachments', '.spec.networkAttachments'), ...readyColumns],

@@ -159,6 +159,11 @@ export const serviceStatusFields = {
   selector: text('The label selector of the API pods.'),
   databaseHostname: text('The host of the database.'),
   hash: textMap("Digests of the pods' inputs, and of each Job that has succeeded."),
+  release: optionals('The versions of the service.', {
+    current: text('The version that the schema was completed for.'),
+    requested: text("The version in the spec's image, once it is known."),
+    step: text('The step that an upgrade has reached, while there is one.'),
+  }),
   networkAttachments: map("The pods' addresses on each attachment.", textList('')),
   lastAppliedTopology: topologyRef('The Topology in effect.'),
   ...reported,

@@ -1,3 +1,3 @@
 export * from './exposure';
 export * from './fields';
-export { MariaDbAccount, MariaDbDatabase, Memcached, Topology } from './neighbours';
+export { MariaDbAccount, MariaDbDatabase, Memcached, Topology, TransportUrl } from './neighbours';

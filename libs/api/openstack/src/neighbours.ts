@@ -49,3 +49,13 @@ export interface Topology extends KubeObject {
   spec?: { affinity?: Affinity; topologySpreadConstraints?: TopologySpreadConstraint[] };
 }
 export const Topology = neighbour<Topology>('topology.openstack.org', 'Topology', 'topologies');
+
+export interface TransportUrl extends KubeObject {
+  spec: { rabbitmqClusterName: string; username?: string; vhost?: string };
+  status?: { secretName?: string; conditions?: SeverityCondition[] };
+}
+export const TransportUrl = neighbour<TransportUrl>(
+  'rabbitmq.openstack.org',
+  'TransportURL',
+  'transporturls',
+);

@@ -2,6 +2,9 @@ import type { Endpoint } from '@plinth/api-openstack';
 import type { Profile } from '../service';
 import { PATHS } from '../workload/pod';
 
+/** Each virtual host includes the files of the service's folder whose names start so. */
+export const CUSTOM_HTTPD_PREFIX = 'httpd_custom_';
+
 export interface HttpdSettings {
   /** The host name of each endpoint's Service. The first is the default. */
   readonly hosts: readonly (readonly [Endpoint, string])[];
@@ -36,6 +39,7 @@ export function toHttpdConfig(
       // Naming both groups loads the service as Apache starts, and not on the first request.
       `WSGIScriptAlias / ${PATHS.scripts}/${name}.wsgi process-group=${endpoint} application-group=%{GLOBAL}`,
       'WSGIPassAuthorization On',
+      `IncludeOptional /etc/${name}/${CUSTOM_HTTPD_PREFIX}*`,
       'IncludeOptional /etc/httpd/conf_custom/*.conf',
     ].map((line) => `  ${line}`),
     '</VirtualHost>',

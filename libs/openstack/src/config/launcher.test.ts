@@ -1,4 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { LAUNCHER } from './launcher';
 
 test('on an image without the service, the launcher says what is missing', () => {
@@ -8,4 +11,18 @@ test('on an image without the service, the launcher says what is missing', () =>
     status: 1,
     stderr: 'This image cannot run absent: it has no absent-manage on its PATH\n',
   });
+});
+
+test.each([
+  [0, 0],
+  [1, 0],
+  [2, 2],
+  [255, 2],
+])("an upgrade check's exit code %d becomes %d, as 1 is only a warning", (code, status) => {
+  const folder = mkdtempSync(join(tmpdir(), 'plinth-launcher-'));
+  for (const command of ['manage', 'status'])
+    writeFileSync(join(folder, `some-${command}`), `#!/bin/sh\nexit ${code}\n`, { mode: 0o755 });
+  const run = spawnSync('/bin/sh', ['-c', LAUNCHER, 'launch.sh', 'some', 'check'], { env: { PATH: folder } });
+  rmSync(folder, { recursive: true });
+  expect(run.status).toBe(status);
 });

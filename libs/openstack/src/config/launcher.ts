@@ -1,6 +1,6 @@
 /**
- * Runs a service on any image that has it and Apache with mod_wsgi: `launch.sh <service> serve`, or
- * `launch.sh <service> manage <arguments>`. It needs no more than a POSIX shell, and writes only to /tmp.
+ * Runs a service on any image that has it and Apache with mod_wsgi: `launch.sh <service> <action>`, where the
+ * action is `serve`, `release`, `check` or `manage <arguments>`. It needs no more than a POSIX shell.
  */
 export const LAUNCHER = String.raw`#!/bin/sh
 set -eu
@@ -14,7 +14,12 @@ fail() {
 
 PATH=$PATH:/var/lib/openstack/bin:/var/lib/kolla/venv/bin:/usr/sbin
 manage=$(command -v "$service-manage") || fail "it has no $service-manage on its PATH"
-[ "$action" = serve ] || exec "$manage" "$@"
+case $action in
+  manage) exec "$manage" "$@" ;;
+  release) exec "$manage" --version >/dev/termination-log ;;
+  # Exit code 1 is a warning, which does not stop an upgrade.
+  check) "$service-status" upgrade check || [ $? = 1 ] || exit 2 && exit ;;
+esac
 
 httpd=$(command -v apache2 || command -v httpd) || fail 'it has no Apache, as apache2 or httpd'
 for modules in /usr/lib/apache2/modules /usr/lib64/httpd/modules /usr/lib/httpd/modules ''; do
@@ -22,17 +27,27 @@ for modules in /usr/lib/apache2/modules /usr/lib64/httpd/modules /usr/lib/httpd/
 done
 [ -n "$modules" ] || fail "Apache's modules are in none of the usual folders"
 
-load() {
+offer() {
   "$httpd" -l | grep -q "mod_$1.c" && return
   for file in "$modules/mod_$1.so" "$modules/mod_$1"_python3.so; do
     [ ! -f "$file" ] || { printf 'LoadModule %s_module %s\n' "$1" "$file" && return; }
   done
-  fail "Apache has no mod_$1"
+  return 1
 }
+
+load() { offer "$1" || fail "Apache has no mod_$1"; }
 
 {
   for module in mpm_event unixd log_config authz_core alias wsgi; do load "$module"; done
   if grep -q SSLEngine "/etc/$service/httpd.conf"; then load ssl; fi
+  # The user's own directives may need more, which is loaded where the image has it.
+  for file in "/etc/$service"/httpd_custom_* /etc/httpd/conf_custom/*.conf; do
+    [ -f "$file" ] || continue
+    for module in authn_core authz_host authz_user env headers remoteip reqtimeout rewrite setenvif auth_openidc auth_mellon; do
+      offer "$module" || true
+    done
+    break
+  done
   # A service in a virtual environment has its command in that environment's bin.
   environment=$(dirname "$(dirname "$(readlink -f "$manage")")")
   [ ! -f "$environment/pyvenv.cfg" ] || echo "WSGIPythonHome $environment"

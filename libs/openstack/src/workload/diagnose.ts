@@ -3,10 +3,18 @@ import { type ContainerStatus, isTerminating, type Pod } from '@plinth/api-kuber
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 
+/** `<service>-status upgrade check` reports in a table, with a cell for each check. */
+function failedCheckIn(log: string): string | undefined {
+  const cells = log.split(/^\+-+\+$/m).map((cell) => cell.replace(/^\||\|$/gm, '').replace(/\s+/g, ' '));
+  return cells.find((cell) => /^ Check: .* Result: Failure /.test(cell))?.trim();
+}
+
 /** The line of a log that best says why its program ended, without the time and process id that would make it differ each run. */
 export function causeInLog(log: string): string {
   // What Python reports as it shuts down comes after the cause, and has nothing to do with it.
   const [beforeExit = ''] = stripVTControlCharacters(log).split(/^Exception ignored /m);
+  const failedCheck = failedCheckIn(beforeExit);
+  if (failedCheck) return failedCheck.slice(0, 500);
   const lines = beforeExit
     .split('\n')
     .map((line) => line.replace(/^(\[[^\]]*\] )*(\d{4}-\S+ \S+ \d+ \w+ \S+( |$))?/, '').trim())
@@ -29,6 +37,9 @@ function containerProblem({ image, ready, state, lastState }: ContainerStatus): 
   return `it exits with code ${ended.exitCode}${cause && `: ${cause}`}`;
 }
 
+export const redacted = (text: string, secrets: readonly string[]): string =>
+  secrets.filter(Boolean).reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+
 /** Why one of the pods is not running, if that is known. `secrets` are kept out of the answer, which may quote a log. */
 export function diagnose(pods: readonly Pod[], secrets: readonly string[]): string | undefined {
   for (const { status } of pods.filter((pod) => !isTerminating(pod))) {
@@ -38,11 +49,12 @@ export function diagnose(pods: readonly Pod[], secrets: readonly string[]): stri
     const problem = unscheduled
       ? `no node can take its pod: ${unscheduled.message ?? ''}`
       : status?.containerStatuses?.map(containerProblem).find(Boolean);
-    if (problem)
-      return secrets.filter(Boolean).reduce((text, secret) => text.replaceAll(secret, '[redacted]'), problem);
+    if (problem) return redacted(problem, secrets);
   }
   return undefined;
 }
 
 export const isRunning = ({ status }: Pod): boolean =>
   status?.containerStatuses?.some(({ state }) => state?.running) ?? false;
+
+export const hasEnded = ({ status }: Pod): boolean => ['Succeeded', 'Failed'].includes(status?.phase ?? '');

@@ -11,8 +11,8 @@ import {
   type PodTemplateSpec,
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, isTrue, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { createIfAbsent, remove, update } from '@plinth/runtime';
-import { labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
+import { createIfAbsent, remove, update, type Write } from '@plinth/runtime';
+import { isOurs, labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
 import { diagnose, isRunning } from './diagnose';
 
 const TTL_SECONDS = 600;
@@ -21,11 +21,13 @@ const CAUSE = 'plinth.internal/cause';
 
 export interface JobRun {
   readonly name: string;
-  /** Its key in `status.hash`. */
-  readonly key: string;
+  /** Its key in `status.hash`. Without one, the caller keeps its own record of a success. */
+  readonly key?: string;
   readonly pod: PodSpec;
   /** What else must make it run again when it changes, such as a password that the pod reads from a Secret. */
   readonly inputs: unknown;
+  /** Stands for the image, so that another image of one release reruns nothing. */
+  readonly release?: number;
   /** A digest of the configuration. A change gives a Job that has not succeeded a new start, and reruns no other. */
   readonly config: string;
 }
@@ -45,9 +47,21 @@ export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: str
 
 /** Runs a Job once for each hash of its pod and inputs. The report must store `recordedHash`. */
 export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
-  const hash = digest([run.pod, run.inputs]);
-  return { ...workFor(subject, run, inputs, hash), hash };
+  const { pod, release } = run;
+  const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
+  const hash = digest([{ ...pod, containers }, run.inputs]);
+  const config = digest([run.config, pod.containers.map(({ image }) => image)]);
+  return { ...workFor(subject, { ...run, config }, inputs, hash), hash };
 }
+
+export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
+  pods.filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
+
+/** Deletes a Job that is no longer wanted and would go on trying. One that is running is left to finish. */
+export const callOff = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
+  isOurs(subject, job) && !isTrue(job.status?.conditions, 'Complete') && !podsOf(job, pods).some(isRunning)
+    ? [remove(Job, job)]
+    : [];
 
 function workFor(
   subject: Subject,
@@ -56,7 +70,7 @@ function workFor(
   hash: string,
 ): Work {
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
-  const recorded = own(subject.owner.status?.hash, key);
+  const recorded = key && own(subject.owner.status?.hash, key);
   const isRecorded = recorded === hash;
   const running = waiting('Requested', '');
   if (!job) {
@@ -73,7 +87,7 @@ function workFor(
   const obstacle = obstacleIn(subject, job);
   if (obstacle) return { outcome: obstacle };
 
-  const ownPods = pods.filter((candidate) => controllerOf(candidate)?.uid === job.metadata.uid);
+  const ownPods = podsOf(job, pods);
   const conditions = job.status?.conditions;
   const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
   if (annotationOf(job, 'hash') !== hash || mayBeCured) {

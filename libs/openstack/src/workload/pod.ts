@@ -19,6 +19,8 @@ export const PATHS = {
   certificate: (endpoint: Endpoint) => `/var/lib/config-data/tls/${endpoint}`,
 };
 
+export const CONFIG_VOLUME = 'config-data';
+
 /** Readable by the pod's group, and by nobody else. */
 export const SECRET_MODE = 0o440;
 
@@ -55,7 +57,7 @@ export function commonMounts(subject: Subject, files: Files): Mounts {
     .map((key) => ({ key, path: key === 'custom.conf' ? `${name}.conf.d/${key}` : key }));
   return joinMounts(
     mounted(
-      secretVolume('config-data', configSecretName(subject), items),
+      secretVolume(CONFIG_VOLUME, configSecretName(subject), items),
       { mountPath: `/etc/${name}` },
       { mountPath: PATHS.databaseOptions, subPath: 'my.cnf' },
     ),

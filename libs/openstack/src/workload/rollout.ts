@@ -17,6 +17,7 @@ import {
 
 export interface ApiServer {
   readonly container: string;
+  readonly image: string;
   readonly mounts: readonly [Mounts, ...Mounts[]];
   /** A digest of what the pods read at their start. They roll when it changes. */
   readonly inputHash: string;
@@ -29,14 +30,14 @@ export interface ApiServer {
   readonly releases?: readonly Write[];
 }
 
-function apiPod({ subject, image, scheduling, deployment }: ServiceInputs, server: ApiServer) {
+function apiPod({ subject, scheduling, deployment }: ServiceInputs, server: ApiServer) {
   const {
     asleep = false,
     mounts: [common, ...extra],
   } = server;
   const container: Container = {
     name: server.container,
-    image,
+    image: server.image,
     command: asleep ? SLEEP : launch(subject, 'serve'),
     env: environment({ CONFIG_HASH: server.inputHash }),
     ...serving(subject, asleep, server.probes),

@@ -23,6 +23,10 @@ export const stringMap = (record: Readonly<Record<string, string>> | undefined):
   nil: record === undefined,
 });
 
+/** A `map[string]interface {}`. */
+export const anyMap = (record: Readonly<Record<string, Value>>): Dict =>
+  dict(Object.entries(record).map(([key, value]) => [bytesOf(key), value]));
+
 export const struct = (type: string, fields: readonly Field[]): Struct => ({ kind: 'struct', type, fields });
 
 export const pointer = (of: string, target: Struct | undefined): Pointer => ({ kind: 'ptr', of, target });

@@ -2,6 +2,7 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import {
   complete,
+  ConfigMap,
   controllerReference,
   DaemonSet,
   Deployment,
@@ -17,8 +18,15 @@ import {
 } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { NodePolicy } from '@plinth/api-node-network';
-import { Certificate, HttpRoute, MariaDbAccount, MariaDbDatabase, Route } from '@plinth/api-openstack';
-import { publicRoots } from '@plinth/openstack';
+import {
+  Certificate,
+  HttpRoute,
+  MariaDbAccount,
+  MariaDbDatabase,
+  Route,
+  TransportUrl,
+} from '@plinth/api-openstack';
+import { publicRoots, recordIn } from '@plinth/openstack';
 import type { PretendServer } from './server';
 import type { World } from './world';
 
@@ -102,11 +110,32 @@ async function issue(certificate: Certificate, { world, server }: Stage): Promis
   server.report(certificate, truths(certificate, 'Ready'));
 }
 
+/** The Job that looks up an image's release is answered with the one that is recorded. */
+async function answerRelease(job: Job, { world, server }: Stage): Promise<boolean> {
+  const { metadata, spec } = job.spec?.template ?? {};
+  if (spec?.containers[0]?.command?.at(-1) !== 'release') return false;
+  const { namespace, name } = job.metadata;
+  const record = await world.get(ConfigMap, {
+    namespace,
+    name: `${metadata?.labels?.service ?? ''}-release`,
+  });
+  const message = recordIn(record).current?.version ?? '0.0.0-assumed';
+  const owned = { namespace, name, labels: metadata?.labels, ownerReferences: [controllerReference(job)] };
+  const pod = complete(Pod, { metadata: owned, spec });
+  server.store(pod);
+  server.report(pod, {
+    phase: 'Succeeded',
+    containerStatuses: [{ state: { terminated: { exitCode: 0, message } } }],
+  });
+  return true;
+}
+
 const CATALOG = 'Keystone takes each change to its catalog';
 const DATABASE = 'mariadb-operator makes each schema and user';
 
 export const ASSUMPTIONS: readonly Assumption[] = [
   reports(Job, 'each Job succeeds', (job) => truths(job, 'Complete')),
+  assume(Job, 'no new image is of another release', answerRelease),
   reports(Deployment, 'each Deployment rolls out', (deployment) => {
     const { replicas } = deployment.spec ?? {};
     return { ...truths(deployment), replicas, updatedReplicas: replicas, readyReplicas: replicas };
@@ -144,6 +173,13 @@ export const ASSUMPTIONS: readonly Assumption[] = [
     completed: true,
   })),
   reports(MariaDbAccount, DATABASE, (account) => truths(account, 'MariaDBAccountReady')),
+  assume(TransportUrl, 'infra-operator gives each TransportURL a login', (transport, { server }) => {
+    const { namespace, name } = transport.metadata;
+    const data = secretData({ transport_url: 'rabbit://assumed.invalid' });
+    const secretName = transport.status?.secretName ?? `rabbitmq-transport-url-${name}`;
+    server.store(complete(Secret, { metadata: { namespace, name: secretName }, data }));
+    server.report(transport, { secretName });
+  }),
   assume(Certificate, 'cert-manager issues each Certificate', issue),
   assume(Route, 'the router admits each Route, and gives it a host if it has none', (route, { server }) =>
     server.store(

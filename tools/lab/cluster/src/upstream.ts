@@ -10,6 +10,9 @@ export function upstreamFolder(): string | undefined {
   return folder ? resolve(folder) : undefined;
 }
 
+/** The folder need not have their CRDs. */
+const OPTIONAL_GROUPS = ['rabbitmq.openstack.org'];
+
 /** The file of a kind's real CRD, in its latest generation. Undefined without PLINTH_UPSTREAM. */
 export function upstreamCrd({ group, plural }: KindNames): string | undefined {
   const folder = upstreamFolder();
@@ -18,6 +21,7 @@ export function upstreamCrd({ group, plural }: KindNames): string | undefined {
   const file = readdirSync(folder, { recursive: true, encoding: 'utf8' }).find(
     (path) => basename(path) === name && !path.includes('baseline'),
   );
+  if (!file && OPTIONAL_GROUPS.includes(group)) return undefined;
   if (!file) throw new Error(`PLINTH_UPSTREAM (${folder}) has no ${name}`);
   return join(folder, file);
 }

@@ -19,6 +19,7 @@ const REAP = '"$@"; exit $?';
 export interface EnterOptions {
   /** Install system packages without asking. */
   readonly yes: boolean;
+  readonly withReleases?: boolean;
   readonly say: (message: string) => void;
   readonly signal: AbortSignal;
 }
@@ -34,7 +35,7 @@ async function ask(question: string): Promise<string> {
  */
 export async function runInNamespaces(
   command: readonly string[],
-  { yes, say, signal }: EnterOptions,
+  { yes, withReleases, say, signal }: EnterOptions,
 ): Promise<number> {
   const host = thisHost();
   const reason = obstacle(host);
@@ -45,7 +46,7 @@ export async function runInNamespaces(
       given: yes || Boolean(process.env.CI),
       ask: process.stdin.isTTY ? ask : undefined,
     });
-  await install({ host, packages, say, signal });
+  await install({ host, packages, withReleases, say, signal });
 
   const groups = await makeGroups(hostHierarchies());
   const state = scratchFolder(join(tmpdir(), 'plinth-node-'));

@@ -1,4 +1,4 @@
 export { buildAppImages } from './app-images';
 export { runInNamespaces } from './enter';
-export { HOST_PID, OPENSTACK_IMAGE, promtool } from './layout';
-export { ctr, isInsideLab, startFullLab } from './node';
+export { HOST_PID, OPENSTACK_IMAGE, promtool, RELEASES } from './layout';
+export { ctr, importReleases, isInsideLab, startFullLab } from './node';

@@ -1,22 +1,12 @@
-import { createHash } from 'node:crypto';
-import {
-  cpSync,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { condaCreate, condaTool, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
 import { installCloudInit } from '@plinth/lab-machines';
 import { create } from 'tar';
+import { writeImages } from './image';
 import { NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';
 import type { Host } from './preflight';
+import { buildReleaseImages, type Run } from './release-images';
 
 const RUNTIME_PACKAGES = ['containerd', 'runc', 'containernetworking-plugins'];
 
@@ -28,18 +18,18 @@ const IMAGE_PACKAGES = [
 
 const HOST_SOURCES = '/etc/apt/sources.list.d/debian.sources';
 
-type Run = (program: string, ...args: string[]) => Promise<void>;
-
 export interface InstallOptions {
   readonly host: Host;
   /** System packages, for which consent has been given. */
   readonly packages: readonly string[];
+  /** Also the images of two consecutive releases. */
+  readonly withReleases?: boolean;
   readonly say: (message: string) => void;
   readonly signal: AbortSignal;
 }
 
 /** Fills the cache with whatever it lacks. Each part is made aside and then renamed, so it is whole or absent. */
-export async function install({ host, packages, say, signal }: InstallOptions): Promise<void> {
+export async function install({ host, packages, withReleases, say, signal }: InstallOptions): Promise<void> {
   const cache = nodeCache();
   const env = { ...process.env, PATH: host.path.join(':'), DEBIAN_FRONTEND: 'noninteractive' };
   const [conda = 'micromamba'] = findCondas(host.path);
@@ -107,7 +97,7 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
     mkdirSync(join(root, 'pause'));
     symlinkSync(busybox, join(root, 'pause/sleep'));
     await create({ file: join(folder, 'layer.tar'), cwd: root }, ['.']);
-    await wrapLayer(folder, PAUSE_IMAGE, ['/pause/sleep', '2147483647'], output);
+    await writeImages(folder, [{ name: PAUSE_IMAGE, command: ['/pause/sleep', '2147483647'] }], output);
   });
   await ensure(
     cache.archiveOf(NODE_IMAGE),
@@ -120,7 +110,7 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
       for (const path of ['bin/node', ...libraries.map((name) => `lib/${name}`)])
         cpSync(join(prefix, path), join(root, 'usr/local', path), { verbatimSymlinks: true });
       await create({ file: join(folder, 'layer.tar'), cwd: root }, ['.']);
-      await wrapLayer(folder, NODE_IMAGE, ['node'], output);
+      await writeImages(folder, [{ name: NODE_IMAGE, command: ['node'] }], output);
     },
   );
   await ensure(
@@ -136,30 +126,9 @@ export async function install({ host, packages, say, signal }: InstallOptions): 
         'layer.tar',
         ...(isBookworm ? [HOST_SOURCES] : []),
       );
-      await wrapLayer(folder, OPENSTACK_IMAGE, ['/bin/bash'], output);
+      await writeImages(folder, [{ name: OPENSTACK_IMAGE, command: ['/bin/bash'] }], output);
     },
   );
-}
-
-/** Makes an image archive, as `ctr images import` reads it, of the folder's `layer.tar`. */
-async function wrapLayer(
-  folder: string,
-  image: string,
-  command: readonly string[],
-  output: string,
-): Promise<void> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(join(folder, 'layer.tar')), hash);
-  const config = {
-    architecture: process.arch === 'x64' ? 'amd64' : process.arch,
-    os: 'linux',
-    config: { Cmd: command, Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'] },
-    rootfs: { type: 'layers', diff_ids: [`sha256:${hash.digest('hex')}`] },
-  };
-  writeFileSync(join(folder, 'config.json'), JSON.stringify(config));
-  writeFileSync(
-    join(folder, 'manifest.json'),
-    JSON.stringify([{ Config: 'config.json', RepoTags: [image], Layers: ['layer.tar'] }]),
-  );
-  await create({ file: output, cwd: folder }, ['layer.tar', 'config.json', 'manifest.json']);
+  if (withReleases)
+    await ensure(cache.releases, 'Building the images of two OpenStack releases', buildReleaseImages);
 }

@@ -7,6 +7,11 @@ export const POD_CIDR = '10.244.0.0/24';
 
 /** Debian's Keystone, Placement, MariaDB, memcached, Apache and `openstack` client. */
 export const OPENSTACK_IMAGE = 'lab.local/openstack:1';
+/** Two consecutive releases, between which both services have migrations. */
+export const RELEASES = [
+  { image: 'lab.local/openstack:2023.1', keystone: '23.0.2', placement: '9.0.0' },
+  { image: 'lab.local/openstack:2023.2', keystone: '24.1.0', placement: '10.0.1' },
+] as const;
 /** Node's current LTS and a C library, as the base of the apps' images. */
 export const NODE_IMAGE = 'lab.local/node:24';
 export const PAUSE_IMAGE = 'lab.local/pause:1';
@@ -27,6 +32,7 @@ export function nodeCache() {
     runtime: join(root, 'runtime'),
     prometheus: join(root, 'prometheus'),
     containerd: join(root, 'containerd'),
+    releases: join(root, `releases-${RELEASES.map(({ keystone }) => keystone).join('-')}.tar`),
     archiveOf: (image: string) => join(root, `${image.replace(/\W/g, '-')}.tar`),
   };
 }

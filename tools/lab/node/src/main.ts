@@ -10,8 +10,9 @@ async function main(args: readonly string[]): Promise<number> {
   if (state === undefined) {
     const quit = new AbortController();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quit.abort());
-    const command = args.filter((arg) => arg !== '--yes');
-    return runInNamespaces(command, { yes: args.includes('--yes'), say: console.error, signal: quit.signal });
+    const command = args.filter((arg) => !['--yes', '--no-releases'].includes(arg));
+    const [yes, withReleases] = [args.includes('--yes'), !args.includes('--no-releases')];
+    return runInNamespaces(command, { yes, withReleases, say: console.error, signal: quit.signal });
   }
   isolate(state);
   const { status, error } = spawnSync(args[0] ?? '', args.slice(1), { stdio: 'inherit' });

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab, type LabOptions, Supervised, until } from '@plinth/lab';
-import { INSIDE, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, POD_CIDR } from './layout';
+import { INSIDE, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, POD_CIDR, RELEASES } from './layout';
 
 export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
 
@@ -11,6 +11,13 @@ export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
 export const ctr = async (...args: string[]): Promise<string> =>
   (await promisify(execFile)(join(nodeCache().runtime, 'usr/bin/ctr'), ['--namespace=k8s.io', ...args]))
     .stdout;
+
+/** Gives the node the images of `RELEASES`, which are built only for the runs that ask for them. */
+export async function importReleases(): Promise<void> {
+  const imported = await ctr('images', 'list', '--quiet');
+  if (!RELEASES.every(({ image }) => imported.includes(image)))
+    await ctr('images', 'import', nodeCache().releases);
+}
 
 /** A lab with one real node: scheduler, containerd, kubelet, kube-proxy and CoreDNS. Only inside `runInNamespaces`. */
 export async function startFullLab(options: LabOptions): Promise<Lab> {

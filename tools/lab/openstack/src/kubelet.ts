@@ -15,7 +15,12 @@ import type { SimulatedKeystone } from './keystone';
 /** What becomes of a pod: it does its job, runs for ever without getting there, or ends with this log. */
 export type Fate = 'works' | 'hangs' | { readonly crashesWith: string };
 
-/** Stands in for the kubelet where there is no node: it reports on pods, and runs nothing. An image called `missing` cannot be pulled. */
+export const isReleaseQuery = ({ spec }: Pod): boolean => spec?.containers[0]?.command?.at(-1) === 'release';
+
+/**
+ * Stands in for the kubelet where there is no node: it reports on pods, and runs nothing. An image called `missing`
+ * cannot be pulled, and one is of release 23 unless its name has `release-<n>`.
+ */
 export class SimulatedKubelet {
   /** By namespace. */
   private readonly fates = new Map<string, (pod: Pod) => Fate>();
@@ -46,6 +51,7 @@ export class SimulatedKubelet {
     const finishes = controllerOf(pod)?.kind === 'Job' && fate === 'works' && !image.includes('missing');
     if (finishes) await this.bootstrap(pod, client);
 
+    const message = isReleaseQuery(pod) ? `${/release-(\d+)/.exec(image)?.[1] ?? '23'}.0.0\n` : undefined;
     const states: Pick<ContainerStatus, 'state' | 'lastState'> = image.includes('missing')
       ? { state: { waiting: { reason: 'ImagePullBackOff' } }, lastState: {} }
       : typeof fate === 'object'
@@ -53,7 +59,7 @@ export class SimulatedKubelet {
             state: { waiting: { reason: 'CrashLoopBackOff' } },
             lastState: { terminated: { exitCode: 1, message: fate.crashesWith } },
           }
-        : { state: finishes ? { terminated: { exitCode: 0 } } : { running: {} }, lastState: {} };
+        : { state: finishes ? { terminated: { exitCode: 0, message } } : { running: {} }, lastState: {} };
     const ready = fate === 'works' && states.state?.running !== undefined;
     const [reported] = pod.status?.containerStatuses ?? [];
     if (

@@ -1,0 +1,96 @@
+import type { KeystoneApi } from '@plinth/api-keystone';
+import { nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
+import { TransportUrl } from '@plinth/api-openstack';
+import { done, findCondition, type Outcome, waiting } from '@plinth/conditions';
+import {
+  combine,
+  discard,
+  ensure,
+  isOutcome,
+  missing,
+  ownedMetadata,
+  readValue,
+  type Sections,
+  textOf,
+  type Work,
+} from '@plinth/openstack';
+import type { Reader, Write } from '@plinth/runtime';
+import type { Inputs } from './gather';
+
+const transportName = ({ metadata }: KeystoneApi) => `${metadata.name}-keystone-transport`;
+
+const busOf = ({ spec }: KeystoneApi): KeystoneApi['spec']['notificationsBus'] =>
+  spec.notificationsBus ?? (spec.rabbitMqClusterName ? { cluster: spec.rabbitMqClusterName } : undefined);
+
+export async function gatherBus(api: KeystoneApi, read: Reader) {
+  const { namespace } = api.metadata;
+  const transport = await read.get(TransportUrl, { namespace, name: transportName(api) });
+  const secretName = transport?.status?.secretName ?? '';
+  const secret = await read.get(Secret, { namespace, name: secretName });
+  return { transport, secretName, secret, hasOperator: read.isInstalled(TransportUrl) };
+}
+
+export interface Notifications {
+  /** Absent where the spec asks for none. */
+  readonly work?: Work;
+  /** These hold once its outcome is ready. */
+  readonly sections: Sections;
+  readonly url: string;
+  readonly hasQuorumQueues: boolean;
+}
+
+function awaited({ transport }: Inputs['bus']): Outcome | undefined {
+  const ready = findCondition(transport?.status?.conditions, 'Ready');
+  if (transport?.status?.secretName && ready?.status !== 'False') return undefined;
+  const said = ready?.status === 'False' ? `, which says: ${ready.message ?? ''}` : '';
+  return waiting('Requested', transport ? `waiting for infra-operator on ${nameOf(transport)}${said}` : '');
+}
+
+/** Asks infra-operator for a login on RabbitMQ, and has Keystone announce its changes there. */
+export function planNotifications({ api, subject, bus }: Inputs): Notifications {
+  const none = { sections: {}, url: '', hasQuorumQueues: false };
+  const wanted = busOf(api);
+  if (!wanted) return none;
+  if (!bus.hasOperator) {
+    const remedy =
+      'install infra-operator, or set [oslo_messaging_notifications] in spec.customServiceConfig';
+    return {
+      ...none,
+      work: { outcome: missing(`the ${TransportUrl.kind} CRD is not installed; ${remedy}`) },
+    };
+  }
+  const manifest = {
+    metadata: ownedMetadata(subject, transportName(api)),
+    spec: { rabbitmqClusterName: wanted.cluster, username: wanted.user, vhost: wanted.vhost },
+  };
+  const given = readValue(bus.secretName, bus.secret, 'transport_url', 'configuration');
+  const quorum = secretValue(bus.secret, 'quorumqueues') === 'true' || undefined;
+  return {
+    work: combine(ensure(subject, TransportUrl, manifest, bus.transport), {
+      outcome: awaited(bus) ?? (isOutcome(given) ? given : done),
+    }),
+    sections: {
+      oslo_messaging_notifications: {
+        driver: 'messagingv2',
+        transport_url: textOf(given),
+        topics: 'notifications,barbican_notifications',
+      },
+      oslo_messaging_rabbit: {
+        rabbit_quorum_queue: quorum,
+        rabbit_transient_quorum_queue: quorum,
+        amqp_durable_queues: quorum,
+      },
+    },
+    url: textOf(given),
+    hasQuorumQueues: quorum ?? false,
+  };
+}
+
+/** The URL, and each password in it as a log might quote it. */
+export const secretsIn = (url: string): string[] => [
+  url,
+  ...[...url.matchAll(/(?:\/\/|,)[^:@,/]*:([^@]+)@/g)].map(([, password = '']) => password),
+];
+
+export const releaseBus = ({ api, subject, bus }: Inputs, which: 'unused' | 'all'): readonly Write[] =>
+  (which === 'unused' && busOf(api) ? undefined : discard(subject, TransportUrl, bus.transport).writes) ?? [];

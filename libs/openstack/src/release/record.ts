@@ -1,0 +1,49 @@
+import { ConfigMap, own } from '@plinth/api-kubernetes';
+import { update, type Write } from '@plinth/runtime';
+import { refTo, type Subject } from '../service';
+import { versionIn } from './path';
+
+/** An image, and the version of the service in it. */
+export interface Build {
+  readonly image: string;
+  readonly version: string;
+}
+
+/** What is known of the schema's release. A step is stored here before it starts, so a crash cannot hide one. */
+export interface ReleaseRecord {
+  /** The release that the schema was completed for. */
+  readonly current?: Build;
+  /** The last other image whose release was looked up. */
+  readonly examined?: Build;
+  readonly upgrade?: Build & { readonly step: string; readonly started: string };
+  /** The version of an upgrade that was given up. The schema may have its additions. */
+  readonly abandoned?: string;
+}
+
+export const recordName = ({ profile }: Subject): string => `${profile.name}-release`;
+
+/** A part that cannot be read counts as absent, and is learned again. */
+export function recordIn(live: ConfigMap | undefined): ReleaseRecord {
+  const field = (key: string) => own(live?.data, key);
+  const build = (part: string): Build | undefined => {
+    const [image, version] = [field(`${part}.image`), versionIn(field(`${part}.version`))];
+    return image && version ? { image, version } : undefined;
+  };
+  const [current, target] = [build('current'), build('upgrade')];
+  const progress = { step: field('upgrade.step') ?? '', started: field('upgrade.started') ?? '' };
+  return {
+    current,
+    examined: build('examined'),
+    upgrade: current && target && { ...target, ...progress },
+    abandoned: field('abandoned'),
+  };
+}
+
+/** It has no owner: it describes the database, which outlives the object too. */
+export function store(subject: Subject, { abandoned, ...parts }: ReleaseRecord, live?: ConfigMap): Write {
+  const fields = Object.entries(parts).flatMap(([part, build]: [string, Build | undefined]) =>
+    Object.entries({ ...build }).map(([key, value]) => [`${part}.${key}`, value] as const),
+  );
+  const data = { ...Object.fromEntries(fields), ...(abandoned && { abandoned }) };
+  return update(ConfigMap, { metadata: live?.metadata ?? refTo(subject, recordName(subject)), data }, live);
+}
