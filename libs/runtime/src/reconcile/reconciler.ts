@@ -15,7 +15,7 @@ import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
 import { confirm, type ConfirmingReader } from './confirm';
-import { execute, failureOf } from './execute';
+import { execute, type Execution, failureOf } from './execute';
 import { generateRsaKey } from './rsa';
 
 export const PAUSE_ANNOTATION = 'plinth.internal/paused';
@@ -33,6 +33,8 @@ export interface Reconciled {
   /** As controller-runtime's metrics name them. `requeue` is a pass that found its inputs out of date. */
   readonly result: 'success' | 'error' | 'requeue' | 'requeue_after';
   readonly wakeAt?: Date;
+  /** An object was changed, whatever else failed. */
+  readonly hasProgressed?: boolean;
 }
 
 const SUCCESS: Reconciled = { result: 'success' };
@@ -105,7 +107,7 @@ export class Reconciler {
 
   private async carryOut(object: KubeObject, pass: Pass): Promise<Reconciled> {
     const { writer, events } = this.io;
-    const { steps, wakeAt } = pass.plan();
+    const { steps } = pass.plan();
     const { results, errors } = await execute(
       steps,
       (write) => writer.writeDeclared(write),
@@ -114,6 +116,13 @@ export class Reconciler {
     for (const { step, changed } of results) {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
     }
+    const hasProgressed = results.some(({ step, changed }) => changed && !step.calls?.length);
+    return { ...(await this.conclude(object, pass, { results, errors })), hasProgressed };
+  }
+
+  private async conclude(object: KubeObject, pass: Pass, { results, errors }: Execution): Promise<Reconciled> {
+    const { writer } = this.io;
+    const { wakeAt } = pass.plan();
     // The results of an outdated plan say nothing about the object.
     if (errors.some((error) => error instanceof OutdatedError))
       return this.afterErrors(object.metadata, errors);

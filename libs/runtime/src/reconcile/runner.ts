@@ -97,7 +97,7 @@ export class Runner {
     readers.set(key, read);
     const pass = reconciler.reconcile(ref, read);
     running.add(pass);
-    const { result, wakeAt } = await pass.finally(() => running.delete(pass));
+    const { result, wakeAt, hasProgressed } = await pass.finally(() => running.delete(pass));
     this.metrics.reconciled(result);
     if (this.objects.entries(ref).length === 0) {
       read.close();
@@ -105,6 +105,7 @@ export class Runner {
     }
     return {
       retry: result === 'error' || result === 'requeue',
+      hasProgressed,
       wakeInMs: wakeAt && wakeAt.getTime() - Date.now(),
     };
   }

@@ -61,6 +61,13 @@ test('retries back off to a minute, also when the work throws, and a success sta
   expect(times).toHaveLength(2);
 });
 
+test('work that gets further each time is retried at once, however often it has failed', async () => {
+  const work = jest.fn(() => Promise.resolve({ retry: true, hasProgressed: true }));
+  new WorkQueue({ concurrency: 1, work }).add('a');
+  await tick(1000);
+  expect(work.mock.calls.length).toBeGreaterThan(40);
+});
+
 test('a wake-up comes on time, and one beyond what a timer can hold does not come at once', async () => {
   const { queue, started, finish } = manualQueue(1);
   queue.add('a');

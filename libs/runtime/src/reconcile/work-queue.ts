@@ -10,6 +10,8 @@ export interface QueueObserver {
 /** What to do with a key after working on it. */
 export interface Next {
   readonly retry?: boolean;
+  /** Some of the work was done, so earlier failures no longer lengthen the wait. */
+  readonly hasProgressed?: boolean;
   readonly wakeInMs?: number;
 }
 
@@ -94,7 +96,8 @@ export class WorkQueue {
     this.running.set(key, { since, finished });
   }
 
-  private schedule(key: string, { retry, wakeInMs = Infinity }: Next): void {
+  private schedule(key: string, { retry, hasProgressed, wakeInMs = Infinity }: Next): void {
+    if (hasProgressed) this.failures.delete(key);
     const failures = retry ? (this.failures.get(key) ?? 0) + 1 : 0;
     if (retry) {
       this.failures.set(key, failures);

@@ -35,7 +35,7 @@ export class ControlPlane {
   readonly kubeconfig: string;
   readonly auditLog: string;
   private readonly processes = new Map<Program, Supervised>();
-  private readonly adminToken = randomBytes(24).toString('hex');
+  readonly adminToken = randomBytes(24).toString('hex');
   private etcdUrl = '';
   private port = 0;
 

@@ -22,6 +22,8 @@ export interface LabOptions {
   readonly foreignKinds?: readonly KindNames[];
   /** The address of the API server in the full lab. */
   readonly address?: string;
+  /** Without kube-controller-manager nothing is collected, and no pod is made. */
+  readonly isBare?: boolean;
   readonly say?: (message: string) => void;
   /** Cancels the start, and whatever has started is stopped. */
   readonly signal?: AbortSignal;
@@ -33,6 +35,9 @@ export interface AppOptions {
   readonly leaseNamespace?: string;
   /** Where the app finds the API server, if through a proxy. */
   readonly server?: string;
+  /** In place of the app's own. */
+  readonly bundle?: string;
+  readonly nodeFlags?: readonly string[];
 }
 
 const Crd = defineKind<KubeObject & { status?: { conditions?: Condition[] } }>({
@@ -61,6 +66,7 @@ export class Lab {
     crds = [],
     foreignKinds = [],
     address,
+    isBare = false,
     say = () => undefined,
     signal,
   }: LabOptions = {}): Promise<Lab> {
@@ -79,6 +85,7 @@ export class Lab {
       await lab.controlPlane.start();
       say('Installing the CRDs');
       await lab.install(crds, foreignKinds);
+      if (isBare) return lab;
       say('Starting kube-controller-manager');
       lab.controlPlane.startControllerManager();
       return lab;
@@ -146,11 +153,14 @@ export class Lab {
   }
 
   /** Starts an app's bundle under its own service account, with the rights in `deploy/rbac`, and waits until it is ready. */
-  async startApp(
-    name: string,
-    { args = [], leaseNamespace = SYSTEM_NAMESPACE, server }: AppOptions = {},
-  ): Promise<AppProcess> {
-    const bundle = resolve('dist/apps', name, 'main.js');
+  async startApp(name: string, options?: AppOptions): Promise<AppProcess> {
+    return (await this.launchApp(name, options)).ready(this.signal);
+  }
+
+  /** The same, without the wait. */
+  async launchApp(name: string, options: AppOptions = {}): Promise<AppProcess> {
+    const { args = [], leaseNamespace = SYSTEM_NAMESPACE, server } = options;
+    const { bundle = resolve('dist/apps', name, 'main.js') } = options;
     if (!existsSync(bundle)) throw new Error(`${bundle} is missing; run "npm run build"`);
     const prefix = join(this.folder, `${name}-${++this.appsStarted}`);
     const kubeconfig = this.controlPlane.writeKubeconfig(
@@ -161,9 +171,9 @@ export class Lab {
     const app = new AppProcess(bundle, [`--lease-namespace=${leaseNamespace}`, ...args], {
       log: `${prefix}.log`,
       env: { KUBECONFIG: kubeconfig },
-    });
+    }, options.nodeFlags);
     this.onStop(() => app.stop());
-    return app.ready(this.signal);
+    return app;
   }
 
   /** What the API server has recorded of the apps' requests. */
@@ -180,7 +190,8 @@ export class Lab {
     for (const cleanUp of this.cleanUps.splice(0).reverse()) await cleanUp();
   }
 
-  private tokenFor(app: string, leaseNamespace: string): Promise<string> {
+  /** The token of an app's service account. */
+  tokenFor(app: string, leaseNamespace = SYSTEM_NAMESPACE): Promise<string> {
     const [account, key] = [`plinth-${app}`, `${app}/${leaseNamespace}`];
     const issue = async () => {
       await this.kubectl(

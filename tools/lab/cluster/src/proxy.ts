@@ -60,6 +60,15 @@ export class FaultProxy {
     for (const response of this.watches) response.destroy();
   }
 
+  /** Sends an intercepted request on, and leaves its reply to the caller. */
+  send({ method, url = '', headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      request(this.upstream + url, { method, headers, agent: this.agent }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+  }
+
   /** Passes a request on, unless it is intercepted. One that was intercepted and not read can be passed on later. */
   forward(incoming: IncomingMessage, response: ServerResponse): void {
     const { method = '', url = '', headers } = incoming;

@@ -1,4 +1,4 @@
-import type { Dice } from './dice';
+import type { Dice } from '@plinth/dice';
 import { anyFormat, floatFormat } from './formats';
 import { PIECES, SORTS } from './grammar';
 

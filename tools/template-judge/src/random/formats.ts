@@ -1,4 +1,4 @@
-import type { Dice } from './dice';
+import type { Dice } from '@plinth/dice';
 
 const directive = (dice: Dice, flags: string, sizes: readonly string[], verbs: string): string =>
   [

@@ -1,4 +1,4 @@
-import type { Dice } from './dice';
+import type { Dice } from '@plinth/dice';
 import { type Binding, pipeline } from './expressions';
 
 export interface Place {

@@ -1,4 +1,4 @@
-import { Dice } from './dice';
+import { Dice } from '@plinth/dice';
 import { action, body, type Place } from './statements';
 
 const TYPOS = [

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { complete, Namespace } from '@plinth/api-kubernetes';
+import type { AppProcess, Lab } from '@plinth/lab';
+import { secret, times } from '@plinth/lab-workloads';
+import { type Figure, shown } from './figure';
+import { inBareLab, inParallel, mebibytes } from './process';
+
+const ABOVE_BASELINE_MIB = 20;
+const BESIDE_SECRETS_MIB = 10;
+/** V8 gives back what start-up needed once a process has been idle for a while. */
+const SETTLE_MS = 45_000;
+
+async function atRest(lab: Lab, names: readonly string[], round: string, more: readonly AppProcess[] = []) {
+  const apps = [];
+  for (const name of names) apps.push(await lab.startApp(name, { leaseNamespace: round }));
+  for (const app of apps) await app.idle();
+  await setTimeout(SETTLE_MS);
+  const sizes = [...apps, ...more].map((app) => mebibytes(app, 'VmRSS'));
+  await Promise.all([...apps, ...more].map((app) => app.stop()));
+  return sizes;
+}
+
+export const measureIdleMemory = (names: readonly string[]): Promise<Figure[]> =>
+  inBareLab(async (lab) => {
+    const packages = await lab.startApp('netconfig', {
+      bundle: resolve('dist/tools/bench-baseline/main.js'),
+    });
+    const empty = await atRest(lab, names, 'empty', [packages]);
+    const baseline = empty.at(-1) ?? NaN;
+
+    await lab.client.create(Namespace, complete(Namespace, { metadata: { name: 'others' } }));
+    const secrets = times(5000, (index) =>
+      secret('others', `other-${index}`, { value: randomBytes(5120).toString('hex') }),
+    );
+    await inParallel(secrets, ({ kind, object }) => lab.client.create(kind, object));
+    const crowded = await atRest(lab, names, 'crowded');
+    return names.flatMap((what, index) => {
+      const [alone = NaN, beside = NaN] = [empty[index], crowded[index]];
+      const detail = `${shown(alone)} MiB, and the packages ${shown(baseline)}`;
+      return [
+        {
+          group: 'Idle memory above the packages',
+          what,
+          value: alone - baseline,
+          unit: 'MiB',
+          atMost: ABOVE_BASELINE_MIB,
+          detail,
+        },
+        {
+          group: 'More memory beside 5,000 Secrets',
+          what,
+          value: beside - alone,
+          unit: 'MiB',
+          atMost: BESIDE_SECRETS_MIB,
+        },
+      ];
+    });
+  });

@@ -1,0 +1,118 @@
+import { setTimeout } from 'node:timers/promises';
+import { complete, nameOf, Namespace } from '@plinth/api-kubernetes';
+import { Dice } from '@plinth/dice';
+import {
+  claimsReady,
+  damage,
+  edit,
+  namespaceOfRun,
+  replay,
+  startLab,
+  startStandIns,
+  STORIES,
+  type Story,
+  Witness,
+} from '@plinth/faults';
+import { type Lab, until } from '@plinth/lab';
+import { type Figure, median, shown } from './figure';
+import { mebibytes, rest, writesSince } from './process';
+
+const MINUTE_MS = 60_000;
+const SAMPLES_PER_MINUTE = 12;
+const [CHURN_MINUTES, QUIET_MINUTES] = [10, 5];
+const FLAT_MIB = 5;
+
+/** Creates, edits, damages and deletes a story's objects again and again, and leaves them ready. */
+async function churn(lab: Lab, witness: Witness, story: Story, namespace: string, isOver: () => boolean) {
+  const { client } = lab;
+  const history = witness.follow(namespace);
+  const scene = {
+    story,
+    client,
+    namespace,
+    dice: new Dice(1),
+    objects: () => replay(history),
+    struck: () => undefined,
+  };
+  const settle = (phase: string) =>
+    until(
+      async () => {
+        const lists = await Promise.all(story.awaited.map((kind) => client.list(kind, { namespace })));
+        const late = lists
+          .flatMap(({ items }) => items)
+          .find((object) => phase === 'delete' || !claimsReady(object));
+        if (late) throw new Error(`after ${phase}, ${nameOf(late)} is ${JSON.stringify(late.status)}`);
+      },
+      { timeoutMs: 3 * MINUTE_MS },
+    );
+  async function play(phase: 'create' | 'delete'): Promise<void> {
+    for (const move of story.phases[phase]) await move(client, namespace);
+    await settle(phase);
+  }
+  for (await play('create'); !isOver(); await play('create')) {
+    await edit(scene)
+      .then(() => damage(scene))
+      .then(() => settle('damage'));
+    await play('delete');
+  }
+}
+
+async function soak(lab: Lab): Promise<Figure[]> {
+  const [standIns, witness] = [await startStandIns(lab), await Witness.start(lab)];
+  const parts = STORIES.map((story, index) => ({ story, namespace: namespaceOfRun(index) }));
+  for (const { story, namespace } of parts) {
+    await lab.client.create(Namespace, complete(Namespace, { metadata: { name: namespace } }));
+    await story.prepare?.(standIns, namespace);
+  }
+  const resolve = `--resolve=${standIns.keystone.resolutions(parts.map(({ namespace }) => namespace))}`;
+  const apps = await Promise.all(
+    parts.map(async ({ story: { app: name, flags }, namespace }) => {
+      const served = parts.filter(({ story }) => [story.app, story.helper].includes(name));
+      const own = name === 'keystone' ? [resolve] : (flags?.(name, { namespace, keystone: '' }) ?? []);
+      const args = [`--namespaces=${served.map((part) => part.namespace).join()}`, ...own];
+      return { name, process: await lab.startApp(name, { args }), sizes: new Array<number>() };
+    }),
+  );
+
+  const end = performance.now() + CHURN_MINUTES * MINUTE_MS;
+  const sample = () => apps.forEach(({ process, sizes }) => sizes.push(mebibytes(process, 'VmRSS')));
+  const sampler = setInterval(sample, MINUTE_MS / SAMPLES_PER_MINUTE);
+  const churns = parts.map(({ story, namespace }) =>
+    churn(lab, witness, story, namespace, () => performance.now() > end),
+  );
+  await Promise.all(churns).finally(() => clearInterval(sampler));
+  for (const { process } of apps) await rest(lab, process);
+  const reconciles = await Promise.all(
+    apps.map(({ process }) => process.metric('controller_runtime_reconcile_total')),
+  );
+
+  console.error(`  ${QUIET_MINUTES} minutes of rest`);
+  const restedAt = Date.now();
+  await setTimeout(QUIET_MINUTES * MINUTE_MS);
+  for (const { process } of apps) await process.idle();
+  const writes = writesSince(lab, restedAt);
+  const during = (sizes: readonly number[], minute: number) =>
+    median(sizes.slice(minute * SAMPLES_PER_MINUTE, (minute + 2) * SAMPLES_PER_MINUTE));
+  return [
+    ...apps.map(({ name, sizes }, index) => ({
+      ...{ group: `Growth in ${CHURN_MINUTES} minutes of churn`, what: name, unit: 'MiB', atMost: FLAT_MIB },
+      value: during(sizes, CHURN_MINUTES - 2) - during(sizes, 3),
+      detail: `${[0, 2, 4, 6, 8].map((minute) => shown(during(sizes, minute))).join(', ')} MiB; ${shown(reconciles[index] ?? 0)} reconciles`,
+    })),
+    {
+      ...{
+        group: 'Writes',
+        what: `All five, converged, for ${QUIET_MINUTES} minutes`,
+        value: writes.length,
+        unit: '',
+        atMost: 0,
+      },
+      detail: writes[0] ? `the first to ${writes[0].resource} ${writes[0].name}` : 'Leases aside',
+    },
+  ];
+}
+
+export async function measureSoak(): Promise<Figure[]> {
+  const lab = await startLab();
+  return soak(lab).finally(() => lab.stop());
+}

@@ -1,0 +1,52 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** A defect that is put into a copy of a bundle, to show that the suite finds it. */
+export interface Mutant {
+  readonly summary: string;
+  readonly app: string;
+  readonly fault: string;
+  /** Text of the bundle, and what takes its place. */
+  readonly edit: readonly [RegExp, string];
+  /** What the suite has to report. */
+  readonly finding: RegExp;
+}
+
+/** Stores the write's object whatever is there. */
+const overwrite = `(async () => {
+  for (;;) {
+    const now = await this.client.get($1.kind, $1.object.metadata);
+    if (!now) return this.client.create($1.kind, $1.object);
+    const metadata = { ...$1.object.metadata, resourceVersion: now.metadata.resourceVersion };
+    const stored = await this.client.replace($1.kind, { ...$1.object, metadata }).catch(() => undefined);
+    if (stored) return stored;
+  }
+})()`;
+
+export const MUTANTS: readonly Mutant[] = [
+  {
+    summary: 'a ledger written without its version check',
+    app: 'netconfig',
+    fault: 'rivals',
+    edit: [/this\.client\.replace\((\w+)\.kind, ?\{\s*\.\.\.\1\.object,[^}]*\}\s*\}\)/, overwrite],
+    finding: /moved by itself|issued twice/,
+  },
+  {
+    summary: 'a key generated again when its write is retried',
+    app: 'keystone',
+    fault: 'lost-replies',
+    edit: [/this\.client\.create\((\w+)\.kind, ?\1\.object\)/, overwrite],
+    finding: /a key or password in Secret keystone was replaced/,
+  },
+];
+
+/** Writes the mutant's bundle into `folder`, and returns its path. */
+export function bundleOf({ app, summary, edit: [pattern, replacement] }: Mutant, folder: string): string {
+  const [original, path] = [
+    readFileSync(`dist/apps/${app}/main.js`, 'utf8'),
+    join(folder, `mutant-${app}.cjs`),
+  ];
+  if (!pattern.test(original)) throw new Error(`the bundle of ${app} no longer has the code for ${summary}`);
+  writeFileSync(path, original.replace(pattern, replacement));
+  return path;
+}

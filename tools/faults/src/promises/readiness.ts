@@ -1,0 +1,76 @@
+import { BaremetalSet, IpSet, Net, NetConfig, VmSet } from '@plinth/api-director';
+import { KeystoneApi } from '@plinth/api-keystone';
+import { Deployment, isList, isRecord, type KubeObject, nameOf, Node } from '@plinth/api-kubernetes';
+import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
+import { PlacementApi } from '@plinth/api-placement';
+import { Vino } from '@plinth/api-vino';
+import { type Change, keyOf, replay } from '../witness';
+
+export function claimsReady({ metadata, status }: KubeObject): boolean {
+  const isReady = (each: unknown) => isRecord(each) && each.type === 'Ready' && each.status === 'True';
+  if (!isRecord(status) || status.observedGeneration !== metadata.generation) return false;
+  return isList(status.conditions) && status.conditions.some(isReady);
+}
+
+/** What Ready stands for, worked out from the children alone: pairs of what is there and what the spec asks. */
+function claimsOf(object: KubeObject, world: readonly KubeObject[]): [unknown, unknown][] {
+  if (IpSet.is(object)) {
+    const { networks = [], hostCount, roleName } = object.spec;
+    const nets = world.filter(Net.is).filter(({ spec }) => networks.includes(spec.nameLower));
+    const held = ({ spec }: Net) =>
+      spec.roleReservations?.[roleName]?.reservations.filter(
+        ({ hostname, deleted }) => !deleted && object.status?.hosts?.[hostname],
+      ).length ?? 0;
+    return [[nets.length, networks.length], ...nets.map((net): [unknown, unknown] => [held(net), hostCount])];
+  }
+  if (NetConfig.is(object))
+    return [[world.filter(Net.is).length, object.spec.networks.flatMap(({ subnets }) => subnets).length]];
+  if (VmSet.is(object))
+    return [[world.filter(VirtualMachine.is).filter((vm) => vm.status?.ready).length, object.spec.vmCount]];
+  if (BaremetalSet.is(object)) {
+    const claimed = world.filter(BareMetalHost.is).filter(({ spec }) => spec?.consumerRef);
+    return [
+      [
+        claimed.filter(({ status }) => status?.provisioning?.state === 'provisioned').length,
+        object.spec.count,
+      ],
+    ];
+  }
+  if (Vino.is(object)) {
+    const perNode = (object.spec.nodes ?? []).reduce((sum, { count = 0 }) => sum + count, 0);
+    return [[world.filter(BareMetalHost.is).length, perNode * world.filter(Node.is).length]];
+  }
+  if (!KeystoneApi.is(object) && !PlacementApi.is(object)) return [];
+  const deployment = world
+    .filter(Deployment.is)
+    .find(({ metadata }) => metadata.name === object.metadata.name);
+  const {
+    observedGeneration,
+    replicas = 0,
+    updatedReplicas = 0,
+    readyReplicas = 0,
+  } = deployment?.status ?? {};
+  return [
+    [observedGeneration, deployment?.metadata.generation ?? 'a Deployment'],
+    [deployment?.spec?.template.spec?.containers[0]?.image, object.spec.containerImage],
+    ...[replicas, updatedReplicas, readyReplicas].map((count): [unknown, unknown] => [
+      count,
+      object.spec.replicas,
+    ]),
+  ];
+}
+
+/** At the revision at which an object turns Ready for a new generation, its children are as its spec asks. */
+export function readinessBreaches(history: readonly Change[]): string[] {
+  const breaches: string[] = [];
+  const vouched = new Map<string, string>();
+  replay(history, ({ object, isGone }, world) => {
+    const generation = `${object.metadata.uid ?? ''}/${object.metadata.generation ?? 0}`;
+    if (isGone || !claimsReady(object) || vouched.get(keyOf(object)) === generation) return;
+    vouched.set(keyOf(object), generation);
+    for (const [found, wanted] of claimsOf(object, [...world.values()]))
+      if (found !== wanted)
+        breaches.push(`${nameOf(object)} was Ready with ${String(found)} where ${String(wanted)} was due`);
+  });
+  return breaches;
+}

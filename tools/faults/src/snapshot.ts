@@ -1,0 +1,108 @@
+import {
+  isList,
+  isRecord,
+  jsonEqual,
+  type KubeObject,
+  Secret,
+  secretValue,
+  sortedEntries,
+} from '@plinth/api-kubernetes';
+import { RESOURCES } from '@plinth/products';
+import { holdingsIn, MAC } from './promises/addresses';
+import { generatedIn } from './promises/keys';
+import { keyOf } from './witness';
+
+/** What a run has come to, without what differs between two good runs. */
+export type Snapshot = Readonly<Record<string, unknown>>;
+
+/** The mark that someone else puts on a child. */
+export const FOREIGN_ANNOTATION = 'example.org/foreign';
+
+/** These come and go. What they achieve shows in the others. */
+const PASSING_KINDS = ['Event', 'Job', 'Pod'];
+
+const INCIDENTAL_FIELDS = new Set([
+  ...['uid', 'resourceVersion', 'generation', 'observedGeneration', 'clusterIP', 'clusterIPs', 'nextMAC', 'passwordVersion'],
+  ...['deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation', FOREIGN_ANNOTATION],
+]);
+
+const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [
+  [/-----BEGIN[^]*-----END[^\n]*/g, '<PEM>'],
+  [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, '<time>'],
+  [/\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g, '<UID>'],
+  [/\b[0-9a-f]{32}([0-9a-f]{32})?\b/g, '<digest or id>'],
+  [/\b(keystone|placement)_[0-9a-f]{4}\b/g, '<database user>'],
+  [/\b(control-\d+)-[0-9a-f]{4}\b/g, '$1-<disk>'],
+  [/\beyJ[\w.-]{40,}/g, '<token>'],
+  [/127\.0\.0\.1:\d+/g, '<address>'],
+  [/run-\d{4}/g, '<namespace>'],
+];
+
+function content(object: KubeObject): unknown {
+  if (Secret.is(object))
+    return {
+      ...object,
+      data: Object.fromEntries(Object.keys(object.data ?? {}).map((key) => [key, secretValue(object, key)])),
+    };
+  return RESOURCES.some((resource) => resource.is(object)) ? object : { ...object, status: undefined };
+}
+
+/** The state dialect keeps each state that an object has passed through, as a false condition. */
+const isTelling = (condition: unknown) =>
+  !isRecord(condition) || condition.status === 'True' || condition.type === 'Ready';
+
+/**
+ * Which address a host gets depends on who asked first, and keys are random. So each is replaced by the name of its
+ * place in a ledger or a Secret, and a copy that does not match its source still shows as a difference.
+ */
+export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): Snapshot {
+  const addresses = new Map(objects.flatMap(holdingsIn).map(([slot, address]) => [address, `<${slot}>`]));
+  const keys = objects.flatMap((object) =>
+    generatedIn(object).map(([key, value]) => [value, `<${key} of ${object.metadata.name}>`] as const),
+  );
+  function plainText(text: string): string {
+    const named = keys
+      .reduce((rest, [value, name]) => rest.replaceAll(value, name), text)
+      .replace(/\b10(\.\d+){3}\b/g, (ip) => addresses.get(ip) ?? ip)
+      .replace(MAC, (mac) => addresses.get(mac) ?? mac);
+    return INCIDENTAL_TEXTS.reduce((rest, [pattern, name]) => rest.replace(pattern, name), named);
+  }
+  function plain(value: unknown, field = ''): unknown {
+    if (typeof value === 'string') return plainText(value);
+    if (isList(value)) {
+      const items = (field === 'conditions' ? value.filter(isTelling) : value).map((item) => plain(item));
+      const isSet = ['conditions', 'finalizers', 'allocatedIPs', 'entities'].includes(field);
+      return isSet ? items.map((item) => JSON.stringify(item)).sort() : items;
+    }
+    if (!isRecord(value)) return value;
+    const fields = sortedEntries(value)
+      .filter(([name]) => !INCIDENTAL_FIELDS.has(name))
+      .map(([name, inner]) => [plainText(name), plain(inner, name)] as const)
+      .filter(([name, inner]) => inner !== undefined && !(name === 'annotations' && jsonEqual(inner, {})));
+    return Object.fromEntries(fields);
+  }
+  const lasting = objects.filter(({ kind }) => !PASSING_KINDS.includes(kind));
+  const all = plain({
+    ...outside,
+    ...Object.fromEntries(lasting.map((object) => [keyOf(object), content(object)])),
+  });
+  return isRecord(all) ? all : {};
+}
+
+/** Each place where `found` is not `wanted`. */
+export function differences(wanted: unknown, found: unknown, path = ''): string[] {
+  if (jsonEqual(wanted, found)) return [];
+  if (isRecord(wanted) && isRecord(found))
+    return Object.keys({ ...wanted, ...found }).flatMap((key) =>
+      differences(wanted[key], found[key], path ? `${path}.${key}` : key),
+    );
+  const [before, after] = [wanted, found].map((value) =>
+    value === undefined ? 'nothing' : JSON.stringify(value),
+  );
+  let same = 0;
+  while (before?.[same] === after?.[same] && same < (before?.length ?? 0)) same++;
+  const from = Math.max(0, same - 60);
+  return [
+    `${path}: ${after?.slice(from, from + 300) ?? ''}, where the undisturbed run has ${before?.slice(from, from + 300) ?? ''}`,
+  ];
+}

@@ -1,0 +1,38 @@
+import { Lab } from '@plinth/lab';
+import { aggregate, SimulatedKubeVirt, SimulatedMetal3 } from '@plinth/lab-machines';
+import { SimulatedNmstate } from '@plinth/lab-network';
+import {
+  CERT_MANAGER_KINDS,
+  SimulatedCertManager,
+  SimulatedKeystone,
+  SimulatedKubelet,
+  SimulatedMariaDb,
+  simulateMemcached,
+} from '@plinth/lab-openstack';
+import { FOREIGN_KINDS } from '@plinth/lab-start';
+import { SimulatedNodes } from '@plinth/lab-vino';
+
+export type StandIns = Awaited<ReturnType<typeof startStandIns>>;
+
+export const startLab = (signal?: AbortSignal): Promise<Lab> =>
+  Lab.start({
+    crds: ['deploy/crds', 'deploy/optional-crds'],
+    foreignKinds: [...FOREIGN_KINDS, ...CERT_MANAGER_KINDS],
+    signal,
+  });
+
+/** Everyone else's operators, simulated. */
+export async function startStandIns(lab: Lab) {
+  const keystone = await SimulatedKeystone.start(lab);
+  const [mariadb, nodes] = await Promise.all([
+    SimulatedMariaDb.start(lab),
+    SimulatedNodes.start(lab),
+    SimulatedKubelet.start(lab, keystone),
+    SimulatedNmstate.start(lab),
+    SimulatedMetal3.start(lab),
+    SimulatedCertManager.start(lab),
+    simulateMemcached(lab),
+    SimulatedKubeVirt.start(lab).then((kubevirt) => aggregate(lab, kubevirt)),
+  ]);
+  return { keystone, mariadb, nodes };
+}

@@ -1,0 +1,159 @@
+import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
+import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import { FaultProxy, type Lab } from '@plinth/lab';
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: IncomingMessage['headers'];
+  readonly body: Buffer;
+}
+
+/** A request that is not a watch. */
+export interface Exchange {
+  readonly method: string;
+  readonly path: string;
+  readonly body: string;
+  readonly isWrite: boolean;
+  /** Whether its sender has gone. */
+  isAbandoned(): boolean;
+  /** Has the server carry it out. */
+  send(): Promise<Reply>;
+}
+
+/** Gives the reply that the app gets. With none, its connection breaks. */
+export type Meddler = (exchange: Exchange) => Promise<Reply | undefined>;
+
+export const untouched: Meddler = (exchange) => exchange.send();
+
+export const refusal = (status: number, reason: string): Reply => ({
+  status,
+  headers: { 'content-type': 'application/json' },
+  body: Buffer.from(JSON.stringify({ kind: 'Status', code: status, reason, message: `injected ${reason}` })),
+});
+
+const GONE = JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410, reason: 'Expired' } });
+
+/** An open watch. */
+export class Watch {
+  /** How late each event comes. */
+  lagMs = 0;
+  private isSilent = false;
+  private delivered = Promise.resolve();
+
+  constructor(private readonly response: ServerResponse) {}
+
+  /** Nothing more comes, not even the end. */
+  stall(): void {
+    this.isSilent = true;
+  }
+
+  /** Ends it as the server does one that has fallen too far behind. What was held back is lost. */
+  expire(): void {
+    this.isSilent = true;
+    if (!this.response.writableEnded) this.response.end(`${GONE}\n`);
+  }
+
+  /** `line` is undefined at the end of the stream. */
+  pass(line?: string): void {
+    const due = this.lagMs > 0 ? setTimeout(this.lagMs) : undefined;
+    this.delivered = this.delivered
+      .then(() => due)
+      .then(() => {
+        if (this.isSilent || this.response.writableEnded) return;
+        if (line === undefined) this.response.end();
+        else this.response.write(`${line}\n`);
+      });
+  }
+}
+
+type Upstream = (incoming: IncomingMessage, body: Buffer) => Promise<IncomingMessage>;
+
+/** Carries all that an app says to the real API server, and to the simulated Keystone. Leases pass undisturbed. */
+export class Wire {
+  apiServer = '';
+  keystone = '';
+  meddle = untouched;
+  onWatch: (watch: Watch) => void = () => undefined;
+  readonly watches = new Set<Watch>();
+  /** Each write so far, whatever became of it. */
+  readonly writes: Exchange[] = [];
+
+  static async start(lab: Lab, keystoneAddress: string): Promise<Wire> {
+    const [wire, proxy] = [new Wire(), await FaultProxy.start(lab)];
+    proxy.intercept = (incoming, response) => {
+      if (incoming.url?.startsWith('/apis/coordination.k8s.io/')) return false;
+      wire.carry(incoming, response, (...args) => proxy.send(...args));
+      return true;
+    };
+    const toKeystone: Upstream = ({ method, url = '', headers }, body) =>
+      new Promise((resolve, reject) => {
+        request(`http://${keystoneAddress}${url}`, { method, headers }, resolve)
+          .on('error', reject)
+          .end(body);
+      });
+    const server = createServer((incoming, response) => wire.carry(incoming, response, toKeystone));
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    lab.onStop(() => server.close().closeAllConnections());
+    const address = server.address();
+    wire.keystone = `127.0.0.1:${typeof address === 'object' && address ? address.port : 0}`;
+    wire.apiServer = proxy.url;
+    return wire;
+  }
+
+  /** Ends every fault but a stall, which only the app can end. */
+  calm(): void {
+    this.meddle = untouched;
+    this.onWatch = () => undefined;
+    for (const watch of this.watches) watch.lagMs = 0;
+  }
+
+  private carry(incoming: IncomingMessage, response: ServerResponse, upstream: Upstream): void {
+    const carried = buffer(incoming).then((body) =>
+      incoming.url?.includes('watch=true')
+        ? upstream(incoming, body).then((reply) => this.stream(reply, response))
+        : this.exchange(incoming, response, body, upstream),
+    );
+    carried.catch(() => response.destroy());
+  }
+
+  private async exchange(
+    incoming: IncomingMessage,
+    response: ServerResponse,
+    body: Buffer,
+    upstream: Upstream,
+  ) {
+    const { method = '', url = '', socket } = incoming;
+    const [path = ''] = url.split('?');
+    const exchange: Exchange = {
+      ...{ method, path, body: body.toString() },
+      isWrite: method !== 'GET' && !path.endsWith('/auth/tokens'),
+      isAbandoned: () => socket.destroyed,
+      async send() {
+        const reply = await upstream(incoming, body);
+        return { status: reply.statusCode ?? 502, headers: reply.headers, body: await buffer(reply) };
+      },
+    };
+    if (exchange.isWrite) this.writes.push(exchange);
+    const reply = await this.meddle(exchange);
+    if (reply) response.writeHead(reply.status, reply.headers).end(reply.body);
+    else response.destroy();
+  }
+
+  private stream(reply: IncomingMessage, response: ServerResponse): void {
+    if (response.destroyed) return void reply.destroy();
+    const watch = new Watch(response);
+    this.watches.add(watch);
+    this.onWatch(watch);
+    response.writeHead(reply.statusCode ?? 502, { 'content-type': 'application/json' }).flushHeaders();
+    response.once('close', () => {
+      this.watches.delete(watch);
+      reply.destroy();
+    });
+    createInterface({ input: reply })
+      .on('line', (line) => watch.pass(line))
+      .on('close', () => watch.pass())
+      .on('error', () => response.destroy());
+  }
+}

@@ -1,0 +1,81 @@
+import { Event, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
+import type { Lab } from '@plinth/lab';
+import { APPS } from '@plinth/products';
+import { createLogger, Informer } from '@plinth/runtime';
+
+/** One version of an object, or its end. */
+export interface Change {
+  /** etcd's revision, which orders the changes of all kinds. */
+  readonly revision: number;
+  readonly object: KubeObject;
+  readonly isGone: boolean;
+}
+
+/** A run's namespace. Its nodes and bridges have it in their names. */
+export const namespaceOfRun = (number: number): string => `run-${String(number).padStart(4, '0')}`;
+
+const runOf = ({ metadata }: KubeObject) => /run-\d{4}/.exec(metadata.namespace ?? metadata.name)?.[0];
+
+/** Watches every kind that an app uses, straight from the API server, and keeps each run's history. */
+export class Witness {
+  private readonly histories = new Map<string | undefined, Change[]>();
+  private readonly informers: Informer[];
+
+  private constructor(lab: Lab) {
+    const used = APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
+    const kinds = new Set<Kind>([...used, Event].filter((kind) => kind !== Namespace));
+    const [client, log] = [lab.connect('witness'), createLogger('witness', 'silent')];
+    this.informers = [...kinds].map((kind) => {
+      const informer: Informer = new Informer(kind, {
+        client,
+        log,
+        keep: (object) => ({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
+        onChange: (before, after) => {
+          const object = after ?? before;
+          const revision = Number(after?.metadata.resourceVersion ?? informer.store.resourceVersion);
+          if (object) this.histories.get(runOf(object))?.push({ revision, object, isGone: !after });
+        },
+      });
+      return informer;
+    });
+  }
+
+  static async start(lab: Lab): Promise<Witness> {
+    const witness = new Witness(lab);
+    lab.onStop(() => Promise.all(witness.informers.map((informer) => informer.stop())));
+    await Promise.all(witness.informers.map((informer) => informer.start()));
+    return witness;
+  }
+
+  /** The array grows until `dismiss`. */
+  follow(namespace: string): readonly Change[] {
+    const history: Change[] = [];
+    this.histories.set(namespace, history);
+    return history;
+  }
+
+  dismiss(namespace: string): void {
+    this.histories.delete(namespace);
+  }
+
+  async catchUp(): Promise<void> {
+    await Promise.all(this.informers.map((informer) => informer.relist()));
+  }
+}
+
+export const keyOf = ({ apiVersion, kind, metadata }: KubeObject): string =>
+  `${kind}${apiVersion.startsWith('core.') ? '.core' : ''}/${metadata.name}`;
+
+/** Calls `visit` with each change in order, and the objects as they were just before it. Returns those at the end. */
+export function replay(
+  history: readonly Change[],
+  visit?: (change: Change, world: ReadonlyMap<string, KubeObject>) => void,
+): KubeObject[] {
+  const world = new Map<string, KubeObject>();
+  for (const change of history.toSorted((a, b) => a.revision - b.revision)) {
+    visit?.(change, world);
+    if (change.isGone) world.delete(keyOf(change.object));
+    else world.set(keyOf(change.object), change.object);
+  }
+  return [...world.values()];
+}
