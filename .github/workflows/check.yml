@@ -42,7 +42,7 @@ jobs:
   everything:
     if: github.event_name == 'push'
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     # The full lab is built from Debian's packages, and needs the rights to make namespaces and cgroups.
     container:
       image: node:24-bookworm

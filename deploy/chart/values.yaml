@@ -21,7 +21,7 @@ monitoring:
   labels: {}
 
 # Each app also takes nodeSelector, tolerations, affinity, priorityClassName and podAnnotations.
-# `flags` are its command-line flags, such as `log-level: debug`. docs/operate.md says how the resources were measured.
+# `flags` are its command-line flags, such as `log-level: debug`. docs/performance.md says how the resources were measured.
 netconfig:
   enabled: true
   replicas: 1

@@ -52,6 +52,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - placement.openstack.org

@@ -14,6 +14,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - placement.openstack.org

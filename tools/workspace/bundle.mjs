@@ -6,6 +6,19 @@ const [project] = process.argv.slice(2);
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
+// V8 would let a controller's heap grow to several times what is alive in it.
+const heapFlags = [
+  ...(project.startsWith('apps/') ? ['--heap-growing-percent=25'] : []),
+  // This saves another 40 MiB, and costs a fifth more CPU. The other two apps stay small without it.
+  ...(/^apps\/(netconfig|keystone|placement)$/.test(project) ? ['--semi-space-growth-factor=1'] : []),
+];
+const preamble = [
+  '#!/usr/bin/env node',
+  // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
+  'process.noDeprecation = true;',
+  ...heapFlags.map((flag) => `require('node:v8').setFlagsFromString('${flag}');`),
+];
+
 const { metafile } = await build({
   entryPoints: [`${project}/src/main.ts`],
   outfile: `dist/${project}/main.js`,
@@ -15,8 +28,7 @@ const { metafile } = await build({
   // ESM output cannot load the dependencies that call require() at run time.
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
-  // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
-  banner: { js: '#!/usr/bin/env node\nprocess.noDeprecation = true;' },
+  banner: { js: preamble.join('\n') },
   metafile: true,
   logLevel: 'warning',
 });

@@ -90,6 +90,31 @@ test('what someone removes from the catalog comes back', async () => {
   );
 });
 
+test('what was registered twice is kept once, and entries that differ are left to a person', async () => {
+  const stage = await readyStage({}, service(), endpoint());
+  const { status } = await registered(stage);
+  const { cloud } = stage;
+  const [[entry], [first]] = [cloud.all('services'), cloud.all('endpoints')];
+  const inUse = cloud.add('services', entry);
+  const elsewhere = cloud.add('endpoints', { ...first, service_id: inUse.id, region_id: 'other' });
+  cloud.add('services', entry);
+  cloud.add('endpoints', first);
+  await stage.eventually(() =>
+    expect([
+      cloud.all('services').map(({ id }) => id),
+      cloud
+        .all('endpoints')
+        .map((each) => each.service_id)
+        .sort(),
+    ]).toEqual([[status.serviceID, inUse.id], [status.serviceID, elsewhere.service_id].sort()]),
+  );
+  await registered(stage);
+
+  cloud.add('endpoints', { ...first, url: 'http://other' });
+  await stage.says('Stalled', saying('2 public endpoints'), KeystoneEndpoint, 'placement');
+  expect(cloud.all('endpoints')).toHaveLength(3);
+});
+
 test("a user's password follows its Secret, and is set only when it has changed", async () => {
   const stage = await readyStage({}, service());
   const version = async () => (await stage.ready(KeystoneService, 'placement')).status.passwordVersion;

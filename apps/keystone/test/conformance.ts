@@ -45,7 +45,8 @@ export async function expectKeystoneBehaviour(client) {
   expect([await client.accepts(user.id, 'one'), await client.accepts(user.id, 'two')]).toEqual([false, true]);
 
   const [admin] = await ids('roles', { name: 'admin' });
-  await client.send('PUT', `/projects/${project.id}/users/${user.id}/roles/${admin}`);
+  const grant = () => client.send('PUT', `/projects/${project.id}/users/${user.id}/roles/${admin}`);
+  await grant().then(grant);
   expect(
     await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id }),
   ).toMatchObject([{ role: { id: admin } }]);

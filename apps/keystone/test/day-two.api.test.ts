@@ -69,10 +69,21 @@ describe('a new image', () => {
     await stage.setSpec({ containerImage: 'release-23' });
     await stage.says('Stalled', saying('the schema is of 24.0.0', 'no downgrade'));
     expect(await imageOf(stage)).toBe('release-24');
+    // A backup may be restored now, and neither the contraction nor an earlier sync may count for it.
+    await stage.gone(Job, 'keystone-db-contract');
+    await stage.gone(Job, 'keystone-db-sync');
+    expect((await stage.get(KeystoneApi)).status.hash.dbsync).toBe('');
     await stage.setSpec({ containerImage: 'release-24' });
     await decide(stage, () => false);
     expect((await stage.ready()).status.release).toEqual({ current: '24.0.0', requested: '24.0.0' });
-    expect(jobsMade(stage).slice(3)).toEqual(['release', 'db-expand', 'db-contract', 'db-sync', 'bootstrap']);
+    expect(jobsMade(stage).slice(3)).toEqual([
+      'release',
+      'db-expand',
+      'db-contract',
+      'db-contract',
+      'db-sync',
+      'bootstrap',
+    ]);
     expect(await stage.events('Upgraded')).toMatchObject([{ message: 'Upgraded from 23.0.0 to 24.0.0' }]);
   });
 
@@ -84,6 +95,12 @@ describe('a new image', () => {
       await decide(stage, isNew, { crashesWith: 'no' });
       await stage.setSpec({ containerImage: 'release-24' });
       await stage.says('DeploymentReady', saying('exits with code 1: no'));
+      // With no pod, nothing shows that the new release works, so the way back stays open.
+      await stage.setSpec({ replicas: 0 });
+      await stage.eventually(async () => expect(await stage.apiPods()).toEqual([]));
+      await stage.says('DeploymentReady', { status: 'True' });
+      await stage.says('ReleaseReady', saying('at the step roll', 'set replicas above 0'));
+      await stage.setSpec({ replicas: 1 });
       // The old release's db_sync would fail on the expanded schema, so a new password must not run it.
       await stage.put(login('database-pw-2'));
       await stage.setSpec({ containerImage: 'release-23' });
@@ -115,11 +132,8 @@ describe('a new image', () => {
       await stage.put(standalone({ containerImage: 'release-23' }));
       await stage.says('Stalled', saying('has version 23.0.0', 'no downgrade', `${ALLOW}=release-23`));
       await stage.says('DeploymentReady', { status: 'True' });
-      const migrations = (await stage.list(Job)).filter(({ metadata }) => metadata.name.includes('-db-'));
-      expect([
-        await imageOf(stage),
-        ...migrations.map(({ spec }) => spec.template.spec.containers[0].image),
-      ]).toEqual(['release-24', 'release-24']);
+      const syncs = () => jobsMade(stage).filter((name) => name.startsWith('db-'));
+      expect([await imageOf(stage), syncs()]).toEqual(['release-24', ['db-sync']]);
 
       await annotate(stage, { [ALLOW]: 'release-23' });
       await stage.ready();
@@ -127,6 +141,10 @@ describe('a new image', () => {
         'release-23',
         { 'current.image': 'release-23', 'current.version': '23.0.0' },
       ]);
+      expect(syncs()).toEqual(['db-sync', 'db-sync']);
+      await stage.until(KeystoneApi, 'keystone', ({ metadata }) =>
+        expect(metadata.annotations?.[ALLOW]).toBeUndefined(),
+      );
     },
   );
 
@@ -263,6 +281,11 @@ test.concurrent("each realm's file is mounted under its own name, and a bad list
     ['__proto__', '1'],
     ['id.example.org%2Fa.client', '{"client_id":"x"}'],
   ]);
+
+  // An old pod that restarts must not be given another realm's file.
+  const { subPath } = spec.containers[0].volumeMounts.find(({ mountPath }) => mountPath.endsWith('a.client'));
+  await realms('{"a": 1, "b": 2, "id.example.org%2Fa.client": {"client_id": "y"}}');
+  await stage.eventually(async () => expect((await configOf(stage))[subPath]).toBe('{"client_id":"y"}'));
 });
 
 test.concurrent(

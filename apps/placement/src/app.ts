@@ -38,7 +38,7 @@ export const placement: App = {
       uses: [
         {
           kind: PlacementApi,
-          writes: mode === 'off' ? [] : ['apply', 'delete'],
+          writes: mode === 'off' ? ['update'] : ['update', 'apply', 'delete'],
           addedStatus: ['selector', 'release'],
         },
         { kind: KeystoneApi },

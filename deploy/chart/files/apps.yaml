@@ -1627,6 +1627,7 @@ placement:
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - placement.openstack.org
@@ -1923,6 +1924,7 @@ placement:
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - placement.openstack.org

@@ -29,7 +29,8 @@ function parseIPv6(text: string): Address | undefined {
     return undefined;
   }
   const groups = hex.split(':').filter(Boolean).length;
-  if ((hex.includes('::') && groups > 7) || !ipaddr.IPv6.isValid(hex)) return undefined;
+  // Counted here too, since ipaddr.js refuses by a costly exception, and every MAC looks like this.
+  if ((hex.includes('::') ? groups > 7 : groups !== 8) || !ipaddr.IPv6.isValid(hex)) return undefined;
   const parsed = ipaddr.IPv6.parse(hex);
   if (parsed.isIPv4MappedAddress()) return undefined;
   return { family: 6, value: parsed.parts.reduce((sum, part) => (sum << 16n) | BigInt(part), 0n) };

@@ -1,3 +1,4 @@
+import { groupBy } from '@plinth/api-kubernetes';
 import {
   findCondition,
   isCurrent,
@@ -115,9 +116,9 @@ export function stepConditions(
   results: readonly Ran[],
   texts: ReadonlyMap<string, Texts>,
 ): SeverityCondition[] {
-  const typeOf = (id: string) => id.split('/')[0] ?? id;
-  return [...new Set(results.map(({ step }) => typeOf(step.id)))].map((type) => {
-    const outcomes = results.filter(({ step }) => typeOf(step.id) === type).map(({ outcome }) => outcome);
+  const byType = groupBy(results, ({ step }) => step.id.replace(/\/.*/, ''));
+  return [...byType].map(([type, ofType]) => {
+    const outcomes = ofType.map(({ outcome }) => outcome);
     const ran = outcomes.flatMap((outcome) => outcome ?? []);
     const outcome = summarize(
       ran,

@@ -1,4 +1,5 @@
 import {
+  annotationOf,
   controllerOf,
   controllerReference,
   isTerminating,
@@ -11,11 +12,13 @@ import {
 } from '@plinth/api-kubernetes';
 import type { ServiceSpec, ServiceStatus } from '@plinth/api-openstack';
 import { done, type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
-import { apply, remove, type Step, type Write } from '@plinth/runtime';
+import { apply, remove, type Step, update, type Write } from '@plinth/runtime';
 import type { UpgradePath } from './release/path';
 
 /** What differs from one OpenStack service to the next. */
 export interface Profile {
+  /** The kind that asks for the service. */
+  readonly kind: Kind;
   /** Names its schema, its folder in `/etc`, its `service` label and its `-manage` command. */
   readonly name: string;
   readonly port: number;
@@ -117,4 +120,12 @@ export function combine(...works: readonly Work[]): Work {
     outcome: summarize(works.map(({ outcome }) => outcome)),
     notice: works.find(({ notice }) => notice)?.notice,
   };
+}
+
+/** Takes an annotation that permits something dangerous off the owner. It is for one occasion, and not for the next. */
+export function spend({ profile, owner }: Subject, permission: string): Write[] {
+  if (annotationOf(owner, permission) === undefined) return [];
+  const others = Object.entries(owner.metadata.annotations ?? {}).filter(([name]) => name !== permission);
+  const metadata = { ...owner.metadata, annotations: Object.fromEntries(others) };
+  return [update(profile.kind, { ...owner, metadata }, owner)];
 }

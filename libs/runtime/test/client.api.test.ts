@@ -58,6 +58,21 @@ describe('the client', () => {
     expect([proxy.requests.length, performance.now() - started >= 990]).toEqual([2, true]);
   });
 
+  test("repeats a read after the server's error, twice at most, and never a write", async () => {
+    once(/configmaps/, (response) => answer(response, 500, {}));
+    expect((await client.list(ConfigMap, { namespace, labels })).items).toEqual([]);
+    proxy.intercept = (_request, response) => answer(response, 500, {});
+    await expect(client.list(ConfigMap, { namespace })).rejects.toMatchObject({ code: 500 });
+    await expect(client.create(ConfigMap, configMap('a'))).rejects.toMatchObject({ code: 500 });
+    expect(proxy.requests).toHaveLength(2 + 3 + 1);
+  });
+
+  test('has an unknown field refused, in an apply as in a create', async () => {
+    const misspelt = { ...configMap('a'), dada: {} };
+    await expect(client.create(ConfigMap, misspelt)).rejects.toThrow('dada');
+    await expect(client.apply(ConfigMap, misspelt)).rejects.toThrow('dada');
+  });
+
   test('gives up at its deadline: on a silent server, on half a body, and on a 429 that asks for longer', async () => {
     const get = () => connect({ deadlineMs: 500 }).get(ConfigMap, { namespace, name: 'a' });
     once(/configmaps/, () => true);

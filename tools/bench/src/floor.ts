@@ -68,12 +68,13 @@ function bareClient(lab: Lab, token: string, versions: Map<string, string>) {
       const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
       const headers = { authorization: `Bearer ${token}`, 'content-type': type };
       request(lab.controlPlane.url + path, { method, headers, agent }, (response) => {
-        void text(response).then((reply) => {
-          if ((response.statusCode ?? 500) >= 300)
-            return reject(new Error(`${method} ${path}: ${reply.slice(0, 500)}`));
-          versions.set(object, /"resourceVersion":"(\d+)"/.exec(reply)?.[1] ?? '');
-          resolve();
-        });
+        text(response)
+          .then((reply) => {
+            if ((response.statusCode ?? 500) >= 300)
+              throw new Error(`${method} ${path}: ${reply.slice(0, 500)}`);
+            versions.set(object, /"resourceVersion":"(\d+)"/.exec(reply)?.[1] ?? '');
+          })
+          .then(resolve, reject);
       })
         .on('error', reject)
         .end(body.replace('<version>', versions.get(object) ?? ''));

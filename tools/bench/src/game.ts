@@ -1,8 +1,8 @@
 import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { claimsReady } from '@plinth/faults';
-import type { AuditedRequest, Lab } from '@plinth/lab';
+import type { Lab } from '@plinth/lab';
 import { type Item, send } from '@plinth/lab-workloads';
-import { inParallel, Player } from './process';
+import { inParallel, Player, type Work } from './process';
 import type { Scenario } from './scenarios';
 
 const MAX_ROUNDS = 20;
@@ -18,7 +18,12 @@ export class Game {
 
   static async start(lab: Lab, scenario: Scenario, nodeFlags?: readonly string[]): Promise<Game> {
     const helper = scenario.helper === undefined ? undefined : await Player.start(lab, scenario.helper);
-    return new Game(lab, scenario, await Player.start(lab, scenario.app, { args: scenario.args, nodeFlags }), helper);
+    return new Game(
+      lab,
+      scenario,
+      await Player.start(lab, scenario.app, { args: scenario.args, nodeFlags }),
+      helper,
+    );
   }
 
   /** One kind after the other, so that namespaces come first. */
@@ -29,12 +34,13 @@ export class Game {
   }
 
   /** Plays until all is ready, and gives the app's own time and writes. */
-  async playOut(): Promise<{ ms: number; writes: AuditedRequest[] }> {
+  async playOut(): Promise<Work> {
     const { lab, scenario } = this;
-    const total = { ms: 0, writes: new Array<AuditedRequest>() };
+    const total: Work = { ms: 0, serverCpu: 0, writes: [] };
     for (let round = 1; ; round++) {
-      const { ms, writes } = await this.player.turn();
+      const { ms, serverCpu, writes } = await this.player.turn();
       total.ms += ms;
+      total.serverCpu += serverCpu;
       total.writes.push(...writes);
       await this.helper?.turn();
       for (const answer of scenario.neighbours) await answer(lab.client);

@@ -25,7 +25,10 @@ export const measureLatency = (scenario: Scenario): Promise<Figure[]> =>
       await until(() => {
         if (auditSize(lab) === size) throw new Error(`${scenario.app} did not react`);
       });
-      for (; size !== auditSize(lab); await setTimeout(80)) size = auditSize(lab);
+      while (size !== auditSize(lab)) {
+        size = auditSize(lab);
+        await setTimeout(80);
+      }
       return sentAt;
     }
     const sent = [];

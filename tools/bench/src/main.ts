@@ -51,12 +51,16 @@ async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     options: {
       repeats: { type: 'string', default: '3' },
-      write: { type: 'boolean' }, profile: { type: 'string' },
+      write: { type: 'boolean' },
+      profile: { type: 'string' },
       help: { type: 'boolean' },
     },
     allowPositionals: true,
   });
-  if (values.help) return console.log(HELP);
+  if (values.help) {
+    console.log(HELP);
+    return;
+  }
   if (values.profile !== undefined) {
     const scenario = SCENARIOS.find(({ app }) => app === values.profile);
     if (!scenario) throw new UsageError(`--profile takes an app, and not "${values.profile}"`);

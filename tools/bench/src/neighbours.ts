@@ -121,8 +121,12 @@ export const daemonSets = neighbour(
 /** Kubernetes' own token controller. */
 export const tokens: Neighbour = async (client) => {
   const { items } = await client.list(Secret);
-  for (const { metadata } of items.filter(({ type, data }) => type?.endsWith('service-account-token') && !data))
-    await client.mergePatch(Secret, metadata, { data: secretData({ token: 'simulated', 'ca.crt': 'simulated' }) });
+  for (const { metadata } of items.filter(
+    ({ type, data }) => type?.endsWith('service-account-token') && !data,
+  ))
+    await client.mergePatch(Secret, metadata, {
+      data: secretData({ token: 'simulated', 'ca.crt': 'simulated' }),
+    });
   return { sentAt: 0 };
 };
 

@@ -18,9 +18,15 @@ export function mebibytes({ pid }: Pick<AppProcess, 'pid'>, which: 'VmRSS' | 'Vm
 
 /** Linux counts it in hundredths of a second. */
 export function cpuMs({ pid }: Pick<AppProcess, 'pid'>): number {
-  const [user, system] = readFileSync(`/proc/${pid ?? 0}/stat`, 'utf8').split(' ').slice(13, 15);
+  const [user, system] = readFileSync(`/proc/${pid ?? 0}/stat`, 'utf8')
+    .split(' ')
+    .slice(13, 15);
   return (Number(user) + Number(system)) * 10;
 }
+
+/** Of etcd and the API server. */
+export const serverCpuMs = (lab: Lab): number =>
+  lab.controlPlane.running.reduce((sum, program) => sum + cpuMs(program), 0);
 
 export const auditSize = (lab: Lab): number => statSync(lab.controlPlane.auditLog).size;
 
@@ -34,6 +40,12 @@ export async function rest(lab: Lab, app: AppProcess): Promise<void> {
     await setTimeout(400);
     if (size === auditSize(lab)) await app.idle();
   }
+}
+
+export interface Work {
+  ms: number;
+  serverCpu: number;
+  writes: AuditedRequest[];
 }
 
 /** An app that runs only in its turns, so that what others do meanwhile costs it no time. */
@@ -50,13 +62,14 @@ export class Player {
   }
 
   /** Lets it work until it rests. The time runs until the API server has answered its last write. */
-  async turn(): Promise<{ ms: number; writes: AuditedRequest[] }> {
-    const start = Date.now();
+  async turn(): Promise<Work> {
+    const [start, serverBefore] = [Date.now(), serverCpuMs(this.lab)];
     this.app.signal('SIGCONT');
     await rest(this.lab, this.app);
     this.app.signal('SIGSTOP');
+    const serverCpu = serverCpuMs(this.lab) - serverBefore;
     const writes = writesSince(this.lab, start);
-    return { ms: Math.max(start, ...writes.map(({ to }) => to)) - start, writes };
+    return { ms: Math.max(start, ...writes.map(({ to }) => to)) - start, serverCpu, writes };
   }
 }
 

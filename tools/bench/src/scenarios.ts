@@ -11,7 +11,9 @@ import {
   deployments,
   jobs,
   machines,
-  type Neighbour, pods, tokens,
+  type Neighbour,
+  pods,
+  tokens,
 } from './neighbours';
 
 /** Work for one app, at any size. */
@@ -54,12 +56,7 @@ export const manyHosts: Scenario = {
   neighbours: [bridges],
   order: [
     ['openstacknets', 'openstackmacaddresses'],
-    [
-      'openstacknetconfigs/status',
-      
-      'openstacknets/status',
-      'openstackmacaddresses/status',
-    ],
+    ['openstacknetconfigs/status', 'openstacknets/status', 'openstackmacaddresses/status'],
   ],
   timesFloor: 3,
   mostWrites: 40,

@@ -49,11 +49,13 @@ async function churn(lab: Lab, witness: Witness, story: Story, namespace: string
     for (const move of story.phases[phase]) await move(client, namespace);
     await settle(phase);
   }
-  for (await play('create'); !isOver(); await play('create')) {
-    await edit(scene)
-      .then(() => damage(scene))
-      .then(() => settle('damage'));
+  await play('create');
+  while (!isOver()) {
+    await edit(scene);
+    await damage(scene);
+    await settle('damage');
     await play('delete');
+    await play('create');
   }
 }
 

@@ -19,18 +19,21 @@ const race = (scenario: Scenario, size: number, nodeFlags?: readonly string[]) =
     const before = await holdings(lab, scenario);
     const { app } = game.player;
     const cpuBefore = cpuMs(app);
-    const { ms, writes } = await game.playOut();
+    const { ms, serverCpu, writes } = await game.playOut();
     const [cpu, peak] = [cpuMs(app) - cpuBefore, mebibytes(app, 'VmHWM')];
     const floor = await measureFloor(lab, scenario, { before, after: await holdings(lab, scenario), writes });
     const tally = [...groupBy(writes, ({ resource }) => resource)].map(
       ([name, all]) => `${all.length} ${name}`,
     );
     console.error(
-      `  ${scenario.title(size)}: ${ms} ms, ${cpu} of CPU, floor ${shown(floor.ms)} ms, ${shown(peak)} MiB; ${tally.join(', ')}`,
+      `  ${scenario.title(size)}: ${ms} ms, CPU ${cpu} and the server's ${serverCpu}, floor ${shown(floor.ms)} ms, ${shown(peak)} MiB; ${tally.join(', ')}`,
     );
     // Only a process that ends by itself writes its profile.
-    if (nodeFlags) await (app.signal('SIGCONT'), app.stop('SIGTERM'));
-    return { ms, cpu, writes: writes.length, floor, peak };
+    if (nodeFlags) {
+      app.signal('SIGCONT');
+      await app.stop('SIGTERM');
+    }
+    return { ms, cpu, serverCpu, writes: writes.length, floor, peak };
   });
 
 async function races(scenario: Scenario, size: number, repeats: number) {
@@ -39,6 +42,7 @@ async function races(scenario: Scenario, size: number, repeats: number) {
   return {
     ms: median(all.map(({ ms }) => ms)),
     cpu: median(all.map(({ cpu }) => cpu)),
+    serverCpu: median(all.map(({ serverCpu }) => serverCpu)),
     floorMs: median(all.map(({ floor }) => floor.ms)),
     ratio: median(all.map(({ ms, floor }) => ms / floor.ms)),
     writes: Math.max(...all.map(({ writes }) => writes)),
@@ -52,7 +56,7 @@ type Races = Awaited<ReturnType<typeof races>>;
 const againstFloor = (scenario: Scenario, size: number, result: Races): Figure => ({
   ...{ group: 'Time against the floor', what: scenario.title(size) },
   ...{ value: result.ratio, unit: '×', atMost: scenario.timesFloor },
-  detail: `${shown(result.ms)} ms, ${shown(result.cpu)} of CPU, and ${shown(result.writes)} writes; the floor ${shown(result.floorMs)} ms and ${shown(result.floorWrites)}`,
+  detail: `${shown(result.ms)} ms for ${shown(result.writes)} writes, and the floor ${shown(result.floorMs)} for ${shown(result.floorWrites)}; CPU ${shown(result.cpu)} ms, and the server's ${shown(result.serverCpu)}`,
 });
 
 export async function measureSpeed(scenario: Scenario, repeats: number): Promise<Figure[]> {
@@ -94,5 +98,9 @@ export async function measureSpeed(scenario: Scenario, repeats: number): Promise
 
 /** Runs the large size once, and leaves a CPU profile in `file`. */
 export async function profile(scenario: Scenario, file: string): Promise<void> {
-  await race(scenario, scenario.sizes[1], ['--cpu-prof', `--cpu-prof-dir=${dirname(file)}`, `--cpu-prof-name=${basename(file)}`]);
+  await race(scenario, scenario.sizes[1], [
+    '--cpu-prof',
+    `--cpu-prof-dir=${dirname(file)}`,
+    `--cpu-prof-name=${basename(file)}`,
+  ]);
 }

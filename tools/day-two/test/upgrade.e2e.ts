@@ -229,7 +229,6 @@ describe('a cloud whose controllers are killed', () => {
         });
         expect(text).toBe(valuesOf(before).CredentialRevision);
       });
-    await cloud.annotate('keystone', null);
     await cloud.undisturbed(async () => {
       await cloud.delete(Secret);
       await cloud.says('Stalled', saying('Secret keystone is gone'));

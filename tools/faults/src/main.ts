@@ -45,7 +45,10 @@ function select(): Selection | undefined {
 
 async function main(): Promise<void> {
   const selection = select();
-  if (!selection) return console.log(HELP);
+  if (!selection) {
+    console.log(HELP);
+    return;
+  }
   const results: Result[] = [];
   function report(result: Result): void {
     const { app, fault, problems, blows, writes } = result;

@@ -1,5 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
-import { ConfigMap, Event, isTerminating, type KubeObject, nameOf, Namespace, Secret } from '@plinth/api-kubernetes';
+import {
+  ConfigMap,
+  Event,
+  isTerminating,
+  type KubeObject,
+  nameOf,
+  Namespace,
+  Secret,
+} from '@plinth/api-kubernetes';
 import { Dice } from '@plinth/dice';
 import { type Lab, until } from '@plinth/lab';
 import { item } from '@plinth/lab-workloads';
@@ -100,7 +108,7 @@ export class Run {
         namespace,
         dice,
         objects: () => this.objects(),
-        struck: () => void this.blows++,
+        struck: () => this.blows++,
       };
       const check = fault.between === 'damage' ? await damage(scene) : await edit(scene).then(() => () => []);
       await this.settle(fault.between, expected?.[index]);
@@ -131,7 +139,7 @@ export class Run {
     await this.disturbance?.fault.arm?.({
       wire,
       dice,
-      struck: () => void this.blows++,
+      struck: () => this.blows++,
       crash: () => crash(),
       startRival: () => this.cast.start(story.app, onWire('rival')).then(() => undefined),
       async restartApiServer() {
@@ -190,11 +198,14 @@ export class Run {
     // Kubernetes' own controllers repeat some Events for ever.
     const progress = () => this.history.filter(({ object }) => !Event.is(object)).length + writes.length;
     const deadline = performance.now() + PATIENCE_MS;
-    for (let stillMs = 0, seen = -1; ;) {
+    for (let stillMs = 0, seen = -1, tick = 1; ; tick++) {
       await setTimeout(250);
+      // An app that has broken a promise may never go quiet.
+      if (tick % 20 === 0 && this.breaches().length > 0) throw new Error(`given up during ${phase}`);
       stillMs = seen === progress() ? stillMs + 250 : 0;
       seen = progress();
-      const isLate = stillMs > (this.disturbance?.fault.patienceMs ?? STUCK_MS) || performance.now() > deadline;
+      const isLate =
+        stillMs > (this.disturbance?.fault.patienceMs ?? STUCK_MS) || performance.now() > deadline;
       if (stillMs < (expected ? QUIET_MS : UNDISTURBED_QUIET_MS) && !isLate) continue;
       const state = this.snapshot();
       const amiss = [...this.pending(phase), ...(expected ? differences(expected, state) : [])];

@@ -22,7 +22,16 @@ export const FOREIGN_ANNOTATION = 'example.org/foreign';
 const PASSING_KINDS = ['Event', 'Job', 'Pod'];
 
 const INCIDENTAL_FIELDS = new Set([
-  ...['uid', 'resourceVersion', 'generation', 'observedGeneration', 'clusterIP', 'clusterIPs', 'nextMAC', 'passwordVersion'],
+  ...[
+    'uid',
+    'resourceVersion',
+    'generation',
+    'observedGeneration',
+    'clusterIP',
+    'clusterIPs',
+    'nextMAC',
+    'passwordVersion',
+  ],
   ...['deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation', FOREIGN_ANNOTATION],
 ]);
 
@@ -37,6 +46,13 @@ const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [
   [/127\.0\.0\.1:\d+/g, '<address>'],
   [/run-\d{4}/g, '<namespace>'],
 ];
+
+/** These are settings, even where they spell the first address that was issued. */
+const RANGE_FIELDS = ['macPrefix', 'staticAllocationStart', 'ranges'];
+const ADDRESS = new RegExp(
+  `(?<!(?:${RANGE_FIELDS.join('|')}): ")(?:\\b10(?:\\.\\d+){3}\\b|${MAC.source})`,
+  'g',
+);
 
 function content(object: KubeObject): unknown {
   if (Secret.is(object))
@@ -63,15 +79,17 @@ export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): S
   function plainText(text: string): string {
     const named = keys
       .reduce((rest, [value, name]) => rest.replaceAll(value, name), text)
-      .replace(/\b10(\.\d+){3}\b/g, (ip) => addresses.get(ip) ?? ip)
-      .replace(MAC, (mac) => addresses.get(mac) ?? mac);
+      .replace(ADDRESS, (address) => addresses.get(address) ?? address);
     return INCIDENTAL_TEXTS.reduce((rest, [pattern, name]) => rest.replace(pattern, name), named);
   }
   function plain(value: unknown, field = ''): unknown {
+    if (RANGE_FIELDS.includes(field)) return value;
     if (typeof value === 'string') return plainText(value);
     if (isList(value)) {
       const items = (field === 'conditions' ? value.filter(isTelling) : value).map((item) => plain(item));
-      const isSet = ['conditions', 'finalizers', 'allocatedIPs', 'entities'].includes(field);
+      const isSet = ['conditions', 'finalizers', 'allocatedIPs', 'allocatedRanges', 'entities'].includes(
+        field,
+      );
       return isSet ? items.map((item) => JSON.stringify(item)).sort() : items;
     }
     if (!isRecord(value)) return value;

@@ -1,5 +1,5 @@
 import { ControlPlane, ownerSelector } from '@plinth/api-director';
-import { annotationOf, nameOf, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
+import { annotationOf, nameOf, remembered, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
 import { done, listSome, stalled } from '@plinth/conditions';
 import { createIfAbsent, type Reader, type RsaKey, type Step, update } from '@plinth/runtime';
 import { beside, disowned } from '../common/children';
@@ -33,13 +33,16 @@ export const readSecrets = async (plane: ControlPlane, read: Reader): Promise<Li
 
 const fileOf = (secret: Secret | undefined) => (secret ? (secretValue(secret, FILE) ?? '') : EMPTY_FILE);
 
+const inspectStored = remembered((secret: Secret) => inspectFile(fileOf(secret)));
+const inspect = (secret: Secret | undefined) => (secret ? inspectStored(secret) : inspectFile(EMPTY_FILE));
+
 export async function generateMissing(
   plane: ControlPlane,
   { ssh, passwords }: LiveSecrets,
   entropy: Entropy,
 ): Promise<Fresh> {
   const isNew = annotationOf(plane, SECRETS_EXIST) === undefined;
-  const file = passwords || isNew ? inspectFile(fileOf(passwords)) : { lacking: [] };
+  const file = passwords || isNew ? inspect(passwords) : { lacking: [] };
   return {
     sshKey: !ssh && isNew ? await entropy.generateRsaKey(KEY_BITS) : undefined,
     parameters: 'lacking' in file ? await generateParameters(file.lacking, entropy) : undefined,
@@ -91,7 +94,7 @@ export function planPasswords(
   const step = { id: 'passwords', outcome: done, failureReason: 'TripleoPasswordsSecretCreateError' };
   if (!passwords && parameters.size === 0) return { ...step, outcome: lost(PASSWORDS_SECRET) };
   const text = fileOf(passwords);
-  const file = inspectFile(text);
+  const file = inspect(passwords);
   if (passwords && 'fault' in file) {
     const message = `${FILE} in ${nameOf(passwords)} ${file.fault}; correct it, as it is never overwritten`;
     return { ...step, outcome: stalled('TripleoPasswordsSecretError', message) };

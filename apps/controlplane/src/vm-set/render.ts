@@ -27,6 +27,7 @@ export function renderVm(
   const { cores, memory, nodeSelector, ioThreadsPolicy, blockMultiQueue, evictionStrategy, runStrategy } =
     set.spec;
   const { disks, volumes, dataVolumeTemplates } = storageOf(set, hostname, live);
+  const startsByItself = runStrategy === 'Always' || runStrategy === 'RerunOnFailure';
   const before = live?.spec.template.spec;
   const interfaces: VmInterface[] = [
     { name: 'default', model: 'virtio', masquerade: {} },
@@ -44,7 +45,7 @@ export function renderVm(
   return {
     metadata: {
       ...childMetadata(set, CONTROLLERS.vmSet, hostname),
-      annotations: awaitsFirstBoot(live) ? { [FIRST_BOOT]: 'true' } : undefined,
+      annotations: awaitsFirstBoot(live) && !startsByItself ? { [FIRST_BOOT]: 'true' } : undefined,
     },
     spec: {
       runStrategy,

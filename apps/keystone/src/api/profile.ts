@@ -2,6 +2,7 @@ import { KeystoneApi } from '@plinth/api-keystone';
 import { finalizersOfKind, type Profile, type Subject } from '@plinth/openstack';
 
 export const KEYSTONE: Profile = {
+  kind: KeystoneApi,
   name: 'keystone',
   port: 5000,
   uid: 42425,

@@ -1,4 +1,4 @@
-import { isRecord, sortedEntries } from '@plinth/api-kubernetes';
+import { digest, isRecord, sortedEntries } from '@plinth/api-kubernetes';
 import { done, type Outcome, stalled } from '@plinth/conditions';
 import {
   CONFIG_VOLUME,
@@ -18,7 +18,7 @@ const MAX_FILES = 256;
 const REALM_PREFIX = 'federated-realm-';
 
 export interface Realms {
-  /** Numbered, as the files' own names are encoded URLs, which the keys of a Secret cannot be. */
+  /** By a digest of each name: a Secret's key cannot be an encoded URL, and old pods must still find their own files. */
   readonly files: Files;
   readonly mounts: Mounts;
   readonly outcome: Outcome;
@@ -48,9 +48,9 @@ export function renderRealms({ api, realmSecret }: Inputs): Realms {
     without(stalled('InvalidInput', `${KEY} of Secret ${name} ${cause}; correct it`));
   const realms = parsed(text);
   if (!isRecord(realms)) return refusal('is not a JSON object of file names and their content');
-  const entries = sortedEntries(realms).map(([file, content], index) => ({
+  const entries = sortedEntries(realms).map(([file, content]) => ({
     file,
-    key: `${REALM_PREFIX}${index}`,
+    key: REALM_PREFIX + digest(file),
     content: JSON.stringify(content),
   }));
   const misnamed = entries.find(({ file }) => !isFileName(file));

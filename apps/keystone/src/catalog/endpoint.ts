@@ -1,5 +1,5 @@
 import { INTERFACES, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { isTerminating, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
+import { compareText, isTerminating, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
 import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import {
   type Entity,
@@ -68,7 +68,10 @@ function planEndpoints(inputs: Inputs): Work {
   const { client, found } = link.catalog;
   const calls = removal(inputs, found.leftovers);
   for (const [name, url] of sortedEntries(endpoint.spec.endpoints)) {
-    const [entry, ...duplicates] = found.current.filter((candidate) => candidate.interface === name);
+    // Every replica keeps the same one.
+    const [entry, ...duplicates] = found.current
+      .filter((candidate) => candidate.interface === name)
+      .sort((a, b) => compareText(a.id, b.id));
     if (!INTERFACES.includes(name))
       return {
         outcome: stalled(
@@ -76,13 +79,15 @@ function planEndpoints(inputs: Inputs): Work {
           `spec.endpoints has the key ${name}; the only keys are ${INTERFACES.join(', ')}`,
         ),
       };
-    if (duplicates.length > 0)
+    if (duplicates.some((duplicate) => duplicate.url !== entry?.url))
       return {
         outcome: stalled(
           'Ambiguous',
           `the catalog has ${duplicates.length + 1} ${name} endpoints for this service in ${found.region}; delete all but one`,
         ),
       };
+    // Keystone stores a registration twice if it is sent twice, as by two replicas.
+    calls.push(...removal(inputs, duplicates));
     const wanted = { url, enabled: true };
     if (!entry) {
       const body = {

@@ -12,6 +12,8 @@ export const ROLES = ['admin', 'service'];
 /** What Keystone holds for one KeystoneService. */
 export interface Registered {
   readonly service: Entity | undefined;
+  /** Entries like the recorded one, without endpoints. Keystone stores a registration twice if it is sent twice. */
+  readonly copies: readonly Entity[];
   readonly project: Entity | undefined;
   readonly user: Entity | undefined;
   /** The user that the spec named before. */
@@ -114,8 +116,13 @@ async function lookUp(
     (await client.list(collection, { name, domain_id: 'default' }))[0];
   // By id first, so that a renamed service is the same entry.
   const recorded = status?.serviceID ? await client.get('services', status.serviceID) : undefined;
-  const service =
-    recorded ?? (await client.list('services', { type: spec.serviceType, name: spec.serviceName }))[0];
+  const namesakes = await client.list('services', { type: spec.serviceType, name: spec.serviceName });
+  const service = recorded ?? namesakes[0];
+  const copies = [];
+  for (const other of namesakes.filter(
+    ({ id, description }) => recorded && id !== recorded.id && description === recorded.description,
+  ))
+    if ((await client.list('endpoints', { service_id: other.id })).length === 0) copies.push(other);
   const [project, user] = [
     await inDefault('projects', SERVICE_PROJECT),
     await inDefault('users', spec.serviceUser),
@@ -145,5 +152,13 @@ async function lookUp(
   const matches =
     version !== undefined &&
     (version === status?.passwordVersion || (await client.accepts(user?.id ?? '', password ?? '')));
-  return { service, project, user, formerUser, roles, passwordVersion: matches ? version : undefined };
+  return {
+    service,
+    copies,
+    project,
+    user,
+    formerUser,
+    roles,
+    passwordVersion: matches ? version : undefined,
+  };
 }

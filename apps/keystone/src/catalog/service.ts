@@ -39,10 +39,13 @@ const making = (calls: readonly Call[]): Work => ({
   outcome: calls.length > 0 ? waiting('Requested', '') : done,
 });
 
+const entryRemoval = (client: IdentityClient, { id, name }: Entity): Call =>
+  request(client, `delete the service ${String(name)}`, 'DELETE', `/services/${id}`);
+
 function planEntry(
   { service: { spec }, twin }: Inputs,
   client: IdentityClient,
-  { service }: Registered,
+  { service, copies }: Registered,
 ): Work {
   // Two objects on one entry would undo each other's changes for ever.
   if (twin)
@@ -63,15 +66,11 @@ function planEntry(
       request(client, `register the service ${wanted.name}`, 'POST', '/services', { service: wanted }),
     ]);
   const differs = Object.entries(wanted).some(([field, value]) => (service[field] ?? '') !== value);
-  return making(
-    differs
-      ? [
-          request(client, `update the service ${wanted.name}`, 'PATCH', `/services/${service.id}`, {
-            service: wanted,
-          }),
-        ]
-      : [],
-  );
+  const change = request(client, `update the service ${wanted.name}`, 'PATCH', `/services/${service.id}`, {
+    service: wanted,
+  });
+  // After a change of name, the namesakes are not its copies.
+  return making(differs ? [change] : copies.map((copy) => entryRemoval(client, copy)));
 }
 
 /** Each pass makes what the ids at hand allow, and the next sees the new ones. */
@@ -166,15 +165,7 @@ function removals(inputs: Inputs): Call[] {
     others.some(({ status }) => status?.serviceID === service.id)
   )
     return calls;
-  return [
-    ...calls,
-    request(
-      link.catalog.client,
-      `delete the service ${String(service.name)}`,
-      'DELETE',
-      `/services/${service.id}`,
-    ),
-  ];
+  return [...calls, entryRemoval(link.catalog.client, service)];
 }
 
 function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {

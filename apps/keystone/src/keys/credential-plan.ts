@@ -1,3 +1,4 @@
+import type { KeystoneApi } from '@plinth/api-keystone';
 import { type Job, type Pod, type PodSpec, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
 import { done, listSome, waiting } from '@plinth/conditions';
 import { callOff, type JobSetting, planJob, type Subject } from '@plinth/openstack';
@@ -20,6 +21,7 @@ import type { KeyWork } from './plan';
 import { keySource } from './ring';
 
 export interface Rotation {
+  readonly api: KeystoneApi;
   readonly subject: Subject;
   readonly keys: KeyInputs;
   readonly credentialJob: Job | undefined;
@@ -42,7 +44,7 @@ const holding = (revision: string, pod: PodSpec): PodSpec => ({
 export function planCredentialKeys(rotation: Rotation, setting: JobSetting, image: string): KeyWork {
   const { subject, keys, credentialJob: job, pods, now } = rotation;
   const { secret, behindOnCredentials: behind } = keys;
-  const move = secret && dueMove(subject.owner, secret);
+  const move = secret && dueMove(rotation.api, secret);
   if (!move) return { writes: job ? callOff(subject, job, pods) : [], outcome: done };
 
   const revision = secretValue(secret, CREDENTIAL_REVISION.key);
@@ -92,4 +94,4 @@ function storing(
 
 /** The last request whose rotation is complete. */
 export const servedRequest = ({ secret }: KeyInputs, before: string | undefined): string | undefined =>
-  !secret || nextMove(credentialKeysIn(secret)) === 'restage' ? before : requestOn(secret) || undefined;
+  !secret || nextMove(credentialKeysIn(secret)) === 'restage' ? before : requestOn(secret) || before;

@@ -1,3 +1,4 @@
+import type { KeystoneApi } from '@plinth/api-keystone';
 import { annotationOf, type KubeObject, type Secret, secretValue } from '@plinth/api-kubernetes';
 
 /** On a KeystoneAPI, each new value asks for one rotation. On the key Secret, it is the last that was taken up. */
@@ -39,7 +40,9 @@ export function afterMove(
 export const requestOn = (object: KubeObject): string => annotationOf(object, ROTATE_CREDENTIALS) ?? '';
 
 /** The move that is due, if any. A rotation that has promoted a key is finished whatever becomes of its request. */
-export function dueMove(api: KubeObject, secret: Secret): Move | undefined {
+export function dueMove(api: KeystoneApi, secret: Secret): Move | undefined {
   const move = nextMove(credentialKeysIn(secret));
-  return move === 'restage' || !['', requestOn(secret)].includes(requestOn(api)) ? move : undefined;
+  // A Secret that was rebuilt from its keys does not know what has been served.
+  const taken = requestOn(secret) || api.status?.credentialRotation;
+  return move === 'restage' || !['', taken].includes(requestOn(api)) ? move : undefined;
 }

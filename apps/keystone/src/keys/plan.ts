@@ -1,4 +1,4 @@
-import { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApi } from '@plinth/api-keystone';
 import {
   annotationOf,
   isTerminating,
@@ -8,7 +8,7 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { done, listSome, ready, stalled, timestamp } from '@plinth/conditions';
-import { ownerLabelsOf, type Work } from '@plinth/openstack';
+import { ownerLabelsOf, spend, type Work } from '@plinth/openstack';
 import { createIfAbsent, update } from '@plinth/runtime';
 import { NAMES, subjectOf } from '../api/profile';
 import { askAgainAt, describeBehind } from './ask';
@@ -89,15 +89,7 @@ export function planKeys(situation: Situation): KeyWork {
       ),
     };
 
-  // The permission is for one loss, not for the next.
-  const annotations = Object.fromEntries(
-    Object.entries(api.metadata.annotations ?? {}).filter(([name]) => name !== ALLOW_NEW_KEYS),
-  );
-  const spent =
-    annotationOf(api, ALLOW_NEW_KEYS) === undefined
-      ? []
-      : [update(KeystoneApi, { ...api, metadata: { ...api.metadata, annotations } }, api)];
-
+  const spent = spend(subjectOf(api), ALLOW_NEW_KEYS);
   const [due, inUse] = [dueAt(api, secret), keysInUse(api, secret, now)];
   if (secret.metadata.ownerReferences || !due || annotationOf(secret, KEYS_IN_USE) !== inUse.annotation) {
     const stamps = { [KEYS_IN_USE]: inUse.annotation, ...(!due && { [ROTATED_AT]: timestamp(now) }) };

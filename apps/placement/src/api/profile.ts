@@ -4,6 +4,7 @@ import { finalizersOfKind, type Profile } from '@plinth/openstack';
 export const SYNC_SCHEMA = ['manage', 'db', 'sync'];
 
 export const PLACEMENT: Profile = {
+  kind: PlacementApi,
   name: 'placement',
   port: 8778,
   uid: 42482,

@@ -1,5 +1,5 @@
 // A node's annotation is a second copy of its part of the ledger. It outlives an IPPool that was deleted or rolled back.
-import { annotationOf, isList, isRecord, type Node } from '@plinth/api-kubernetes';
+import { annotationOf, isList, isRecord, type Node, remembered } from '@plinth/api-kubernetes';
 import { type AddressRange, VALUES_ANNOTATION } from '@plinth/api-vino';
 import { parseDocument } from 'yaml';
 
@@ -48,11 +48,4 @@ function read(annotation: string): Published {
   return { addresses, slices, vms: new Set(domains.map(({ name }) => text(name))) };
 }
 
-/** Reading YAML is slow, and the cache gives the same object until the node changes. */
-const known = new WeakMap<Node, Published>();
-
-export function publishedOn(node: Node): Published {
-  const published = known.get(node) ?? read(annotationOf(node, VALUES_ANNOTATION) ?? '');
-  known.set(node, published);
-  return published;
-}
+export const publishedOn = remembered((node: Node) => read(annotationOf(node, VALUES_ANNOTATION) ?? ''));

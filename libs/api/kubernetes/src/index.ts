@@ -4,3 +4,4 @@ export * from './kind';
 export * from './names';
 export * from './nodes';
 export * from './object';
+export * from './remembered';

@@ -43,14 +43,17 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
   );
 }
 
-/** A SHA-256 in hex that is equal for values that are `jsonEqual`. */
-export function digest(value: unknown): string {
-  const sorted = (_key: string, item: unknown) =>
-    isRecord(item) ? Object.fromEntries(sortedEntries(item)) : item;
-  return createHash('sha256')
-    .update(JSON.stringify([value], sorted))
-    .digest('hex');
+function canonical(value: unknown): string {
+  if (isList(value)) return `[${value.map(canonical).join()}]`;
+  if (!isRecord(value) || value instanceof Date) return JSON.stringify(value ?? null);
+  let text = '';
+  for (const key of Object.keys(value).sort())
+    if (value[key] !== undefined) text += `${JSON.stringify(key)}:${canonical(value[key])},`;
+  return `{${text}}`;
 }
+
+/** A SHA-256 in hex that is equal for values that are `jsonEqual`. */
+export const digest = (value: unknown): string => createHash('sha256').update(canonical(value)).digest('hex');
 
 /** Escapes, in the double-quoted strings of JSON or YAML text, the characters that YAML readers fold or refuse. */
 export const escapeForYaml = (text: string): string =>

@@ -1,12 +1,13 @@
-import { annotationOf, isTerminating, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { annotationOf, isTerminating, Job, jsonEqual, nameOf, type PodSpec } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
 import { done, ready, stalled, waiting } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import type { ServiceInputs } from '../gather';
-import type { Work } from '../service';
+import { spend, type Work } from '../service';
 import { replicasOf } from '../workload/deployment';
 import { hasEnded } from '../workload/diagnose';
 import { callOff, planJob, podsOf } from '../workload/job';
+import { SLEEP } from '../workload/pod';
 import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';
 import { EXAMINE } from './gather';
 import { releaseOf, ROLL, stepName, stepsTo, versionIn } from './path';
@@ -26,8 +27,11 @@ export interface ReleasePlan {
   readonly image: string;
   /** The release that the schema was completed for, or is being made for. */
   readonly release: number;
-  /** It has a later release's additions, which this one's migrations would not know. */
-  readonly isSchemaAhead: boolean;
+  /**
+   * The schema is `ahead` once it may have a later release's additions, which this one's migrations would not know.
+   * It is `in doubt` while the spec's image is unknown or refused, as the database may be that image's.
+   */
+  readonly schema: 'current' | 'ahead' | 'in doubt';
   /** In the service's ordered steps, before anything that runs `image`. */
   readonly gate: Step;
   /** In them too, after the schema's step. */
@@ -44,17 +48,21 @@ const GATE = 'ReleaseReady/record';
 export function planRelease(inputs: ServiceInputs, setting: JobSetting): ReleasePlan {
   const { subject, image, apiPods, deployment, releases, now } = inputs;
   const served = [...apiPods.filter((pod) => !hasEnded(pod)), deployment?.spec?.template];
+  const isForced = annotationOf(subject.owner, ALLOW_IMAGE) === image;
   const course = chooseCourse({
     path: subject.profile.upgrades,
     record: recordIn(releases.record),
     image,
     predecessor: served.flatMap((pod) => pod?.spec?.containers[0]?.image ?? []).find((old) => old !== image),
-    isForced: annotationOf(subject.owner, ALLOW_IMAGE) === image,
+    isForced,
     now: now.toISOString(),
   });
   const { record, serving } = course;
   const isInstall = course.kind === 'install';
-  const active = [course.kind === 'examine' ? EXAMINE : undefined, record.upgrade?.step];
+  // Whoever goes back to an earlier image may restore a backup next, which no Job of the upgrade may meet.
+  const step = ['upgrade', 'examine'].includes(course.kind) ? record.upgrade?.step : undefined;
+  const active = [course.kind === 'examine' ? EXAMINE : undefined, step];
+  const spent = isForced && course.kind === 'keep' ? spend(subject, ALLOW_IMAGE) : [];
   const unwanted = releases.jobs
     .filter(({ metadata }) => !active.includes(metadata.name.slice(inputs.names.deployment.length + 1)))
     .flatMap((job) => callOff(subject, job, inputs.pods));
@@ -64,9 +72,9 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   return {
     image: serving?.image ?? image,
     release: schema ? releaseOf(schema) : 0,
-    isSchemaAhead: !isInstall && (record.upgrade ?? record.abandoned) !== undefined,
+    schema: schemaDuring(course),
     gate: serving
-      ? { id: GATE, writes: [save(inputs, record), ...unwanted], outcome: done }
+      ? { id: GATE, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
       : { id: GATE, ...work },
     installed: {
       id: 'DBSyncReady/record',
@@ -79,7 +87,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
     ],
     // No way leads back from the step after the roll, nor to the answer of a Job that is deleted.
     irreversible:
-      (record.upgrade?.step === ROLL && hasOnlyWantedPods(inputs)) ||
+      (record.upgrade?.step === ROLL && hasRolled(inputs)) ||
       (work.writes ?? []).some(({ type }) => type === 'delete'),
     status: {
       current: record.current?.version,
@@ -87,6 +95,12 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
       step: record.upgrade?.step,
     },
   };
+}
+
+function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
+  if (kind === 'install') return 'current';
+  if (record.upgrade ?? record.abandoned) return 'ahead';
+  return kind === 'keep' ? 'current' : 'in doubt';
 }
 
 const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
@@ -101,7 +115,11 @@ function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Wo
     case 'upgrade': {
       const { from, upgrade } = course;
       const message = `upgrading from ${from.version} to ${upgrade.version}, at the step ${upgrade.step}`;
-      return { outcome: waiting('Requested', message) };
+      const remedy =
+        ', which needs a pod of the new release to serve; set replicas above 0, without debugging';
+      return {
+        outcome: waiting('Requested', message + (upgrade.step === ROLL && isIdle(inputs) ? remedy : '')),
+      };
     }
     case 'keep':
     case 'install': {
@@ -154,10 +172,14 @@ function examine(
     : { writes: [save(inputs, { ...record, [as]: { image, version } })], outcome: looking };
 }
 
+/** No pod is meant to serve, so a rollout shows nothing about the new release. */
+const isIdle = ({ subject, deployment }: ServiceInputs): boolean =>
+  replicasOf(subject) === 0 || jsonEqual(deployment?.spec?.template.spec?.containers[0]?.command, SLEEP);
+
 /** A Deployment counts as rolled out while its old pods are still stopping. */
-function hasOnlyWantedPods({ subject, apiPods }: ServiceInputs): boolean {
-  const alive = apiPods.filter((pod) => !hasEnded(pod));
-  return alive.length === replicasOf(subject) && !alive.some(isTerminating);
+function hasRolled(inputs: ServiceInputs): boolean {
+  const alive = inputs.apiPods.filter((pod) => !hasEnded(pod));
+  return !isIdle(inputs) && alive.length === replicasOf(inputs.subject) && !alive.some(isTerminating);
 }
 
 function upgradeSteps(
@@ -178,7 +200,7 @@ function upgradeSteps(
   };
   return steps.flatMap((step, index): Step[] => {
     if (step === ROLL)
-      return index === position && hasOnlyWantedPods(inputs)
+      return index === position && hasRolled(inputs)
         ? [{ id: 'DeploymentReady/upgrade', needs: ['DeploymentReady'], ...advance }]
         : [];
     const id = step.condition;

@@ -1,9 +1,11 @@
-import type { PodSpec } from '@plinth/api-kubernetes';
+import { Job, own, type PodSpec } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
-import type { Step } from '@plinth/runtime';
+import { remove, type Step } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
 import type { ServiceInputs } from '../gather';
-import { planJob } from '../workload/job';
+import { isOurs } from '../service';
+import { isRunning } from '../workload/diagnose';
+import { callOff, planJob, podsOf } from '../workload/job';
 import type { JobSetting, ReleasePlan } from './plan';
 
 /** The ordered steps that leave a schema which `release.image` can run on. `pod` migrates it all at once. */
@@ -19,10 +21,18 @@ export function planSchemaSync(
     { name: names.dbSync, key, pod, inputs: connection, release: release.release, config },
     { job: dbSync, pods, secrets },
   );
-  const sequence: Step[] = [
-    release.gate,
-    { id: step, ...(release.isSchemaAhead ? { outcome: done } : work) },
-    release.installed,
-  ];
-  return { sequence, job: { key, hash, step } };
+  const around = (sync: Omit<Step, 'id'>, toRecord: string) => ({
+    sequence: [release.gate, { id: step, ...sync }, release.installed],
+    job: { key, hash: toRecord, step },
+  });
+  if (release.schema === 'current') return around(work, hash);
+
+  // In both other cases nothing is migrated, and the pods go on following the spec.
+  if (release.schema === 'in doubt') {
+    const writes = dbSync ? callOff(subject, dbSync, pods) : [];
+    return around({ writes, outcome: done }, own(subject.owner.status?.hash, key) ?? '');
+  }
+  // The last run is forgotten, so that a forced return to its release has to run it again.
+  const isOver = dbSync && isOurs(subject, dbSync) && !podsOf(dbSync, pods).some(isRunning);
+  return around({ writes: isOver ? [remove(Job, dbSync)] : [], outcome: done }, '');
 }

@@ -20,6 +20,11 @@ test.each([
     ['[Thu Jan 01 10:00:00 2026] [ssl:emerg] [pid 1] AH02572: no certificate'],
     'AH02572: no certificate',
   ],
+  [
+    'a directive that Apache cannot read, which may hold a secret',
+    ['AH00526: Syntax error on line 2 of /etc/a.conf:', "Invalid command 'client-pw-1', perhaps misspelled"],
+    "Syntax error on line 2 of /etc/a.conf; the pod's log says more",
+  ],
 ])('the cause in %s', (_name, lines, cause) => {
   expect(causeInLog(lines.join('\n'))).toBe(cause);
 });

@@ -15,6 +15,9 @@ export function causeInLog(log: string): string {
   const [beforeExit = ''] = stripVTControlCharacters(log).split(/^Exception ignored /m);
   const failedCheck = failedCheckIn(beforeExit);
   if (failedCheck) return failedCheck.slice(0, 500);
+  // Apache's next line quotes the directive, which may hold a secret of the user's.
+  const misread = /Syntax error on line \d+ of [^\s:]+/.exec(beforeExit);
+  if (misread) return `${misread[0]}; the pod's log says more`;
   const lines = beforeExit
     .split('\n')
     .map((line) => line.replace(/^(\[[^\]]*\] )*(\d{4}-\S+ \S+ \d+ \w+ \S+( |$))?/, '').trim())

@@ -9,8 +9,10 @@ import {
 import type { Logger } from 'pino';
 import type { ApiClient, Selection } from '../client/api-client';
 import { ifFound } from '../client/errors';
+import { limiter } from '../limiter';
 import type { Use } from '../plan/use';
 import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
+import { SharedFields } from './shared-fields';
 import { type ChangeListener, refKey, versionOf } from './store';
 
 export interface CacheOptions {
@@ -26,13 +28,17 @@ export interface CacheOptions {
 const ALL_NAMESPACES = '';
 /** Beyond this many, one list is cheaper than reading each object. */
 const MAX_SINGLE_READS = 32;
+/** Each further one would open a connection, which costs more than it saves. */
+export const PARALLEL_READS = 8;
 
 /** One kind's objects: an informer per watched namespace, and for an on-demand kind the bodies that were read. */
 export class KindCache {
   readonly kind: Kind;
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
+  private readonly fields = new SharedFields();
   private readonly client: ApiClient;
+  private readonly inTurn = limiter(PARALLEL_READS);
   /** It holds only the namespaces of this replica's shards. */
   readonly isSharded: boolean;
 
@@ -116,8 +122,10 @@ export class KindCache {
     if (problem) throw new Error(problem);
     const entries = this.entries(selection).sort(byName);
     if (!this.use.onDemand) return entries;
+    if (entries.filter((entry) => !this.bodyOf(entry)).length > MAX_SINGLE_READS)
+      await this.fetchAll(selection);
     const bodies = await Promise.all(
-      entries.map(async (entry) => this.bodyOf(entry) ?? this.refresh(entry.metadata)),
+      entries.map(async (entry) => this.bodyOf(entry) ?? this.inTurn(() => this.refresh(entry.metadata))),
     );
     return bodies.flatMap((body) => body ?? []);
   }
@@ -170,10 +178,16 @@ export class KindCache {
     return (await Promise.all(checks)).every(Boolean);
   }
 
+  private async fetchAll({ namespace, labels }: Selection): Promise<void> {
+    // Without labels the list could be mostly other people's.
+    if (!namespace || !labels) return;
+    for (const object of (await this.client.list(this.kind, { namespace, labels })).items) this.learn(object);
+  }
+
   private informersFor(namespace: string | undefined): Informer[] {
-    return [...this.informers]
-      .filter(([watched]) => !namespace || [namespace, ALL_NAMESPACES].includes(watched))
-      .map(([, informer]) => informer);
+    if (!namespace) return [...this.informers.values()];
+    const informer = this.informers.get(namespace) ?? this.informers.get(ALL_NAMESPACES);
+    return informer ? [informer] : [];
   }
 
   private bodyOf(entry: KubeObject): KubeObject | undefined {
@@ -196,7 +210,7 @@ export class KindCache {
 
   /** Only an apply needs to know who owns which field. */
   private trimmed(object: KubeObject): KubeObject {
-    if (this.use.writes?.includes('apply')) return object;
+    if (this.use.writes?.includes('apply')) return this.use.onDemand ? this.fields.share(object) : object;
     return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
   }
 }

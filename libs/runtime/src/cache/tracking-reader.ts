@@ -7,8 +7,10 @@ import {
   resourceName,
 } from '@plinth/api-kubernetes';
 import type { Selection } from '../client/api-client';
+import { limiter } from '../limiter';
 import type { Query, Reader } from '../plan/reader';
 import type { Cache } from './cache';
+import { PARALLEL_READS } from './kind-cache';
 import { AVAILABILITY } from './subscriptions';
 
 /** The reader of one pass. It subscribes before it reads, so no change can fall between the two. */
@@ -50,8 +52,9 @@ export class TrackingReader implements Reader {
 
   /** Brings the cache up to the API server for everything read so far. False if that takes a new list. */
   async catchUp(): Promise<boolean> {
+    const inTurn = limiter(PARALLEL_READS);
     const checks = [...this.selections.values()].map(({ kind, selection }) =>
-      this.cache.of(kind).catchUp(selection),
+      inTurn(() => this.cache.of(kind).catchUp(selection)),
     );
     return (await Promise.all(checks)).every(Boolean);
   }

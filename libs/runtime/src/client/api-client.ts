@@ -148,7 +148,8 @@ export class ApiClient {
       path: pathOf(kind, object.metadata),
       body: object,
       contentType,
-      query: { force: 'true' },
+      // An apply refuses unknown fields by itself. Any other validation only parses the body a second time.
+      query: { force: 'true', fieldValidation: 'Ignore' },
     });
   }
 
@@ -185,7 +186,7 @@ export class ApiClient {
 
   private async write<T extends KubeObject>(kind: Kind<T>, request: ApiRequest): Promise<T> {
     // Strict, so that a field which the server would drop is an error and not a silent loss.
-    const query = { ...request.query, fieldManager: this.fieldManager, fieldValidation: 'Strict' };
+    const query = { fieldManager: this.fieldManager, fieldValidation: 'Strict', ...request.query };
     return decode(kind, await this.request({ ...request, query }));
   }
 }

@@ -1,5 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
+import { createSecureContext } from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
 import { KubeConfig } from '@kubernetes/client-node';
 
 export type KubeConfigLoader = () => KubeConfig;
@@ -21,19 +23,23 @@ export const kubeConfigFromEnvironment: KubeConfigLoader = () => {
   return config;
 };
 
+/** Tokens and certificates rotate long before they expire, and asking for them reads files. */
+const CREDENTIALS_MS = 5000;
+
 /** Where the API server is, and how to prove who we are. All requests share its connections. */
 export class Connection {
   readonly server: URL;
   private config: KubeConfig;
-  private readonly agent: http.Agent;
+  private credentials:
+    { readonly options: Promise<https.RequestOptions>; readonly until: number } | undefined;
+  /** The last is in use. Earlier ones have earlier certificates, and may still carry watches. */
+  private readonly agents: { readonly certificates: string; readonly agent: http.Agent }[] = [];
 
   constructor(private readonly load: KubeConfigLoader) {
     this.config = load();
     const cluster = this.config.getCurrentCluster();
     if (!cluster) throw new Error('the kubeconfig has no current context with a cluster');
     this.server = new URL(cluster.server);
-    // The timeout closes idle sockets before the API server does (90 s), so that none is reused as it closes.
-    this.agent = new this.protocol.Agent({ keepAlive: true, keepAliveMsecs: 15_000, timeout: 60_000 });
   }
 
   get protocol(): typeof http | typeof https {
@@ -45,20 +51,46 @@ export class Connection {
     return this.config.getContextObject(this.config.getCurrentContext())?.namespace?.trim();
   }
 
-  /** Asked for each request, since tokens and certificates rotate. */
-  async requestOptions(): Promise<https.RequestOptions> {
-    const options: https.RequestOptions = {};
-    await this.config.applyToHTTPSOptions(options);
-    // client-node makes an agent, and so a TLS handshake, per request. Only its proxy agent is of use.
-    return this.config.getCurrentCluster()?.proxyUrl ? options : { ...options, agent: this.agent };
+  /** All of a request's options but its method and path. They are shared: never change them. */
+  requestOptions(): Promise<https.RequestOptions> {
+    if (!this.credentials || performance.now() > this.credentials.until) {
+      const options = this.askForOptions();
+      this.credentials = { options, until: performance.now() + CREDENTIALS_MS };
+      options.catch(() => (this.credentials = undefined));
+    }
+    return this.credentials.options;
   }
 
   /** Forgets cached credentials, after the API server has refused them. */
   reload(): void {
     this.config = this.load();
+    this.credentials = undefined;
   }
 
   close(): void {
-    this.agent.destroy();
+    for (const { agent } of this.agents) agent.destroy();
+  }
+
+  private async askForOptions(): Promise<https.RequestOptions> {
+    const { protocol, hostname, port, auth } = urlToHttpOptions(this.server);
+    const options: https.RequestOptions = { protocol, hostname, port, auth };
+    await this.config.applyToHTTPSOptions(options);
+    // client-node makes an agent, and so a TLS handshake, per request. Only its proxy agent is of use.
+    if (this.config.getCurrentCluster()?.proxyUrl) return options;
+    const { ca, cert, key, ...rest } = options;
+    return { ...rest, agent: this.agentFor({ ca, cert, key }) };
+  }
+
+  /** The certificates are parsed once, and not for each connection. */
+  private agentFor(tls: Pick<https.RequestOptions, 'ca' | 'cert' | 'key'>): http.Agent {
+    const [certificates, last] = [JSON.stringify(tls), this.agents.at(-1)];
+    if (last?.certificates === certificates) return last.agent;
+    const agent = new this.protocol.Agent({
+      // The timeout closes idle sockets before the API server does (90 s), so that none is reused as it closes.
+      ...{ keepAlive: true, keepAliveMsecs: 15_000, timeout: 60_000 },
+      secureContext: createSecureContext(tls),
+    });
+    this.agents.push({ certificates, agent });
+    return agent;
   }
 }

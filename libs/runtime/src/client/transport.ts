@@ -28,6 +28,12 @@ export interface TransportOptions {
   readonly onResponse?: (labels: { code: string; method: string; host: string }) => void;
 }
 
+const READ_ATTEMPTS = 3;
+
+/** A pass may need dozens of reads to succeed, and on a struggling server would otherwise never get them all. */
+const isWorthRepeating = ({ method, query }: ApiRequest, code: number, attempt: number): boolean =>
+  code === 429 || (code >= 500 && method === 'GET' && !query?.watch && attempt < READ_ATTEMPTS);
+
 /** Plain JSON over HTTP. client-node's serialiser is avoided because it drops fields that it does not know. */
 export class Transport {
   constructor(
@@ -78,7 +84,7 @@ export class Transport {
     }
   }
 
-  /** Repeats only requests that the server refused without acting on them, so writes are safe too. */
+  /** Repeats reads, and other requests only if the server refused them without acting on them. */
   private async accepted(
     request: ApiRequest,
     signal: AbortSignal,
@@ -94,7 +100,7 @@ export class Transport {
       if (code === 401 && !reloaded) {
         reloaded = true;
         this.connection.reload();
-      } else if (code === 429 && performance.now() + delayMs < deadline) {
+      } else if (isWorthRepeating(request, code, attempt) && performance.now() + delayMs < deadline) {
         await pause(delayMs, signal);
       } else {
         throw error;
@@ -105,18 +111,21 @@ export class Transport {
   private async send(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
     const { method, body, contentType = 'application/json', accept = 'application/json' } = request;
     const options = await this.connection.requestOptions();
-    const url = new URL(this.connection.server);
-    url.pathname = url.pathname.replace(/\/$/, '') + request.path;
-    for (const [key, value] of Object.entries(request.query ?? {}))
-      if (value) url.searchParams.set(key, value);
+    const { pathname, host } = this.connection.server;
+    const query = Object.entries(request.query ?? {})
+      .flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []))
+      .join('&');
+    const path = pathname.replace(/\/$/, '') + request.path + (query && `?${query}`);
     // The server reads the body of an apply as YAML.
     const payload = body === undefined ? undefined : Buffer.from(escapeForYaml(JSON.stringify(body)));
-    const record = (code: string) => this.options.onResponse?.({ code, method, host: url.host });
+    const record = (code: string) => this.options.onResponse?.({ code, method, host });
 
     signal.throwIfAborted();
     request.permit?.check?.();
     return new Promise((resolve, reject) => {
-      const outgoing = this.connection.protocol.request(url, { ...options, method, signal });
+      const outgoing = this.connection.protocol.request({ ...options, method, path });
+      // Node's own `signal` option costs as much as the rest of a request.
+      signal.onabort = () => outgoing.destroy(new Error('aborted'));
       outgoing.setHeader('accept', accept).setHeader('user-agent', this.options.userAgent);
       if (payload)
         outgoing.setHeader('content-type', contentType).setHeader('content-length', payload.length);
@@ -135,8 +144,14 @@ export class Transport {
   }
 }
 
-async function readBody(response: IncomingMessage): Promise<unknown> {
-  let text = '';
-  for await (const chunk of response) text += String(chunk);
-  return response.headers['content-type']?.includes('json') && text ? JSON.parse(text) : text;
+function readBody(response: IncomingMessage): Promise<unknown> {
+  return new Promise<string>((resolve, reject) => {
+    let text = '';
+    response
+      .on('data', (chunk: string) => (text += chunk))
+      .on('end', () => resolve(text))
+      .on('error', reject);
+  }).then((text): unknown =>
+    response.headers['content-type']?.includes('json') && text ? JSON.parse(text) : text,
+  );
 }

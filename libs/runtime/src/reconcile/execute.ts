@@ -1,6 +1,7 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
 import { failed, type Outcome, stalled } from '@plinth/conditions';
 import { hasCode, messageOf } from '../client/errors';
+import { limiter } from '../limiter';
 import type { Call, Step, StepResult } from '../plan/step';
 import type { Write } from '../plan/write';
 import { OutdatedError, type Written } from '../write/writer';
@@ -73,20 +74,4 @@ function checkOrder(steps: readonly Step[]): void {
     if (seen.has(id)) throw new Error(`two steps are called "${id}"`);
     seen.add(id);
   }
-}
-
-function limiter(limit: number) {
-  const turns: (() => void)[] = [];
-  let active = 0;
-  return async <T>(task: () => Promise<T>): Promise<T> => {
-    if (active < limit) active++;
-    else await new Promise<void>((resolve) => turns.push(resolve));
-    try {
-      return await task();
-    } finally {
-      const next = turns.shift();
-      if (next) next();
-      else active--;
-    }
-  };
 }

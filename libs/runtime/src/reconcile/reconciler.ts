@@ -120,7 +120,11 @@ export class Reconciler {
     return { ...(await this.conclude(object, pass, { results, errors })), hasProgressed };
   }
 
-  private async conclude(object: KubeObject, pass: Pass, { results, errors }: Execution): Promise<Reconciled> {
+  private async conclude(
+    object: KubeObject,
+    pass: Pass,
+    { results, errors }: Execution,
+  ): Promise<Reconciled> {
     const { writer } = this.io;
     const { wakeAt } = pass.plan();
     // The results of an outdated plan say nothing about the object.

@@ -1,9 +1,17 @@
 // Who should hold which shard. Each replica decides alone, from the Leases, and they settle on even shares.
 import { createHash } from 'node:crypto';
 
+const MAX_REMEMBERED = 10_000;
+/** Each event asks for its namespace's shard. */
+const hashes = new Map<string, number>();
+
 /** Replicas of different releases work side by side during an update, so this can never change. */
-export const shardOf = (namespace: string, count: number): number =>
-  count === 1 ? 0 : createHash('sha256').update(namespace).digest().readUInt32BE() % count;
+export function shardOf(namespace: string, count: number): number {
+  if (hashes.size >= MAX_REMEMBERED) hashes.clear();
+  const hash = hashes.get(namespace) ?? createHash('sha256').update(namespace).digest().readUInt32BE();
+  hashes.set(namespace, hash);
+  return hash % count;
+}
 
 /** One shard's Lease, as a replica last saw it. */
 export interface Seat {

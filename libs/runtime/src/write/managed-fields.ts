@@ -45,9 +45,11 @@ export function ownedPart(
 function select(value: unknown, fields: unknown, leaf: (value: unknown) => unknown): unknown {
   if (!isRecord(fields) || Object.keys(fields).length === 0) return leaf(value);
   if (isList(value)) {
-    const paths = Object.keys(fields).filter((path) => path !== '.');
+    const paths = Object.keys(fields).flatMap((path) =>
+      path === '.' ? [] : { path, matches: matcherOf(path) },
+    );
     return value.flatMap((item) => {
-      const path = paths.find((candidate) => identifies(candidate, item));
+      const path = paths.find(({ matches }) => matches(item))?.path;
       return path === undefined ? [] : [select(item, fields[path], leaf)];
     });
   }
@@ -56,14 +58,12 @@ function select(value: unknown, fields: unknown, leaf: (value: unknown) => unkno
   return Object.fromEntries(owned.map(([name, field]) => [name, select(field, fields[`f:${name}`], leaf)]));
 }
 
-function identifies(path: string, item: unknown): boolean {
+function matcherOf(path: string): (item: unknown) => boolean {
   const identity: unknown = JSON.parse(path.slice(2));
-  if (!path.startsWith('k:')) return jsonEqual(identity, item);
-  return (
-    isRecord(identity) &&
-    isRecord(item) &&
-    Object.entries(identity).every(([key, value]) => jsonEqual(own(item, key), value))
-  );
+  if (!path.startsWith('k:')) return (item) => jsonEqual(identity, item);
+  const keys = isRecord(identity) ? Object.entries(identity) : undefined;
+  return (item) =>
+    isRecord(item) && (keys?.every(([key, value]) => jsonEqual(own(item, key), value)) ?? false);
 }
 
 /**

@@ -18,18 +18,25 @@ export function holdingsIn(object: KubeObject | undefined): Holding[] {
     );
   if (object && MacAddress.is(object))
     return Object.values(object.spec.roleReservations ?? {})
-      .flatMap(({ reservations }) => Object.entries(reservations ?? {}))
+      .flatMap(({ reservations }) => Object.entries(reservations))
       .flatMap(([hostname, { reservations }]) =>
-        Object.entries(reservations ?? {}).map(([physnet, mac]): Holding => [
-          `${hostname} on ${physnet}`,
-          mac,
-        ]),
+        Object.entries(reservations).map(([physnet, mac]): Holding => [`${hostname} on ${physnet}`, mac]),
       );
   if (object && IpPool.is(object))
-    return object.spec.allocatedIPs.flatMap(({ allocatedTo, ip, mac }): Holding[] => [
-      [`IP of ${allocatedTo}`, ip],
-      ...(mac ? [[`MAC of ${allocatedTo}`, mac] as const] : []),
-    ]);
+    return [
+      ...object.spec.allocatedIPs.flatMap(({ allocatedTo, ip, mac }): Holding[] => [
+        [`IP of ${allocatedTo}`, ip],
+        ...(mac ? [[`MAC of ${allocatedTo}`, mac] as const] : []),
+      ]),
+      ...(object.spec.allocatedRanges ?? []).flatMap(({ allocatedTo, start, stop }): Holding[] =>
+        allocatedTo
+          ? [
+              [`first DHCP address of ${allocatedTo}`, start],
+              [`last DHCP address of ${allocatedTo}`, stop],
+            ]
+          : [],
+      ),
+    ];
   return [];
 }
 

@@ -26,7 +26,8 @@ export const netconfig: Story = {
     ],
     'scale-down': [
       setSpec(IpSet, 'control', { hostCount: 3, deletedHosts: ['control-1'] }),
-      remove(IpSet, 'ceph'), computes(3),
+      remove(IpSet, 'ceph'),
+      computes(3),
     ],
     delete: [remove(NetConfig, 'cloud'), remove(IpSet, 'control'), remove(BaremetalSet, 'compute')],
   },

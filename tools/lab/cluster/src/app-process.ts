@@ -4,7 +4,12 @@ import { until } from './until';
 
 /** An app's bundle, running in a process of its own. */
 export class AppProcess extends Supervised {
-  constructor(bundle: string, args: readonly string[], options: SupervisedOptions, nodeFlags: readonly string[] = []) {
+  constructor(
+    bundle: string,
+    args: readonly string[],
+    options: SupervisedOptions,
+    nodeFlags: readonly string[] = [],
+  ) {
     super(process.execPath, [...nodeFlags, bundle, '--listen=127.0.0.1:0', ...args], options);
   }
 

@@ -166,6 +166,11 @@ export class ControlPlane {
     await this.startApiServer();
   }
 
+  /** Those of its programs that have been started. */
+  get running(): Supervised[] {
+    return [...this.processes.values()];
+  }
+
   private launch(program: Program, values: Record<string, string | number | boolean>): Supervised {
     this.signal?.throwIfAborted();
     // Not our environment: etcd reads ETCD_* settings from it, and all three would use a proxy.

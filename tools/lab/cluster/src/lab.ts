@@ -168,10 +168,15 @@ export class Lab {
       await this.tokenFor(name, leaseNamespace),
       server,
     );
-    const app = new AppProcess(bundle, [`--lease-namespace=${leaseNamespace}`, ...args], {
-      log: `${prefix}.log`,
-      env: { KUBECONFIG: kubeconfig },
-    }, options.nodeFlags);
+    const app = new AppProcess(
+      bundle,
+      [`--lease-namespace=${leaseNamespace}`, ...args],
+      {
+        log: `${prefix}.log`,
+        env: { KUBECONFIG: kubeconfig },
+      },
+      options.nodeFlags,
+    );
     this.onStop(() => app.stop());
     return app;
   }

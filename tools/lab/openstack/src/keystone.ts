@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { isRecord } from '@plinth/api-kubernetes';
+import { isRecord, jsonEqual } from '@plinth/api-kubernetes';
 import type { Lab } from '@plinth/lab';
 
 type Entity = Record<string, unknown> & { id: string };
@@ -76,8 +76,10 @@ export class SimulatedCloud {
     }
     const entity = this.all(collection).find((candidate) => candidate.id === id);
     if (!entity) return refuse(404, `Could not find ${singular}: ${id}.`);
-    if (method === 'PUT')
-      this.add('role_assignments', { user: { id: user }, role: { id: role }, scope: { project: { id } } });
+    const grant = { user: { id: user }, role: { id: role }, scope: { project: { id } } };
+    const isGranted = ({ user, role, scope }: Entity) => jsonEqual({ user, role, scope }, grant);
+    if (method === 'PUT' && !this.all('role_assignments').some(isGranted))
+      this.add('role_assignments', grant);
     if (method === 'PATCH') this.change(entity, fields);
     if (method === 'DELETE') this.remove(collection, id);
     return ['GET', 'PATCH'].includes(method) ? [200, { [singular]: shown(entity) }] : [204];

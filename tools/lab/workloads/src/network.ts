@@ -41,7 +41,13 @@ export const ipSet = (namespace: string, roleName: string, hostCount: number, ne
 export function hostRequest(namespace: string, roleName: string, count: number, networkCount: number): Item {
   const [name, networks] = [roleName.toLowerCase(), SUBNETS.slice(0, networkCount)];
   const labels = Object.fromEntries(networks.map((subnet) => [`${LABELS.subnet}/${subnet}`, 'true']));
-  const spec = { roleName, networks, ctlplaneInterface: 'eth0', deploymentSSHSecret: 'keys', baseImageUrl: 'http://unused' };
+  const spec = {
+    roleName,
+    networks,
+    ctlplaneInterface: 'eth0',
+    deploymentSSHSecret: 'keys',
+    baseImageUrl: 'http://unused',
+  };
   const hosts = times(count, (index) => [`${name}-${index}`, { hostname: `${name}-${index}` }] as const);
   const status = { baremetalHosts: Object.fromEntries(hosts) };
   return item(BaremetalSet, { namespace, name, labels }, { spec, status });

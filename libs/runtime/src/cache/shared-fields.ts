@@ -1,0 +1,27 @@
+import { isRecord, type KubeObject, own } from '@plinth/api-kubernetes';
+
+const MAX_SHARED = 200;
+
+/** The `managedFields` of objects that are rendered alike are alike too, and larger than the objects. */
+export class SharedFields {
+  private readonly trees = new Map<string, unknown>();
+
+  /** An equal object, whose trees of spec and status fields are those of any earlier one with the same. */
+  share(object: KubeObject): KubeObject {
+    const managedFields = object.metadata.managedFields?.map((entry) => {
+      const { fieldsV1 } = entry;
+      if (!isRecord(fieldsV1)) return entry;
+      const parts = ['f:spec', 'f:status'].filter((part) => Object.hasOwn(fieldsV1, part));
+      const shared = Object.fromEntries(parts.map((part) => [part, this.first(own(fieldsV1, part))]));
+      return { ...entry, fieldsV1: { ...fieldsV1, ...shared } };
+    });
+    return { ...object, metadata: { ...object.metadata, managedFields } };
+  }
+
+  private first(tree: unknown): unknown {
+    const text = JSON.stringify(tree);
+    if (this.trees.size >= MAX_SHARED) this.trees.clear();
+    if (!this.trees.has(text)) this.trees.set(text, tree);
+    return this.trees.get(text);
+  }
+}
