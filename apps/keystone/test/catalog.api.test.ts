@@ -90,7 +90,7 @@ test('what someone removes from the catalog comes back', async () => {
   );
 });
 
-test('what was registered twice is kept once, and entries that differ are left to a person', async () => {
+test('what was registered twice is kept once, and a namesake that is in use stays', async () => {
   const stage = await readyStage({}, service(), endpoint());
   const { status } = await registered(stage);
   const { cloud } = stage;
@@ -109,10 +109,6 @@ test('what was registered twice is kept once, and entries that differ are left t
     ]).toEqual([[status.serviceID, inUse.id], [status.serviceID, elsewhere.service_id].sort()]),
   );
   await registered(stage);
-
-  cloud.add('endpoints', { ...first, url: 'http://other' });
-  await stage.says('Stalled', saying('2 public endpoints'), KeystoneEndpoint, 'placement');
-  expect(cloud.all('endpoints')).toHaveLength(3);
 });
 
 test("a user's password follows its Secret, and is set only when it has changed", async () => {
@@ -163,7 +159,7 @@ test('existing entries are adopted and recorded, and namesakes in other domains 
     ['internal'],
     { internal: 'http://i' },
   ]);
-  cloud.add('endpoints', { ...cloud.all('endpoints')[0] });
+  cloud.add('endpoints', { ...cloud.all('endpoints')[0], url: 'http://rival' });
   await stage.says('Stalled', saying('2 internal endpoints'), KeystoneEndpoint, 'placement');
 });
 

@@ -69,7 +69,9 @@ describe('a new image', () => {
     await stage.setSpec({ containerImage: 'release-23' });
     await stage.says('Stalled', saying('the schema is of 24.0.0', 'no downgrade'));
     expect(await imageOf(stage)).toBe('release-24');
-    // A backup may be restored now, and neither the contraction nor an earlier sync may count for it.
+    // A backup may be restored now. The contraction is not interrupted, but it is not tried again either.
+    expect(await stage.get(Job, 'keystone-db-contract')).toBeDefined();
+    await decide(stage, runs('--contract'), { crashesWith: 'no' });
     await stage.gone(Job, 'keystone-db-contract');
     await stage.gone(Job, 'keystone-db-sync');
     expect((await stage.get(KeystoneApi)).status.hash.dbsync).toBe('');

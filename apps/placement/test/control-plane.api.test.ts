@@ -494,7 +494,7 @@ describe('a control plane', () => {
           spec: { targetVersion: '1.1', customContainerImages: { placementAPIImage } },
         });
       await target('missing');
-      await stage.planeSays(API, saying('PlacementAPI: DBsync job error', 'missing cannot be pulled'));
+      await stage.planeSays(API, saying('PlacementAPI: Release error', 'missing cannot be pulled'));
       await stage.says('MinorUpdateControlplane', { status: 'False' }, OpenStackVersion, 'cloud');
       expect(await versions()).toEqual(['placement:1', '1.0', '1.0']);
       await target('placement:2');

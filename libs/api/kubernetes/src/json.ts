@@ -46,14 +46,18 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
 function canonical(value: unknown): string {
   if (isList(value)) return `[${value.map(canonical).join()}]`;
   if (!isRecord(value) || value instanceof Date) return JSON.stringify(value ?? null);
-  let text = '';
-  for (const key of Object.keys(value).sort())
-    if (value[key] !== undefined) text += `${JSON.stringify(key)}:${canonical(value[key])},`;
-  return `{${text}}`;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)
+    .join()}}`;
 }
 
-/** A SHA-256 in hex that is equal for values that are `jsonEqual`. */
-export const digest = (value: unknown): string => createHash('sha256').update(canonical(value)).digest('hex');
+/** A SHA-256 in hex that is equal for values that are `jsonEqual`. Stored names rest on it, so it can never change. */
+export const digest = (value: unknown): string =>
+  createHash('sha256')
+    .update(canonical([value]))
+    .digest('hex');
 
 /** Escapes, in the double-quoted strings of JSON or YAML text, the characters that YAML readers fold or refuse. */
 export const escapeForYaml = (text: string): string =>

@@ -9,7 +9,7 @@ export class SharedFields {
   /** An equal object, whose trees of spec and status fields are those of any earlier one with the same. */
   share(object: KubeObject): KubeObject {
     const managedFields = object.metadata.managedFields?.map((entry) => {
-      const { fieldsV1 } = entry;
+      const fieldsV1: unknown = entry.fieldsV1;
       if (!isRecord(fieldsV1)) return entry;
       const parts = ['f:spec', 'f:status'].filter((part) => Object.hasOwn(fieldsV1, part));
       const shared = Object.fromEntries(parts.map((part) => [part, this.first(own(fieldsV1, part))]));
