@@ -119,6 +119,33 @@ const dropping =
   (rig: Rig): Meddler =>
   (exchange) => (dropEvents(rig), exchange.send());
 
+/** One ledger of each app that has any. With two, each replica could be held at another. */
+const CONTESTED = /\/(openstackmacaddresses|ippools)\/[^/]+$/;
+
+/** Holds a ledger's update until the other replica has made its own from the same version, or long enough for that. */
+function crossing(rig: Rig): Meddler {
+  const waiting = new Map<string, () => void>();
+  // What the loser does about its conflict passes at once, before the story moves on.
+  let openUntil = 0;
+  return async (exchange) => {
+    const { method, path, isWrite } = exchange;
+    const release = waiting.get(path);
+    if (method !== 'PUT' || !CONTESTED.test(path)) await setTimeout(isWrite ? 150 : 0);
+    else if (release) {
+      rig.struck();
+      openUntil = performance.now() + 1000;
+      release();
+    } else if (performance.now() > openUntil) {
+      await Promise.race([
+        new Promise<void>((resolve) => waiting.set(path, resolve)),
+        setTimeout(10_000, undefined, { ref: false }),
+      ]);
+      waiting.delete(path);
+    }
+    return exchange.send();
+  };
+}
+
 export const FAULTS: Readonly<Record<string, Fault>> = {
   'crash-before': { summary: 'A crash at every write, before the server has it', arm: crashBefore },
   'crash-after': { summary: 'A crash at every write, with its reply lost', arm: crashAfter },
@@ -173,7 +200,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     summary: 'Two replicas with no Lease between them, whose writes cross and whose watches are late',
     arm(rig) {
       lag(rig, 150);
-      rig.wire.meddle = (exchange) => setTimeout(exchange.isWrite ? 150 : 0).then(() => exchange.send());
+      rig.wire.meddle = crossing(rig);
       return rig.startRival();
     },
   },
