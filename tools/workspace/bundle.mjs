@@ -6,11 +6,11 @@ const [project] = process.argv.slice(2);
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
-// V8 would let a controller's heap grow to several times what is alive in it.
+// V8 would let a controller's heap grow to several times what is alive in it. A small one costs about a fifth more CPU.
 const heapFlags = [
   ...(project.startsWith('apps/') ? ['--heap-growing-percent=25'] : []),
-  // This saves another 40 MiB, and costs a fifth more CPU. The other two apps stay small without it.
-  ...(/^apps\/(netconfig|keystone|placement)$/.test(project) ? ['--semi-space-growth-factor=1'] : []),
+  // vino-bmh stays within its memory without this.
+  ...(/^apps\/(?!vino-bmh)/.test(project) ? ['--semi-space-growth-factor=1'] : []),
 ];
 const preamble = [
   '#!/usr/bin/env node',

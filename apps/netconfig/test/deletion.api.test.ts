@@ -19,6 +19,25 @@ const kubectlDelete = (stage, ...flags) =>
   world.lab.kubectl(['delete', 'osnetconfig', 'cloud', '-n', stage.namespace, '--wait=false', ...flags]);
 
 describe('deleting a NetConfig', () => {
+  test('it outlasts its MAC ledger, so that a successor never finds that half deleted', async () => {
+    const stage = await Stage.with();
+    const setFinalizers = (finalizers) =>
+      world.lab.client.mergePatch(
+        MacAddress,
+        { namespace: stage.namespace, name: 'cloud' },
+        { metadata: { finalizers } },
+      );
+    await setFinalizers(['example.org/slow', ...(await stage.get(MacAddress, 'cloud')).metadata.finalizers]);
+    await stage.delete(NetConfig);
+    await stage.inState(
+      NetConfig,
+      'cloud',
+      'Waiting',
+      saying('deletion waits for OpenStackMACAddress cloud'),
+    );
+    await setFinalizers(null);
+    await expectNothingLeft(stage);
+  });
   test('Nets go first, and the policy stays until nmstate has taken the bridge off the nodes', async () => {
     const stage = await Stage.with();
     world.nmstate.hold(stage.bridge, 'start');

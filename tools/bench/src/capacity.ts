@@ -28,11 +28,12 @@ export const measureCapacity = (): Promise<Figure[]> =>
     for (let power = 11; power >= 0; power--) {
       const [before, added] = [
         await status(),
-        hostRequest(namespace, `Comput${'abcdefghijkl'.charAt(power)}`, 2 ** power, 6),
+        hostRequest(namespace, `Worker${'abcdefghijkl'.charAt(power)}`, 2 ** power, 6),
       ];
       await game.put([added]);
       await game.player.turn();
       const after = await status();
+      console.error(`  ${shown(2 ** power)} more: ${shown(hostsIn(after))} hosts`);
       if (hostsIn(after) === hostsIn(before) + 2 ** power) continue;
       const message = findCondition(after?.conditions, 'Stalled')?.message ?? 'nothing';
       if (!message.includes('too large to store')) throw new Error(`hosts were refused with: ${message}`);

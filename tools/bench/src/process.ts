@@ -38,7 +38,7 @@ export async function rest(lab: Lab, app: AppProcess): Promise<void> {
   for (let size = -1; size !== auditSize(lab);) {
     size = auditSize(lab);
     await setTimeout(400);
-    if (size === auditSize(lab)) await app.idle();
+    if (size === auditSize(lab)) await app.idle(180_000);
   }
 }
 

@@ -1,4 +1,4 @@
-import { Net, NetAttachment, ownerLabels, refersTo, type Reporting } from '@plinth/api-director';
+import { MacAddress, Net, NetAttachment, ownerLabels, refersTo, type Reporting } from '@plinth/api-director';
 import { finalizersOf, hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
 import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
 import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
@@ -11,7 +11,7 @@ import type { Inputs } from './gather';
 
 const inWaitingState = (outcome: Outcome): Outcome => ({ ...outcome, state: 'Waiting' });
 
-/** Nets go first and bridges after them. The MAC ledger is left to the garbage collector. */
+/** Nets go first and bridges after them. A MAC ledger left to the garbage collector could go under a successor's hosts. */
 export function planTeardown({
   config,
   nets,
@@ -35,7 +35,11 @@ export function planTeardown({
   if (holders.length > 0 && !namespaceIsGoing)
     return { steps: [{ id: 'holders', outcome: inWaitingState(waitingForHolders(holders)) }] };
   return {
-    steps: inOrder([removeAll(Net, ours(nets)), removeAll(NetAttachment, ours(attachments))]),
+    steps: inOrder([
+      removeAll(Net, ours(nets)),
+      removeAll(NetAttachment, ours(attachments)),
+      removeAll(MacAddress, ours(macLedgers)),
+    ]),
     irreversible: true,
   };
 }

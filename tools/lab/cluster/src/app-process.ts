@@ -56,7 +56,7 @@ export class AppProcess extends Supervised {
   }
 
   /** Resolves once it works on every shard, has nothing queued or running, and has reconciled nothing between two looks. */
-  async idle(): Promise<void> {
+  async idle(timeoutMs?: number): Promise<void> {
     let before = -1;
     await until(
       async () => {
@@ -66,7 +66,7 @@ export class AppProcess extends Supervised {
         before = busy === 0 && !/^leader_election_master_status.* 0$/m.test(text) ? done : -1;
         if (before < 0 || done !== previous) throw new Error('the app is still working');
       },
-      { signal: this.ended },
+      { signal: this.ended, timeoutMs },
     );
   }
 }
