@@ -77,9 +77,11 @@ export class SimulatedNmstate {
     }
     if (this.held.has(name)) return;
 
-    // Real nodes take seconds. Times have whole seconds, so a faster second verdict could not be told from the first.
+    // Real nodes take seconds. Times have whole seconds, so a faster second verdict could not be told from the first,
+    // nor from one before the deletion.
     const second = () => Math.floor(Date.now() / 1000);
-    while (this.verdictSeconds.get(uid) === second()) await setTimeout(50);
+    const deletedAt = Date.parse(policy.metadata.deletionTimestamp ?? '') / 1000;
+    while ([this.verdictSeconds.get(uid), deletedAt].includes(second())) await setTimeout(50);
     await report(this.configure(policy) ? 'Available' : 'Degraded');
     this.finishedGenerations.set(uid, generation);
     this.verdictSeconds.set(uid, second());
