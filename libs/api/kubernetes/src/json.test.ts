@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { digest, jsonEqual, own } from './json';
 
@@ -16,6 +17,29 @@ test('key order changes neither equality nor the digest', () => {
     fc.property(fc.jsonValue(), (value) => {
       expect(jsonEqual(value, shuffled(value))).toBe(true);
       expect(digest(value)).toBe(digest(shuffled(value)));
+    }),
+  );
+});
+
+test('the digest is that of the JSON with sorted keys, in a list, since stored names rest on it', () => {
+  const sorted = (value) => {
+    if (Array.isArray(value)) return `[${value.map(sorted)}]`;
+    if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+    return `{${Object.keys(value)
+      .sort()
+      .map((key) => `${JSON.stringify(key)}:${sorted(value[key])}`)}}`;
+  };
+  const wide = fc.dictionary(fc.oneof(fc.string(), fc.nat().map(String)), fc.jsonValue(), {
+    maxKeys: 30,
+    size: 'max',
+  });
+  fc.assert(
+    fc.property(wide, (value) => {
+      expect(digest(value)).toBe(
+        createHash('sha256')
+          .update(sorted([value]))
+          .digest('hex'),
+      );
     }),
   );
 });

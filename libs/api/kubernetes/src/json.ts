@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 
+const FEW_KEYS = 16;
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -31,26 +33,45 @@ export function groupBy<Item, Key>(
   return groups;
 }
 
+// These two run over every manifest in every pass, so they are plain loops that allocate little.
+
 /** Whether two values serialise to the same JSON, whatever their key order. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (isList(a))
-    return isList(b) && a.length === b.length && a.every((item, index) => jsonEqual(item, b[index]));
+  if (isList(a)) {
+    if (!isList(b) || a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!jsonEqual(a[index], b[index])) return false;
+    return true;
+  }
   if (!isRecord(a) || !isRecord(b)) return false;
-  return (
-    Object.keys(a).every((key) => jsonEqual(a[key], own(b, key))) &&
-    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
-  );
+  for (const key in a) if (!jsonEqual(a[key], own(b, key))) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
 }
 
 function canonical(value: unknown): string {
-  if (isList(value)) return `[${value.map(canonical).join()}]`;
+  let members = '';
+  if (isList(value)) {
+    for (const item of value) members += (members && ',') + canonical(item);
+    return `[${members}]`;
+  }
   if (!isRecord(value) || value instanceof Date) return JSON.stringify(value ?? null);
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  return `{${keys
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)
-    .join()}}`;
+  for (const key of sortedKeys(value))
+    if (value[key] !== undefined)
+      members += `${members && ','}${JSON.stringify(key)}:${canonical(value[key])}`;
+  return `{${members}}`;
+}
+
+/** `sort` takes a kilobyte for itself, and most records have two or three keys. */
+function sortedKeys(record: object): string[] {
+  const keys = Object.keys(record);
+  if (keys.length > FEW_KEYS) return keys.sort();
+  keys.forEach((key, from) => {
+    let to = from;
+    for (; to > 0 && (keys[to - 1] ?? '') > key; to--) keys[to] = keys[to - 1] ?? '';
+    keys[to] = key;
+  });
+  return keys;
 }
 
 /** A SHA-256 in hex that is equal for values that are `jsonEqual`. Stored names rest on it, so it can never change. */

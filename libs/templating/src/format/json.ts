@@ -11,6 +11,9 @@ import {
   visibleFields,
 } from '../values/value';
 
+/** Text in which nothing needs an escape. */
+const PLAIN = /^[\w .:/-]*$/;
+
 /** Go also escapes what HTML or JavaScript would misread. */
 function escape(rune: Bytes): Bytes {
   const char = charOf(rune);
@@ -33,7 +36,8 @@ export function toJson(root: Value, indent: string, budget: Budget): Bytes | und
     budget.spend(2);
     budget.spendOnBytes(indent.length * depth + (typeof value === 'string' ? value.length : 0));
     if (isNothing(value) || isNil(value)) return 'null';
-    if (typeof value === 'string') return `"${runesOf(value).map(escape).join('')}"`;
+    if (typeof value === 'string')
+      return `"${PLAIN.test(value) ? value : runesOf(value).map(escape).join('')}"`;
     if (typeof value === 'number' && !Number.isFinite(value)) refused.push(value);
     if (typeof value !== 'object') return Object.is(value, -0) ? '-0' : String(value);
     if (value.kind === 'int') return String(value.value);
