@@ -3,25 +3,29 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const [project] = process.argv.slice(2);
+const outfile = `dist/${project}/main.js`;
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
-// V8 would let a controller's heap grow to several times what is alive in it. A small one costs about a fifth more CPU.
-const heapFlags = [
-  ...(project.startsWith('apps/') ? ['--heap-growing-percent=25'] : []),
-  // vino-bmh stays within its memory without this.
-  ...(/^apps\/(?!vino-bmh)/.test(project) ? ['--semi-space-growth-factor=1'] : []),
+// V8's defaults suit a browser with cores and memory to spare. docs/performance.md has what each of these is for.
+const APP_FLAGS = [
+  '--heap-growing-percent=25',
+  // Until the runtime's limitYoungGeneration takes over.
+  '--semi-space-growth-factor=1',
+  '--no-parallel-scavenge',
+  '--no-turbo-inlining',
 ];
+const v8Flags = project.startsWith('apps/') ? APP_FLAGS : [];
 const preamble = [
   '#!/usr/bin/env node',
   // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
   'process.noDeprecation = true;',
-  ...heapFlags.map((flag) => `require('node:v8').setFlagsFromString('${flag}');`),
+  ...v8Flags.map((flag) => `require('node:v8').setFlagsFromString('${flag}');`),
 ];
 
 const { metafile } = await build({
   entryPoints: [`${project}/src/main.ts`],
-  outfile: `dist/${project}/main.js`,
+  outfile,
   bundle: true,
   platform: 'node',
   target: 'node20',
@@ -32,12 +36,16 @@ const { metafile } = await build({
   metafile: true,
   logLevel: 'warning',
 });
-chmodSync(`dist/${project}/main.js`, 0o755);
+// One character beyond ASCII, and V8 keeps the whole source in two bytes for each. esbuild leaves them in comments.
+const escaped = (found) =>
+  found.length > 1 ? found : `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/String\.raw`[^`]*`|[\u0080-\uffff]/g, escaped));
+chmodSync(outfile, 0o755);
 // Keeps the bundle CommonJS wherever the folder is copied to.
 writeFileSync(`dist/${project}/package.json`, '{ "type": "commonjs" }\n');
 
 // A scanner cannot see into a bundle, so the packages in it are listed beside it, in CycloneDX.
-const folders = Object.entries(metafile.outputs[`dist/${project}/main.js`].inputs)
+const folders = Object.entries(metafile.outputs[outfile].inputs)
   .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
   .flatMap(([path]) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
 const components = [...new Set(folders)]
