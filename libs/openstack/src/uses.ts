@@ -26,13 +26,14 @@ export const usesOf = (profile: Profile, further: readonly Pick<Use, 'kind' | 'w
 const sharedUses = ({ name }: Profile): Use[] => [
   { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
   { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
-  { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true },
+  { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true, followed: true },
+  { kind: Deployment, writes: ['apply'], onDemand: true, followed: true },
   ...[Service, PodDisruptionBudget].map((kind): Use => ({
     kind,
     writes: ['apply', 'delete'],
     onDemand: true,
   })),
-  ...[Deployment, ServiceAccount, Role, RoleBinding].map((kind): Use => ({
+  ...[ServiceAccount, Role, RoleBinding].map((kind): Use => ({
     kind,
     writes: ['apply'],
     onDemand: true,

@@ -256,7 +256,7 @@ describe('the process', () => {
         'reconcile_total{controller="widget",result="success"}',
         'reconcile_time_seconds_count{controller="widget"}',
       ].map((name) => `controller_runtime_${name}`),
-      ...['max_concurrent_reconciles{controller="widget"} 4', 'active_workers{controller="widget"}'].map(
+      ...['max_concurrent_reconciles{controller="widget"} 16', 'active_workers{controller="widget"}'].map(
         (name) => `controller_runtime_${name}`,
       ),
       ...[

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { complete, controllerReference } from '@plinth/api-kubernetes';
+import { complete, controllerReference, ServiceAccount } from '@plinth/api-kubernetes';
 import { FaultProxy, Lab, until } from '@plinth/lab';
 import {
   apply,
@@ -36,6 +36,7 @@ beforeEach(async () => {
     { kind: ConfigMap, writes },
     { kind: Deployment, writes: ['apply'], labels: { app: 'a' } },
     { kind: Secret, writes, onDemand: true },
+    { kind: ServiceAccount, onDemand: true, followed: true },
   ];
   cache = new Cache(uses, { client, log, namespaces: [namespace] });
   writer = new Writer(client, cache, log, ['manager']);
@@ -84,6 +85,14 @@ describe('apply', () => {
     await caughtUp(Deployment);
     writer = new Writer(client, cache, log);
     expect([await ensure(Deployment, manifest), writeCount()]).toEqual([{ changed: false }, 1]);
+  });
+
+  test("is skipped for keys that are also the names of an object's own parts", async () => {
+    const manifest = withData(JSON.parse('{"__proto__":"a","constructor":"b"}'));
+    await ensure(ConfigMap, manifest);
+    writer = new Writer(client, cache, log);
+    await ensure(ConfigMap, manifest);
+    expect(writeCount()).toBe(1);
   });
 
   test('is skipped for a manifest that the server rewrites or fills in', async () => {
@@ -243,6 +252,47 @@ describe('reading', () => {
     await lab.client.mergePatch(ConfigMap, ref('picked'), { data: { pick: 'not any more' } });
     await theyCreate(ConfigMap, withData({}));
     await until(() => expect(woken).toEqual(['list', 'list', 'get']));
+  });
+
+  test('a reader of one aspect is woken when that changes or an object comes or goes, and by nothing else', async () => {
+    await theyCreate(ConfigMap, withData({ used: '1' }));
+    await caughtUp(ConfigMap);
+    const wakesAfter = async (change) => {
+      let wakes = 0;
+      await new TrackingReader(cache, () => wakes++).list(ConfigMap, {
+        namespace,
+        aspect: ({ data }) => data?.used,
+      });
+      await change();
+      await caughtUp(ConfigMap);
+      return wakes;
+    };
+    const patch = (data) => () => lab.client.mergePatch(ConfigMap, ref(), { data });
+    expect(await wakesAfter(patch({ other: 'x' }))).toBe(0);
+    expect(await wakesAfter(patch({ used: null }))).toBe(1);
+    expect(await wakesAfter(() => lab.client.delete(ConfigMap, ref()))).toBe(1);
+    expect(await wakesAfter(() => theyCreate(ConfigMap, withData({})))).toBe(1);
+  });
+
+  test('a followed object is fetched once and then kept current by the watch, and no other is held', async () => {
+    const mark = (name, text) =>
+      lab.client.apply(
+        ServiceAccount,
+        complete(ServiceAccount, { metadata: { ...ref(name), annotations: { text } } }),
+      );
+    const fetches = () =>
+      proxy.requests
+        .filter((request) => /serviceaccounts\//.test(request))
+        .map((request) => request.split('/').at(-1));
+    for (const text of ['one', 'two', 'three']) {
+      await mark('theirs', text);
+      await mark('a', text);
+      await caughtUp(ServiceAccount);
+      expect((await cached(ServiceAccount)).metadata.annotations).toEqual({ text });
+    }
+    expect(fetches()).toEqual(['a']);
+    expect((await cached(ServiceAccount, 'theirs')).metadata.annotations).toEqual({ text: 'three' });
+    expect(fetches()).toEqual(['a', 'theirs']);
   });
 
   test('a reader can ask whether its reads are current, and only changes to those count', async () => {

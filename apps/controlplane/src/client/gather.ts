@@ -1,10 +1,11 @@
-import { BackupRequest, type Client, ControlPlane } from '@plinth/api-director';
+import { BackupRequest, type Client, type ControlPlane } from '@plinth/api-director';
 import { ConfigMap, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import type { Reader } from '@plinth/runtime';
 import { type LiveAccount, readAccount } from '../common/account';
 import { beside } from '../common/children';
 import { type NetworkInputs, readNetworks } from '../hosts/networks';
+import { readPlanes } from '../hosts/rivals';
 import { CLIENT_ACCOUNT, VOLUME_SIZES } from './render';
 import { SCRIPTS_CONFIG_MAP } from './scripts';
 
@@ -53,7 +54,7 @@ export async function gather(client: Client, read: Reader, defaultImage: string)
     ...networks,
     definitions: definitions.flatMap((definition) => definition?.metadata.name ?? []),
     backups: await read.list(BackupRequest, { namespace }),
-    planes: await read.list(ControlPlane, { namespace }),
+    planes: await readPlanes(read, namespace),
     sshSecret: await read.get(Secret, beside(client, spec.deploymentSSHSecret)),
     idmSecret: await read.get(Secret, beside(client, spec.idmSecret)),
     gitSecret: await read.get(Secret, beside(client, spec.gitSecret)),

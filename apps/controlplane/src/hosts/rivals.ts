@@ -51,6 +51,10 @@ export const holderOf = <T extends Consumer>(role: string, consumers: readonly T
         byName(a, b),
     )[0];
 
+/** For the spec of whichever has the VIPs. Their status changes with every host's, and matters only to which that is. */
+export const readPlanes = (read: Reader, namespace: string | undefined): Promise<ControlPlane[]> =>
+  read.list(ControlPlane, { namespace, aspect: (plane) => [plane.spec, standing(plane, VIP_ROLE)] });
+
 /** The others in `self`'s namespace that ask for one of these roles. */
 export async function readRivals(
   read: Reader,

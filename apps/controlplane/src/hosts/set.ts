@@ -1,7 +1,7 @@
 import {
   BackupRequest,
   type BaremetalSet,
-  ControlPlane,
+  type ControlPlane,
   nameProblems,
   type VmSet,
 } from '@plinth/api-director';
@@ -13,7 +13,7 @@ import { type HostPlan, inState, reporting } from '../common/status';
 import { requestLabels } from './addresses';
 import type { HostMap } from './entries';
 import { type Network, type NetworkInputs, readNetworks, resolveNetworks } from './networks';
-import { type Consumer, readRivals, roleClash } from './rivals';
+import { type Consumer, readPlanes, readRivals, roleClash } from './rivals';
 
 // What a VMSet and a BaremetalSet have in common.
 
@@ -46,7 +46,7 @@ export async function gatherSet<T extends HostSet>(set: T, reader: Reader): Prom
   const [backups, rivals, planes, networks, sshSecret, passwordSecret] = await Promise.all([
     read.list(BackupRequest, { namespace }),
     readRivals(read, set, [set.spec.roleName]),
-    read.list(ControlPlane, { namespace }),
+    readPlanes(read, namespace),
     readNetworks(read, namespace, set.spec.networks ?? []),
     read.get(Secret, beside(set, set.spec.deploymentSSHSecret)),
     read.get(Secret, beside(set, set.spec.passwordSecret)),

@@ -1,28 +1,20 @@
-import { type Kind, resourceName } from '@plinth/api-kubernetes';
+import { type Kind, remembered, resourceName } from '@plinth/api-kubernetes';
 import type { Use } from '../plan/use';
 import { type CacheOptions, KindCache } from './kind-cache';
-import { Subscriptions } from './subscriptions';
 
 /** Everything that an app watches. */
 export class Cache {
-  readonly subscriptions = new Subscriptions();
   private readonly kinds = new Map<string, KindCache>();
 
   constructor(uses: readonly Use[], options: CacheOptions) {
-    for (const use of uses) {
-      const cache = new KindCache(use, options, {
-        onChange: (before, after) => this.subscriptions.objectChanged(use.kind, before, after),
-        onAvailability: () => this.subscriptions.availabilityChanged(use.kind),
-      });
-      this.kinds.set(resourceName(use.kind), cache);
-    }
+    for (const use of uses) this.kinds.set(resourceName(use.kind), new KindCache(use, options));
   }
 
-  of(kind: Kind): KindCache {
+  readonly of = remembered((kind: Kind): KindCache => {
     const cache = this.kinds.get(resourceName(kind));
     if (!cache) throw new Error(`${resourceName(kind)} is not among the kinds that this app uses`);
     return cache;
-  }
+  });
 
   /** Resolves once every kind has been tried. One that failed keeps trying, and blocks only those who read it. */
   async start(): Promise<void> {

@@ -28,6 +28,8 @@ export interface InformerOptions<T> {
   readonly timing?: Partial<WatchTiming>;
   /** Reduces an object to what is worth holding. */
   readonly keep?: (object: T) => T;
+  /** Given each changed object in full, before `keep`, even if lists have metadata alone. */
+  readonly onWhole?: (object: T) => void;
   /** Asked as each list begins. Until the next, objects of other namespaces are dropped as they arrive. */
   readonly scope?: () => Scope;
   readonly onChange: ChangeListener<T>;
@@ -152,10 +154,11 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private watch(client: ApiClient): Promise<void> {
-    const { selection, keep = (object: T) => object } = this.options;
+    const { selection, onWhole, keep = (object: T) => object } = this.options;
     const timeoutSeconds = Math.round(this.timing.timeoutSeconds * (1 + Math.random()));
     const watch = {
       ...selection,
+      metadataOnly: selection?.metadataOnly && !onWhole,
       resourceVersion: this.store.resourceVersion,
       timeoutSeconds,
       graceMs: this.timing.graceMs,
@@ -165,7 +168,10 @@ export class Informer<T extends KubeObject = KubeObject> {
       if (event.type === 'bookmark') this.store.advance(event.resourceVersion);
       else if (!isIn(this.covers, event.object)) this.store.advance(event.object.metadata.resourceVersion);
       else if (event.type === 'deleted') this.store.watchDeleted(event.object);
-      else this.store.watchChanged(keep(event.object));
+      else {
+        onWhole?.(event.object);
+        this.store.watchChanged(keep(event.object));
+      }
     });
   }
 }

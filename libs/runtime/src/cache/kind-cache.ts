@@ -14,6 +14,7 @@ import type { Use } from '../plan/use';
 import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
 import { SharedFields } from './shared-fields';
 import { type ChangeListener, refKey, versionOf } from './store';
+import { Subscriptions } from './subscriptions';
 
 export interface CacheOptions {
   readonly client: ApiClient;
@@ -34,6 +35,7 @@ export const PARALLEL_READS = 8;
 /** One kind's objects: an informer per watched namespace, and for an on-demand kind the bodies that were read. */
 export class KindCache {
   readonly kind: Kind;
+  readonly subscriptions = new Subscriptions();
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
   private readonly fields = new SharedFields();
@@ -45,13 +47,12 @@ export class KindCache {
   constructor(
     readonly use: Use,
     { client, log, namespaces, scope, timing }: CacheOptions,
-    listeners: { onChange: ChangeListener<KubeObject>; onAvailability: () => void },
   ) {
     this.kind = use.kind;
     this.client = client;
     const onChange: ChangeListener<KubeObject> = (before, after) => {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
-      listeners.onChange(before, after);
+      this.subscriptions.objectChanged(before, after);
     };
     this.isSharded = scope !== undefined && use.kind.namespaced && !use.namespaces;
     const scopeWithShared = (): Scope => {
@@ -66,7 +67,8 @@ export class KindCache {
       this.informers.set(
         namespace,
         new Informer(use.kind, {
-          ...listeners,
+          onAvailability: () => this.subscriptions.availabilityChanged(),
+          onWhole: use.followed ? (object) => this.follow(object) : undefined,
           client,
           log,
           timing,
@@ -115,6 +117,13 @@ export class KindCache {
         name === undefined ? store.list(namespace) : (store.get({ namespace, name }) ?? []),
       )
       .filter((object) => hasLabels(object, labels));
+  }
+
+  /** A promise only if the object's body has to be fetched. The caller has seen to `problem`. */
+  get(ref: ObjectRef): KubeObject | undefined | Promise<KubeObject | undefined> {
+    const entry = this.informersFor(ref.namespace)[0]?.store.get(ref);
+    if (!entry || !this.use.onDemand) return entry;
+    return this.bodyOf(entry) ?? this.inTurn(() => this.refresh(ref));
   }
 
   async read(selection: Selection): Promise<KubeObject[]> {
@@ -176,6 +185,13 @@ export class KindCache {
       return true;
     });
     return (await Promise.all(checks)).every(Boolean);
+  }
+
+  /** Keeps a body that has been read current. No other is held. */
+  private follow(object: KubeObject): void {
+    const key = refKey(object.metadata);
+    const known = this.bodies.get(key);
+    if (known && versionOf(known) < versionOf(object)) this.bodies.set(key, this.trimmed(object));
   }
 
   private async fetchAll({ namespace, labels }: Selection): Promise<void> {

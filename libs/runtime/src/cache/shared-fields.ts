@@ -1,10 +1,11 @@
 import { isRecord, type KubeObject, own } from '@plinth/api-kubernetes';
+import { BoundedMap } from '../bounded-map';
 
 const MAX_SHARED = 200;
 
 /** The `managedFields` of objects that are rendered alike are alike too, and larger than the objects. */
 export class SharedFields {
-  private readonly trees = new Map<string, unknown>();
+  private readonly trees = new BoundedMap<string, unknown>(MAX_SHARED);
 
   /** An equal object, whose trees of spec and status fields are those of any earlier one with the same. */
   share(object: KubeObject): KubeObject {
@@ -20,7 +21,6 @@ export class SharedFields {
 
   private first(tree: unknown): unknown {
     const text = JSON.stringify(tree);
-    if (this.trees.size >= MAX_SHARED) this.trees.clear();
     if (!this.trees.has(text)) this.trees.set(text, tree);
     return this.trees.get(text);
   }

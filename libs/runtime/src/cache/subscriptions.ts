@@ -1,55 +1,50 @@
-import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes';
-import type { Selection } from '../client/api-client';
+import type { KubeObject, ObjectRef } from '@plinth/api-kubernetes';
 
 export interface Subscriber {
-  /** Asked of the object before and after a change. Absent means any. */
-  readonly matches?: (object: KubeObject) => boolean;
+  /** Whether a change matters. Absent means that any does. */
+  readonly concerns?: (before: KubeObject | undefined, after: KubeObject | undefined) => boolean;
   readonly wake: (object: KubeObject | undefined) => void;
 }
 
-/** Stands for the installation or removal of a kind, in place of a selection of its objects. */
+/** The topic of a kind's installation or removal. */
 export const AVAILABILITY = 'availability';
 
-const topicOf = (kind: Kind, selection: Selection | typeof AVAILABILITY): string =>
-  selection === AVAILABILITY
-    ? resourceName(kind)
-    : `${resourceName(kind)}/${selection.namespace ?? ''}/${selection.name ?? ''}`;
+/** The topic of one object, of a namespace's, or of all. */
+export const topicOf = ({ namespace = '', name = '' }: Partial<ObjectRef>): string => `${namespace}/${name}`;
 
-/** Who waits for which objects. It is indexed by kind, namespace and name, so a change costs only its own readers. */
+/** Who waits for which objects of one kind. It is indexed by namespace and name, so a change costs only its own readers. */
 export class Subscriptions {
   private readonly topics = new Map<string, Set<Subscriber>>();
 
-  /** Returns the function that ends the subscription. */
-  add(kind: Kind, selection: Selection | typeof AVAILABILITY, subscriber: Subscriber): () => void {
-    const topic = topicOf(kind, selection);
-    const subscribers = this.topics.get(topic) ?? new Set();
-    this.topics.set(topic, subscribers.add(subscriber));
-    return () => {
-      if (subscribers.delete(subscriber) && subscribers.size === 0) this.topics.delete(topic);
-    };
+  add(topic: string, subscriber: Subscriber): void {
+    const subscribers = this.topics.get(topic);
+    if (subscribers) subscribers.add(subscriber);
+    else this.topics.set(topic, new Set<Subscriber>().add(subscriber));
   }
 
-  objectChanged(kind: Kind, before: KubeObject | undefined, after: KubeObject | undefined): void {
+  remove(topic: string, subscriber: Subscriber): void {
+    const subscribers = this.topics.get(topic);
+    if (subscribers?.delete(subscriber) && subscribers.size === 0) this.topics.delete(topic);
+  }
+
+  objectChanged(before: KubeObject | undefined, after: KubeObject | undefined): void {
     const object = after ?? before;
     if (!object) return;
     const { namespace, name } = object.metadata;
-    for (const topic of new Set(
-      [{ namespace, name }, { namespace }, {}].map((selection) => topicOf(kind, selection)),
-    )) {
-      for (const subscriber of this.topics.get(topic) ?? []) {
-        if (concerns(subscriber, before) || concerns(subscriber, after)) subscriber.wake(object);
-      }
+    for (const selection of namespace ? [{ namespace, name }, { namespace }, {}] : [{ name }, {}]) {
+      for (const subscriber of this.topics.get(topicOf(selection)) ?? [])
+        if (isConcerned(subscriber, before, after)) subscriber.wake(object);
     }
   }
 
-  availabilityChanged(kind: Kind): void {
-    for (const subscriber of this.topics.get(topicOf(kind, AVAILABILITY)) ?? []) subscriber.wake(undefined);
+  availabilityChanged(): void {
+    for (const subscriber of this.topics.get(AVAILABILITY) ?? []) subscriber.wake(undefined);
   }
 }
 
-function concerns({ matches }: Subscriber, object: KubeObject | undefined): boolean {
+function isConcerned({ concerns }: Subscriber, before?: KubeObject, after?: KubeObject): boolean {
   try {
-    return object !== undefined && (matches?.(object) ?? true);
+    return concerns?.(before, after) ?? true;
   } catch {
     // The reconcile will meet the same error and report it. Thrown here, it would break the watch for everyone.
     return true;

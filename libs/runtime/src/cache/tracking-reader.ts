@@ -1,6 +1,7 @@
 import {
   byName,
   hasLabels,
+  jsonEqual,
   type Kind,
   type KubeObject,
   type ObjectRef,
@@ -10,13 +11,19 @@ import type { Selection } from '../client/api-client';
 import { limiter } from '../limiter';
 import type { Query, Reader } from '../plan/reader';
 import type { Cache } from './cache';
-import { PARALLEL_READS } from './kind-cache';
-import { AVAILABILITY } from './subscriptions';
+import { type KindCache, PARALLEL_READS } from './kind-cache';
+import { AVAILABILITY, type Subscriber, topicOf } from './subscriptions';
+
+/** One thing that a pass has read. There are dozens for each object, for as long as it exists. */
+interface Interest extends Subscriber {
+  readonly cache: KindCache;
+  readonly topic: string;
+  readonly selection: Selection | undefined;
+}
 
 /** The reader of one pass. It subscribes before it reads, so no change can fall between the two. */
 export class TrackingReader implements Reader {
-  private readonly selections = new Map<string, { kind: Kind; selection: Selection }>();
-  private readonly cancels: (() => void)[] = [];
+  private readonly interests: Interest[] = [];
   private outdated = false;
   private closed = false;
 
@@ -27,17 +34,36 @@ export class TrackingReader implements Reader {
 
   async get<T extends KubeObject>(kind: Kind<T>, { namespace, name }: ObjectRef): Promise<T | undefined> {
     if (!name) return undefined;
-    const [object] = await this.read(kind, { namespace: kind.namespaced ? namespace : undefined, name });
-    return object;
+    const ref = { namespace: kind.namespaced ? namespace : undefined, name };
+    const held = this.open(kind, ref).get(ref);
+    const object = held instanceof Promise ? await held : held;
+    return object && kind.is(object) ? object : undefined;
   }
 
-  list<T extends KubeObject>(kind: Kind<T>, { namespace, labels, ...filters }: Query<T> = {}): Promise<T[]> {
-    return this.read(kind, { namespace: kind.namespaced ? namespace : undefined, labels }, filters);
+  async list<T extends KubeObject>(kind: Kind<T>, query: Query<T> = {}): Promise<T[]> {
+    const { labels, where, namePrefix = '', aspect } = query;
+    const selection = { namespace: kind.namespaced ? query.namespace : undefined, labels };
+    const isWanted = (object: KubeObject): object is T => kind.is(object) && (where?.(object) ?? true);
+    const isNamed = ({ metadata }: KubeObject) => metadata.name.startsWith(namePrefix);
+    // An on-demand kind's changes come without bodies, which `where` and `aspect` would need.
+    const hasBodies = !this.cache.of(kind).use.onDemand;
+    const seenOf = (object: KubeObject | undefined): unknown => {
+      if (!object || !isNamed(object) || !hasLabels(object, labels)) return undefined;
+      if (hasBodies && !isWanted(object)) return undefined;
+      const { uid, resourceVersion } = object.metadata;
+      return [uid, hasBodies && aspect && kind.is(object) ? aspect(object) : resourceVersion];
+    };
+    const cache = this.open(kind, selection, (before, after) => !jsonEqual(seenOf(before), seenOf(after)));
+    if (!namePrefix) return (await cache.read(selection)).filter(isWanted);
+    const named = cache.entries(selection).filter(isNamed).sort(byName);
+    const objects = await Promise.all(named.map(async ({ metadata }) => cache.get(metadata)));
+    return objects.filter((object) => object !== undefined).filter(isWanted);
   }
 
   isInstalled(kind: Kind): boolean {
-    this.subscribe(kind, AVAILABILITY);
-    return this.cache.of(kind).isInstalled();
+    const cache = this.cache.of(kind);
+    this.subscribe(cache);
+    return cache.isInstalled();
   }
 
   /** Whether anything has changed since it was read, as far as the cache knows. */
@@ -53,59 +79,45 @@ export class TrackingReader implements Reader {
   /** Brings the cache up to the API server for everything read so far. False if that takes a new list. */
   async catchUp(): Promise<boolean> {
     const inTurn = limiter(PARALLEL_READS);
-    const checks = [...this.selections.values()].map(({ kind, selection }) =>
-      inTurn(() => this.cache.of(kind).catchUp(selection)),
+    const reads = new Map(
+      this.interests.map((read) => [`${resourceName(read.cache.kind)} ${read.topic}`, read]),
+    );
+    const checks = [...reads.values()].flatMap(({ cache, selection }) =>
+      selection ? inTurn(() => cache.catchUp(selection)) : [],
     );
     return (await Promise.all(checks)).every(Boolean);
   }
 
   close(): void {
     this.closed = true;
-    for (const cancel of this.cancels.splice(0)) cancel();
+    for (const interest of this.interests.splice(0))
+      interest.cache.subscriptions.remove(interest.topic, interest);
   }
 
-  private async read<T extends KubeObject>(
-    kind: Kind<T>,
-    selection: Selection,
-    { where, namePrefix = '' }: Pick<Query<T>, 'where' | 'namePrefix'> = {},
-  ): Promise<T[]> {
+  /** Subscribes, and throws if the selection cannot be read. */
+  private open(kind: Kind, selection: Selection, concerns?: Subscriber['concerns']): KindCache {
     const cache = this.cache.of(kind);
     // A scrape may see this replica's share alone. A plan would take that for all there is.
     if (!this.closed && cache.isSharded && selection.namespace === undefined)
       throw new Error(`${resourceName(kind)} is read across namespaces, which only an unsharded app may do`);
-    const isWanted = (object: KubeObject): object is T => kind.is(object) && (where?.(object) ?? true);
-    const isNamed = ({ metadata }: KubeObject) => metadata.name.startsWith(namePrefix);
-    // An on-demand kind's changes come without bodies, which `where` would need.
-    this.subscribe(
-      kind,
-      selection,
-      (object) =>
-        isNamed(object) &&
-        hasLabels(object, selection.labels) &&
-        (cache.use.onDemand === true || isWanted(object)),
-    );
-    if (cache.problem(selection.namespace)) this.subscribe(kind, AVAILABILITY);
-    this.selections.set(`${resourceName(kind)}/${selection.namespace ?? ''}/${selection.name ?? ''}`, {
-      kind,
-      selection,
-    });
-    if (!namePrefix || cache.problem(selection.namespace))
-      return (await cache.read(selection)).filter(isWanted);
-    const named = cache.entries(selection).filter(isNamed).sort(byName);
-    const objects = named.map(({ metadata: { namespace, name } }) => cache.read({ namespace, name }));
-    return (await Promise.all(objects)).flat().filter(isWanted);
+    this.subscribe(cache, selection, concerns);
+    const problem = cache.problem(selection.namespace);
+    if (problem === undefined) return cache;
+    this.subscribe(cache);
+    throw new Error(problem);
   }
 
-  private subscribe(
-    kind: Kind,
-    selection: Selection | typeof AVAILABILITY,
-    matches?: (object: KubeObject) => boolean,
-  ): void {
+  /** To a selection, or without one to the kind's availability. */
+  private subscribe(cache: KindCache, selection?: Selection, concerns?: Subscriber['concerns']): void {
     if (this.closed) return;
-    const wake = () => {
-      this.outdated = true;
-      this.onChange();
-    };
-    this.cancels.push(this.cache.subscriptions.add(kind, selection, { matches, wake }));
+    const topic = selection ? topicOf(selection) : AVAILABILITY;
+    const interest = { cache, topic, selection, concerns, wake: this.wake };
+    this.interests.push(interest);
+    cache.subscriptions.add(topic, interest);
   }
+
+  private readonly wake = (): void => {
+    this.outdated = true;
+    this.onChange();
+  };
 }

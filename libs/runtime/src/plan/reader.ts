@@ -7,6 +7,8 @@ export interface Query<T> {
   readonly namePrefix?: string;
   /** Narrows the result, and with it the changes that wake the reader. */
   readonly where?: (object: T) => boolean;
+  /** All that the reader uses of each object. A change of anything else neither wakes it nor outdates its plan. */
+  readonly aspect?: (object: T) => unknown;
 }
 
 /**

@@ -22,4 +22,9 @@ export interface Use {
   readonly mayLag?: boolean;
   /** Hold only names and versions, and fetch an object when it is read: for kinds that are mostly other people's. */
   readonly onDemand?: boolean;
+  /**
+   * With `onDemand`: the watch carries whole objects, so those that were read stay current without a request. The rest
+   * are still dropped. For kinds whose status we wait for, and which hold no secrets.
+   */
+  readonly followed?: boolean;
 }

@@ -18,7 +18,7 @@ test('the defaults manage all namespaces', () => {
     listen: { host: '0.0.0.0', port: 8080 },
     namespaces: [],
     leaseNamespace: undefined,
-    concurrency: 4,
+    concurrency: 16,
     shards: 4,
     logLevel: 'info',
   });

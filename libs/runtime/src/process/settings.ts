@@ -39,7 +39,7 @@ const COMMON_FLAGS: Record<string, Flag> = {
   concurrency: {
     value: 'n',
     description: 'How many objects of one kind are reconciled at once',
-    default: '4',
+    default: '16',
   },
   shards: {
     value: 'n',

@@ -50,18 +50,18 @@ export async function execute(
     }
   }
 
-  checkOrder(steps);
   const results = new Map<string, Promise<StepResult>>();
-  for (const step of steps) {
-    const needed = Promise.all((step.needs ?? []).flatMap((id) => results.get(id) ?? []));
-    const skipped: StepResult = { step, outcome: undefined, stored: [], changed: false };
-    results.set(
-      step.id,
-      needed.then((before) =>
-        before.every(({ outcome }) => outcome?.kind === 'ready') ? inTurn(() => run(step)) : skipped,
-      ),
-    );
+  async function runWhenDue(step: Step): Promise<StepResult> {
+    for (const id of step.needs ?? [])
+      if ((await results.get(id))?.outcome?.kind !== 'ready')
+        return { step, stored: [], changed: false, outcome: undefined };
+    return step.writes?.length || step.calls?.length
+      ? inTurn(() => run(step))
+      : { step, stored: [], changed: false, outcome: step.outcome };
   }
+
+  checkOrder(steps);
+  for (const step of steps) results.set(step.id, runWhenDue(step));
   return { results: await Promise.all(results.values()), errors };
 }
 

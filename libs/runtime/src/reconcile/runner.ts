@@ -2,6 +2,7 @@ import type { KubeObject, ObjectRef } from '@plinth/api-kubernetes';
 import type { Cache } from '../cache/cache';
 import { isIn, type Scope } from '../cache/informer';
 import { refKey } from '../cache/store';
+import { type Subscriber, topicOf } from '../cache/subscriptions';
 import { TrackingReader } from '../cache/tracking-reader';
 import type { Controller } from '../plan/controller';
 import type { Metrics } from '../process/metrics';
@@ -42,11 +43,10 @@ export class Runner {
     const { cache, metrics, concurrency } = options;
     this.metrics = metrics.forController(controller.name, concurrency, () => this.queue);
     this.queue = new WorkQueue({ concurrency, work: (key) => this.work(key), observer: this.metrics });
-    this.unsubscribe = cache.subscriptions.add(
-      controller.kind,
-      {},
-      { wake: (object) => object && this.notice(object) },
-    );
+    const { subscriptions } = cache.of(controller.kind);
+    const subscriber: Subscriber = { wake: (object) => object && this.notice(object) };
+    subscriptions.add(topicOf({}), subscriber);
+    this.unsubscribe = () => subscriptions.remove(topicOf({}), subscriber);
   }
 
   /** Returns the function that ends the assignment, which resolves once its running passes have finished. */
@@ -93,11 +93,13 @@ export class Runner {
     if (!assignment) return {};
     const { reconciler, running, readers } = assignment;
     const read = new TrackingReader(this.options.cache, () => this.queue.add(key));
-    readers.get(key)?.close();
+    const previous = readers.get(key);
     readers.set(key, read);
     const pass = reconciler.reconcile(ref, read);
     running.add(pass);
     const { result, wakeAt, hasProgressed } = await pass.finally(() => running.delete(pass));
+    // Only now, so that the index of subscriptions keeps its entries from one pass to the next.
+    previous?.close();
     this.metrics.reconciled(result);
     if (this.objects.entries(ref).length === 0) {
       read.close();

@@ -1,13 +1,13 @@
 // Who should hold which shard. Each replica decides alone, from the Leases, and they settle on even shares.
 import { createHash } from 'node:crypto';
+import { BoundedMap } from '../bounded-map';
 
 const MAX_REMEMBERED = 10_000;
 /** Each event asks for its namespace's shard. */
-const hashes = new Map<string, number>();
+const hashes = new BoundedMap<string, number>(MAX_REMEMBERED);
 
 /** Replicas of different releases work side by side during an update, so this can never change. */
 export function shardOf(namespace: string, count: number): number {
-  if (hashes.size >= MAX_REMEMBERED) hashes.clear();
   const hash = hashes.get(namespace) ?? createHash('sha256').update(namespace).digest().readUInt32BE();
   hashes.set(namespace, hash);
   return hash % count;

@@ -1,4 +1,5 @@
 import { digest, isRecord, jsonEqual, type KubeObject, own, withOwners } from '@plinth/api-kubernetes';
+import { BoundedMap } from '../bounded-map';
 import type { ApiClient } from '../client/api-client';
 import type { Write } from '../plan/write';
 import { inheritFields, ownedPart } from './managed-fields';
@@ -8,12 +9,13 @@ type Apply = Extract<Write, { type: 'apply' }>;
 /** No object has this version, and the API server ignores the version of one that an apply creates. */
 const MUST_NOT_EXIST = '1';
 
+/** Forgetting costs one needless apply per object. */
 const MAX_REMEMBERED = 10_000;
 
 /** Server-side apply that is skipped when nothing differs, and never lands on an object that the plan did not see. */
 export class Applier {
   /** Pairs of manifest and result, for manifests that the server rewrites (`1024Mi` to `1Gi`) or adds defaults inside. */
-  private readonly rewritten = new Set<string>();
+  private readonly rewritten = new BoundedMap<string, true>(MAX_REMEMBERED);
 
   constructor(
     private readonly client: ApiClient,
@@ -36,11 +38,7 @@ export class Applier {
       metadata: { ...object.metadata, ...preconditions },
     });
     const owned = ownedPart(stored, this.client.fieldManager);
-    if (!jsonEqual(owned, object)) {
-      // Forgetting costs one needless apply per object.
-      if (this.rewritten.size >= MAX_REMEMBERED) this.rewritten.clear();
-      this.rewritten.add(digest([object, owned]));
-    }
+    if (!jsonEqual(owned, object)) this.rewritten.set(digest([object, owned]), true);
     return stored;
   }
 

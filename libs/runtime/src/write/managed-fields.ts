@@ -43,19 +43,34 @@ export function ownedPart(
 
 /** A FieldsV1 tree has `f:<field>` for a field, `k:<keys>` and `v:<value>` for list items, and `.` for the node itself. */
 function select(value: unknown, fields: unknown, leaf: (value: unknown) => unknown): unknown {
-  if (!isRecord(fields) || Object.keys(fields).length === 0) return leaf(value);
+  if (!isRecord(fields) || isEmpty(fields)) return leaf(value);
   if (isList(value)) {
-    const paths = Object.keys(fields).flatMap((path) =>
-      path === '.' ? [] : { path, matches: matcherOf(path) },
-    );
-    return value.flatMap((item) => {
+    const paths = Object.keys(fields)
+      .filter((path) => path !== '.')
+      .map((path) => ({ path, matches: matcherOf(path) }));
+    const items = [];
+    for (const item of value) {
       const path = paths.find(({ matches }) => matches(item))?.path;
-      return path === undefined ? [] : [select(item, fields[path], leaf)];
-    });
+      if (path !== undefined) items.push(select(item, fields[path], leaf));
+    }
+    return items;
   }
   if (!isRecord(value)) return value;
-  const owned = Object.entries(value).filter(([name]) => Object.hasOwn(fields, `f:${name}`));
-  return Object.fromEntries(owned.map(([name, field]) => [name, select(field, fields[`f:${name}`], leaf)]));
+  let owned: Record<string, unknown> = {};
+  for (const name in value) {
+    const inner = fields[`f:${name}`];
+    if (inner === undefined) continue;
+    const part = select(value[name], inner, leaf);
+    // Assigning this key would set the prototype.
+    if (name === '__proto__') owned = { ...owned, [name]: part };
+    else owned[name] = part;
+  }
+  return owned;
+}
+
+function isEmpty(fields: object): boolean {
+  for (const path in fields) if (path) return false;
+  return true;
 }
 
 function matcherOf(path: string): (item: unknown) => boolean {
