@@ -119,7 +119,9 @@ export function plan(inputs: Inputs): ApiPlan {
     {
       id: 'BootstrapReady/clouds',
       needs: ['BootstrapReady'],
-      ...planClouds(inputs, exposure.urls.public, password),
+      ...(bootstrap.outcome.kind === 'ready'
+        ? planClouds(inputs, exposure.urls.public, password)
+        : { outcome: done }),
     },
     ...rollout.afterwards,
     ...release.afterwards,

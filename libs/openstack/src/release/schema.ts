@@ -3,9 +3,7 @@ import { done } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
 import type { ServiceInputs } from '../gather';
-import { isOurs } from '../service';
-import { isRunning } from '../workload/diagnose';
-import { callOff, planJob, podsOf } from '../workload/job';
+import { callOff, isRemovable, planJob } from '../workload/job';
 import type { JobSetting, ReleasePlan } from './plan';
 
 /** The ordered steps that leave a schema which `release.image` can run on. `pod` migrates it all at once. */
@@ -33,6 +31,6 @@ export function planSchemaSync(
     return around({ writes, outcome: done }, own(subject.owner.status?.hash, key) ?? '');
   }
   // The last run is forgotten, so that a forced return to its release has to run it again.
-  const isOver = dbSync && isOurs(subject, dbSync) && !podsOf(dbSync, pods).some(isRunning);
+  const isOver = dbSync && isRemovable(subject, dbSync, pods);
   return around({ writes: isOver ? [remove(Job, dbSync)] : [], outcome: done }, '');
 }

@@ -57,11 +57,13 @@ export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work 
 export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
 
+/** A Job of ours whose deletion would interrupt nothing. */
+export const isRemovable = (subject: Subject, job: Job, pods: readonly Pod[]): boolean =>
+  isOurs(subject, job) && !podsOf(job, pods).some(isRunning);
+
 /** Deletes a Job that is no longer wanted and would go on trying. One that is running is left to finish. */
 export const callOff = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
-  isOurs(subject, job) && !isTrue(job.status?.conditions, 'Complete') && !podsOf(job, pods).some(isRunning)
-    ? [remove(Job, job)]
-    : [];
+  isRemovable(subject, job, pods) && !isTrue(job.status?.conditions, 'Complete') ? [remove(Job, job)] : [];
 
 function workFor(
   subject: Subject,
