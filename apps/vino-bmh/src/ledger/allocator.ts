@@ -46,6 +46,8 @@ export interface Grant extends Shown {
 export class Allocator {
   readonly #books: ReadonlyMap<Network, Book>;
   readonly #free = new Map<Network, Iterator<Address, undefined>>();
+  /** What one node passed over, or took and gave back, may be free for the next. */
+  #hasLeftGaps = false;
   #shown: Map<bigint | string, Node[]> | undefined;
 
   constructor(
@@ -67,9 +69,14 @@ export class Allocator {
 
   /** All that `task` asks for, or nothing. */
   atomically<T>(task: () => T): T {
-    // What one node passed over, or took and gave back, may be free for the next.
-    this.#free.clear();
-    return this.ledger.atomically(task);
+    if (this.#hasLeftGaps) this.#free.clear();
+    this.#hasLeftGaps = false;
+    try {
+      return this.ledger.atomically(task);
+    } catch (error) {
+      this.#hasLeftGaps = true;
+      throw error;
+    }
   }
 
   /** Puts back an entry that the ledger has lost and the node still shows. It comes before any new address. */
@@ -156,9 +163,10 @@ export class Allocator {
     this.#free.set(network, candidates);
     for (let address = candidates.next().value; address; address = candidates.next().value) {
       const identity = addressKey(address);
+      if (this.ledger.holders(identity) > 0) continue;
       // What the node itself shows and has not recalled, it is about to stop showing.
-      if (this.ledger.holders(identity) === 0 && this.#shownBy(identity).every((other) => other === node))
-        return formatAddress(address);
+      if (this.#shownBy(identity).every((other) => other === node)) return formatAddress(address);
+      this.#hasLeftGaps = true;
     }
     return refuse(
       `network "${network.name}": the range ${formatRange(network.range)} is exhausted, so ${key} has no address. ` +
