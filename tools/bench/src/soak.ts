@@ -47,10 +47,6 @@ async function churn(lab: Lab, witness: Witness, story: Story, namespace: string
     );
   async function play(phase: 'create' | 'delete'): Promise<void> {
     for (const move of story.phases[phase]) await move(client, namespace);
-    // The story's own scale-down, which is not played, would have deleted some.
-    for (const kind of phase === 'delete' ? story.awaited : [])
-      for (const { metadata } of (await client.list(kind, { namespace })).items)
-        await client.delete(kind, metadata);
     await settle(phase);
   }
   await play('create');

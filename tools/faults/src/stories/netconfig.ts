@@ -29,7 +29,11 @@ export const netconfig: Story = {
       remove(IpSet, 'ceph'),
       computes(3),
     ],
-    delete: [remove(NetConfig, 'cloud'), remove(IpSet, 'control'), remove(BaremetalSet, 'compute')],
+    delete: [
+      remove(NetConfig, 'cloud'),
+      ...['control', 'ceph'].map((name) => remove(IpSet, name)),
+      remove(BaremetalSet, 'compute'),
+    ],
   },
   edits: [
     [computes(4), computes(2)],

@@ -73,7 +73,10 @@ export const keystone: Story = {
         spec: { replicas: 0 },
       }),
     ],
-    delete: [remove(KeystoneApi, 'keystone')],
+    delete: [
+      remove(KeystoneApi, 'keystone'),
+      ...[KeystoneService, KeystoneEndpoint].map((kind) => remove(kind, 'glance')),
+    ],
   },
   edits: [
     api({ replicas: 1 }, { replicas: 2 }),
