@@ -21,19 +21,21 @@ const race = (scenario: Scenario, size: number, nodeFlags?: readonly string[]) =
     const cpuBefore = cpuMs(app);
     const { ms, serverCpu, writes } = await game.playOut();
     const [cpu, peak] = [cpuMs(app) - cpuBefore, mebibytes(app, 'VmHWM')];
-    const floor = await measureFloor(lab, scenario, { before, after: await holdings(lab, scenario), writes });
+    const outcome = { before, after: await holdings(lab, scenario), writes };
+    const floor = await measureFloor(lab, scenario, outcome, 'apply');
+    const byCreates = await measureFloor(lab, scenario, outcome, 'create');
     const tally = [...groupBy(writes, ({ resource }) => resource)].map(
       ([name, all]) => `${all.length} ${name}`,
     );
     console.error(
-      `  ${scenario.title(size)}: ${ms} ms, CPU ${cpu} and the server's ${serverCpu}, floor ${shown(floor.ms)} ms, ${shown(peak)} MiB; ${tally.join(', ')}`,
+      `  ${scenario.title(size)}: ${ms} ms, CPU ${cpu} and the server's ${serverCpu}, floor ${shown(floor.ms)} ms, by creates ${shown(byCreates.ms)}, ${shown(peak)} MiB; ${tally.join(', ')}`,
     );
     // Only a process that ends by itself writes its profile.
     if (nodeFlags) {
       app.signal('SIGCONT');
       await app.stop('SIGTERM');
     }
-    return { ms, cpu, serverCpu, writes: writes.length, floor, peak };
+    return { ms, cpu, serverCpu, writes: writes.length, floor, byCreates, peak };
   });
 
 async function races(scenario: Scenario, size: number, repeats: number) {
@@ -45,6 +47,7 @@ async function races(scenario: Scenario, size: number, repeats: number) {
     serverCpu: median(all.map(({ serverCpu }) => serverCpu)),
     floorMs: median(all.map(({ floor }) => floor.ms)),
     ratio: median(all.map(({ ms, floor }) => ms / floor.ms)),
+    ratioToCreates: median(all.map(({ ms, byCreates }) => ms / byCreates.ms)),
     writes: Math.max(...all.map(({ writes }) => writes)),
     floorWrites: Math.max(...all.map(({ floor }) => floor.writes)),
     peak: Math.max(...all.map(({ peak }) => peak)),
@@ -56,7 +59,7 @@ type Races = Awaited<ReturnType<typeof races>>;
 const againstFloor = (scenario: Scenario, size: number, result: Races): Figure => ({
   ...{ group: 'Time against the floor', what: scenario.title(size) },
   ...{ value: result.ratio, unit: '×', atMost: scenario.timesFloor },
-  detail: `${shown(result.ms)} ms for ${shown(result.writes)} writes, and the floor ${shown(result.floorMs)} for ${shown(result.floorWrites)}; CPU ${shown(result.cpu)} ms, and the server's ${shown(result.serverCpu)}`,
+  detail: `${shown(result.ms)} ms for ${shown(result.writes)} writes, and the floor ${shown(result.floorMs)} for ${shown(result.floorWrites)}; ${shown(result.ratioToCreates)} × a floor without applies; CPU ${shown(result.cpu)} ms, and the server's ${shown(result.serverCpu)}`,
 });
 
 export async function measureSpeed(scenario: Scenario, repeats: number): Promise<Figure[]> {
