@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { escapeForYaml } from '@plinth/api-kubernetes';
 import { backoffMs, pause } from '../backoff';
 import type { Connection } from './connection';
@@ -49,12 +50,18 @@ export class Transport {
   stream(request: ApiRequest, onValue: (value: unknown) => void): Promise<void> {
     return this.exchange(request, async (response) => {
       let partial = '';
-      for await (const chunk of response) {
-        const lines = String(chunk).split('\n');
+      // An iterator would pause the socket after each chunk, and a pass would begin on half of a burst.
+      response.on('data', (chunk: string) => {
+        const lines = chunk.split('\n');
         lines[0] = partial + (lines[0] ?? '');
         partial = lines.pop() ?? '';
-        for (const line of lines) if (line) onValue(JSON.parse(line));
-      }
+        try {
+          for (const line of lines) if (line) onValue(JSON.parse(line));
+        } catch (error) {
+          response.destroy(error instanceof Error ? error : new Error(String(error)));
+        }
+      });
+      await finished(response);
       if (partial) onValue(JSON.parse(partial));
     });
   }

@@ -21,6 +21,7 @@ export interface QueueOptions {
   readonly work: (key: string) => Promise<Next>;
 }
 
+const MAX_BURST_MS = 50;
 const RETRY_BASE_MS = 20;
 const RETRY_MAX_MS = 60_000;
 /** A longer delay overflows setTimeout, which then fires at once. */
@@ -37,6 +38,8 @@ export class WorkQueue {
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
   private dispatching = false;
+  /** Since the last turn of the event loop that looked. */
+  private arrivals = 0;
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {}
@@ -51,6 +54,7 @@ export class WorkQueue {
   }
 
   add(key: string): void {
+    this.arrivals++;
     if (this.stopped || this.waiting.has(key)) return;
     this.waiting.set(key, performance.now());
     this.options.observer?.added();
@@ -65,17 +69,28 @@ export class WorkQueue {
     await Promise.all([...this.running.values()].map(({ finished }) => finished));
   }
 
-  // After the events that are already at hand, so that a burst of them costs one pass.
   private dispatchSoon(): void {
     if (this.dispatching) return;
     this.dispatching = true;
+    this.dispatchAfterBurst(performance.now() + MAX_BURST_MS);
+  }
+
+  // A burst of events takes several turns of the event loop to read. An idle queue sits it out, and it costs one pass.
+  private dispatchAfterBurst(latest: number): void {
     setImmediate(() => {
-      this.dispatching = false;
-      for (const [key, since] of this.waiting) {
-        if (this.running.size >= this.options.concurrency) break;
-        if (!this.running.has(key)) this.begin(key, since);
-      }
+      const mayGoOn = this.arrivals > 1 && this.running.size === 0 && performance.now() < latest;
+      this.arrivals = 0;
+      if (mayGoOn) this.dispatchAfterBurst(latest);
+      else this.dispatch();
     });
+  }
+
+  private dispatch(): void {
+    this.dispatching = false;
+    for (const [key, since] of this.waiting) {
+      if (this.running.size >= this.options.concurrency) break;
+      if (!this.running.has(key)) this.begin(key, since);
+    }
   }
 
   private begin(key: string, waitingSince: number): void {
