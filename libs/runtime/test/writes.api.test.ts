@@ -362,9 +362,12 @@ describe('reading', () => {
     await lab.kubectl(['apply', '-f', '-'], [secret('theirs', 'hunter2'), secret('a', 'one')]);
     await caughtUp(Secret);
     expect(JSON.stringify(cache.of(Secret).entries())).not.toMatch(/hunter2|aHVudGVyMg/);
-    await lab.client.apply(Secret, secret('a', 'two'));
-    await caughtUp(Secret);
-    expect((await cached(Secret)).data.value).toBe('dHdv');
+    const { resourceVersion } = (await lab.client.apply(Secret, secret('a', 'two'))).metadata;
+    await until(() =>
+      expect(cache.of(Secret).entries(ref('a'))).toMatchObject([{ metadata: { resourceVersion } }]),
+    );
+    const readers = await Promise.all([cached(Secret), cached(Secret)]);
+    expect(readers.map(({ data }) => data.value)).toEqual(['dHdv', 'dHdv']);
     expect(proxy.requests.filter((request) => /secrets\//.test(request))).toEqual(
       Array(2).fill(`GET /api/v1/namespaces/${namespace}/secrets/a`),
     );

@@ -38,6 +38,7 @@ export class KindCache {
   readonly subscriptions = new Subscriptions();
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
+  private readonly fetching = new Map<string, Promise<KubeObject | undefined>>();
   private readonly fields = new SharedFields();
   private readonly client: ApiClient;
   private readonly inTurn = limiter(PARALLEL_READS);
@@ -123,7 +124,7 @@ export class KindCache {
   get(ref: ObjectRef): KubeObject | undefined | Promise<KubeObject | undefined> {
     const entry = this.informersFor(ref.namespace)[0]?.store.get(ref);
     if (!entry || !this.use.onDemand) return entry;
-    return this.bodyOf(entry) ?? this.inTurn(() => this.refresh(ref));
+    return this.bodyOf(entry) ?? this.fetch(entry);
   }
 
   async read(selection: Selection): Promise<KubeObject[]> {
@@ -133,9 +134,7 @@ export class KindCache {
     if (!this.use.onDemand) return entries;
     if (entries.filter((entry) => !this.bodyOf(entry)).length > MAX_SINGLE_READS)
       await this.fetchAll(selection);
-    const bodies = await Promise.all(
-      entries.map(async (entry) => this.bodyOf(entry) ?? this.inTurn(() => this.refresh(entry.metadata))),
-    );
+    const bodies = await Promise.all(entries.map(async (entry) => this.bodyOf(entry) ?? this.fetch(entry)));
     return bodies.flatMap((body) => body ?? []);
   }
 
@@ -192,6 +191,16 @@ export class KindCache {
     const key = refKey(object.metadata);
     const known = this.bodies.get(key);
     if (known && versionOf(known) < versionOf(object)) this.bodies.set(key, this.trimmed(object));
+  }
+
+  /** Those who want one version at one time share a request. */
+  private fetch({ metadata }: KubeObject): Promise<KubeObject | undefined> {
+    const key = `${refKey(metadata)}@${metadata.resourceVersion ?? ''}`;
+    const body =
+      this.fetching.get(key) ??
+      this.inTurn(() => this.refresh(metadata)).finally(() => this.fetching.delete(key));
+    this.fetching.set(key, body);
+    return body;
   }
 
   private async fetchAll({ namespace, labels }: Selection): Promise<void> {

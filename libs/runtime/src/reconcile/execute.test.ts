@@ -46,7 +46,7 @@ test('independent steps run at once, up to a limit', async () => {
     Array.from({ length: 30 }, (_, n) => step(`${n}`, { writes: [true] })),
     slow,
   );
-  expect([peak, results.filter(({ changed }) => changed).length]).toEqual([8, 30]);
+  expect([peak, results.filter(({ changed }) => changed).length]).toEqual([16, 30]);
 });
 
 test('a plan with a misnamed step is refused before any write', async () => {

@@ -7,7 +7,7 @@ import type { Write } from '../plan/write';
 import { OutdatedError, type Written } from '../write/writer';
 
 /** Steps of one plan that write at once. More would only queue in the API server. */
-const PARALLEL_STEPS = 8;
+const PARALLEL_STEPS = 16;
 
 export interface Execution {
   readonly results: readonly StepResult[];
