@@ -4,7 +4,7 @@ import { FINALIZERS } from '../common/names';
 import { outcomeOf, pauseOf, withOutcome } from '../common/status';
 import { baseImageProblem } from './disks';
 import { gather } from './gather';
-import { plan, planTeardown } from './plan';
+import { hostsAfter, plan, planTeardown } from './plan';
 
 export const vmSetController = defineController({
   kind: VmSet,
@@ -14,7 +14,7 @@ export const vmSetController = defineController({
   finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
   report: ({ set, baseImage }, results, now, planned) => ({
     ...withOutcome(set, outcomeOf(results, planned), now, { readyCount: planned.readyCount }),
-    vmHosts: planned.hosts,
+    vmHosts: hostsAfter(set, planned, results),
     baseImageDVReady: baseImageProblem(set, baseImage) === undefined,
   }),
   reportFailure: withOutcome,

@@ -4,7 +4,7 @@ import { baseImage } from '@plinth/lab-machines';
 import { adoptsAny } from '@plinth/runtime';
 import { issued, MARK, sshSecret, vmSet } from '../../test/fixtures';
 import { gather } from './gather';
-import { plan, planTeardown } from './plan';
+import { hostsAfter, plan, planTeardown } from './plan';
 import { renderVm } from './render';
 
 function inputsOf(count, metadata = {}) {
@@ -52,6 +52,15 @@ test.each([
     vmWrites(planned).map(({ type }) => type),
     planned.irreversible || adoptsAny(inputs.set, planned.steps),
   ]).toEqual([['apply'], must]);
+});
+
+test('the pass that makes a VM reports its host as the next pass would', () => {
+  const after = inputsOf(1);
+  const planned = plan({ ...after, vms: new Map() });
+  const stored = [{ ...after.vms.get('controller-0'), ...vmWrites(planned)[0].object }];
+  expect(planned.hosts['controller-0'].hostRef).toBe('unassigned');
+  expect(hostsAfter(after.set, planned, [{ stored: [] }])).toEqual(planned.hosts);
+  expect(hostsAfter(after.set, planned, [{ stored }])).toEqual(plan(after).hosts);
 });
 
 test('a teardown reads only the VMs and the base image, so that nothing else can keep it from being confirmed', async () => {

@@ -2,9 +2,9 @@ import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-dir
 import { controllerOf, finalizersOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import { done, listSome, waiting } from '@plinth/conditions';
-import { remove, type Step } from '@plinth/runtime';
+import { remove, type Step, type StepResult } from '@plinth/runtime';
 import { problemsIn } from '../common/checked';
-import { CONTROLLERS } from '../common/names';
+import { CONTROLLERS, UNASSIGNED } from '../common/names';
 import { inState, reporting } from '../common/status';
 import { accessOf } from '../guest/access';
 import { dnsOf } from '../guest/dns';
@@ -122,6 +122,18 @@ const entryOf = (
   userDataSecretName: vm && userDataName(set),
   networkDataSecretName: vm && networkDataName(set, hostname),
 });
+
+/** The plan's hosts with the VMs that its steps have just made, which saves the next pass a status. */
+export function hostsAfter(set: VmSet, { hosts }: SetPlan, results: readonly StepResult[]) {
+  const made = results
+    .flatMap(({ stored }) => stored)
+    .filter((object) => VirtualMachine.is(object))
+    .flatMap((vm) => {
+      const entry = own(hosts, vm.metadata.name);
+      return entry?.hostRef === UNASSIGNED ? entryOf(set, entry.hostname, entry.ipaddresses ?? {}, vm) : [];
+    });
+  return hosts && { ...hosts, ...hostMap(made) };
+}
 
 const deletion = (vm: VirtualMachine): Step => ({
   id: `deletion of ${vm.metadata.name}`,
