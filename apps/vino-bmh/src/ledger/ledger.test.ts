@@ -194,6 +194,17 @@ describe('pools that exist', () => {
     ]);
   });
 
+  test('an address that one node passes over, because another still shows it, is free for that other', () => {
+    const before = built(given({}, { nodes: [node('b')] }));
+    const after = recorded({
+      ...edited(before, { nodes: [set({ name: 'other' })] }),
+      pools: [],
+      nodes: [node('a'), ...before.nodes],
+      pods: given({}, { nodes: two }).pods,
+    });
+    expect(ledgerOf(after)).toMatchObject({ a: '10.0.0.12', 'ns-v-b-other-0/net': '10.0.0.11' });
+  });
+
   test('of two Vinos that stored one MAC in two pools at once, neither shows it, and they do not meet again', () => {
     const racers = [0, 1].map((octet) =>
       recorded(
