@@ -102,6 +102,17 @@ rules:
       - update
       - watch
   - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
       - ""
     resources:
       - services
@@ -116,17 +127,6 @@ rules:
       - policy
     resources:
       - poddisruptionbudgets
-    verbs:
-      - create
-      - delete
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
-      - apps
-    resources:
-      - deployments
     verbs:
       - create
       - delete

@@ -1171,6 +1171,17 @@ keystone:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - services
@@ -1185,17 +1196,6 @@ keystone:
         - policy
       resources:
         - poddisruptionbudgets
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - apps
-      resources:
-        - deployments
       verbs:
         - create
         - delete
@@ -1437,6 +1437,17 @@ keystone:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - services
@@ -1451,17 +1462,6 @@ keystone:
         - policy
       resources:
         - poddisruptionbudgets
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - apps
-      resources:
-        - deployments
       verbs:
         - create
         - delete
@@ -1703,6 +1703,16 @@ placement:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - services
@@ -1720,16 +1730,6 @@ placement:
       verbs:
         - create
         - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - apps
-      resources:
-        - deployments
-      verbs:
-        - create
         - get
         - list
         - patch
@@ -2000,6 +2000,16 @@ placement:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - services
@@ -2017,16 +2027,6 @@ placement:
       verbs:
         - create
         - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - apps
-      resources:
-        - deployments
-      verbs:
-        - create
         - get
         - list
         - patch
