@@ -7,13 +7,15 @@ const outfile = `dist/${project}/main.js`;
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
+// These two compute over thousands of hosts at once. The other apps gain nothing from the optimising compiler.
+const OPTIMISED = ['apps/netconfig', 'apps/vino-bmh'];
 // V8's defaults suit a browser with cores and memory to spare. docs/performance.md has what each of these is for.
 const APP_FLAGS = [
   '--heap-growing-percent=25',
   // Until the runtime's limitYoungGeneration takes over.
   '--semi-space-growth-factor=1',
   '--no-parallel-scavenge',
-  '--no-turbo-inlining',
+  OPTIMISED.includes(project) ? '--no-turbo-inlining' : '--no-opt',
 ];
 const v8Flags = project.startsWith('apps/') ? APP_FLAGS : [];
 const preamble = [
