@@ -70,13 +70,14 @@ export class Run {
   }
 
   async play(): Promise<Outcome> {
-    const { wire, witness, namespace } = this.setting;
+    const { standIns, story, wire, witness, namespace } = this.setting;
     wire.writes.length = 0;
     const failures = await this.perform().catch((error: unknown) => [messageOf(error)]);
     wire.calm();
     const deaths = this.cast.deaths();
     await this.cast.stop();
     witness.dismiss(namespace);
+    await story.clearAway?.(standIns, namespace);
     const unstruck = this.disturbance && this.blows === 0 ? ['the fault never struck'] : [];
     const problems = [...new Set([...this.breaches(this.cast.log()), ...deaths, ...failures, ...unstruck])];
     return {

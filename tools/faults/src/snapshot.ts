@@ -48,7 +48,13 @@ const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [
 ];
 
 /** These are settings, even where they spell the first address that was issued. */
-const RANGE_FIELDS = ['macPrefix', 'staticAllocationStart', 'ranges'];
+const RANGE_FIELDS = [
+  'macPrefix',
+  'allocationStart',
+  'staticAllocationStart',
+  'dhcpAllocationStart',
+  'ranges',
+];
 const ADDRESS = new RegExp(
   `(?<!(?:${RANGE_FIELDS.join('|')}): ")(?:\\b10(?:\\.\\d+){3}\\b|${MAC.source})`,
   'g',

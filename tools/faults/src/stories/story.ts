@@ -18,6 +18,8 @@ export interface Story {
   readonly flags?: (app: string, where: { namespace: string; keystone: string }) => string[];
   /** Supplies what a cluster would have. */
   readonly prepare?: (standIns: StandIns, namespace: string) => Promise<unknown>;
+  /** Takes away what is cluster-wide, where a failed run's leftovers would fail the next. */
+  readonly clearAway?: (standIns: StandIns, namespace: string) => Promise<unknown>;
   readonly phases: Readonly<Record<(typeof PHASES)[number], readonly Move[]>>;
   /** All of these are ready at the end of a phase, and gone at the end of the last. */
   readonly awaited: readonly Kind[];

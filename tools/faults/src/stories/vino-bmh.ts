@@ -5,12 +5,16 @@ import { hostSet, hypervisor, times, vino, vinoTemplates } from '@plinth/lab-wor
 import { put, remove, setSpec, type Story, toggle } from './story';
 
 const workers = (count: number, more: object = {}) => ({ nodes: [{ ...hostSet('worker', count), ...more }] });
+const hypervisors = (namespace: string) => times(2, (index) => hypervisor(namespace, index));
 
 export const vinoBmh: Story = {
   app: 'vino-bmh',
   flags: (_app, { namespace }) => [`--runtime-namespace=${namespace}`],
   prepare: ({ nodes }, namespace) =>
-    Promise.all(times(2, (index) => hypervisor(namespace, index)).map((node) => nodes.add(node.name, node))),
+    Promise.all(hypervisors(namespace).map((node) => nodes.add(node.name, node))),
+  // The app issues no address that any node shows.
+  clearAway: ({ nodes }, namespace) =>
+    Promise.all(hypervisors(namespace).map(({ name }) => nodes.remove(name))),
   awaited: [Vino],
   phases: {
     create: [put((namespace) => [...vinoTemplates(namespace), vino(namespace, 2)])],

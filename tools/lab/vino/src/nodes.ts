@@ -68,6 +68,12 @@ export class SimulatedNodes {
     await this.client.create(Node, node);
   }
 
+  async remove(name: string): Promise<void> {
+    this.nodes.delete(name);
+    this.pods.delete(name);
+    await this.client.delete(Node, { name });
+  }
+
   decide(name: string, pod: PodFate): void {
     this.nodes.set(name, { ...this.nodes.get(name), pod });
     this.wakePodsOn(name);
