@@ -29,7 +29,12 @@ test('the digest is that of the JSON with sorted keys, in a list, since stored n
       .sort()
       .map((key) => `${JSON.stringify(key)}:${sorted(value[key])}`)}}`;
   };
-  const wide = fc.dictionary(fc.oneof(fc.string(), fc.nat().map(String)), fc.jsonValue(), {
+  const text = fc.oneof(
+    fc.string(),
+    fc.string({ unit: fc.nat({ max: 0x100 }).map((code) => String.fromCharCode(code)), maxLength: 2 }),
+    fc.string({ unit: fc.nat({ max: 0xffff }).map((code) => String.fromCharCode(code)) }),
+  );
+  const wide = fc.dictionary(fc.oneof(text, fc.nat().map(String)), fc.oneof(text, fc.jsonValue()), {
     maxKeys: 30,
     size: 'max',
   });

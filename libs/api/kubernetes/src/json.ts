@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 const FEW_KEYS = 16;
 
@@ -49,16 +49,23 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
   return true;
 }
 
+const NEEDS_ESCAPES = /[^ !#-[\]-~]/;
+
+/** Most strings are short and plain, and a call of `JSON.stringify` costs several times this test. */
+const quoted = (text: string): string => (NEEDS_ESCAPES.test(text) ? JSON.stringify(text) : `"${text}"`);
+
 function canonical(value: unknown): string {
+  if (typeof value === 'string') return quoted(value);
   let members = '';
   if (isList(value)) {
     for (const item of value) members += (members && ',') + canonical(item);
     return `[${members}]`;
   }
   if (!isRecord(value) || value instanceof Date) return JSON.stringify(value ?? null);
-  for (const key of sortedKeys(value))
-    if (value[key] !== undefined)
-      members += `${members && ','}${JSON.stringify(key)}:${canonical(value[key])}`;
+  for (const key of sortedKeys(value)) {
+    const member = value[key];
+    if (member !== undefined) members += `${members && ','}${quoted(key)}:${canonical(member)}`;
+  }
   return `{${members}}`;
 }
 
@@ -75,10 +82,7 @@ function sortedKeys(record: object): string[] {
 }
 
 /** A SHA-256 in hex that is equal for values that are `jsonEqual`. Stored names rest on it, so it can never change. */
-export const digest = (value: unknown): string =>
-  createHash('sha256')
-    .update(canonical([value]))
-    .digest('hex');
+export const digest = (value: unknown): string => hash('sha256', canonical([value]));
 
 /** Escapes, in the double-quoted strings of JSON or YAML text, the characters that YAML readers fold or refuse. */
 export const escapeForYaml = (text: string): string =>
