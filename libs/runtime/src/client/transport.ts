@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { escapeForYaml } from '@plinth/api-kubernetes';
-import { backoffMs, pause } from '../backoff';
+import { backoffMs } from '../backoff';
+import { Cancellation } from './cancellation';
 import type { Connection } from './connection';
 import { ApiError } from './errors';
 
@@ -71,35 +72,22 @@ export class Transport {
     read: (response: IncomingMessage) => Promise<T>,
   ): Promise<T> {
     const { permit, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
-    permit?.signal.throwIfAborted();
-    // Not AbortSignal.any: on Node 20 it leaks one signal per call for as long as the permit lives.
-    const cancel = new AbortController();
-    const revoke = () => cancel.abort(permit?.signal.reason);
-    const timer = setTimeout(
-      () => cancel.abort(new Error(`the API server did not answer within ${deadlineMs} ms`)),
-      deadlineMs,
-    );
-    permit?.signal.addEventListener('abort', revoke);
+    const cancellation = new Cancellation(deadlineMs, permit?.signal);
     try {
-      return await read(await this.accepted(request, cancel.signal, performance.now() + deadlineMs));
+      return await read(await this.accepted(request, cancellation));
     } catch (error) {
-      cancel.signal.throwIfAborted();
+      cancellation.throwIfCancelled();
       throw error;
     } finally {
-      clearTimeout(timer);
-      permit?.signal.removeEventListener('abort', revoke);
+      cancellation.release();
     }
   }
 
   /** Repeats reads, and other requests only if the server refused them without acting on them. */
-  private async accepted(
-    request: ApiRequest,
-    signal: AbortSignal,
-    deadline: number,
-  ): Promise<IncomingMessage> {
+  private async accepted(request: ApiRequest, cancellation: Cancellation): Promise<IncomingMessage> {
     let reloaded = false;
     for (let attempt = 1; ; attempt++) {
-      const response = await this.send(request, signal);
+      const response = await this.send(request, cancellation);
       const code = response.statusCode ?? 0;
       if (code >= 200 && code < 300) return response;
       const error = ApiError.from(code, await readBody(response));
@@ -107,15 +95,15 @@ export class Transport {
       if (code === 401 && !reloaded) {
         reloaded = true;
         this.connection.reload();
-      } else if (isWorthRepeating(request, code, attempt) && performance.now() + delayMs < deadline) {
-        await pause(delayMs, signal);
+      } else if (isWorthRepeating(request, code, attempt) && delayMs < cancellation.remainingMs) {
+        await cancellation.pause(delayMs);
       } else {
         throw error;
       }
     }
   }
 
-  private async send(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  private async send(request: ApiRequest, cancellation: Cancellation): Promise<IncomingMessage> {
     const { method, body, contentType = 'application/json', accept = 'application/json' } = request;
     const options = await this.connection.requestOptions();
     const { pathname, host } = this.connection.server;
@@ -127,12 +115,11 @@ export class Transport {
     const payload = body === undefined ? undefined : Buffer.from(escapeForYaml(JSON.stringify(body)));
     const record = (code: string) => this.options.onResponse?.({ code, method, host });
 
-    signal.throwIfAborted();
+    cancellation.throwIfCancelled();
     request.permit?.check?.();
     return new Promise((resolve, reject) => {
       const outgoing = this.connection.protocol.request({ ...options, method, path });
-      // Node's own `signal` option costs as much as the rest of a request.
-      signal.onabort = () => outgoing.destroy(new Error('aborted'));
+      cancellation.interrupt = () => outgoing.destroy(new Error('aborted'));
       outgoing.setHeader('accept', accept).setHeader('user-agent', this.options.userAgent);
       if (payload)
         outgoing.setHeader('content-type', contentType).setHeader('content-length', payload.length);
