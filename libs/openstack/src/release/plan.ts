@@ -8,10 +8,10 @@ import { replicasOf } from '../workload/deployment';
 import { hasEnded } from '../workload/diagnose';
 import { callOff, planJob, podsOf } from '../workload/job';
 import { SLEEP } from '../workload/pod';
-import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';
+import { afterStep, ALLOW_IMAGE, chooseCourse, type Course, type Request } from './course';
 import { EXAMINE } from './gather';
 import { releaseOf, ROLL, stepName, stepsTo, versionIn } from './path';
-import { type ReleaseRecord, recordIn, store } from './record';
+import { type Build, type ReleaseRecord, recordIn, store } from './record';
 
 /** What a service's Jobs have in common. */
 export interface JobSetting {
@@ -49,7 +49,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const { subject, image, apiPods, deployment, releases, now } = inputs;
   const served = [...apiPods.filter((pod) => !hasEnded(pod)), deployment?.spec?.template];
   const isForced = annotationOf(subject.owner, ALLOW_IMAGE) === image;
-  const course = chooseCourse({
+  const { course, work } = decide(inputs, setting, {
     path: subject.profile.upgrades,
     record: recordIn(releases.record),
     image,
@@ -66,7 +66,6 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const unwanted = releases.jobs
     .filter(({ metadata }) => !active.includes(metadata.name.slice(inputs.names.deployment.length + 1)))
     .flatMap((job) => callOff(subject, job, inputs.pods));
-  const work = workFor(inputs, setting, course);
   const schema = isInstall ? serving : record.current;
   const known = [record.current, record.upgrade, record.examined];
   return {
@@ -78,8 +77,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
       : { id: GATE, ...work },
     installed: {
       id: 'DBSyncReady/record',
-      writes: isInstall ? [save(inputs, { current: course.serving })] : [],
-      outcome: done,
+      ...(isInstall ? markInstalled(inputs, course.serving) : { outcome: done }),
     },
     afterwards: [
       ...(serving ? [{ id: 'ReleaseReady', needs: [GATE], ...work }] : []),
@@ -97,6 +95,14 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   };
 }
 
+/** A first install begins in the pass that learns the release. Any other course waits until that is stored. */
+function decide(inputs: ServiceInputs, setting: JobSetting, request: Request) {
+  const course = chooseCourse(request);
+  const { learned, ...work } = workFor(inputs, setting, course);
+  const next = learned && !inputs.releases.record && chooseCourse({ ...request, record: learned });
+  return next && next.kind === 'install' ? { course: next, work: { outcome: done } } : { course, work };
+}
+
 function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
   if (kind === 'install') return 'current';
   if (record.upgrade ?? record.abandoned) return 'ahead';
@@ -106,7 +112,18 @@ function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
 const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
   store(subject, record, releases.record);
 
-function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Work {
+/** A record that the gate has only just made can be changed by the next pass. */
+const markInstalled = (inputs: ServiceInputs, current: Build): Work =>
+  inputs.releases.record
+    ? { writes: [save(inputs, { current })], outcome: done }
+    : { outcome: waiting('Requested', '') };
+
+interface ReleaseWork extends Work {
+  /** The record with the answer of a look-up, which the writes store. */
+  readonly learned?: ReleaseRecord;
+}
+
+function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): ReleaseWork {
   switch (course.kind) {
     case 'examine':
       return examine(inputs, setting, course);
@@ -146,7 +163,7 @@ function examine(
   inputs: ServiceInputs,
   setting: JobSetting,
   { image, as, record }: Extract<Course, { kind: 'examine' }>,
-): Work {
+): ReleaseWork {
   const { job, writes, outcome } = runJob(inputs, setting, { suffix: EXAMINE, image, args: ['release'] });
   const looking = waiting('Requested', `looking up the release of the image ${image}`);
   if (outcome.kind === 'waiting') return { writes, outcome: looking };
@@ -162,14 +179,12 @@ function examine(
   if (!answer) return { writes: pods.every(hasEnded) ? [remove(Job, job)] : [], outcome: looking };
   const version = versionIn(answer.message);
   const command = `${inputs.subject.profile.name}-manage --version`;
-  return version === undefined
-    ? {
-        outcome: stalled(
-          'UnknownRelease',
-          `${command} printed no version in ${nameOf(job)}; correct the image`,
-        ),
-      }
-    : { writes: [save(inputs, { ...record, [as]: { image, version } })], outcome: looking };
+  if (version === undefined) {
+    const message = `${command} printed no version in ${nameOf(job)}; correct the image`;
+    return { outcome: stalled('UnknownRelease', message) };
+  }
+  const learned = { ...record, [as]: { image, version } };
+  return { writes: [save(inputs, learned)], outcome: looking, learned };
 }
 
 /** No pod is meant to serve, so a rollout shows nothing about the new release. */
