@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { api, valuesOf } from '../../test/fixtures';
 import { planClouds } from './clouds';
 import { subjectOf } from './profile';
@@ -19,4 +19,11 @@ test.each([
   expect(execFileSync('sh', ['-c', `${files.cloudrc}printf %s "$OS_PASSWORD"`], { encoding: 'utf8' })).toBe(
     password,
   );
+});
+
+test('clouds.yaml is what a YAML library writes when it quotes every value', () => {
+  const { writes } = planClouds({ api: api(), subject: subjectOf(api()) }, 'http://keystone', 'secret');
+  const text = writes[1].object.data['clouds.yaml'];
+  expect(parse(text).clouds.default.auth.auth_url).toBe('http://keystone');
+  expect(text).toBe(stringify(parse(text), { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN' }));
 });

@@ -1,19 +1,21 @@
 import { ConfigMap, escapeForYaml, Secret, secretData } from '@plinth/api-kubernetes';
 import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
-import { stringify } from 'yaml';
 import type { Inputs } from './gather';
 import { adminOf, NAMES } from './profile';
 
-// Every string is quoted, since Python's YAML reads some bare words as other things.
-const QUOTED = {
-  version: '1.1',
-  defaultStringType: 'QUOTE_DOUBLE',
-  defaultKeyType: 'PLAIN',
-  doubleQuotedAsJSON: true,
-  lineWidth: 0,
-} as const;
+/** The keys are our own words. */
+interface Settings {
+  readonly [key: string]: string | Settings | undefined;
+}
 
-const toYaml = (cloud: object) => escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED));
+/** Values are JSON strings, which YAML takes as they are. The yaml package would be a fifth of each pass. */
+const linesOf = (settings: Settings, indent = ''): string[] =>
+  Object.entries(settings).flatMap(([key, value]) => {
+    if (typeof value === 'string') return `${indent}${key}: ${JSON.stringify(value)}\n`;
+    return value ? [`${indent}${key}:\n`, ...linesOf(value, `${indent}  `)] : [];
+  });
+
+const toYaml = (cloud: Settings) => escapeForYaml(linesOf({ clouds: { default: cloud } }).join(''));
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 

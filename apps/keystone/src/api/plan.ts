@@ -27,7 +27,7 @@ import { planExposure } from './expose';
 import { planExternal } from './external';
 import type { Inputs } from './gather';
 import { releaseBus } from './notifications';
-import { apiMounts, bootstrapPod, dbSyncPod, jobPod, renderCronJob } from './pods';
+import { bootstrapPod, dbSyncPod, extraMounts, jobPod, mountsFor, renderCronJob } from './pods';
 import { isOlderStyle, NAMES } from './profile';
 
 export interface ApiPlan extends Plan {
@@ -54,13 +54,14 @@ export function plan(inputs: Inputs): ApiPlan {
     ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, now })
     : { outcome: done };
 
+  const mounts = mountsFor(inputs, files);
   const jobs: JobSetting = {
-    podFor: (name, image, args) => jobPod(inputs, { image, files }, { name, args }),
+    podFor: (name, image, args) => jobPod(inputs, { image, mounts }, { name, args }),
     config: inputHash,
     secrets,
   };
   const release = planRelease(inputs, jobs);
-  const software = { image: release.image, files };
+  const software = { image: release.image, mounts };
   const schema = planSchemaSync(inputs, jobs, release, { pod: dbSyncPod(inputs, software), connection });
   // Bootstrap also resets the administrator's password, and adds a new release's default roles.
   const bootstrapRun = {
@@ -75,7 +76,7 @@ export function plan(inputs: Inputs): ApiPlan {
   const rollout = planRollout(inputs, {
     container: 'keystone-api',
     image: release.image,
-    mounts: [...apiMounts(inputs, files), config.realms.mounts],
+    mounts: [mounts, ...extraMounts(inputs), config.realms.mounts],
     inputHash,
     secrets,
     asleep: api.spec.debug?.service,

@@ -19,30 +19,27 @@ import { keyCountOf } from '../keys/schedule';
 import type { Inputs } from './gather';
 import { adminOf, NAMES } from './profile';
 
-const mountsFor = ({ api, subject, keys }: Inputs, files: Files): Mounts =>
+/** What every pod mounts. */
+export const mountsFor = ({ api, subject, keys }: Inputs, files: Files): Mounts =>
   joinMounts(
     commonMounts(subject, files),
     keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
   );
 
-/** What the pods of Jobs run, and the files that they mount. */
+/** What the pods of Jobs run, and what they mount. */
 export interface Software {
   readonly image: string;
-  readonly files: Files;
+  readonly mounts: Mounts;
 }
 
 export function jobPod(
   inputs: Inputs,
-  { image, files }: Software,
+  { image, mounts }: Software,
   container: { name: string; args: readonly string[]; asleep?: boolean; env?: EnvVar[] },
 ): PodSpec {
   const { name, args, asleep, env = [] } = container;
   const command = asleep ? SLEEP : launch(inputs.subject, ...args);
-  return podSpec(
-    inputs.subject,
-    { name, image, command, env: [...givingUpOn('database'), ...env] },
-    mountsFor(inputs, files),
-  );
+  return podSpec(inputs.subject, { name, image, command, env: [...givingUpOn('database'), ...env] }, mounts);
 }
 
 export const dbSyncPod = (inputs: Inputs, software: Software): PodSpec =>
@@ -100,7 +97,7 @@ export function renderCronJob(inputs: Inputs, software: Software): Manifest<Cron
   };
 }
 
-function extraMounts({ api }: Inputs): Mounts[] {
+export function extraMounts({ api }: Inputs): Mounts[] {
   return (api.spec.extraMounts ?? [])
     .flatMap(({ extraVol }) => extraVol)
     .filter(
@@ -112,6 +109,3 @@ function extraMounts({ api }: Inputs): Mounts[] {
       mounts,
     }));
 }
-
-export const apiMounts = (inputs: Inputs, files: Files) =>
-  [mountsFor(inputs, files), ...extraMounts(inputs)] as const;

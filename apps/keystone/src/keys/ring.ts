@@ -1,4 +1,4 @@
-import { type Secret, secretValue } from '@plinth/api-kubernetes';
+import { remembered, type Secret, secretValue } from '@plinth/api-kubernetes';
 
 /**
  * Keystone's token keys, in the order of their files. The last signs, all validate, and the first is staged: it
@@ -19,11 +19,11 @@ export function keySource(random: Uint8Array): () => string {
   };
 }
 
-export function ringIn(secret: Secret): Ring {
+export const ringIn = remembered((secret: Secret): Ring => {
   const ring: string[] = [];
   for (let key; (key = secretValue(secret, fernetKey(ring.length))) !== undefined;) ring.push(key);
   return ring;
-}
+});
 
 /** The staged key starts to sign, and a new one is staged. The ring grows by one, until it is resized. */
 export const rotate = ([staged = '', ...rest]: Ring, newKey: () => string): Ring => [
