@@ -1,6 +1,7 @@
 // Bundles <project>/src/main.ts into dist/<project>/main.js, which runs without node_modules.
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { sharedShapes } from './shared-shapes.mjs';
 
 const [project] = process.argv.slice(2);
 const outfile = `dist/${project}/main.js`;
@@ -9,9 +10,11 @@ const { version } = manifestOf('.');
 
 // These two compute over thousands of hosts at once. The other apps gain nothing from the optimising compiler.
 const OPTIMISED = ['apps/netconfig', 'apps/vino-bmh'];
+// The plans of these two outlive the young generation while their writes are answered.
+const LARGE_PLANS = ['apps/keystone', 'apps/placement'];
 // V8's defaults suit a browser with cores and memory to spare. docs/performance.md has what each of these is for.
 const APP_FLAGS = [
-  '--heap-growing-percent=25',
+  `--heap-growing-percent=${LARGE_PLANS.includes(project) ? 50 : 25}`,
   // Until the runtime's limitYoungGeneration takes over.
   '--semi-space-growth-factor=1',
   '--no-parallel-scavenge',
@@ -35,6 +38,7 @@ const { metafile } = await build({
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
   banner: { js: preamble.join('\n') },
+  plugins: [sharedShapes],
   metafile: true,
   logLevel: 'warning',
 });
