@@ -28,7 +28,7 @@ export const MUTANTS: readonly Mutant[] = [
     summary: 'a ledger written without its version check',
     app: 'netconfig',
     fault: 'rivals',
-    edit: [/this\.client\.replace\((\w+)\.kind, ?\{\s*\.\.\.\1\.object,[^}]*\}\s*\}\)/, overwrite],
+    edit: [/this\.client\.replace\((\w+)\.kind, ?\{[^{}]*\.\.\.\1\.object,[^}]*\}\s*\}\)/, overwrite],
     finding: /moved by itself|issued twice/,
   },
   {

@@ -46,9 +46,9 @@ class Lane {
   }
 
   /** It passes if the mutant fails, and for the right reason. */
-  async expose(mutant: Mutant): Promise<void> {
+  async expose(mutant: Mutant, bundle: string): Promise<void> {
     if (!this.expected) return;
-    const outcome = await this.play(FAULTS[mutant.fault], bundleOf(mutant, this.shared.lab.folder));
+    const outcome = await this.play(FAULTS[mutant.fault], bundle);
     const isCaught = outcome.problems.some((problem) => mutant.finding.test(problem));
     const problems = isCaught ? [] : [`the suite did not catch ${mutant.summary}`, ...outcome.problems];
     this.record(`mutant: ${mutant.summary}`, { ...outcome, problems });
@@ -83,6 +83,8 @@ export async function runSuite(
   report: (result: Result) => void,
 ): Promise<void> {
   const { stories, faults, mutants, seed } = selection;
+  // First, since a failure to make one would otherwise end the other lanes' runs, which then look broken.
+  const bundles = new Map(mutants.map((mutant) => [mutant, bundleOf(mutant, lab.folder)]));
   const shared = { lab, standIns: await startStandIns(lab), witness: await Witness.start(lab), seed };
   const lanes = await Promise.all(
     stories.map(
@@ -95,7 +97,8 @@ export async function runSuite(
     lanes.map(async (lane) => {
       await lane.undisturbed();
       await lane.suffer(faults.filter((name) => !isExclusive(name)));
-      for (const mutant of mutants) if (mutant.app === lane.story.app) await lane.expose(mutant);
+      for (const [mutant, bundle] of bundles)
+        if (mutant.app === lane.story.app) await lane.expose(mutant, bundle);
     }),
   );
   for (const lane of lanes) await lane.suffer(faults.filter(isExclusive));
