@@ -211,10 +211,11 @@ export class Run {
       const state = this.snapshot();
       const amiss = [...this.pending(phase), ...(expected ? differences(expected, state) : [])];
       if (amiss.length === 0 && stillMs > 0) return state;
-      if (isLate || this.cast.deaths().length > 0 || this.breaches().length > 0)
-        throw new Error(
-          [`after ${phase}${stillMs > 0 ? '' : ', never quiet'}:`, ...amiss.slice(0, 8)].join('\n    '),
-        );
+      if (isLate || this.cast.deaths().length > 0 || this.breaches().length > 0) {
+        const cutOff = performance.now() > deadline ? `, cut off at ${PATIENCE_MS / 1000} s` : '';
+        const heading = `after ${phase}${stillMs > 0 ? '' : ', never quiet'}${cutOff}:`;
+        throw new Error([heading, ...amiss.slice(0, 8)].join('\n    '));
+      }
     }
   }
 }
