@@ -8,6 +8,10 @@ export class Cast {
 
   constructor(private readonly lab: Lab) {}
 
+  get starts(): number {
+    return this.started.length;
+  }
+
   /** Its predecessor's Leases are deleted first, to spare it the wait for them. It is not waited for. */
   async start(app: string, options: AppOptions & { leaseNamespace: string }): Promise<AppProcess> {
     const path = `/apis/coordination.k8s.io/v1/namespaces/${options.leaseNamespace}/leases`;

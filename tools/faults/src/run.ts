@@ -15,6 +15,7 @@ import { ApiError, messageOf } from '@plinth/runtime';
 import { Cast } from './cast';
 import type { Fault } from './faults';
 import { damage, edit } from './meddling';
+import { phaseLimit } from './phase-limit';
 import { breachesIn, BYSTANDER } from './promises';
 import { claimsReady } from './promises/readiness';
 import { differences, type Snapshot, snapshotOf } from './snapshot';
@@ -198,22 +199,21 @@ export class Run {
     const { writes } = this.setting.wire;
     // Kubernetes' own controllers repeat some Events for ever.
     const progress = () => this.history.filter(({ object }) => !Event.is(object)).length + writes.length;
-    const deadline = performance.now() + PATIENCE_MS;
+    const limit = phaseLimit(this.cast.starts, performance.now());
     for (let stillMs = 0, seen = -1, tick = 1; ; tick++) {
       await setTimeout(250);
       // An app that has broken a promise may never go quiet.
       if (tick % 20 === 0 && this.breaches().length > 0) throw new Error(`given up during ${phase}`);
       stillMs = seen === progress() ? stillMs + 250 : 0;
       seen = progress();
-      const isLate =
-        stillMs > (this.disturbance?.fault.patienceMs ?? STUCK_MS) || performance.now() > deadline;
+      const cutOff = limit(this.cast.starts, performance.now());
+      const isLate = stillMs > (this.disturbance?.fault.patienceMs ?? STUCK_MS) || cutOff !== undefined;
       if (stillMs < (expected ? QUIET_MS : UNDISTURBED_QUIET_MS) && !isLate) continue;
       const state = this.snapshot();
       const amiss = [...this.pending(phase), ...(expected ? differences(expected, state) : [])];
       if (amiss.length === 0 && stillMs > 0) return state;
       if (isLate || this.cast.deaths().length > 0 || this.breaches().length > 0) {
-        const cutOff = performance.now() > deadline ? `, cut off at ${PATIENCE_MS / 1000} s` : '';
-        const heading = `after ${phase}${stillMs > 0 ? '' : ', never quiet'}${cutOff}:`;
+        const heading = `after ${phase}${stillMs > 0 ? '' : ', never quiet'}${cutOff ? `, ${cutOff}` : ''}:`;
         throw new Error([heading, ...amiss.slice(0, 8)].join('\n    '));
       }
     }
