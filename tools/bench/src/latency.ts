@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { until } from '@plinth/lab';
 import { type Figure, median, percentile, shown } from './figure';
 import { Game } from './game';
@@ -19,24 +18,25 @@ export const measureLatency = (scenario: Scenario): Promise<Figure[]> =>
     app.signal('SIGCONT');
     await rest(lab, app);
 
-    async function flip(isUp: boolean): Promise<number> {
-      let size = auditSize(lab);
+    /** It ends on an idle app. A busy one would see this change together with the next, and have nothing to write. */
+    async function reactionTo(isUp: boolean): Promise<number> {
+      const size = auditSize(lab);
       const { sentAt = 0 } = (await scenario.neighbours.at(-1)?.(lab.client, isUp)) ?? {};
-      await until(() => {
-        if (auditSize(lab) === size) throw new Error(`${scenario.app} did not react`);
+      if (!sentAt) throw new Error(`${scenario.app} has no dependency to change`);
+      const silence = `${scenario.app} wrote nothing after a dependency turned ${isUp ? 'ready' : 'unready'}`;
+      return until(async () => {
+        // Neither the app nor the log is read before the write, as that would delay it.
+        if (auditSize(lab) === size) throw new Error(silence);
+        await app.idle();
+        const arrivals = writesSince(lab, sentAt).map(({ from }) => from);
+        if (arrivals.length === 0) throw new Error(silence);
+        return Math.min(...arrivals) - sentAt;
       });
-      while (size !== auditSize(lab)) {
-        size = auditSize(lab);
-        await setTimeout(80);
-      }
-      return sentAt;
     }
-    const sent = [];
-    while (sent.length < SAMPLES) sent.push(await flip(false).then(() => flip(true)));
+    const waits = [];
+    while (waits.length < SAMPLES) waits.push(await reactionTo(false).then(() => reactionTo(true)));
 
-    const arrivals = writesSince(lab, sent[0] ?? 0).map(({ from }) => from);
-    const waits = sent.map((time) => Math.min(...arrivals.filter((from) => from >= time)) - time);
-    const detail = `median ${shown(median(waits))} ms`;
+    const detail = `median ${shown(median(waits))} ms, and at most ${shown(Math.max(...waits))}`;
     return [
       {
         group: 'From a ready dependency to a write, p99',
