@@ -1,7 +1,8 @@
-import { own } from '@plinth/api-kubernetes';
+import { own, rememberedBeside } from '@plinth/api-kubernetes';
 import { Budget, LIMITS, parseTemplate, type Template, TemplateError } from '@plinth/templating';
 import type { Inputs } from '../gather';
 import type { Addressing } from '../ledger/addressing';
+import { credentialsNameOf, stemOf } from '../names';
 import { postpone, refuse } from '../refusal';
 import {
   checkPermitted,
@@ -15,26 +16,46 @@ import { templateData } from './template-data';
 /** Rendering holds up every other Vino, so all the hosts of one share a limit. */
 const STEPS_PER_VINO = 2_000_000;
 
+/** All that the rendering reads. */
+interface Material extends Pick<Inputs, 'vino' | 'settings' | 'networkTemplates'> {
+  readonly sites: readonly Pick<Addressing, 'networks' | 'hosts'>[];
+}
+
+const renderedFor = rememberedBeside(renderAll);
+
 /** The network data of each host that has a template, by the host's name. One broken template refuses them all. */
-export function renderNetworkData(addressings: readonly Addressing[], inputs: Inputs): Map<string, Buffer> {
-  const { vino } = inputs;
-  const templates = parseTemplates(inputs);
+export function renderNetworkData(
+  addressings: readonly Addressing[],
+  { vino, settings, networkTemplates, secrets }: Inputs,
+): ReadonlyMap<string, Buffer> {
+  const { apiVersion, kind, metadata, spec } = vino;
+  // The Vino itself is replaced by each status that is written. Its Secret stays.
+  return renderedFor(secrets.get(credentialsNameOf(stemOf(vino))) ?? vino, {
+    vino: { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace }, spec },
+    sites: addressings.map(({ networks, hosts }) => ({ networks, hosts })),
+    ...{ settings, networkTemplates },
+  });
+}
+
+function renderAll(material: Material): ReadonlyMap<string, Buffer> {
+  const { vino, sites } = material;
+  const templates = parseTemplates(material);
   const budget = new Budget(STEPS_PER_VINO, 'all the hosts of a Vino');
   const rendered = new Map<string, Buffer>();
-  for (const { networks, hosts } of addressings) {
+  for (const { networks, hosts } of sites) {
     for (const host of hosts) {
       const ref = networkTemplateRef(vino, host.vm.set.spec);
       const template = ref && templates.get(showRef(ref));
       if (!template) continue;
       const render = () => template.render(templateData(vino, networks, host), budget);
-      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`, inputs));
+      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`, material));
     }
   }
   return rendered;
 }
 
-function parseTemplates(inputs: Inputs): Map<string, Template> {
-  const { vino, settings, networkTemplates } = inputs;
+function parseTemplates(material: Material): Map<string, Template> {
+  const { vino, settings, networkTemplates } = material;
   const templates = new Map<string, Template>();
   let bytes = 0;
   for (const ref of networkTemplateRefs(vino)) {
@@ -55,13 +76,13 @@ function parseTemplates(inputs: Inputs): Map<string, Template> {
       );
     templates.set(
       name,
-      refusing(() => parseTemplate(name, source), 'cannot be parsed', inputs),
+      refusing(() => parseTemplate(name, source), 'cannot be parsed', material),
     );
   }
   return templates;
 }
 
-function refusing<T>(task: () => T, what: string, { vino }: Inputs): T {
+function refusing<T>(task: () => T, what: string, { vino }: Material): T {
   try {
     return task();
   } catch (error) {

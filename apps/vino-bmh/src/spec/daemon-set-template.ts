@@ -1,4 +1,13 @@
-import { type DaemonSet, isList, isRecord, type Labels, own, type PodSpec } from '@plinth/api-kubernetes';
+import {
+  type ConfigMap,
+  type DaemonSet,
+  isList,
+  isRecord,
+  type Labels,
+  own,
+  type PodSpec,
+  remembered,
+} from '@plinth/api-kubernetes';
 import { parseDocument } from 'yaml';
 import type { Inputs } from '../gather';
 import { postpone, Refusal, refuse } from '../refusal';
@@ -76,10 +85,15 @@ function isTemplate(value: unknown): value is DaemonSetTemplate {
 
 export function readDaemonSetTemplate({ vino, settings, daemonSetTemplate }: Inputs): DaemonSetTemplate {
   const ref = daemonSetTemplateRef(vino, settings);
-  const source = `ConfigMap ${showRef(ref)}`;
   checkPermitted('ConfigMap', ref, vino, settings);
-  if (!daemonSetTemplate) postpone(`${source}, the DaemonSet's template, does not exist. Create it`);
-  const text = own(daemonSetTemplate.data, TEMPLATE_KEY) ?? refuse(`${source} has no key "${TEMPLATE_KEY}"`);
+  if (!daemonSetTemplate)
+    postpone(`ConfigMap ${showRef(ref)}, the DaemonSet's template, does not exist. Create it`);
+  return templateIn(daemonSetTemplate);
+}
+
+const templateIn = remembered(({ metadata, data }: ConfigMap): DaemonSetTemplate => {
+  const source = `ConfigMap ${showRef(metadata)}`;
+  const text = own(data, TEMPLATE_KEY) ?? refuse(`${source} has no key "${TEMPLATE_KEY}"`);
   if (text.length > MAX_LENGTH) refuse(`${source}: the template is longer than ${MAX_LENGTH} characters`);
 
   let template: unknown;
@@ -97,4 +111,4 @@ export function readDaemonSetTemplate({ vino, settings, daemonSetTemplate }: Inp
     );
   checkLabels(`${source}: nodeSelector`, template.spec.template.spec.nodeSelector);
   return template;
-}
+});
