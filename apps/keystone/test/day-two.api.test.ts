@@ -23,6 +23,22 @@ const jobsMade = (stage) =>
     .filter(({ verb, resource, code }) => verb === 'create' && resource === 'jobs' && code === 201)
     .map(({ name }) => name.replace('keystone-', ''));
 
+test.concurrent(
+  'a first install makes the schema while its release is looked up, and only once',
+  async () => {
+    const stage = await stageWith(passwords(), login());
+    await decide(stage, isReleaseQuery, 'hangs');
+    await stage.put(standalone({ containerImage: 'release-23' }));
+    await stage.until(Job, 'keystone-db-sync', ({ status }) => expect(status.succeeded).toBe(1));
+    const { status } = await stage.says('ReleaseReady', saying('looking up the release'));
+    expect([status.hash.dbsync, jobsMade(stage)]).toEqual([undefined, ['release', 'db-sync']]);
+
+    await decide(stage, () => false);
+    expect((await stage.ready()).status.release).toEqual({ current: '23.0.0', requested: '23.0.0' });
+    expect(jobsMade(stage)).toEqual(['release', 'db-sync', 'bootstrap']);
+  },
+);
+
 describe('a new image', () => {
   const running = (release, spec) => readyStage({ containerImage: `release-${release}`, ...spec });
 

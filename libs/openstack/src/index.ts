@@ -29,5 +29,6 @@ export * from './workload/rollout';
 export * from './workload/scheduling';
 export { wsgiScript } from './config/launcher';
 export { releaseJobNames } from './release/gather';
+export type { JobSetting } from './release/jobs';
 export { recordIn } from './release/record';
 export { hasEnded, isRunning, redacted } from './workload/diagnose';

@@ -1,26 +1,18 @@
-import { annotationOf, isTerminating, Job, jsonEqual, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { annotationOf, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
 import { done, ready, stalled, waiting } from '@plinth/conditions';
-import { remove, type Step } from '@plinth/runtime';
+import type { Step, Write } from '@plinth/runtime';
 import type { ServiceInputs } from '../gather';
 import { spend, type Work } from '../service';
 import { replicasOf } from '../workload/deployment';
 import { hasEnded } from '../workload/diagnose';
-import { callOff, planJob, podsOf } from '../workload/job';
+import { callOff, UNKNOWN_RELEASE } from '../workload/job';
 import { SLEEP } from '../workload/pod';
 import { afterStep, ALLOW_IMAGE, chooseCourse, type Course, type Request } from './course';
 import { EXAMINE } from './gather';
-import { releaseOf, ROLL, stepName, stepsTo, versionIn } from './path';
-import { type Build, type ReleaseRecord, recordIn, store } from './record';
-
-/** What a service's Jobs have in common. */
-export interface JobSetting {
-  /** A pod that gives `args` to the launcher. */
-  readonly podFor: (name: string, image: string, args: readonly string[]) => PodSpec;
-  /** A digest of the configuration. */
-  readonly config: string;
-  readonly secrets: readonly string[];
-}
+import { examine, type JobSetting, type ReleaseWork, runJob, save } from './jobs';
+import { releaseOf, ROLL, stepName, stepsTo } from './path';
+import { recordIn } from './record';
 
 export interface ReleasePlan {
   /** What the service runs now, which is the spec's image only once the schema suits it. */
@@ -28,10 +20,11 @@ export interface ReleasePlan {
   /** The release that the schema was completed for, or is being made for. */
   readonly release: number;
   /**
-   * The schema is `ahead` once it may have a later release's additions, which this one's migrations would not know.
+   * The schema is `new` while a first install's release is looked up.
+   * It is `ahead` once it may have a later release's additions, which this one's migrations would not know.
    * It is `in doubt` while the spec's image is unknown or refused, as the database may be that image's.
    */
-  readonly schema: 'current' | 'ahead' | 'in doubt';
+  readonly schema: 'new' | 'current' | 'ahead' | 'in doubt';
   /** In the service's ordered steps, before anything that runs `image`. */
   readonly gate: Step;
   /** In them too, after the schema's step. */
@@ -43,6 +36,7 @@ export interface ReleasePlan {
 }
 
 const GATE = 'ReleaseReady/record';
+const INSTALLED = 'DBSyncReady/record';
 
 /** Takes a service from the release that it runs to that of the spec's image. */
 export function planRelease(inputs: ServiceInputs, setting: JobSetting): ReleasePlan {
@@ -57,6 +51,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
     isForced,
     now: now.toISOString(),
   });
+  if (isFirstLookUp(inputs, course) && work.outcome.kind === 'waiting') return planHeadStart(inputs, work);
   const { record, serving } = course;
   const isInstall = course.kind === 'install';
   // Whoever goes back to an earlier image may restore a backup next, which no Job of the upgrade may meet.
@@ -70,23 +65,22 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const known = [record.current, record.upgrade, record.examined];
   return {
     image: serving?.image ?? image,
-    release: schema ? releaseOf(schema) : 0,
+    release: schema ? releaseOf(schema) : UNKNOWN_RELEASE,
     schema: schemaDuring(course),
     gate: serving
       ? { id: GATE, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
       : { id: GATE, ...work },
     installed: {
-      id: 'DBSyncReady/record',
-      ...(isInstall ? markInstalled(inputs, course.serving) : { outcome: done }),
+      id: INSTALLED,
+      writes: isInstall ? [save(inputs, { current: course.serving })] : [],
+      outcome: done,
     },
     afterwards: [
       ...(serving ? [{ id: 'ReleaseReady', needs: [GATE], ...work }] : []),
       ...(course.kind === 'upgrade' ? upgradeSteps(inputs, setting, course) : []),
     ],
     // No way leads back from the step after the roll, nor to the answer of a Job that is deleted.
-    irreversible:
-      (record.upgrade?.step === ROLL && hasRolled(inputs)) ||
-      (work.writes ?? []).some(({ type }) => type === 'delete'),
+    irreversible: (record.upgrade?.step === ROLL && hasRolled(inputs)) || deletes(work.writes),
     status: {
       current: record.current?.version,
       requested: known.find((build) => build?.image === image)?.version,
@@ -99,28 +93,40 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
 function decide(inputs: ServiceInputs, setting: JobSetting, request: Request) {
   const course = chooseCourse(request);
   const { learned, ...work } = workFor(inputs, setting, course);
-  const next = learned && !inputs.releases.record && chooseCourse({ ...request, record: learned });
+  const next = learned && !request.record.current && chooseCourse({ ...request, record: learned });
   return next && next.kind === 'install' ? { course: next, work: { outcome: done } } : { course, work };
 }
+
+/** Nothing shows that a schema was ever made, so it is installed whatever the look-up finds. */
+const isFirstLookUp = ({ subject, deployment, apiPods }: ServiceInputs, { kind, record }: Course): boolean =>
+  kind === 'examine' &&
+  apiPods.length === 0 &&
+  [record.current, record.examined, deployment, subject.owner.status?.hash?.dbsync].every(
+    (sign) => sign === undefined,
+  );
+
+/** Lets the schema be made while its release is looked up. */
+function planHeadStart(inputs: ServiceInputs, { writes = [], outcome }: Work): ReleasePlan {
+  // Creating it fails if there is a record that the cache has not seen, and then no schema is touched.
+  const claim = inputs.releases.record ? [] : [save(inputs, {})];
+  return {
+    image: inputs.image,
+    release: UNKNOWN_RELEASE,
+    schema: 'new',
+    gate: { id: GATE, writes: [...claim, ...writes], outcome: done },
+    installed: { id: INSTALLED, outcome: waiting('Requested', '') },
+    afterwards: [{ id: 'ReleaseReady', needs: [GATE], outcome }],
+    irreversible: deletes(writes),
+    status: undefined,
+  };
+}
+
+const deletes = (writes: readonly Write[] = []): boolean => writes.some(({ type }) => type === 'delete');
 
 function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
   if (kind === 'install') return 'current';
   if (record.upgrade ?? record.abandoned) return 'ahead';
   return kind === 'keep' ? 'current' : 'in doubt';
-}
-
-const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
-  store(subject, record, releases.record);
-
-/** A record that the gate has only just made can be changed by the next pass. */
-const markInstalled = (inputs: ServiceInputs, current: Build): Work =>
-  inputs.releases.record
-    ? { writes: [save(inputs, { current })], outcome: done }
-    : { outcome: waiting('Requested', '') };
-
-interface ReleaseWork extends Work {
-  /** The record with the answer of a look-up, which the writes store. */
-  readonly learned?: ReleaseRecord;
 }
 
 function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): ReleaseWork {
@@ -145,46 +151,6 @@ function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Re
       return { outcome: abandoned ? ready('Ready', note) : done };
     }
   }
-}
-
-function runJob(
-  { subject, names, releases, pods }: ServiceInputs,
-  { podFor, config, secrets }: JobSetting,
-  run: { suffix: string; image: string; args: readonly string[]; attempt?: string },
-) {
-  const name = `${names.deployment}-${run.suffix}`;
-  const job = releases.jobs.find(({ metadata }) => metadata.name === name);
-  const pod = podFor(name, run.image, run.args);
-  return { job, ...planJob(subject, { name, pod, inputs: run.attempt, config }, { job, pods, secrets }) };
-}
-
-/** The Job's pod leaves the version as its termination message. */
-function examine(
-  inputs: ServiceInputs,
-  setting: JobSetting,
-  { image, as, record }: Extract<Course, { kind: 'examine' }>,
-): ReleaseWork {
-  const { job, writes, outcome } = runJob(inputs, setting, { suffix: EXAMINE, image, args: ['release'] });
-  const looking = waiting('Requested', `looking up the release of the image ${image}`);
-  if (outcome.kind === 'waiting') return { writes, outcome: looking };
-  if (outcome.kind !== 'ready' || !job) {
-    const wayOut = `. That is the earlier image; to go on without its release, annotate this object with ${ALLOW_IMAGE}=${inputs.image}`;
-    return { writes, outcome: { ...outcome, message: outcome.message + (as === 'current' ? wayOut : '') } };
-  }
-
-  const pods = podsOf(job, inputs.pods);
-  const ended = pods.flatMap(({ status }) => status?.containerStatuses?.[0]?.state?.terminated ?? []);
-  const answer = ended.find(({ exitCode }) => exitCode === 0);
-  // Either the pod's last change is on its way, or the pod has been collected with its answer.
-  if (!answer) return { writes: pods.every(hasEnded) ? [remove(Job, job)] : [], outcome: looking };
-  const version = versionIn(answer.message);
-  const command = `${inputs.subject.profile.name}-manage --version`;
-  if (version === undefined) {
-    const message = `${command} printed no version in ${nameOf(job)}; correct the image`;
-    return { outcome: stalled('UnknownRelease', message) };
-  }
-  const learned = { ...record, [as]: { image, version } };
-  return { writes: [save(inputs, learned)], outcome: looking, learned };
 }
 
 /** No pod is meant to serve, so a rollout shows nothing about the new release. */

@@ -1,10 +1,11 @@
-import { Job, own, type PodSpec } from '@plinth/api-kubernetes';
+import { ConfigMap, Job, own, type PodSpec } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
 import type { ServiceInputs } from '../gather';
 import { callOff, isRemovable, planJob } from '../workload/job';
-import type { JobSetting, ReleasePlan } from './plan';
+import type { JobSetting } from './jobs';
+import type { ReleasePlan } from './plan';
 
 /** The ordered steps that leave a schema which `release.image` can run on. `pod` migrates it all at once. */
 export function planSchemaSync(
@@ -19,11 +20,15 @@ export function planSchemaSync(
     { name: names.dbSync, key, pod, inputs: connection, release: release.release, config },
     { job: dbSync, pods, secrets },
   );
+  const isSynced = work.outcome.kind === 'ready';
   const around = (sync: Omit<Step, 'id'>, toRecord: string) => ({
-    sequence: [release.gate, { id: step, ...sync }, release.installed],
+    sequence: [isSynced ? lastGate(release) : release.gate, { id: step, ...sync }, release.installed],
     job: { key, hash: toRecord, step },
   });
   if (release.schema === 'current') return around(work, hash);
+  // A success is recorded under its release, and so waits for it.
+  if (release.schema === 'new')
+    return around(isSynced ? { ...work, outcome: release.installed.outcome } : work, hash);
 
   // In both other cases nothing is migrated, and the pods go on following the spec.
   if (release.schema === 'in doubt') {
@@ -34,3 +39,9 @@ export function planSchemaSync(
   const isOver = dbSync && isRemovable(subject, dbSync, pods);
   return around({ writes: isOver ? [remove(Job, dbSync)] : [], outcome: done }, '');
 }
+
+/** An install that ends in this pass writes the record once. A second write would have an old version. */
+const lastGate = ({ gate, installed }: ReleasePlan): Step =>
+  installed.writes?.length
+    ? { ...gate, writes: gate.writes?.filter(({ kind }) => kind !== ConfigMap) }
+    : gate;

@@ -4,6 +4,7 @@ import {
   digest,
   isTerminating,
   Job,
+  jsonEqual,
   nameOf,
   own,
   type Pod,
@@ -18,6 +19,9 @@ import { diagnose, isRunning } from './diagnose';
 const TTL_SECONDS = 600;
 const CONFIG = 'plinth.internal/config';
 const CAUSE = 'plinth.internal/cause';
+
+/** In place of a release that has not been looked up yet. */
+export const UNKNOWN_RELEASE = 0;
 
 export interface JobRun {
   readonly name: string;
@@ -47,11 +51,29 @@ export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: str
 
 /** Runs a Job once for each hash of its pod and inputs. The report must store `recordedHash`. */
 export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
-  const { pod, release } = run;
-  const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
-  const hash = digest([{ ...pod, containers }, run.inputs]);
-  const config = digest([run.config, pod.containers.map(({ image }) => image)]);
+  const hash = hashOf(run);
+  const config = digest([run.config, imagesOf(run.pod)]);
   return { ...workFor(subject, { ...run, config }, inputs, hash), hash };
+}
+
+function hashOf({ pod, release, inputs }: JobRun): string {
+  const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
+  return digest([{ ...pod, containers }, inputs]);
+}
+
+const imagesOf = (pod: PodSpec | undefined) => pod?.containers.map(({ image }) => image);
+
+/** A Job that began before its image's release was known is that release's run, if it has the image or has been counted. */
+function beganEarly(job: Job, run: JobRun, recorded: string | undefined, hash: string): boolean {
+  const counts =
+    recorded === undefined
+      ? jsonEqual(imagesOf(job.spec?.template.spec), imagesOf(run.pod))
+      : recorded === hash;
+  return (
+    counts &&
+    run.release !== undefined &&
+    annotationOf(job, 'hash') === hashOf({ ...run, release: UNKNOWN_RELEASE })
+  );
 }
 
 export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
@@ -65,12 +87,8 @@ export const isRemovable = (subject: Subject, job: Job, pods: readonly Pod[]): b
 export const callOff = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
   isRemovable(subject, job, pods) && !isTrue(job.status?.conditions, 'Complete') ? [remove(Job, job)] : [];
 
-function workFor(
-  subject: Subject,
-  { name, key, pod, config }: JobRun,
-  { job, pods, secrets }: JobInputs,
-  hash: string,
-): Work {
+function workFor(subject: Subject, run: JobRun, { job, pods, secrets }: JobInputs, hash: string): Work {
+  const { name, key, pod, config } = run;
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
   const recorded = key && own(subject.owner.status?.hash, key);
   const isRecorded = recorded === hash;
@@ -92,7 +110,8 @@ function workFor(
   const ownPods = podsOf(job, pods);
   const conditions = job.status?.conditions;
   const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
-  if (annotationOf(job, 'hash') !== hash || mayBeCured) {
+  const isThisRun = annotationOf(job, 'hash') === hash || beganEarly(job, run, recorded, hash);
+  if (!isThisRun || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
       return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };

@@ -1,0 +1,69 @@
+// The Jobs that a change of image runs, and the answer of the one that looks up its release.
+import { Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { stalled, waiting } from '@plinth/conditions';
+import { remove } from '@plinth/runtime';
+import type { ServiceInputs } from '../gather';
+import type { Work } from '../service';
+import { hasEnded } from '../workload/diagnose';
+import { planJob, podsOf } from '../workload/job';
+import { ALLOW_IMAGE, type Course } from './course';
+import { EXAMINE } from './gather';
+import { versionIn } from './path';
+import { type ReleaseRecord, store } from './record';
+
+/** What a service's Jobs have in common. */
+export interface JobSetting {
+  /** A pod that gives `args` to the launcher. */
+  readonly podFor: (name: string, image: string, args: readonly string[]) => PodSpec;
+  /** A digest of the configuration. */
+  readonly config: string;
+  readonly secrets: readonly string[];
+}
+
+export interface ReleaseWork extends Work {
+  /** The record with the answer of a look-up, which the writes store. */
+  readonly learned?: ReleaseRecord;
+}
+
+export const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
+  store(subject, record, releases.record);
+
+export function runJob(
+  { subject, names, releases, pods }: ServiceInputs,
+  { podFor, config, secrets }: JobSetting,
+  run: { suffix: string; image: string; args: readonly string[]; attempt?: string },
+) {
+  const name = `${names.deployment}-${run.suffix}`;
+  const job = releases.jobs.find(({ metadata }) => metadata.name === name);
+  const pod = podFor(name, run.image, run.args);
+  return { job, ...planJob(subject, { name, pod, inputs: run.attempt, config }, { job, pods, secrets }) };
+}
+
+/** The Job's pod leaves the version as its termination message. */
+export function examine(
+  inputs: ServiceInputs,
+  setting: JobSetting,
+  { image, as, record }: Extract<Course, { kind: 'examine' }>,
+): ReleaseWork {
+  const { job, writes, outcome } = runJob(inputs, setting, { suffix: EXAMINE, image, args: ['release'] });
+  const looking = waiting('Requested', `looking up the release of the image ${image}`);
+  if (outcome.kind === 'waiting') return { writes, outcome: looking };
+  if (outcome.kind !== 'ready' || !job) {
+    const wayOut = `. That is the earlier image; to go on without its release, annotate this object with ${ALLOW_IMAGE}=${inputs.image}`;
+    return { writes, outcome: { ...outcome, message: outcome.message + (as === 'current' ? wayOut : '') } };
+  }
+
+  const pods = podsOf(job, inputs.pods);
+  const ended = pods.flatMap(({ status }) => status?.containerStatuses?.[0]?.state?.terminated ?? []);
+  const answer = ended.find(({ exitCode }) => exitCode === 0);
+  // Either the pod's last change is on its way, or the pod has been collected with its answer.
+  if (!answer) return { writes: pods.every(hasEnded) ? [remove(Job, job)] : [], outcome: looking };
+  const version = versionIn(answer.message);
+  const command = `${inputs.subject.profile.name}-manage --version`;
+  if (version === undefined) {
+    const message = `${command} printed no version in ${nameOf(job)}; correct the image`;
+    return { outcome: stalled('UnknownRelease', message) };
+  }
+  const learned = { ...record, [as]: { image, version } };
+  return { writes: [save(inputs, learned)], outcome: looking, learned };
+}
