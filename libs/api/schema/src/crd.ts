@@ -41,8 +41,8 @@ export function toCrd(resource: Resource) {
 }
 
 /** A CRD that accepts any object, to stand in for a third party's. */
-export const toPermissiveCrd = (names: KindNames) =>
-  crd(names, undefined, [
+export function toPermissiveCrd(names: KindNames) {
+  const permissive = crd(names, undefined, [
     {
       name: names.version,
       served: true,
@@ -51,3 +51,9 @@ export const toPermissiveCrd = (names: KindNames) =>
       schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
     },
   ]);
+  // The API server refuses one in Kubernetes' own groups without this.
+  const annotations = /(^|\.)(k8s|kubernetes)\.io$/.test(names.group)
+    ? { 'api-approved.kubernetes.io': 'unapproved, a stand-in' }
+    : undefined;
+  return { ...permissive, metadata: { ...permissive.metadata, annotations } };
+}
