@@ -21,7 +21,7 @@ test.each([
   );
 });
 
-test('clouds.yaml is what a YAML library writes when it quotes every value', () => {
+test('clouds.yaml has every value in quotes', () => {
   const { writes } = planClouds({ api: api(), subject: subjectOf(api()) }, 'http://keystone', 'secret');
   const text = writes[1].object.data['clouds.yaml'];
   expect(parse(text).clouds.default.auth.auth_url).toBe('http://keystone');

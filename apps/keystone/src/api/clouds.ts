@@ -1,21 +1,21 @@
-import { ConfigMap, escapeForYaml, Secret, secretData } from '@plinth/api-kubernetes';
+import { ConfigMap, escapeForYaml, rememberedBeside, Secret, secretData } from '@plinth/api-kubernetes';
 import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
+import { stringify } from 'yaml';
 import type { Inputs } from './gather';
 import { adminOf, NAMES } from './profile';
 
-/** The keys are our own words. */
-interface Settings {
-  readonly [key: string]: string | Settings | undefined;
-}
+// Every string is quoted, since Python's YAML reads some bare words as other things.
+const QUOTED = {
+  version: '1.1',
+  defaultStringType: 'QUOTE_DOUBLE',
+  defaultKeyType: 'PLAIN',
+  doubleQuotedAsJSON: true,
+  lineWidth: 0,
+} as const;
 
-/** Values are JSON strings, which YAML takes as they are. The yaml package would be a fifth of each pass. */
-const linesOf = (settings: Settings, indent = ''): string[] =>
-  Object.entries(settings).flatMap(([key, value]) => {
-    if (typeof value === 'string') return `${indent}${key}: ${JSON.stringify(value)}\n`;
-    return value ? [`${indent}${key}:\n`, ...linesOf(value, `${indent}  `)] : [];
-  });
-
-const toYaml = (cloud: Settings) => escapeForYaml(linesOf({ clouds: { default: cloud } }).join(''));
+const yamlFor = rememberedBeside((cloud: object) =>
+  escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED)),
+);
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -38,8 +38,14 @@ export function planClouds(
     ([name, value]) => `export OS_${name.toUpperCase()}=${shellQuoted(value)}\n`,
   );
   const metadata = (name: string) => ownedMetadata(subject, name, ownerLabelsOf(subject));
-  const open = { OS_CLOUD: 'default', 'clouds.yaml': toYaml({ region_name: region, auth, cacert }) };
-  const secret = secretData({ 'secure.yaml': toYaml({ auth: { password } }), cloudrc: exports.join('') });
+  const open = {
+    OS_CLOUD: 'default',
+    'clouds.yaml': yamlFor(clouds ?? {}, { region_name: region, auth, cacert }),
+  };
+  const secret = secretData({
+    'secure.yaml': yamlFor(cloudsSecret ?? {}, { auth: { password } }),
+    cloudrc: exports.join(''),
+  });
   return combine(
     ensure(subject, Secret, { metadata: metadata(NAMES.cloudsSecret), data: secret }, cloudsSecret),
     ensure(subject, ConfigMap, { metadata: metadata(NAMES.clouds), data: open }, clouds),
