@@ -51,7 +51,7 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
 
 const NEEDS_ESCAPES = /[^ !#-[\]-~]/;
 
-/** Most strings are short and plain, and a call of `JSON.stringify` costs several times this test. */
+/** Most strings are short and plain, and need no call of `JSON.stringify`. */
 const quoted = (text: string): string => (NEEDS_ESCAPES.test(text) ? JSON.stringify(text) : `"${text}"`);
 
 function canonical(value: unknown): string {

@@ -1,4 +1,5 @@
 import { remembered } from '@plinth/api-kubernetes';
+import { pause } from '../backoff';
 
 /** One listener serves all the requests under a signal, since adding one takes time for each that is there. */
 const dependentsOf = remembered((signal: AbortSignal) => {
@@ -9,7 +10,7 @@ const dependentsOf = remembered((signal: AbortSignal) => {
   return dependents;
 });
 
-/** Ends a request at its deadline, or when `signal` aborts. An AbortController for each would cost a good part of it. */
+/** Ends a request at its deadline, or when `signal` aborts. */
 export class Cancellation {
   /** Stops whatever the request is waiting for now. */
   interrupt: (() => void) | undefined;
@@ -45,13 +46,9 @@ export class Cancellation {
 
   /** Ends early, without an error, once cancelled. */
   pause(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, this.cancelled ? 0 : ms);
-      this.interrupt = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
+    const stop = new AbortController();
+    this.interrupt = () => stop.abort();
+    return pause(this.cancelled ? 0 : ms, stop.signal);
   }
 
   /** The request is over. */
