@@ -1,7 +1,6 @@
 // Bundles <project>/src/main.ts into dist/<project>/main.js, which runs without node_modules.
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { sharedShapes } from './shared-shapes.mjs';
 
 const [project] = process.argv.slice(2);
 const outfile = `dist/${project}/main.js`;
@@ -10,17 +9,18 @@ const { version } = manifestOf('.');
 
 // These two compute over thousands of hosts at once. The other apps gain nothing from the optimising compiler.
 const OPTIMISED = ['apps/netconfig', 'apps/vino-bmh'];
-// The plans of these two outlive the young generation while their writes are answered.
-const LARGE_PLANS = ['apps/keystone', 'apps/placement'];
+// These two have the memory to spare for fewer full collections.
+const ROOMY = ['apps/keystone', 'apps/placement'];
 // V8's defaults suit a browser with cores and memory to spare. docs/performance.md has what each of these is for.
 const APP_FLAGS = [
-  `--heap-growing-percent=${LARGE_PLANS.includes(project) ? 50 : 25}`,
+  `--heap-growing-percent=${ROOMY.includes(project) ? 50 : 25}`,
   // Until the runtime's limitYoungGeneration takes over.
   '--semi-space-growth-factor=1',
   '--no-parallel-scavenge',
   OPTIMISED.includes(project) ? '--no-turbo-inlining' : '--no-opt',
 ];
-const v8Flags = project.startsWith('apps/') ? APP_FLAGS : [];
+const isApp = project.startsWith('apps/');
+const v8Flags = isApp ? APP_FLAGS : [];
 const preamble = [
   '#!/usr/bin/env node',
   // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
@@ -38,7 +38,8 @@ const { metafile } = await build({
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
   banner: { js: preamble.join('\n') },
-  plugins: [sharedShapes],
+  // It loads TypeScript, which takes a while, and only the apps run hot.
+  plugins: isApp ? [(await import('./shared-shapes.mjs')).sharedShapes] : [],
   metafile: true,
   logLevel: 'warning',
 });
