@@ -21,5 +21,9 @@ export function percentile(values: readonly number[], share: number): number {
 
 export const median = (values: readonly number[]): number => percentile(values, 0.5);
 
-export const shown = (value: number): string =>
-  value.toLocaleString('en-US', { maximumFractionDigits: Math.abs(value) < 20 ? 1 : 0 });
+/** Small values keep two decimals, so that a ratio just over its target does not look equal to it. */
+export function shown(value: number): string {
+  const size = Math.abs(value);
+  const text = value.toLocaleString('en-US', { maximumFractionDigits: size < 3 ? 2 : size < 20 ? 1 : 0 });
+  return text === '-0' ? '0' : text;
+}

@@ -50,7 +50,7 @@ function latest([name]: Part): Figure[] {
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     options: {
-      repeats: { type: 'string', default: '3' },
+      repeats: { type: 'string', default: '5' },
       write: { type: 'boolean' },
       profile: { type: 'string' },
       help: { type: 'boolean' },

@@ -15,10 +15,10 @@ import {
 } from '@plinth/faults';
 import { type Lab, until } from '@plinth/lab';
 import { type Figure, median, shown } from './figure';
+import { during, growthOf, SAMPLES_PER_MINUTE } from './growth';
 import { mebibytes, rest, writesSince } from './process';
 
 const MINUTE_MS = 60_000;
-const SAMPLES_PER_MINUTE = 12;
 const [CHURN_MINUTES, QUIET_MINUTES] = [10, 5];
 const FLAT_MIB = 5;
 
@@ -93,13 +93,11 @@ async function soak(lab: Lab): Promise<Figure[]> {
   await setTimeout(QUIET_MINUTES * MINUTE_MS);
   for (const { process } of apps) await process.idle();
   const writes = writesSince(lab, restedAt);
-  const during = (sizes: readonly number[], minute: number) =>
-    median(sizes.slice(minute * SAMPLES_PER_MINUTE, (minute + 2) * SAMPLES_PER_MINUTE));
   return [
     ...apps.map(({ name, sizes }, index) => ({
       ...{ group: `Growth in ${CHURN_MINUTES} minutes of churn`, what: name, unit: 'MiB', atMost: FLAT_MIB },
-      value: during(sizes, CHURN_MINUTES - 2) - during(sizes, 3),
-      detail: `${[0, 2, 4, 6, 8].map((minute) => shown(during(sizes, minute))).join(', ')} MiB; ${shown(reconciles[index] ?? 0)} reconciles`,
+      value: growthOf(sizes),
+      detail: `${[0, 2, 4, 6, 8].map((minute) => shown(median(during(sizes, minute, minute + 2)))).join(', ')} MiB; ${shown(reconciles[index] ?? 0)} reconciles`,
     })),
     {
       ...{
