@@ -10,8 +10,8 @@ export async function inBareLab<T>(work: (lab: Lab) => Promise<T>): Promise<T> {
   return work(lab).finally(() => lab.stop());
 }
 
-/** Resident memory, now or at its highest so far. */
-export function mebibytes({ pid }: Pick<AppProcess, 'pid'>, which: 'VmRSS' | 'VmHWM'): number {
+/** Resident memory: now, at its highest so far, or without the mapped files that the kernel may evict. */
+export function mebibytes({ pid }: Pick<AppProcess, 'pid'>, which: 'VmRSS' | 'VmHWM' | 'RssAnon'): number {
   const status = readFileSync(`/proc/${pid ?? 0}/status`, 'utf8');
   return Number(new RegExp(`^${which}:\\s*(\\d+)`, 'm').exec(status)?.[1]) / 1024;
 }

@@ -77,7 +77,7 @@ async function soak(lab: Lab): Promise<Figure[]> {
   );
 
   const end = performance.now() + CHURN_MINUTES * MINUTE_MS;
-  const sample = () => apps.forEach(({ process, sizes }) => sizes.push(mebibytes(process, 'VmRSS')));
+  const sample = () => apps.forEach(({ process, sizes }) => sizes.push(mebibytes(process, 'RssAnon')));
   const sampler = setInterval(sample, MINUTE_MS / SAMPLES_PER_MINUTE);
   const churns = parts.map(({ story, namespace }) =>
     churn(lab, witness, story, namespace, () => performance.now() > end),
