@@ -354,6 +354,30 @@ describe('the process', () => {
   });
 });
 
+test('a replica that was cut off notices a handover at once, though its old watch stays silent', async () => {
+  const first = await startReplica('one', {
+    leaseTiming: { durationSeconds: 2, termMs: 1500, renewMs: 200 },
+  });
+  await first.leads(true);
+  const second = await startReplica('two', { leaseTiming: { durationSeconds: 120 } });
+  const oldWatch = first.proxy.requests.findLast((request) => /leases\?.*watch=true/.test(request));
+  first.proxy.holdWatches(new RegExp(/resourceVersion=\d+/.exec(oldWatch)[0]));
+  first.proxy.intercept = ({ url }) => url.includes('/leases');
+  await second.leads(true);
+
+  const before = first.proxy.requests.length;
+  first.proxy.intercept = undefined;
+  // Once a refused renewal has shown it the new holder, it has only its watch to go by.
+  await until(() =>
+    expect(first.proxy.requests.slice(before).join()).toMatch(/GET [^,]*leases\/plinth-toy-0/),
+  );
+  await put('a');
+  await renderedBy('a', 'two');
+  await second.stop();
+  // A silent watch is dropped after 35 s at the earliest.
+  await until(async () => expect(await first.held()).toEqual([0]), { timeoutMs: 15_000 });
+});
+
 describe('replicas with shards', () => {
   /** A namespace with a Widget for each of four shards, in the shards' order. */
   async function spread() {
