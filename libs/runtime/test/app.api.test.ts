@@ -68,8 +68,10 @@ function toyApp(name, hooks) {
       };
       return {
         steps: [
+          { id: 'call', calls: hooks.callsFor?.(widget), outcome: done },
           {
             id: 'child',
+            needs: ['call'],
             writes: [apply(ConfigMap, manifest, child)],
             outcome: done,
             notice: { reason: 'Rendered', message: 'rendered' },
@@ -89,6 +91,16 @@ function toyApp(name, hooks) {
   });
   const uses = [{ kind: Widget }, { kind: ConfigMap, writes: ['apply'] }, { kind: Secret, onDemand: true }];
   return { name: 'toy', summary: '', assemble: () => ({ uses, controllers: [controller] }) };
+}
+
+/** Holds up the first pass of a chosen Widget in a call, which comes before its writes. */
+function slowCall(isChosen = () => true) {
+  const slow = { proceed: undefined };
+  const call = { description: 'wait', send: () => new Promise((resolve) => (slow.proceed = resolve)) };
+  return Object.assign(slow, {
+    callsFor: (widget) => (!slow.proceed && isChosen(widget) ? [call] : []),
+    begun: () => until(() => expect(slow.proceed).toBeDefined()),
+  });
 }
 
 async function startReplica(
@@ -293,11 +305,8 @@ describe('the process', () => {
   test('a stop finishes the running reconcile, and hands the Lease over without waiting for it to expire', async () => {
     // An hour, so that only a handover can end the wait.
     const leaseTiming = { durationSeconds: 3600 };
-    let proceed;
-    const first = await startReplica('one', {
-      leaseTiming,
-      onGather: () => proceed ?? new Promise((resolve) => (proceed = resolve)),
-    });
+    const slow = slowCall();
+    const first = await startReplica('one', { leaseTiming, callsFor: slow.callsFor });
     await first.leads(true);
     const gathered = [];
     const second = await startReplica('two', {
@@ -306,29 +315,47 @@ describe('the process', () => {
     });
     await until(async () => expect((await second.get('/readyz')).status).toBe(200));
     await put('a');
-    await until(() => expect(proceed).toBeDefined());
+    await slow.begun();
 
     const stopped = first.stop();
     expect(await first.get('/readyz')).toEqual({ status: 503, text: 'stopping\n' });
     expect(gathered).toEqual([]);
-    proceed();
+    slow.proceed();
     await stopped;
     await renderedBy('a', 'two');
     expect(first.proxy.requests).toContainEqual(expect.stringMatching(/^PUT .*widgets\/a\/status/));
     expect((await get(Lease, 'plinth-toy-0')).spec.leaseTransitions).toBe(1);
   });
 
-  test('a leader that cannot renew stops writing before another takes over, and can lead again', async () => {
-    const leaseTiming = { durationSeconds: 3, termMs: 2000, renewMs: 200 };
-    let proceed;
+  test('a stop drops a pass that is still waiting for its inputs, which then writes nothing', async () => {
+    const leaseTiming = { durationSeconds: 3600 };
+    let answer;
     const first = await startReplica('one', {
       leaseTiming,
-      onGather: () => proceed ?? new Promise((resolve) => (proceed = resolve)),
+      onGather: () => new Promise((resolve) => (answer = resolve)),
     });
+    await first.leads(true);
+    await startReplica('two', { leaseTiming });
+    await put('a');
+    await until(() => expect(answer).toBeDefined());
+
+    // It would never end if it waited for the pass.
+    await first.stop();
+    answer();
+    await renderedBy('a', 'two');
+    expect(
+      first.proxy.requests.filter((request) => /^(PATCH .*configmaps|PUT .*status)/.test(request)),
+    ).toEqual([]);
+  });
+
+  test('a leader that cannot renew stops writing before another takes over, and can lead again', async () => {
+    const leaseTiming = { durationSeconds: 3, termMs: 2000, renewMs: 200 };
+    const slow = slowCall();
+    const first = await startReplica('one', { leaseTiming, callsFor: slow.callsFor });
     await first.leads(true);
     const second = await startReplica('two', { leaseTiming });
     await put('a');
-    await until(() => expect(proceed).toBeDefined());
+    await slow.begun();
 
     // It can still write everything else, and does not see who holds the Lease.
     first.proxy.intercept = ({ url }) => url.includes('/leases');
@@ -337,7 +364,7 @@ describe('the process', () => {
     expect((await first.get('/metrics')).text).toContain(
       'leader_election_master_status{name="plinth-toy-0"} 0',
     );
-    proceed();
+    slow.proceed();
     await until(async () =>
       expect((await first.get('/metrics')).text).toContain(
         'controller_runtime_active_workers{controller="widget"} 0',
@@ -378,6 +405,21 @@ test('a replica that was cut off notices a handover at once, though its old watc
   await until(async () => expect(await first.held()).toEqual([0]), { timeoutMs: 15_000 });
 });
 
+test('after an outage too short to end its term, a leader sees the changes that its old watches hold back', async () => {
+  const leader = await startReplica('one', {
+    leaseTiming: { durationSeconds: 120, termMs: 60_000, renewMs: 200 },
+  });
+  await put('a');
+  await renderedBy('a', 'one');
+  const oldWatch = leader.proxy.requests.findLast((request) => /widgets\?.*watch=true/.test(request));
+  leader.proxy.holdWatches(new RegExp(`widgets.*${/resourceVersion=\d+/.exec(oldWatch)[0]}`));
+  const endsAt = performance.now() + 1500;
+  leader.proxy.intercept = (_, response) => performance.now() < endsAt && Boolean(response.destroy());
+  await put('b');
+  // A silent watch is dropped after 35 s at the earliest.
+  await until(async () => expect((await get(ConfigMap, 'b'))?.data.by).toBe('one'), { timeoutMs: 15_000 });
+});
+
 describe('replicas with shards', () => {
   /** A namespace with a Widget for each of four shards, in the shards' order. */
   async function spread() {
@@ -408,13 +450,13 @@ describe('replicas with shards', () => {
     const namespaces = await spread();
     // An hour, so that only a handover can move a shard.
     const options = { shards: 4, namespaces, leaseTiming: { durationSeconds: 3600 } };
-    let proceed;
-    const slowPass = new Promise((resolve) => (proceed = resolve));
+    const slow = slowCall(({ spec }) => spec.slow);
     const passes = [];
     const startOne = (name) =>
       startReplica(name, {
         ...options,
-        onGather: ({ metadata, spec }) => (passes.push([name, metadata.namespace]), spec.slow && slowPass),
+        onGather: ({ metadata }) => passes.push([name, metadata.namespace]),
+        callsFor: slow.callsFor,
       });
     const one = await startOne('one');
     await shared({ one }, namespaces, [4]);
@@ -422,7 +464,7 @@ describe('replicas with shards', () => {
     // The last shard is the first to be asked for.
     passes.length = 0;
     await put('a', { slow: true }, { namespace: namespaces[3] });
-    await until(() => expect(passes).toContainEqual(['one', namespaces[3]]));
+    await slow.begun();
     const two = await startOne('two');
     const asked = await until(async () => {
       const lease = await get(Lease, 'plinth-toy-3');
@@ -436,7 +478,7 @@ describe('replicas with shards', () => {
       }),
     );
     expect(passes.filter(([name]) => name === 'two')).toEqual([]);
-    proceed();
+    slow.proceed();
 
     const three = await startOne('three');
     await shared({ one, two, three }, namespaces, [1, 1, 2]);

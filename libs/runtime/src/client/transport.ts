@@ -4,6 +4,7 @@ import { escapeForYaml } from '@plinth/api-kubernetes';
 import { backoffMs } from '../backoff';
 import { Cancellation } from './cancellation';
 import type { Connection } from './connection';
+import { Contact } from './contact';
 import { ApiError } from './errors';
 
 /** The right to go on. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
@@ -31,6 +32,7 @@ export interface TransportOptions {
 }
 
 const READ_ATTEMPTS = 3;
+const AFTER_OUTAGE = new Error('the stream has been through an outage');
 
 /** A pass may need dozens of reads to succeed, and on a struggling server would otherwise never get them all. */
 const isWorthRepeating = ({ method, query }: ApiRequest, code: number, attempt: number): boolean =>
@@ -38,6 +40,9 @@ const isWorthRepeating = ({ method, query }: ApiRequest, code: number, attempt: 
 
 /** Plain JSON over HTTP. client-node's serialiser is avoided because it drops fields that it does not know. */
 export class Transport {
+  private readonly contact = new Contact();
+  private readonly streams = new Set<Cancellation>();
+
   constructor(
     private readonly connection: Connection,
     private readonly options: TransportOptions,
@@ -47,38 +52,33 @@ export class Transport {
     return this.exchange(request, readBody);
   }
 
-  /** Calls `onValue` with each line of a streamed response. An error that it throws ends the stream. */
-  stream(request: ApiRequest, onValue: (value: unknown) => void): Promise<void> {
-    return this.exchange(request, async (response) => {
-      let partial = '';
-      // An iterator would pause the socket after each chunk, and a pass would begin on half of a burst.
-      response.on('data', (chunk: string) => {
-        const lines = chunk.split('\n');
-        lines[0] = partial + (lines[0] ?? '');
-        partial = lines.pop() ?? '';
-        try {
-          for (const line of lines) if (line) onValue(JSON.parse(line));
-        } catch (error) {
-          response.destroy(error instanceof Error ? error : new Error(String(error)));
-        }
-      });
-      await finished(response);
-      if (partial) onValue(JSON.parse(partial));
-    });
+  /**
+   * Calls `onValue` with each line of a streamed response. An error that it throws ends the stream.
+   * So does the end of an outage, without an error: TCP backs off, and could keep the stream silent long after.
+   */
+  async stream(request: ApiRequest, onValue: (value: unknown) => void): Promise<void> {
+    try {
+      await this.exchange(request, (response) => readLines(response, onValue), this.streams);
+    } catch (error) {
+      if (error !== AFTER_OUTAGE) throw error;
+    }
   }
 
   private async exchange<T>(
     request: ApiRequest,
     read: (response: IncomingMessage) => Promise<T>,
+    among?: Set<Cancellation>,
   ): Promise<T> {
     const { permit, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
     const cancellation = new Cancellation(deadlineMs, permit?.signal);
+    among?.add(cancellation);
     try {
       return await read(await this.accepted(request, cancellation));
     } catch (error) {
       cancellation.throwIfCancelled();
       throw error;
     } finally {
+      among?.delete(cancellation);
       cancellation.release();
     }
   }
@@ -127,15 +127,37 @@ export class Transport {
       outgoing.on('response', (response) => {
         answered = true;
         record(String(response.statusCode));
+        if (this.contact.answered(performance.now()))
+          for (const stream of this.streams) if (stream !== cancellation) stream.cancel(AFTER_OUTAGE);
         resolve(response.setEncoding('utf8'));
       });
       outgoing.on('error', (error) => {
-        if (!answered) record('<error>');
+        if (!answered) {
+          record('<error>');
+          this.contact.unanswered();
+        }
         reject(error);
       });
       outgoing.end(payload);
     });
   }
+}
+
+async function readLines(response: IncomingMessage, onValue: (value: unknown) => void): Promise<void> {
+  let partial = '';
+  // An iterator would pause the socket after each chunk, and a pass would begin on half of a burst.
+  response.on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = partial + (lines[0] ?? '');
+    partial = lines.pop() ?? '';
+    try {
+      for (const line of lines) if (line) onValue(JSON.parse(line));
+    } catch (error) {
+      response.destroy(error instanceof Error ? error : new Error(String(error)));
+    }
+  });
+  await finished(response);
+  if (partial) onValue(JSON.parse(partial));
 }
 
 function readBody(response: IncomingMessage): Promise<unknown> {

@@ -34,6 +34,8 @@ async function run(app: App, args: readonly string[]): Promise<void> {
   log.info({ signal: await signalled }, 'stopping');
   await running.stop();
   log.info('stopped');
+  // A dropped pass may still be waiting for a key or a server.
+  process.exit(0);
 }
 
 function connect(): Connection {

@@ -29,7 +29,7 @@ export interface StartOptions {
 export interface RunningApp {
   /** Where `/healthz`, `/readyz` and `/metrics` are served. */
   readonly url: string;
-  /** Finishes the running reconciles, hands the Leases over and closes everything. */
+  /** Finishes the reconciles that are writing, hands the Leases over and closes everything. */
   stop(): Promise<void>;
 }
 

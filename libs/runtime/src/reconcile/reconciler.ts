@@ -43,6 +43,9 @@ const SUCCESS: Reconciled = { result: 'success' };
 export class Reconciler {
   /** The generation at which each object's pause was last announced, by UID. */
   private readonly announcedPauses = new Map<string | undefined, number | undefined>();
+  /** Ends each pass that is still gathering its inputs. */
+  private readonly gathering = new Set<() => void>();
+  private isRetired = false;
 
   constructor(
     private readonly controller: Controller,
@@ -51,6 +54,12 @@ export class Reconciler {
 
   forget({ metadata }: KubeObject): void {
     this.announcedPauses.delete(metadata.uid);
+  }
+
+  /** Drops the passes that have no plan yet, as they have changed nothing and may be waiting for a server that is down. */
+  retire(): void {
+    this.isRetired = true;
+    for (const drop of this.gathering) drop();
   }
 
   async reconcile(ref: ObjectRef, read: ConfirmingReader): Promise<Reconciled> {
@@ -90,19 +99,31 @@ export class Reconciler {
       generateRsaKey: this.io.generateRsaKey ?? generateRsaKey,
       apiServer: this.io.apiServer,
     };
-    const pass = await this.controller.gather(object, sources);
+    const pass = await this.gather(object, sources);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
 
     const replan = async () => {
       const current = await read.get(kind, object.metadata);
       if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
-      return (await this.controller.gather(object, sources)).plan();
+      return (await this.gather(object, sources)).plan();
     };
     const { irreversible, steps } = pass.plan();
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
     return this.carryOut(object, pass);
+  }
+
+  private gather(object: KubeObject, sources: Sources): Promise<Pass> {
+    return new Promise((resolve, reject) => {
+      const drop = () => reject(new OutdatedError('this replica is leaving the shard'));
+      if (this.isRetired) return drop();
+      this.gathering.add(drop);
+      void this.controller
+        .gather(object, sources)
+        .then(resolve, reject)
+        .finally(() => this.gathering.delete(drop));
+    });
   }
 
   private async carryOut(object: KubeObject, pass: Pass): Promise<Reconciled> {

@@ -49,7 +49,7 @@ export class Runner {
     this.unsubscribe = () => subscriptions.remove(topicOf({}), subscriber);
   }
 
-  /** Returns the function that ends the assignment, which resolves once its running passes have finished. */
+  /** Returns the function that ends the assignment, which resolves once the passes that are writing have finished. */
   assign(covers: Scope, io: Io): () => Promise<void> {
     const reconciler = new Reconciler(this.controller, {
       ...io,
@@ -61,6 +61,7 @@ export class Runner {
       if (isIn(covers, object)) this.queue.add(refKey(object.metadata));
     return async () => {
       this.assignments.delete(assignment);
+      reconciler.retire();
       await Promise.allSettled(assignment.running);
       for (const read of assignment.readers.values()) read.close();
     };

@@ -2,7 +2,7 @@ import { annotationOf, complete, Lease, mergeMetadata } from '@plinth/api-kubern
 import type { Logger } from 'pino';
 import { Informer } from '../cache/informer';
 import type { ApiClient } from '../client/api-client';
-import { ApiError, hasCode } from '../client/errors';
+import { hasCode } from '../client/errors';
 import { dissentIn, type Seat, type View } from './share';
 
 export interface LeaseTiming {
@@ -44,7 +44,6 @@ export class Board {
   private readonly informer: Informer<Lease>;
   /** A Lease stays here when someone deletes it, since its holder may still be working. */
   private readonly seen = new Map<number, { lease: Lease; renewedAt: number }>();
-  private wasCutOff = false;
 
   constructor(readonly options: BoardOptions) {
     const { client, log, namespace, app, timing } = options;
@@ -143,9 +142,7 @@ export class Board {
     const { store } = this.informer;
     try {
       store.learn(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
-      this.noteContact(true);
     } catch (error) {
-      this.noteContact(error instanceof ApiError);
       if (!hasCode(error, 404, 409)) throw error;
       // This one alone. Lists for several shards would cut each other short, and none might ever end.
       const current = await client.get(Lease, ref);
@@ -153,12 +150,6 @@ export class Board {
       else if (live) store.bury(live);
       throw error;
     }
-  }
-
-  /** A watch that has been through an outage may stay silent long after it, and would hide a handover. */
-  private noteContact(wasAnswered: boolean): void {
-    if (wasAnswered && this.wasCutOff) void this.informer.relist();
-    this.wasCutOff = !wasAnswered;
   }
 
   private observe(lease: Lease | undefined): void {
