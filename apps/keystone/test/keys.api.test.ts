@@ -107,12 +107,24 @@ test('lost keys are not made again until an annotation allows it, and that is go
     expect(await stage.get(Secret)).toBeUndefined();
   };
   await isStalled();
+  expect(await stage.events('KeysGenerated')).toEqual([]);
   await stage.patch(KeystoneApi, 'keystone', {
     metadata: { annotations: { 'plinth.internal/allow-new-keys': 'true' } },
   });
   await stage.ready();
   await stage.until(KeystoneApi, 'keystone', ({ metadata }) => expect(metadata.annotations).toBeUndefined());
+  expect(await stage.events('KeysGenerated')).toHaveLength(1);
   await isStalled();
+});
+
+test('new keys for the schema of an earlier KeystoneAPI are announced', async () => {
+  const stage = await readyStage();
+  await stage.delete(KeystoneApi);
+  await stage.gone(Deployment);
+  await stage.delete(Secret);
+  await stage.put(standalone());
+  await stage.ready();
+  expect(await stage.events('KeysGenerated')).toHaveLength(1);
 });
 
 test('a damaged key Secret is named, and left as it is', async () => {

@@ -22,5 +22,6 @@ export { createLogger } from './process/log';
 
 // For running the same loop on something other than a cluster.
 export { type Io, Reconciler } from './reconcile/reconciler';
+export { recurringDigest } from './recurring-digest';
 export { ownedPart } from './write/managed-fields';
 export type { Written } from './write/writer';

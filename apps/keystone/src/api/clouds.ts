@@ -21,7 +21,7 @@ const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The administrator's `clouds.yaml`, `secure.yaml` and `cloudrc`. */
 export function planClouds(
-  { api, subject, clouds, cloudsSecret }: Inputs,
+  { api, subject, clouds, cloudsSecret, config }: Inputs,
   url: string,
   password: string,
 ): Work {
@@ -38,12 +38,13 @@ export function planClouds(
     ([name, value]) => `export OS_${name.toUpperCase()}=${shellQuoted(value)}\n`,
   );
   const metadata = (name: string) => ownedMetadata(subject, name, ownerLabelsOf(subject));
+  // Remembered beside two Secrets that are there before these files are.
   const open = {
     OS_CLOUD: 'default',
-    'clouds.yaml': yamlFor(clouds ?? {}, { region_name: region, auth, cacert }),
+    'clouds.yaml': yamlFor(config.scripts ?? {}, { region_name: region, auth, cacert }),
   };
   const secret = secretData({
-    'secure.yaml': yamlFor(cloudsSecret ?? {}, { auth: { password } }),
+    'secure.yaml': yamlFor(config.config ?? {}, { auth: { password } }),
     cloudrc: exports.join(''),
   });
   return combine(

@@ -24,25 +24,27 @@ export interface Settings {
   readonly files: Files;
 }
 
-/** The files of `/etc/keystone`. */
+/** The files of `/etc/keystone`, and the same without the number of token keys. */
 export function renderConfig(
   { api, subject, exposures }: Inputs,
   { connection, sections, files }: Settings,
-  keyCount?: number,
-): Files {
+  keyCount: number,
+): { files: Files; withoutKeyCount: Files } {
   const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
   const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
-  return withUsersFiles(subject, {
-    ...files,
-    'keystone.conf': toOsloConfig({
+  const keystoneConf = (max_active_keys?: number) =>
+    toOsloConfig({
       DEFAULT: { use_stderr: true },
       database: { connection: connectionUrl(connection), max_retries: -1, db_max_retries: -1 },
       ...sections,
-      fernet_tokens: { key_repository: FERNET_FOLDER, max_active_keys: keyCount },
+      fernet_tokens: { key_repository: FERNET_FOLDER, max_active_keys },
       fernet_receipts: { key_repository: FERNET_FOLDER },
       credential: { key_repository: CREDENTIAL_FOLDER },
       oslo_policy: { enforce_new_defaults: enforce, enforce_scope: enforce },
-    }),
+    });
+  const all = withUsersFiles(subject, {
+    ...files,
+    'keystone.conf': keystoneConf(keyCount),
     'httpd.conf': toHttpdConfig(KEYSTONE, {
       hosts: exposures.map((exposure) => [exposure.endpoint, hostOf(subject, exposure)]),
       tls: servesTls(api.spec),
@@ -52,6 +54,7 @@ export function renderConfig(
     }),
     ...connectionFiles(subject, connection),
   });
+  return { files: all, withoutKeyCount: { ...all, 'keystone.conf': keystoneConf() } };
 }
 
 export const renderScripts = ({ subject }: Inputs): Files =>

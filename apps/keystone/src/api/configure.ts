@@ -28,6 +28,7 @@ export function configure(inputs: Inputs, urls: Urls) {
     sections: { cache: cache.options, ...notifications.sections },
     files: { ...httpd.files, ...realms.files },
   };
+  const { files, withoutKeyCount } = renderConfig(inputs, settings, keyCountOf(api));
   const scripts = renderScripts(inputs);
   const problems = specProblems(inputs, Object.keys(settings.files));
   return {
@@ -36,9 +37,9 @@ export function configure(inputs: Inputs, urls: Urls) {
     input: summarize([...problems, ...(isOutcome(given) ? [given] : []), database.input, realms.outcome]),
     // Apart from the rest of the input, as a template may rest on the database and the cache.
     templates: httpd.outcome,
-    files: renderConfig(inputs, settings, keyCountOf(api)),
+    files,
     // Neither the keys nor their number: pods follow those without a restart.
-    inputHash: digest([password, renderConfig(inputs, settings), scripts, tlsContent(inputs.tls)]),
+    inputHash: digest([password, withoutKeyCount, scripts, tlsContent(inputs.tls)]),
     secrets: [password, connection.password, ...secretsIn(notifications.url)],
   };
 }

@@ -11,6 +11,7 @@ import {
   planRelease,
   planRollout,
   planSchemaSync,
+  recordIn,
   rivalry,
   type ServiceFacts,
   servingAmong,
@@ -50,8 +51,9 @@ export function plan(inputs: Inputs): ApiPlan {
   const { password, files, inputHash, secrets } = config;
   const { database, account, connection } = config.database;
   const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
+  const hasSchema = recordIn(inputs.releases.record).current !== undefined;
   const keys: KeyWork = config.isSpecValid
-    ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, now })
+    ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, hasSchema, now })
     : { outcome: done };
 
   const mounts = mountsFor(inputs, files);

@@ -21,6 +21,7 @@ export interface KeyInputs {
 
 /** Covers a difference between our clock and the API server's, and the time that a write takes. */
 const CLOCK_MARGIN_MS = 60_000;
+const NO_BYTES = new Uint8Array();
 
 export async function gatherKeys(
   api: KeystoneApi,
@@ -29,11 +30,14 @@ export async function gatherKeys(
   { read, now, randomBytes }: Sources,
 ): Promise<KeyInputs> {
   const secret = await read.get(Secret, { namespace: api.metadata.namespace, name: NAMES.keys });
+  const needsKeys = !secret || wantsChange(api, secret, now);
   const [behind, behindOnCredentials] = await Promise.all([
-    secret && wantsChange(api, secret, now) ? lackingTokenKeys(secret, pods, reach) : [],
+    secret && needsKeys ? lackingTokenKeys(secret, pods, reach) : [],
     secret && dueMove(api, secret) ? lackingCredentialKeys(secret, pods, reach) : [],
   ]);
-  const random = randomBytes((keyCountOf(api) + CREDENTIAL_KEYS.length + 1) * KEY_BYTES);
+  const random = needsKeys
+    ? randomBytes((keyCountOf(api) + CREDENTIAL_KEYS.length + 1) * KEY_BYTES)
+    : NO_BYTES;
   return { secret, behind, behindOnCredentials, random, credentialRandom: randomBytes(KEY_BYTES) };
 }
 

@@ -45,6 +45,8 @@ export interface Situation {
   readonly apiPods: readonly Pod[];
   /** Whether keys may have been used, so that new ones would lose something. */
   readonly hasServed: boolean;
+  /** Whether a schema was installed, for this object or an earlier one. */
+  readonly hasSchema: boolean;
   readonly now: Date;
 }
 
@@ -111,7 +113,7 @@ export function planKeys(situation: Situation): KeyWork {
   return { ...change, writes: [...(change.writes ?? []), ...spent] };
 }
 
-function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
+function planFirstKeys({ api, keys, hasServed, hasSchema, now }: Situation): KeyWork {
   if (hasServed && annotationOf(api, ALLOW_NEW_KEYS) !== 'true') {
     const remedy = `restore it from a backup, or annotate this object with ${ALLOW_NEW_KEYS}=true to give up all tokens and stored credentials`;
     return {
@@ -138,7 +140,12 @@ function planFirstKeys({ api, keys, hasServed, now }: Situation): KeyWork {
     reason: 'KeysGenerated',
     message: `Generated the keys in Secret ${NAMES.keys}; back it up with the database`,
   };
-  return { writes: [createIfAbsent(Secret, { metadata, data }, undefined)], outcome: done, notice };
+  return {
+    writes: [createIfAbsent(Secret, { metadata, data }, undefined)],
+    outcome: done,
+    // Keys are no news in a first install.
+    notice: hasServed || hasSchema ? notice : undefined,
+  };
 }
 
 function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring: Ring): KeyWork {

@@ -12,7 +12,7 @@ import {
   type PodTemplateSpec,
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, isTrue, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { createIfAbsent, remove, update, type Write } from '@plinth/runtime';
+import { createIfAbsent, recurringDigest, remove, update, type Write } from '@plinth/runtime';
 import { isOurs, labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
 import { diagnose, isRunning } from './diagnose';
 
@@ -58,7 +58,7 @@ export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work 
 
 function hashOf({ pod, release, inputs }: JobRun): string {
   const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
-  return digest([{ ...pod, containers }, inputs]);
+  return recurringDigest([{ ...pod, containers }, inputs]);
 }
 
 const imagesOf = (pod: PodSpec | undefined) => pod?.containers.map(({ image }) => image);

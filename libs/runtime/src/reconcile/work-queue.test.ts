@@ -21,7 +21,7 @@ function manualQueue(concurrency) {
 test('a key waits once however often it is added, and no more keys run than the limit', async () => {
   const { queue, started, finish } = manualQueue(2);
   for (const key of 'aabacab') queue.add(key);
-  await tick();
+  await tick(5);
   expect([started, queue.depth]).toEqual([['a', 'b'], 1]);
   await finish('b');
   expect(started).toEqual(['a', 'b', 'c']);
@@ -109,4 +109,21 @@ test('stopping waits for running work, and starts none', async () => {
   expect(stopped).not.toHaveBeenCalled();
   await finish('a', { retry: true });
   expect([stopped.mock.calls.length, started, jest.getTimerCount()]).toEqual([1, ['a'], 0]);
+});
+
+test('work that is under way gets its turn between the starts of two keys', async () => {
+  jest.useRealTimers();
+  const order = [];
+  const queue = new WorkQueue({
+    concurrency: 3,
+    async work(key) {
+      order.push(`begin ${key}`);
+      await new Promise(setImmediate);
+      order.push(`end ${key}`);
+      return {};
+    },
+  });
+  for (const key of 'abc') queue.add(key);
+  while (order.length < 6) await new Promise(setImmediate);
+  expect(order.indexOf('end a')).toBeLessThan(order.indexOf('begin c'));
 });

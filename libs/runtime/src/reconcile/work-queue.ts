@@ -85,11 +85,15 @@ export class WorkQueue {
     });
   }
 
+  // One key in each turn of the event loop, so that running passes get their replies while the next ones are planned.
   private dispatch(): void {
     this.dispatching = false;
+    if (this.running.size >= this.options.concurrency) return;
     for (const [key, since] of this.waiting) {
-      if (this.running.size >= this.options.concurrency) break;
-      if (!this.running.has(key)) this.begin(key, since);
+      if (this.running.has(key)) continue;
+      this.begin(key, since);
+      this.dispatchSoon();
+      return;
     }
   }
 

@@ -1,4 +1,5 @@
 import { isList, isRecord, jsonEqual, type KubeObject, type ObjectMeta, own } from '@plinth/api-kubernetes';
+import { BoundedMap } from '../bounded-map';
 
 type Entry = NonNullable<ObjectMeta['managedFields']>[number];
 
@@ -73,7 +74,18 @@ function isEmpty(fields: object): boolean {
   return true;
 }
 
-function matcherOf(path: string): (item: unknown) => boolean {
+type Matcher = (item: unknown) => boolean;
+
+/** The same few paths come up in object after object. */
+const matchers = new BoundedMap<string, Matcher>(1000);
+
+function matcherOf(path: string): Matcher {
+  const matcher = matchers.get(path) ?? parseMatcher(path);
+  matchers.set(path, matcher);
+  return matcher;
+}
+
+function parseMatcher(path: string): Matcher {
   const identity: unknown = JSON.parse(path.slice(2));
   if (!path.startsWith('k:')) return (item) => jsonEqual(identity, item);
   const keys = isRecord(identity) ? Object.entries(identity) : undefined;
