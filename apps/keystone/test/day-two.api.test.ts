@@ -81,6 +81,10 @@ describe('a new image', () => {
     expect((await stage.says('DeploymentReady', { status: 'True' })).status.release.step).toBe('roll');
     await linger(null);
     await stage.says('DBContractReady', { message: 'Schema contraction job still running' });
+    // Until its pod runs, there is nothing to interrupt.
+    await stage.eventually(async () =>
+      expect((await stage.list(Pod)).find(runs('--contract')).status.phase).toBe('Running'),
+    );
 
     await stage.setSpec({ containerImage: 'release-23' });
     await stage.says('Stalled', saying('the schema is of 24.0.0', 'no downgrade'));

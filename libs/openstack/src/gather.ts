@@ -49,7 +49,7 @@ export async function gatherService(
     rbac: gatherRbac(subject, read),
     services: gatherServices(subject, exposures, read),
     dbSync: read.get(Job, refTo(subject, names.dbSync)),
-    releases: gatherRelease(subject, names.deployment, read),
+    releases: gatherRelease(subject, names, read),
     deployment: read.get(Deployment, refTo(subject, names.deployment)),
     budget: read.get(PodDisruptionBudget, refTo(subject, names.deployment)),
     pods: read.list(Pod, { namespace: subject.owner.metadata.namespace }),

@@ -295,6 +295,15 @@ describe('reading', () => {
     expect(fetches()).toEqual(['a', 'theirs']);
   });
 
+  test('a fresh read sees an object come and go, though the watch has shown neither', async () => {
+    proxy.holdWatches(/./);
+    const fresh = () => new TrackingReader(cache).get(Secret, ref(), { fresh: true });
+    const theirs = await theyCreate(Secret, withData({ key: 'dmFsdWU=' }));
+    expect([await cached(Secret), await fresh()]).toEqual([undefined, theirs]);
+    await lab.client.delete(Secret, ref());
+    expect([await cached(Secret), await fresh()]).toEqual([theirs, undefined]);
+  });
+
   test('a reader can ask whether its reads are current, and only changes to those count', async () => {
     await ensure(ConfigMap, withData({ a: '1' }));
     proxy.holdWatches(/./);

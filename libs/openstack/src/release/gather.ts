@@ -11,10 +11,19 @@ export const releaseJobNames = ({ profile: { upgrades } }: Subject, prefix: stri
     (suffix) => `${prefix}-${suffix}`,
   );
 
-export async function gatherRelease(subject: Subject, prefix: string, read: Reader) {
-  const [record, ...jobs] = await Promise.all([
-    read.get(ConfigMap, refTo(subject, recordName(subject))),
-    ...releaseJobNames(subject, prefix).map((name) => read.get(Job, refTo(subject, name))),
+export async function gatherRelease(
+  subject: Subject,
+  names: { readonly deployment: string; readonly dbSync: string },
+  read: Reader,
+) {
+  const recordRef = refTo(subject, recordName(subject));
+  const [cached, dbSync, ...jobs] = await Promise.all([
+    read.get(ConfigMap, recordRef),
+    ...[names.dbSync, ...releaseJobNames(subject, names.deployment)].map((name) =>
+      read.get(Job, refTo(subject, name)),
+    ),
   ]);
+  // Without a record a migration may begin at once, which must not meet a schema that the cache has yet to hear of.
+  const record = cached ?? (dbSync ? undefined : await read.get(ConfigMap, recordRef, { fresh: true }));
   return { record, jobs: jobs.flatMap((job) => job ?? []) };
 }

@@ -51,14 +51,15 @@ function answered(inputs = {}) {
   return { ...inputs, jobs: [job], pods: [pod] };
 }
 
-describe('a first install', () => {
-  const record = recordOf({});
+describe.each([
+  ['no record', undefined, 'create'],
+  ['an empty record', recordOf({}), 'update'],
+])('a first install with %s', (_record, record, saving) => {
   const dbSync = finished('nova-db-sync');
   const installed = { 'current.image': 'nova:new', 'current.version': '23.0.0' };
 
-  test('makes the schema during the look-up, once the API server has shown that there is no record', () => {
-    expect(pass().shown).toEqual([
-      ['create', {}],
+  test('makes the schema during the look-up', () => {
+    expect(pass({ record }).shown).toEqual([
       ['create', 'nova-release'],
       ['create', 'nova-db-sync'],
     ]);
@@ -71,14 +72,14 @@ describe('a first install', () => {
 
   test('stores the release, and leaves a migration alone that is still under way', () => {
     expect(pass({ ...answered(), record, dbSync: { ...dbSync, status: {} } })).toMatchObject({
-      shown: [['update', { 'examined.image': 'nova:new', 'examined.version': '23.0.0' }]],
+      shown: [[saving, { 'examined.image': 'nova:new', 'examined.version': '23.0.0' }]],
       waitsAt: 'DBSyncReady',
     });
   });
 
   test('ends with one write when both Jobs have succeeded', () => {
     expect(pass({ ...answered(), record, dbSync })).toMatchObject({
-      shown: [['update', installed]],
+      shown: [[saving, installed]],
       waitsAt: undefined,
     });
   });

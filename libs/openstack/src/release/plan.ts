@@ -107,13 +107,11 @@ const isFirstLookUp = ({ subject, deployment, apiPods }: ServiceInputs, { kind, 
 
 /** Lets the schema be made while its release is looked up. */
 function planHeadStart(inputs: ServiceInputs, { writes = [], outcome }: Work): ReleasePlan {
-  // Creating it fails if there is a record that the cache has not seen, and then no schema is touched.
-  const claim = inputs.releases.record ? [] : [save(inputs, {})];
   return {
     image: inputs.image,
     release: UNKNOWN_RELEASE,
     schema: 'new',
-    gate: { id: GATE, writes: [...claim, ...writes], outcome: done },
+    gate: { id: GATE, writes, outcome: done },
     installed: { id: INSTALLED, outcome: waiting('Requested', '') },
     afterwards: [{ id: 'ReleaseReady', needs: [GATE], outcome }],
     irreversible: deletes(writes),

@@ -9,7 +9,7 @@ import {
 } from '@plinth/api-kubernetes';
 import type { Selection } from '../client/api-client';
 import { limiter } from '../limiter';
-import type { Query, Reader } from '../plan/reader';
+import type { GetOptions, Query, Reader } from '../plan/reader';
 import type { Cache } from './cache';
 import { type KindCache, PARALLEL_READS } from './kind-cache';
 import { AVAILABILITY, type Subscriber, topicOf } from './subscriptions';
@@ -32,10 +32,16 @@ export class TrackingReader implements Reader {
     private readonly onChange: () => void = () => undefined,
   ) {}
 
-  async get<T extends KubeObject>(kind: Kind<T>, { namespace, name }: ObjectRef): Promise<T | undefined> {
+  async get<T extends KubeObject>(
+    kind: Kind<T>,
+    { namespace, name }: ObjectRef,
+    options?: GetOptions,
+  ): Promise<T | undefined> {
     if (!name) return undefined;
     const ref = { namespace: kind.namespaced ? namespace : undefined, name };
-    const held = this.open(kind, ref).get(ref);
+    const cache = this.open(kind, ref);
+    if (options?.fresh) await cache.refresh(ref);
+    const held = cache.get(ref);
     const object = held instanceof Promise ? await held : held;
     return object && kind.is(object) ? object : undefined;
   }

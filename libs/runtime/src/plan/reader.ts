@@ -11,12 +11,17 @@ export interface Query<T> {
   readonly aspect?: (object: T) => unknown;
 }
 
+export interface GetOptions {
+  /** Asks the API server, where a plan would do harm if the cache lagged. */
+  readonly fresh?: boolean;
+}
+
 /**
  * The cluster as a reconcile sees it. Whatever is read, present or absent, wakes the reconcile when it changes.
  * A kind that is not installed has no objects. The objects are shared: never change one.
  */
 export interface Reader {
-  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined>;
+  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options?: GetOptions): Promise<T | undefined>;
   /** Sorted by name. */
   list<T extends KubeObject>(kind: Kind<T>, query?: Query<T>): Promise<T[]>;
   isInstalled(kind: Kind): boolean;
