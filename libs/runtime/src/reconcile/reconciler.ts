@@ -117,7 +117,10 @@ export class Reconciler {
   private gather(object: KubeObject, sources: Sources): Promise<Pass> {
     return new Promise((resolve, reject) => {
       const drop = () => reject(new OutdatedError('this replica is leaving the shard'));
-      if (this.isRetired) return drop();
+      if (this.isRetired) {
+        drop();
+        return;
+      }
       this.gathering.add(drop);
       void this.controller
         .gather(object, sources)
