@@ -14,3 +14,11 @@ test('an outage is a lost request and a second without answers, and ends once', 
     false,
   ]);
 });
+
+test('a slow server that keeps losing requests counts as one outage in 30 seconds', () => {
+  const contact = new Contact();
+  const seconds = Array.from({ length: 35 }, (_, index) => 2 * index);
+  expect(seconds.filter((second) => (contact.unanswered(), contact.answered(second * 1000)))).toEqual([
+    0, 30, 60,
+  ]);
+});

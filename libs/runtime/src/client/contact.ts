@@ -1,9 +1,12 @@
 /** One lost request among answered ones is no outage. */
 const MIN_OUTAGE_MS = 1000;
+/** A server that is merely slow looks like one outage after another, and must not be given more work for each. */
+const MIN_INTERVAL_MS = 30_000;
 
 /** Tells from the fate of requests when an outage has ended. */
 export class Contact {
   private lastAnswerAt = -Infinity;
+  private lastOutageEndedAt = -Infinity;
   private hasGoneUnanswered = false;
 
   unanswered(): void {
@@ -12,7 +15,11 @@ export class Contact {
 
   /** True if this answer ends an outage. */
   answered(now: number): boolean {
-    const endsOutage = this.hasGoneUnanswered && now - this.lastAnswerAt >= MIN_OUTAGE_MS;
+    const endsOutage =
+      this.hasGoneUnanswered &&
+      now - this.lastAnswerAt >= MIN_OUTAGE_MS &&
+      now - this.lastOutageEndedAt >= MIN_INTERVAL_MS;
+    if (endsOutage) this.lastOutageEndedAt = now;
     this.lastAnswerAt = now;
     this.hasGoneUnanswered = false;
     return endsOutage;
