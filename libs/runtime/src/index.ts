@@ -8,6 +8,7 @@ export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
 export { runApp, version } from './process/run-app';
+export { recurringDigest } from './recurring-digest';
 export { shardOf } from './shards/share';
 export { flagsOf, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
@@ -22,6 +23,5 @@ export { createLogger } from './process/log';
 
 // For running the same loop on something other than a cluster.
 export { type Io, Reconciler } from './reconcile/reconciler';
-export { recurringDigest } from './recurring-digest';
 export { ownedPart } from './write/managed-fields';
 export type { Written } from './write/writer';

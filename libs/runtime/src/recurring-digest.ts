@@ -6,8 +6,5 @@ const known = new BoundedMap<string, string>(4000);
 
 /** `digest`, for large plain data that comes up in pass after pass: it is recognised without sorting its keys. */
 export function recurringDigest(value: object): string {
-  const key = hash('sha256', JSON.stringify(value), 'base64');
-  const result = known.get(key) ?? digest(value);
-  known.set(key, result);
-  return result;
+  return known.getOrCompute(hash('sha256', JSON.stringify(value), 'base64'), () => digest(value));
 }

@@ -11,7 +11,7 @@ async function gatherWith(cached) {
   const asked = [];
   const get = async ({ kind }, { name }, { fresh } = {}) =>
     fresh ? (asked.push(name), record) : cached[`${kind} ${name}`];
-  const found = await gatherRelease(subject, { deployment: 'nova', dbSync: 'nova-db-sync' }, { get });
+  const found = await gatherRelease(subject, 'nova', { get }, Promise.resolve(cached['Job nova-db-sync']));
   return { ...found, asked };
 }
 

@@ -13,17 +13,17 @@ export const releaseJobNames = ({ profile: { upgrades } }: Subject, prefix: stri
 
 export async function gatherRelease(
   subject: Subject,
-  names: { readonly deployment: string; readonly dbSync: string },
+  prefix: string,
   read: Reader,
+  dbSync: Promise<Job | undefined>,
 ) {
   const recordRef = refTo(subject, recordName(subject));
-  const [cached, dbSync, ...jobs] = await Promise.all([
+  const [cached, migration, ...jobs] = await Promise.all([
     read.get(ConfigMap, recordRef),
-    ...[names.dbSync, ...releaseJobNames(subject, names.deployment)].map((name) =>
-      read.get(Job, refTo(subject, name)),
-    ),
+    dbSync,
+    ...releaseJobNames(subject, prefix).map((name) => read.get(Job, refTo(subject, name))),
   ]);
   // Without a record a migration may begin at once, which must not meet a schema that the cache has yet to hear of.
-  const record = cached ?? (dbSync ? undefined : await read.get(ConfigMap, recordRef, { fresh: true }));
+  const record = cached ?? (migration ? undefined : await read.get(ConfigMap, recordRef, { fresh: true }));
   return { record, jobs: jobs.flatMap((job) => job ?? []) };
 }

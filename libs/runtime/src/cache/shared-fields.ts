@@ -20,8 +20,6 @@ export class SharedFields {
   }
 
   private first(tree: unknown): unknown {
-    const text = JSON.stringify(tree);
-    if (!this.trees.has(text)) this.trees.set(text, tree);
-    return this.trees.get(text);
+    return this.trees.getOrCompute(JSON.stringify(tree), () => tree);
   }
 }

@@ -5,12 +5,11 @@ import { BoundedMap } from '../bounded-map';
 const MAX_REMEMBERED = 10_000;
 /** Each event asks for its namespace's shard. */
 const hashes = new BoundedMap<string, number>(MAX_REMEMBERED);
+const hashOf = (namespace: string): number => createHash('sha256').update(namespace).digest().readUInt32BE();
 
 /** Replicas of different releases work side by side during an update, so this can never change. */
 export function shardOf(namespace: string, count: number): number {
-  const hash = hashes.get(namespace) ?? createHash('sha256').update(namespace).digest().readUInt32BE();
-  hashes.set(namespace, hash);
-  return hash % count;
+  return hashes.getOrCompute(namespace, hashOf) % count;
 }
 
 /** One shard's Lease, as a replica last saw it. */

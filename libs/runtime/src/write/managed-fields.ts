@@ -79,11 +79,7 @@ type Matcher = (item: unknown) => boolean;
 /** The same few paths come up in object after object. */
 const matchers = new BoundedMap<string, Matcher>(1000);
 
-function matcherOf(path: string): Matcher {
-  const matcher = matchers.get(path) ?? parseMatcher(path);
-  matchers.set(path, matcher);
-  return matcher;
-}
+const matcherOf = (path: string): Matcher => matchers.getOrCompute(path, parseMatcher);
 
 function parseMatcher(path: string): Matcher {
   const identity: unknown = JSON.parse(path.slice(2));
