@@ -2,8 +2,10 @@
 export * from './plan/adoption';
 export * from './plan/app';
 export * from './plan/controller';
+export { isOwnerless, markerLabels, markerRef } from './plan/marker';
 export * from './plan/permissions';
 export * from './plan/reader';
+export * from './plan/restore';
 export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';

@@ -1,6 +1,7 @@
-import type { Kind, KubeObject } from '@plinth/api-kubernetes';
+import type { Kind, KubeObject, Labels } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import type { Reader } from './reader';
+import type { DurableState } from './restore';
 import type { Plan, StepResult } from './step';
 
 export interface RsaKey {
@@ -32,6 +33,8 @@ export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly inherited?: boolean;
   /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
   readonly plan: (inputs: Inputs) => P;
+  /** Takes the place of `plan` in an orphaning delete of an object with a `marker`. Without it the finalizer just goes. */
+  readonly planOrphaning?: (inputs: Inputs) => P;
 }
 
 /** Only `gather` may wait. The rest are pure functions. */
@@ -43,16 +46,24 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
   /** Why nothing may be written now, if so. Deletion goes on regardless. */
   readonly pause?: (inputs: Inputs) => string | undefined;
   readonly plan: (inputs: Inputs) => P;
+  /** The runtime stamps this on the object. A restored object is not planned for until all of it is there. */
+  readonly state?: (inputs: Inputs) => DurableState;
+  /**
+   * The data of a ConfigMap that the runtime keeps beside the object, by which it knows an orphaning delete. The app
+   * must use ConfigMaps, with the writes `create`, `update` and, for clusters that check owner references, `delete`.
+   */
+  readonly marker?: (object: T) => Labels;
   readonly finalizer?: Finalizer<Inputs, P>;
   /** A plan may carry what it has worked out, for the status. */
   readonly report: (inputs: Inputs, results: readonly StepResult[], now: Date, plan: P) => T['status'];
-  /** The status when there is no plan to report on, because a read failed or the controller threw. */
+  /** The status when there is no plan to report on: a read failed, the controller threw, or a restore is awaited. */
   readonly reportFailure: (object: T, failure: Outcome, now: Date) => T['status'];
 }
 
 /** One look at one object. */
 export interface Pass {
   readonly pause: string | undefined;
+  state(): DurableState | undefined;
   plan(): Plan;
   report(results: readonly StepResult[], now: Date): unknown;
 }
@@ -67,8 +78,13 @@ export interface Controller {
   finalizersFor(object: KubeObject): readonly string[];
   /** Whether the first of `finalizers` is put on each object. */
   readonly guards: boolean;
+  readonly hasState: boolean;
+  /** Whether an orphaning delete needs a plan. */
+  readonly plansOrphaning: boolean;
   handles(object: KubeObject): boolean;
-  gather(object: KubeObject, sources: Sources): Promise<Pass>;
+  /** Undefined if the object keeps no marker. */
+  markerData(object: KubeObject): Labels | undefined;
+  gather(object: KubeObject, sources: Sources, isOrphaning?: boolean): Promise<Pass>;
   reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
 }
 
@@ -87,14 +103,19 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
     finalizers,
     finalizersFor: (object) => [...finalizers, ...(finalizer?.aliasesFor?.(object) ?? [])],
     guards: finalizer !== undefined && !finalizer.inherited,
+    hasState: definition.state !== undefined,
+    plansOrphaning: finalizer?.planOrphaning !== undefined,
     handles: (object) => kind.is(object) && !definition.ignores?.(object),
-    async gather(object, sources) {
+    markerData: (object) => definition.marker?.(typed(object)),
+    async gather(object, sources, isOrphaning = false) {
       const inputs = await definition.gather(typed(object), sources);
-      const plan = object.metadata.deletionTimestamp && finalizer ? finalizer.plan : definition.plan;
+      const teardown = isOrphaning ? finalizer?.planOrphaning : finalizer?.plan;
+      const plan = object.metadata.deletionTimestamp && teardown ? teardown : definition.plan;
       let made: P | undefined;
       const planned = () => (made ??= plan(inputs));
       return {
         pause: definition.pause?.(inputs),
+        state: () => definition.state?.(inputs),
         plan: planned,
         report: (results, now) => definition.report(inputs, results, now, planned()),
       };

@@ -15,6 +15,7 @@ const VERBS: Record<Exclude<Write['type'], 'invoke'>, readonly string[]> = {
   create: ['create'],
   update: ['update'],
   finalizers: ['patch'],
+  annotations: ['patch'],
   delete: ['delete'],
 };
 
@@ -34,6 +35,7 @@ function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: App
       ...READ,
       ...writes.flatMap((type) => VERBS[type]),
       ...(hasFinalizer ? VERBS.finalizers : []),
+      ...(controller?.hasState ? VERBS.annotations : []),
     ]),
     ...actions.map(({ group, name }) => rule(group, `${kind.plural}/${name}`, ['update'])),
     ...(controller ? [rule(kind.group, `${kind.plural}/status`, ['update'])] : []),

@@ -1,4 +1,5 @@
 import {
+  annotationOf,
   complete,
   finalizersOf,
   isTerminating,
@@ -15,6 +16,9 @@ export interface Action {
   readonly name: string;
 }
 
+/** Null removes an annotation. */
+export type AnnotationChanges = Readonly<Record<string, string | null>>;
+
 /**
  * A write, as data. Each names `live`, the object that the plan saw, and goes through only if that is still the
  * object on the server. Otherwise the plan is made again.
@@ -29,6 +33,7 @@ export type Write = { readonly kind: Kind } & (
   | { readonly type: 'create'; readonly object: KubeObject; readonly live: KubeObject | undefined }
   | { readonly type: 'update'; readonly object: KubeObject; readonly live: KubeObject }
   | { readonly type: 'finalizers'; readonly finalizers: readonly string[]; readonly live: KubeObject }
+  | { readonly type: 'annotations'; readonly annotations: AnnotationChanges; readonly live: KubeObject }
   | { readonly type: 'delete'; readonly live: KubeObject; readonly exact?: boolean }
   | { readonly type: 'invoke'; readonly action: Action; readonly live: KubeObject }
 );
@@ -75,6 +80,18 @@ export function changeFinalizers(
   return { type: 'finalizers', kind, live, finalizers: [...new Set([...kept, ...(change.add ?? [])])] };
 }
 
+/** Sets these annotations, removes those that are undefined, and keeps all others. */
+export function annotate(
+  kind: Kind,
+  live: KubeObject,
+  wanted: Readonly<Record<string, string | undefined>>,
+): Write {
+  const changes = Object.entries(wanted)
+    .filter(([key, value]) => annotationOf(live, key) !== value)
+    .map(([key, value]) => [key, value ?? null] as const);
+  return { type: 'annotations', kind, live, annotations: Object.fromEntries(changes) };
+}
+
 /** Deletes the object with the UID that was read. With `exact`, any change since then stops it. */
 export const remove = (kind: Kind, live: KubeObject, options: { exact?: boolean } = {}): Write => ({
   type: 'delete',
@@ -105,6 +122,8 @@ export function isRedundant(write: Write): boolean {
       return jsonEqual(write.object, write.live);
     case 'finalizers':
       return jsonEqual(write.finalizers, finalizersOf(write.live));
+    case 'annotations':
+      return Object.keys(write.annotations).length === 0;
     case 'delete':
       return isTerminating(write.live);
   }

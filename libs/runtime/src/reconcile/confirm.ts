@@ -12,7 +12,7 @@ function writesOf({ steps }: Plan): string[] {
     .filter((write) => !isRedundant(write))
     .map((write) => {
       const { kind, metadata } = targetOf(write);
-      const content = 'object' in write ? write.object : 'finalizers' in write ? write.finalizers : undefined;
+      const content = { ...write, kind: undefined, live: undefined };
       return digest([write.type, kind, metadata.namespace, metadata.name, write.live?.metadata.uid, content]);
     });
 }

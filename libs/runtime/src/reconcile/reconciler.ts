@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import {
   annotationOf,
+  ConfigMap,
   finalizersOf,
   isTerminating,
   type KubeObject,
@@ -10,7 +11,9 @@ import type { Logger } from 'pino';
 import { messageOf } from '../client/errors';
 import { adoptsAny } from '../plan/adoption';
 import type { Controller, Pass, Sources } from '../plan/controller';
-import { changeFinalizers, isRedundant } from '../plan/write';
+import { ensureMarker, isOrphaning, markerRef } from '../plan/marker';
+import { checkRestore, type RestoreCheck } from '../plan/restore';
+import { annotate, changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
@@ -81,6 +84,9 @@ export class Reconciler {
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
     if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
+    const orphaning = deleting && (await this.isOrphaning(object, read));
+    if (orphaning && !this.controller.plansOrphaning) return this.removeFinalizers(object);
+    if (!deleting) await this.keepMarker(object, read);
     if (!deleting && this.controller.guards) {
       // Stored before any child exists. The write wakes the next pass.
       const guard = changeFinalizers(kind, object, {
@@ -99,22 +105,61 @@ export class Reconciler {
       generateRsaKey: this.io.generateRsaKey ?? generateRsaKey,
       apiServer: this.io.apiServer,
     };
-    const pass = await this.gather(object, sources);
+    const pass = await this.gather(object, sources, orphaning);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
+
+    const state = deleting ? undefined : pass.state();
+    const restore = state && checkRestore(object, state);
+    if (restore?.isRestored) {
+      // Once nothing is awaited, the new stamp wakes the next pass.
+      const stamped = await this.stamp(object, restore);
+      if (restore.wait)
+        await this.report(stamped, this.controller.reportFailure(stamped, restore.wait, new Date()));
+      return SUCCESS;
+    }
 
     const replan = async () => {
       const current = await read.get(kind, object.metadata);
       if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
-      return (await this.gather(object, sources)).plan();
+      return (await this.gather(object, sources, orphaning)).plan();
     };
     const { irreversible, steps } = pass.plan();
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
-    return this.carryOut(object, pass);
+    return this.carryOut(object, pass, restore);
   }
 
-  private gather(object: KubeObject, sources: Sources): Promise<Pass> {
+  private async isOrphaning(object: KubeObject, read: ConfirmingReader): Promise<boolean> {
+    if (!this.controller.markerData(object)) return false;
+    return isOrphaning(object, await read.get(ConfigMap, markerRef(object), { fresh: true }));
+  }
+
+  private async keepMarker(object: KubeObject, read: ConfirmingReader): Promise<void> {
+    const data = this.controller.markerData(object);
+    if (!data) return;
+    const live = await read.get(ConfigMap, markerRef(object));
+    const write = ensureMarker(object, data, live);
+    if (isRedundant(write)) return;
+    // The marker may have lost its owner to an orphaning delete that the cache does not show yet.
+    const current = live ? await read.get(this.controller.kind, object.metadata, { fresh: true }) : object;
+    if (current?.metadata.resourceVersion !== object.metadata.resourceVersion)
+      throw new OutdatedError('the object has changed since it was read');
+    await this.io.writer.writeDeclared(write);
+  }
+
+  private async stamp(object: KubeObject, { annotations }: RestoreCheck): Promise<KubeObject> {
+    const { stored } = await this.io.writer.write(annotate(this.controller.kind, object, annotations));
+    return stored ?? object;
+  }
+
+  private async removeFinalizers(object: KubeObject): Promise<Reconciled> {
+    const remove = this.controller.finalizersFor(object);
+    await this.io.writer.write(changeFinalizers(this.controller.kind, object, { remove }));
+    return SUCCESS;
+  }
+
+  private gather(object: KubeObject, sources: Sources, orphaning: boolean): Promise<Pass> {
     return new Promise((resolve, reject) => {
       const drop = () => reject(new OutdatedError('this replica is leaving the shard'));
       if (this.isRetired) {
@@ -123,13 +168,13 @@ export class Reconciler {
       }
       this.gathering.add(drop);
       void this.controller
-        .gather(object, sources)
+        .gather(object, sources, orphaning)
         .then(resolve, reject)
         .finally(() => this.gathering.delete(drop));
     });
   }
 
-  private async carryOut(object: KubeObject, pass: Pass): Promise<Reconciled> {
+  private async carryOut(object: KubeObject, pass: Pass, restore?: RestoreCheck): Promise<Reconciled> {
     const { writer, events } = this.io;
     const { steps } = pass.plan();
     const { results, errors } = await execute(
@@ -141,15 +186,15 @@ export class Reconciler {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
     }
     const hasProgressed = results.some(({ step, changed }) => changed && !step.calls?.length);
-    return { ...(await this.conclude(object, pass, { results, errors })), hasProgressed };
+    return { ...(await this.conclude(object, pass, { results, errors }, restore)), hasProgressed };
   }
 
   private async conclude(
     object: KubeObject,
     pass: Pass,
     { results, errors }: Execution,
+    restore: RestoreCheck | undefined,
   ): Promise<Reconciled> {
-    const { writer } = this.io;
     const { wakeAt } = pass.plan();
     // The results of an outdated plan say nothing about the object.
     if (errors.some((error) => error instanceof OutdatedError))
@@ -159,13 +204,9 @@ export class Reconciler {
       results
         .flatMap(({ stored }) => stored)
         .findLast(({ metadata }) => metadata.uid === object.metadata.uid) ?? object;
-    if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready')) {
-      await writer.write(
-        changeFinalizers(this.controller.kind, latest, { remove: this.controller.finalizersFor(object) }),
-      );
-      return SUCCESS;
-    }
-    await this.report(latest, pass.report(results, new Date()));
+    if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready'))
+      return this.removeFinalizers(latest);
+    await this.report(restore ? await this.stamp(latest, restore) : latest, pass.report(results, new Date()));
     if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
     // No watch reports what a call did, so the next pass has to look.
     if (results.some(({ step, changed }) => changed && step.calls?.length)) return { result: 'requeue' };

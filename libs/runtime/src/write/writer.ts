@@ -127,6 +127,10 @@ export class Writer {
         return this.client.mergePatch(write.kind, write.live.metadata, {
           metadata: { resourceVersion, finalizers: write.finalizers },
         });
+      case 'annotations':
+        return this.client.mergePatch(write.kind, write.live.metadata, {
+          metadata: { resourceVersion, annotations: write.annotations },
+        });
       case 'delete':
         return this.client.delete(write.kind, write.live.metadata, {
           uid,
@@ -151,7 +155,7 @@ export class Writer {
 
   /** Tells a plan that was out of date from a write that failed. */
   private async explain({ action, kind, target, live }: Attempt, error: unknown): Promise<Error> {
-    const verb = action === 'finalizers' ? 'change the finalizers of' : action;
+    const verb = action === 'finalizers' || action === 'annotations' ? `change the ${action} of` : action;
     const message = `cannot ${verb} ${nameOf(target)}: ${withoutSecretsOf(target, messageOf(error))}`;
     if (!(error instanceof ApiError)) return new Error(message);
     const refusal = new ApiError(error.code, message);

@@ -84,6 +84,13 @@ export class PretendServer {
           ...current(write.live),
           metadata: { ...current(write.live).metadata, finalizers: [...write.finalizers] },
         });
+      case 'annotations': {
+        const live = current(write.live);
+        const kept = Object.entries({ ...live.metadata.annotations, ...write.annotations }).flatMap(
+          ([key, value]) => (value === null ? [] : [[key, value] as const]),
+        );
+        return this.store({ ...live, metadata: { ...live.metadata, annotations: Object.fromEntries(kept) } });
+      }
       case 'delete':
         return this.remove(current(write.live));
       case 'invoke':
