@@ -58,11 +58,10 @@ export function scopedPermissions(parts: AppParts) {
   const managed: PolicyRule[] = [];
   const named = new Map<string, PolicyRule[]>();
   for (const use of parts.uses) {
-    const rulesIn = (namespace?: string) =>
-      rulesFor(
-        use.writesOnlyIn === undefined || use.writesOnlyIn === namespace ? use : { kind: use.kind },
-        parts,
-      );
+    const rulesIn = (namespace?: string) => {
+      if (use.writesOnlyIn === undefined || use.writesOnlyIn === namespace) return rulesFor(use, parts);
+      return rulesFor({ kind: use.kind, writes: namespace === undefined ? use.writesInManaged : [] }, parts);
+    };
     if (!use.kind.namespaced) cluster.push(...rulesIn());
     else if (!use.namespaces) managed.push(...rulesIn());
     for (const namespace of new Set(use.namespaces ?? use.alsoIn))

@@ -91,6 +91,14 @@ function parseStamp(text: string): Stamp | undefined {
   return { uid: parsed.uid, state };
 }
 
+/** The state that the object's stamp names. A kind that is stamped as a count is left out. */
+export function stampedState(object: KubeObject): StateRef[] {
+  const state = parseStamp(annotationOf(object, STATE_ANNOTATION) ?? '')?.state ?? [];
+  return [...state].flatMap(([kind, names]) =>
+    typeof names === 'number' ? [] : names.map((name) => ({ kind, name })),
+  );
+}
+
 function absent(wanted: Stamp['state'], present: readonly StateRef[]): string[] {
   const found = namesByKind(present);
   return [...wanted].flatMap(([kind, names]) => {

@@ -8,6 +8,8 @@ export interface Use {
   readonly writes?: readonly Exclude<Write['type'], 'invoke'>[];
   /** They are made in this namespace alone, so an app that is limited to `--namespaces` only reads the others. */
   readonly writesOnlyIn?: string;
+  /** With `writesOnlyIn`: those of the writes that are also made in the namespaces of `--namespaces`. */
+  readonly writesInManaged?: Use['writes'];
   /** The actions that plans may invoke. */
   readonly actions?: readonly Action[];
   /** Status fields of ours that the kind's CRD lacks where it is still a predecessor's. They are then left out. */
