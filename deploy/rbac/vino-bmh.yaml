@@ -73,6 +73,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
       - watch
   - apiGroups:
       - ""
@@ -95,6 +96,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - ""

@@ -111,6 +111,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
       - watch
   - apiGroups:
       - ""
@@ -133,6 +134,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - ""

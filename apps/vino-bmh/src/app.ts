@@ -6,6 +6,7 @@ import { gather, type Inputs } from './gather';
 import { poolGauges } from './metrics';
 import { plan } from './plan';
 import { report, reportFailure } from './report';
+import { stateOf } from './restore';
 import { FLAGS, type Settings, settingsOf } from './settings';
 import { planTeardown } from './teardown';
 
@@ -19,6 +20,9 @@ const vinoController = (settings: Settings) =>
     kind: Vino,
     gather: (vino, { read }) => gather(vino, read, settings),
     plan: undisturbed(plan),
+    state: stateOf,
+    // All that a Vino yields is in another namespace, so no child would show an orphaning delete.
+    marker: () => ({}),
     finalizer: { name: VINO_FINALIZER, plan: undisturbed(planTeardown) },
     report,
     reportFailure,
@@ -39,14 +43,14 @@ export const vinoBmh: App = {
       controllers: [vinoController(settings)],
       gauges: poolGauges,
       uses: [
-        { kind: Vino },
+        { kind: Vino, addedStatus: ['nodes'] },
         { kind: IpPool, writes: ['create', 'update'], namespaces },
         { kind: DaemonSet, writes: ['apply', 'delete'], namespaces },
         // Updated, not applied. A first apply takes over the fields of whoever is called `manager` or restored the
         // object, and on these two kinds those include a consumer's claim and a node's taints.
         { kind: BareMetalHost, writes: ['create', 'update', 'delete'], namespaces },
         { kind: Node, writes: ['update'] },
-        { kind: Pod, onDemand: true, mayLag: true, namespaces },
+        { kind: Pod, writes: ['annotations'], onDemand: true, mayLag: true, namespaces },
         {
           kind: Secret,
           writes: ['apply', 'delete'],
@@ -56,7 +60,8 @@ export const vinoBmh: App = {
         },
         {
           kind: ConfigMap,
-          writes: ['apply', 'delete'],
+          writes: ['apply', 'create', 'update', 'delete'],
+          writesInManaged: ['create', 'update', 'delete'],
           onDemand: true,
           alsoIn,
           writesOnlyIn: settings.namespace,

@@ -9,9 +9,10 @@ import {
   Secret,
 } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, IpPool, VALUES_ANNOTATION, Vino } from '@plinth/api-vino';
+import { HOLDER_ANNOTATION, IpPool, NODE_ANNOTATION, VALUES_ANNOTATION, Vino } from '@plinth/api-vino';
 import type { Reader } from '@plinth/runtime';
-import { keyOf, labelsOf, namePrefixOf, stemOf } from './names';
+import { isLabelledFor, keyOf, labelsOf, namePrefixOf, stemOf } from './names';
+import { isBeingRestored } from './restore';
 import type { Settings } from './settings';
 import { daemonSetTemplateRef, isPermitted, networkTemplateRefs } from './spec/references';
 
@@ -22,6 +23,10 @@ export interface Inputs {
   readonly settings: Settings;
   /** Those that may want its name or one of its nodes. */
   readonly otherVinos: readonly Vino[];
+  /** The others that have been restored, and still wait. */
+  readonly restoredVinos: readonly Vino[];
+  /** Other Vinos' hosts on the nodes that it may select. */
+  readonly othersHosts: readonly BareMetalHost[];
   readonly daemonSetTemplate: ConfigMap | undefined;
   /** Those that exist. */
   readonly networkTemplates: readonly Secret[];
@@ -60,6 +65,20 @@ export async function gather(vino: Vino, read: Reader, settings: Settings): Prom
   const otherVinos = await read.list(Vino, {
     where: (other) => keyOf(other) !== keyOf(vino) && isRival(other),
   });
+  const restoredVinos = await read.list(Vino, {
+    where: (other) => keyOf(other) !== keyOf(vino) && isBeingRestored(other),
+    aspect: ({ spec }) => spec.networks,
+  });
+  const unheld = new Set(
+    selectable
+      .filter((node) => annotationOf(node, HOLDER_ANNOTATION) !== keyOf(vino))
+      .map(({ metadata }) => metadata.name),
+  );
+  const othersHosts = await read.list(BareMetalHost, {
+    namespace,
+    where: (host) => unheld.has(annotationOf(host, NODE_ANNOTATION) ?? '') && !isLabelledFor(vino, host),
+    aspect: () => true,
+  });
   const stems = new Set([vino, ...otherVinos].map(stemOf));
 
   const [daemonSetTemplate, templates, pods, pools, daemonSets, configMap, hosts, secrets] =
@@ -77,6 +96,8 @@ export async function gather(vino: Vino, read: Reader, settings: Settings): Prom
     vino,
     settings,
     otherVinos,
+    restoredVinos,
+    othersHosts,
     daemonSetTemplate,
     networkTemplates: templates.flatMap((secret) => secret ?? []),
     nodes,

@@ -2,6 +2,7 @@
 import type { Outcome } from '@plinth/conditions';
 import { isRedundant, type Plan } from '@plinth/runtime';
 import type { Inputs } from './gather';
+import { checkAddresses } from './hold-back';
 import { type Addressing, addressSite } from './ledger/addressing';
 import type { Allocator } from './ledger/allocator';
 import { release } from './ledger/release';
@@ -9,6 +10,8 @@ import { poolSteps } from './ledger/steps';
 import { attempt, Refusal, refuse } from './refusal';
 import { departureSteps, surplusSteps } from './removal';
 import { renderNetworkData } from './render/network-data';
+import { checkPoolsNotAwaited } from './restore';
+import { keptNodes } from './sites/kept';
 import { checkSite, siteSteps } from './sites/steps';
 import { namesIn, type Site, type Survey } from './sites/survey';
 import type { Layout } from './spec/layout';
@@ -22,19 +25,23 @@ export interface Ground extends Survey {
 export function planHosts(ground: Ground, inputs: Inputs): Plan {
   const { sites, contested, allocator, mayRemove } = ground;
   const { addressings, refused } = addressSites(ground, inputs);
+  checkAddresses(addressings, inputs);
   const networkData = attempt(() => renderNetworkData(addressings, inputs));
   if (networkData instanceof Refusal) return { steps: [{ id: 'templates', outcome: networkData.outcome }] };
 
   const blocked = new Map([...contested, ...refused]);
-  const frees =
-    mayRemove && release(allocator.ledger, { addressings, untouched: namesIn(blocked.keys()) }, inputs);
+  const kept = mayRemove ? keptNodes(ground, inputs) : [];
+  const untouched = namesIn([...blocked.keys(), ...kept]);
+  const frees = mayRemove && release(allocator.ledger, { addressings, untouched }, inputs);
+  checkPoolsNotAwaited(allocator.ledger, inputs);
   const pools = poolSteps(allocator.ledger, inputs.settings.namespace);
-  const scope = { wanted: namesIn([...sites, ...contested.keys()]) };
+  const scope = { wanted: namesIn([...sites, ...contested.keys(), ...kept]) };
   const removals = mayRemove ? [...surplusSteps(scope, inputs), ...departureSteps(scope, pools, inputs)] : [];
   return {
     steps: [
       ...pools,
       ...[...blocked].map(([site, outcome]) => ({ id: `node/${site.name}`, outcome })),
+      ...kept.map(({ name, outcome }) => ({ id: `node/${name}`, outcome })),
       ...addressings.flatMap((addressing) => siteSteps(addressing, networkData, sites.length, inputs)),
       ...removals,
     ],

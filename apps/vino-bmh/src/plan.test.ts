@@ -19,11 +19,13 @@ import {
   edited,
   given,
   ledgerOf,
+  messagesOf,
   networkDataOf,
   node,
   pod,
   problemsOf,
   recorded,
+  started,
   valuesOn,
   writesOf,
   written,
@@ -32,10 +34,6 @@ import { plan } from './plan';
 import { planTeardown } from './teardown';
 
 const HOST = 'ns-v-a-worker-0';
-const messagesOf = (inputs) =>
-  plan(inputs)
-    .steps.map(({ outcome }) => outcome.message)
-    .join('\n');
 const withNetwork = (fields) => ({ networks: [network(0, fields)] });
 const withSet = (fields) => ({ nodes: [set(fields)] });
 const aged = (object, second) => ({
@@ -354,7 +352,7 @@ describe('network-data templates', () => {
     ['{{ fail .VNCPassword }}', 'fail: [redacted]'],
     ['{{ range 200000 }}{{ end }}', 'steps are needed for all the hosts of a Vino'],
   ])('%s is reported, and nothing is given out, changed or removed', (text, message) => {
-    const before = built(given({ nodes: [set(), set({ name: 'old' })] }));
+    const before = started(built(given({ nodes: [set(), set({ name: 'old' })] })));
     const inputs = { ...edited(before, withSet({ count: 20 })), networkTemplates: [template('ns', text)] };
     expect(problemsOf(inputs)).toEqual([expect.stringContaining(message)]);
     expect(writesOf(inputs).map(({ object }) => object.metadata.name)).toEqual(['ns-v-credentials', 'ns-v']);

@@ -2,10 +2,11 @@
 // and last its node's annotation.
 import { annotationOf, isTerminating, type KubeObject, Node, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, NODE_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
+import { HOLDER_ANNOTATION, NODE_ANNOTATION, RELEASE_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
 import { done } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
 import type { Inputs } from './gather';
+import { isReleased } from './in-use';
 import { isLabelledFor, isUnlabelled, keyOf, stemOf, stemOfSecret } from './names';
 import { needsPerson, waitingFor } from './refusal';
 
@@ -45,9 +46,9 @@ function removeHost(host: BareMetalHost): Step {
   const { name } = host.metadata;
   const id = `surplus/${name}`;
   const consumer = host.spec?.consumerRef;
-  if (consumer && !isTerminating(host)) {
+  if (consumer && !isReleased(host)) {
     const { kind = 'its consumer', namespace = '', name: consumerName = '' } = consumer;
-    const message = `BareMetalHost ${name} is no longer wanted, but ${kind} ${namespace}/${consumerName} uses it. Release it there`;
+    const message = `BareMetalHost ${name} is no longer wanted, but ${kind} ${namespace}/${consumerName} uses it. Release it there, or give it the annotation ${RELEASE_ANNOTATION}=true`;
     return { id, outcome: needsPerson(message) };
   }
   // Exact, so that a claim made since it was read saves it.

@@ -12,6 +12,8 @@ import {
 import { outcomesOf, type StepResult } from '@plinth/runtime';
 import type { Inputs } from './gather';
 import { waitingFor } from './refusal';
+import { startsOf } from './sites/pods';
+import { restartStepOf } from './sites/steps';
 import { isFirstGeneration } from './spec/layout';
 import { STEP } from './workload';
 
@@ -48,6 +50,7 @@ function statusOf(
   const others = (previous ?? []).filter(({ type }) => ![...PARTS, ...READINESS_TYPES].includes(type));
   return {
     observedGeneration: observation.generation,
+    nodes: vino.status?.nodes,
     conditions: [
       ...readinessConditions(previous, { ...overall, reason: REASONS[overall.kind] }, observation),
       ...parts,
@@ -59,7 +62,18 @@ function statusOf(
 export const reportFailure = (vino: Vino, failure: Outcome, now: Date): Vino['status'] =>
   statusOf(vino, failure, () => failure, now);
 
-export function report({ vino }: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
+export function report(inputs: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
+  const ran = new Set(results.filter(({ outcome }) => outcome).map(({ step }) => step.id));
+  const nodes = [...startsOf(inputs)].map(([name, { pod, published }]) => ({
+    name,
+    images: Object.fromEntries((pod.spec?.containers ?? []).map((each) => [each.name, each.image ?? ''])),
+    vms: [...(published?.vms ?? [])],
+    restartNeeded: ran.has(restartStepOf(name)) || undefined,
+  }));
+  return { ...reportConditions(inputs, results, now), nodes: nodes.length > 0 ? nodes : undefined };
+}
+
+function reportConditions({ vino }: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
   const outcomes = outcomesOf(results);
   const notes = outcomes
     .filter(({ kind, message }) => kind === 'ready' && message)

@@ -1,25 +1,30 @@
 // The steps for what a Vino has once: the DaemonSet, and the Secret and ConfigMap that its pods read.
 import { ConfigMap, DaemonSet, isTerminating, type Pod } from '@plinth/api-kubernetes';
-import { done, isTrue, listSome, type Outcome } from '@plinth/conditions';
+import { done, isTrue, listSome, type Outcome, ready } from '@plinth/conditions';
 import { apply, remove, type Step } from '@plinth/runtime';
 import type { Inputs } from './gather';
+import { isInUse } from './in-use';
 import { credentialsNameOf, isLabelledFor, stemOf } from './names';
 import { waitingFor } from './refusal';
 import { renderConfigMap, renderDaemonSet } from './render/daemon-set';
 import { applyCredentials } from './render/secrets';
 import { daemonSetOf } from './sites/rivals';
-import type { Site } from './sites/survey';
+import type { Site, Survey } from './sites/survey';
 import type { DaemonSetTemplate } from './spec/daemon-set-template';
 import { isFirstGeneration } from './spec/layout';
 
 export const STEP = { credentials: 'credentials', configMap: 'config-map', daemonSet: 'daemon-set' };
 
-export function sharedSteps(inputs: Inputs): Step[] {
+export function sharedSteps({ sites }: Survey, inputs: Inputs): Step[] {
+  const starts = sites.flatMap(({ start }) => start?.step ?? []);
   const { vino, configMap, settings } = inputs;
   const leftOver = configMap && isLabelledFor(vino, configMap) ? [remove(ConfigMap, configMap)] : [];
   return [
+    ...starts,
     {
       id: STEP.credentials,
+      // Each pod's credentials are noted before they change.
+      needs: sites.flatMap(({ start }) => (start && !start.hasCurrentCredentials ? start.step.id : [])),
       writes: [applyCredentials(credentialsNameOf(stemOf(vino)), inputs)],
       outcome: done,
     },
@@ -33,15 +38,21 @@ export function sharedSteps(inputs: Inputs): Step[] {
   ];
 }
 
-export function daemonSetStep(template: DaemonSetTemplate, sites: readonly Site[], inputs: Inputs): Step {
+export function daemonSetStep(
+  template: DaemonSetTemplate,
+  { sites, hostsByNode }: Survey,
+  inputs: Inputs,
+): Step {
   const { vino, settings, pods } = inputs;
   const live = daemonSetOf(vino, inputs);
   const name = `DaemonSet ${settings.namespace}/${stemOf(vino)}`;
   const starting = waitingFor(`waiting for ${name} to roll out`);
+  const hasHostsInUse = [...hostsByNode.values()].some((hosts) => hosts.some(isInUse));
+  const next = renderDaemonSet(vino, template, live, { namespace: settings.namespace, hasHostsInUse });
   return {
     id: STEP.daemonSet,
     needs: [STEP.credentials, STEP.configMap],
-    writes: [apply(DaemonSet, renderDaemonSet(vino, template, live, settings.namespace), live)],
+    writes: [apply(DaemonSet, next, live)],
     outcome:
       !live || live.status?.observedGeneration !== live.metadata.generation
         ? starting
@@ -74,6 +85,9 @@ function rollout(name: string, live: DaemonSet, pods: readonly Pod[], sites: rea
       `${name} has ${numberReady} of ${desired} pods ready${late.length > 0 ? `; not on ${listSome(late)}` : ''}`,
     );
   }
-  const isRolling = live.spec?.updateStrategy?.type !== 'OnDelete' && updatedNumberScheduled < desired;
-  return isRolling ? waitingFor(`${name} has updated ${updatedNumberScheduled} of ${desired} pods`) : done;
+  if (updatedNumberScheduled >= desired) return done;
+  const progress = `${name} has updated ${updatedNumberScheduled} of ${desired} pods`;
+  return live.spec?.updateStrategy?.type === 'OnDelete'
+    ? ready('Ready', `${progress}. The others run what status.nodes shows until you delete them`)
+    : waitingFor(progress);
 }

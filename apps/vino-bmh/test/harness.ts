@@ -13,7 +13,7 @@ import { IpPool, NAMESPACE_LABEL, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
 import { isWrite, Lab, mentioning, until } from '@plinth/lab';
 import { SimulatedMetal3 } from '@plinth/lab-machines';
-import { SimulatedNodes } from '@plinth/lab-vino';
+import { restartPodsUntilReady, SimulatedNodes } from '@plinth/lab-vino';
 import { network, RUNTIME, template, vino } from './fixtures';
 
 const KINDS = [BareMetalHost, ConfigMap, DaemonSet, IpPool, Namespace, Secret, Vino];
@@ -70,7 +70,8 @@ export const reports = (ref, expected) =>
 
 export const READY = { status: 'True', reason: 'ReconciliationSucceeded' };
 
-let stages = 0;
+/** Above the example's subnet, 10.23.0.0/22. */
+let stages = 23;
 
 /** One test's namespace, with a Vino `v`, a subnet and nodes that are all its own. */
 export class Stage {
@@ -185,6 +186,12 @@ export class Stage {
 
   ready() {
     return reports(this.ref, READY);
+  }
+
+  /** Deletes the pods that the Vino asks to have restarted, until it is ready. */
+  async restarted() {
+    await restartPodsUntilReady(this.api, this.ref);
+    return this.ready();
   }
 
   waiting(...parts) {

@@ -1,6 +1,6 @@
 import { ConfigMap, DaemonSet, Namespace, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
-import { IpPool, Vino } from '@plinth/api-vino';
+import { IpPool, RELEASE_ANNOTATION, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
 import { until } from '@plinth/lab';
 import { CloudInit } from '@plinth/lab-machines';
@@ -13,6 +13,7 @@ useLab();
 
 const workers = (count) => ({ nodes: [set({ count })] });
 const CONSUMER = { kind: 'Machine', namespace: 'users', name: 'one' };
+const RELEASED = { metadata: { annotations: { [RELEASE_ANNOTATION]: 'true' } } };
 const versions = (objects) => objects.map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`);
 
 test.concurrent(
@@ -55,7 +56,7 @@ test.concurrent(
       vmBridge: 'br7',
       daemonSetOptions: { sushyImage: 'mine' },
     });
-    await stage.ready();
+    await stage.restarted();
     for (const stem of [stage.stem, stage.hostName()])
       expect(await stage.secret(`${stem}-credentials`, 'password')).toBe('new');
     expect((await stage.made(DaemonSet))[0].spec.template.spec.containers[1].image).toBe('mine');
@@ -105,14 +106,14 @@ test.concurrent("a consumer's and metal3's fields are left alone, and ours are r
     daemonSetOptions: { sushyImage: 'mine' },
     nodes: [set({ count: 2, bmhLabels: { a: 'b' } })],
   });
-  await stage.ready();
+  await stage.restarted();
 
   expect((await stage.host()).spec).toMatchObject({
     ...theirs,
     bmc: { disableCertificateVerification: true },
   });
   for (const [kind, ref] of marked) expect(await stage.api.get(kind, ref)).toMatchObject(mark);
-  await stage.patchHost({ spec: { consumerRef: null } });
+  await stage.patchHost({ spec: { consumerRef: null, image: null } });
   await until(async () =>
     expect((await stage.host()).spec.networkData.name).toBe(`${stage.hostName()}-network-data`),
   );
@@ -191,6 +192,8 @@ test.concurrent(
     await stage.available('worker-1');
     world.metal3.hold(inRuntime(surplus));
     await stage.edit({ nodes: [set(), set({ name: 'early' })] });
+    await stage.stalled('the VM early-0');
+    await stage.api.delete(Pod, (await stage.made(Pod))[0].metadata);
     await stage.waiting('finish deleting', surplus);
     await until(async () => expect(await stage.networkData('early-0')).toContain(`10.${stage.octet}.0.13 `));
     expect((await stage.holders())[12]).toBe(`${surplus}/net`);
@@ -200,13 +203,13 @@ test.concurrent(
     await until(async () => expect((await stage.holders())[12]).toBeUndefined());
     expect((await stage.names(Secret)).filter((name) => name.startsWith(surplus))).toEqual([]);
     await stage.edit({ nodes: [set(), set({ name: 'early' }), set({ name: 'late' })] });
-    await stage.ready();
+    await stage.restarted();
     expect(await stage.networkData('late-0')).toMatch(/\.0\.12 52:54:00:..:00:04;$/);
   },
 );
 
 test.concurrent(
-  'hosts go with a node that is deselected or deleted, unless they are in use, and not with a pod',
+  'hosts go with a deselected node unless they are in use, with a deleted one once marked, and never with a pod',
   async () => {
     const stage = await Stage.ready(undefined, { a: {}, b: {}, c: {} });
     const { uid } = (await stage.host()).metadata;
@@ -220,7 +223,8 @@ test.concurrent(
     await stage.labelNode('b', { stage: null });
     await stage.api.delete(Node, { name: stage.nodeName('c') });
 
-    await stage.stalled(stage.hostName('worker-0', 'b'), 'no longer wanted', 'Machine users/one');
+    await stage.stalled(stage.hostName('worker-0', 'b'), 'no longer selected', 'Machine users/one');
+    await stage.patchHost(RELEASED, 'worker-0', 'c');
     await until(async () => expect(Object.keys(await stage.holders())).toHaveLength(4));
     expect(await stage.names(BareMetalHost)).toEqual([stage.hostName(), stage.hostName('worker-0', 'b')]);
     await stage.patchHost({ spec: { consumerRef: null } }, 'worker-0', 'b');
@@ -312,7 +316,7 @@ test.concurrent(
     await Stage.ready();
     expect(await state()).toMatchObject([before[0], { allocatedIPs }]);
     await stage.edit(workers(2));
-    await stage.ready();
+    await stage.restarted();
   },
 );
 
@@ -385,23 +389,173 @@ test.concurrent('a Vino with the longest name gets hosts that Kubernetes accepts
   );
 });
 
-test.concurrent('a higher count says that the pod needs a restart, and does not restart it', async () => {
+test.concurrent.each([
+  ['a higher count', workers(2), 'the VM worker-1'],
+  ['a new password', { bmcCredentials: { password: 'new' } }, 'the new BMC credentials'],
+])('after %s a Vino is not ready until a person has restarted its pod', async (_, spec, lack) => {
   const stage = await Stage.ready();
-  const [pods, warnings] = [
-    await stage.names(Pod),
-    async () => (await stage.events()).filter(({ type }) => type === 'Warning'),
-  ];
-  expect(await warnings()).toEqual([]);
-  await stage.edit(workers(2));
-  await stage.ready();
-  expect(await warnings()).toMatchObject([
-    {
-      reason: 'PodRestartNeeded',
-      message: expect.stringContaining(`${stage.nodeName()} has no VM for worker-1`),
-    },
-  ]);
+  const pods = await stage.names(Pod);
+  await stage.edit(spec);
+  const status = await stage.stalled(stage.nodeName(), lack, `Delete Pod vino-system/${pods[0]}`);
+  expect(status.nodes).toMatchObject([{ name: stage.nodeName(), vms: ['worker-0'], restartNeeded: true }]);
   expect(await stage.names(Pod)).toEqual(pods);
+  expect((await stage.events()).some(({ reason }) => reason === 'PodRestartNeeded')).toBe('nodes' in spec);
+
+  await stage.api.delete(Pod, inRuntime(pods[0]));
+  expect((await stage.ready()).nodes[0]).not.toHaveProperty('restartNeeded');
 });
+
+const IMAGE = { online: true, image: { url: 'http://images.invalid/os', checksum: 'x' } };
+
+/** Two hosts on each of two nodes, of which one has an image, under a template that would roll its pods. */
+async function provisioned() {
+  const stage = await Stage.create({ a: {}, b: {} });
+  const spec = { ...workers(2), daemonSetOptions: { namespacedName: { name: 'pods' } } };
+  await put(daemonSetTemplate(POD, stage.namespace, 'pods'), stage.vino(spec));
+  await stage.ready();
+  await stage.patchHost({ spec: IMAGE });
+  await until(async () => expect((await stage.made(DaemonSet))[0].spec.updateStrategy.type).toBe('OnDelete'));
+  await stage.ready();
+  return { stage, spec };
+}
+
+const uids = async (stage, kinds) =>
+  (await Promise.all(kinds.map((kind) => stage.made(kind))))
+    .flat()
+    .map(({ metadata }) => [metadata.uid, metadata.deletionTimestamp]);
+
+const contentOf = async (stage) => [
+  await stage.pool(),
+  (await stage.made(BareMetalHost)).map(({ spec }) => spec),
+  (await stage.made(Secret)).map(({ data }) => data),
+  valuesOn(await stage.node()),
+];
+
+const everything = async (stage) => [
+  await contentOf(stage),
+  await uids(stage, [BareMetalHost, Secret, DaemonSet, Pod]),
+];
+
+test.concurrent(
+  'typos are held back while a host has an image, and once corrected all is as it was',
+  async () => {
+    const { stage, spec } = await provisioned();
+    const before = await everything(stage);
+    const other = network(stage.octet + 100, { macPrefix: undefined });
+    for (const [typo, ...parts] of [
+      [{ nodeSelector: { matchLabels: { stage: 'typo' } } }, 'nodeSelector', RELEASE_ANNOTATION],
+      [{ nodes: [set({ name: 'wroker', count: 2 })] }, 'spec.nodes', RELEASE_ANNOTATION],
+      [workers(0), 'spec.nodes', RELEASE_ANNOTATION],
+      [{ networks: [other] }, `10.${stage.octet}.0.11`, 'plinth.internal/confirm-addresses='],
+    ]) {
+      await stage.edit(typo);
+      await stage.stalled('held back', stage.hostName(), ...parts);
+      await stage.edit(stage.vino(spec).spec);
+      await stage.ready();
+      expect(await everything(stage)).toEqual(before);
+    }
+  },
+);
+
+test.concurrent(
+  'another image replaces no pod under a host in use, stays ready, and the status names what runs',
+  async () => {
+    const { stage } = await provisioned();
+    const before = await everything(stage);
+    await put(daemonSetTemplate(POD.replace('image: sushy', 'image: newer'), stage.namespace, 'pods'));
+    const { nodes } = await reports(stage.ref, {
+      ...READY,
+      message: expect.stringContaining('updated 0 of 2 pods'),
+    });
+    expect(nodes).toEqual(
+      ['a', 'b'].map((name) => ({
+        name: stage.nodeName(name),
+        images: { sushy: 'sushy' },
+        vms: ['worker-0', 'worker-1'],
+      })),
+    );
+    expect(await everything(stage)).toEqual(before);
+  },
+);
+
+test.concurrent('a Node that is absent for a while keeps its hosts, IPs and MACs', async () => {
+  const { stage } = await provisioned();
+  const state = async () => [await contentOf(stage), await uids(stage, [BareMetalHost, Secret])];
+  const before = await state();
+  for (const name of ['a', 'b']) await stage.api.delete(Node, { name: stage.nodeName(name) });
+  await stage.waiting(
+    `node ${stage.nodeName('a')} is absent`,
+    `node ${stage.nodeName('b')} is absent`,
+    RELEASE_ANNOTATION,
+  );
+  for (const name of ['b', 'a']) await stage.addNode(name);
+  await stage.ready();
+  expect(await state()).toEqual(before);
+});
+
+test.concurrent(
+  'an orphaning delete keeps everything from other Vinos too, and the Vino takes it back',
+  async () => {
+    const { stage, spec } = await provisioned();
+    const before = await everything(stage);
+    await world.lab.kubectl(['delete', 'vino', '-n', stage.namespace, 'v', '--cascade=orphan']);
+    const rival = stage.vino(spec, 'rival');
+    await put(rival);
+    await reports(rival.metadata, {
+      isStalled: true,
+      message: expect.stringContaining(`Vino ${stage.namespace}/v, which has`),
+    });
+    await world.lab.kubectl(['delete', 'vino', '-n', stage.namespace, 'rival']);
+    expect(await everything(stage)).toEqual(before);
+
+    await put(stage.vino(spec));
+    await stage.ready();
+    expect(await everything(stage)).toEqual(before);
+    await stage.api.delete(Vino, stage.ref);
+    await stage.gone(['a', 'b']);
+  },
+);
+
+test.concurrent.each([
+  ['Vino', 'IPPool', 'BareMetalHost', 'Node'],
+  ['Node', 'Vino', 'BareMetalHost', 'IPPool'],
+  ['BareMetalHost', 'Node', 'Vino', 'IPPool'],
+  ['IPPool', 'Node', 'Vino', 'BareMetalHost'],
+])(
+  'a restore in the order %s, %s, %s, %s waits for what is missing, and makes nothing in its place',
+  async (first, second, third, last) => {
+    const order = [first, second, third, last];
+    const { stage } = await provisioned();
+    const before = await contentOf(stage);
+    const poolRef = inRuntime(`ippool-10-${stage.octet}-0-0-16`);
+    const backup = [
+      await stage.api.get(Vino, stage.ref),
+      await stage.api.get(IpPool, poolRef),
+      ...(await stage.made(BareMetalHost)),
+    ];
+    await stage.api.delete(Vino, stage.ref);
+    await stage.gone(['a', 'b']);
+    await stage.api.delete(IpPool, poolRef);
+    for (const name of ['a', 'b']) await world.nodes.remove(stage.nodeName(name));
+
+    for (const [index, kind] of order.entries()) {
+      // The second node comes first, and would get the first one's addresses.
+      if (kind === 'Node') for (const name of ['b', 'a']) await stage.addNode(name);
+      for (const { apiVersion, metadata, spec } of backup.filter((object) => object.kind === kind)) {
+        const { namespace, name, labels, annotations } = metadata;
+        await world.lab.kubectl(
+          ['create', '-f', '-'],
+          [{ apiVersion, kind, metadata: { namespace, name, labels, annotations }, spec }],
+        );
+      }
+      if (index < order.indexOf('Vino') || index === order.length - 1) continue;
+      await stage.waiting('was restored', `${order[index + 1]} `);
+      expect([await stage.names(DaemonSet), await stage.names(Secret)]).toEqual([[], []]);
+    }
+    await stage.ready();
+    expect(await contentOf(stage)).toEqual(before);
+  },
+);
 
 test.concurrent('the password reaches only Secrets', async () => {
   const password = 'only-in-secrets';

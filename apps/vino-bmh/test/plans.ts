@@ -19,7 +19,7 @@ export const node = (name, { address = '192.0.2.1', labels = {}, annotations = {
 });
 
 export const pod = (nodeName, isReady = true) => ({
-  metadata: { name: `pod-${nodeName}` },
+  metadata: { namespace: RUNTIME, name: `pod-${nodeName}`, uid: `uid-${nodeName}` },
   spec: { nodeName },
   status: { conditions: [{ type: 'Ready', status: isReady ? 'True' : 'False' }] },
 });
@@ -31,6 +31,8 @@ export const given = (spec = {}, { nodes = [node('a')], text = undefined, ...oth
   vino: vino('ns', 'v', { networks: [network()], ...spec }),
   settings: { namespace: RUNTIME, templateNamespaces: ['default'] },
   otherVinos: [],
+  restoredVinos: [],
+  othersHosts: [],
   daemonSetTemplate: daemonSetTemplate(),
   networkTemplates: [template('ns', text)],
   nodes,
@@ -84,6 +86,30 @@ export function built(first) {
     secrets: byName(including(inputs.secrets.values(), written(inputs, 'Secret'))),
   };
 }
+
+/** The inputs once each pod has the record of what it started with. */
+export function started(inputs) {
+  const writes = writesOf(inputs).filter(({ type }) => type === 'annotations');
+  const pods = inputs.pods.map((each) => {
+    const { annotations = each.metadata.annotations } = writes.find(({ live }) => live === each) ?? {};
+    return { ...each, metadata: { ...each.metadata, annotations } };
+  });
+  return { ...inputs, pods };
+}
+
+export function withHost(inputs, name, spec, annotations = {}) {
+  const host = inputs.hosts.get(name);
+  const metadata = { ...host.metadata, annotations: { ...host.metadata.annotations, ...annotations } };
+  return {
+    ...inputs,
+    hosts: new Map(inputs.hosts).set(name, { ...host, metadata, spec: { ...host.spec, ...spec } }),
+  };
+}
+
+export const messagesOf = (inputs) =>
+  plan(inputs)
+    .steps.map(({ outcome }) => outcome.message)
+    .join('\n');
 
 export const problemsOf = (inputs) =>
   plan(inputs)

@@ -93,7 +93,7 @@ test('a pool that changes in the middle of an allocation is not overwritten', as
     spec: { allocatedIPs: [...allocatedIPs, theirs] },
   });
   await stage.edit(workers(2));
-  await stage.ready();
+  await stage.restarted();
   expect(await stage.holders()).toMatchObject({ 12: 'someone', 13: `${stage.hostName('worker-1')}/net` });
   expect(stage.writes()).toContainEqual(expect.objectContaining({ resource: 'ippools', code: 409 }));
 
@@ -185,7 +185,11 @@ describe('what the original left', () => {
       Node,
       { name: node },
       {
-        metadata: { annotations: { [VALUES_ANNOTATION]: 'domains: [{name: worker-0}]' } },
+        metadata: {
+          annotations: {
+            [VALUES_ANNOTATION]: `domains: [{name: worker-0, interfaces: [{name: eth0, network: net, ipAddress: ${ip(42)}, macAddress: '${mac(42)}'}]}]`,
+          },
+        },
         spec: { podCIDR: '10.244.0.0/24' },
       },
     );

@@ -2292,6 +2292,7 @@ vino-bmh:
       verbs:
         - get
         - list
+        - patch
         - watch
     - apiGroups:
         - ""
@@ -2314,6 +2315,7 @@ vino-bmh:
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - ""
@@ -2366,8 +2368,11 @@ vino-bmh:
       resources:
         - configmaps
       verbs:
+        - create
+        - delete
         - get
         - list
+        - update
         - watch
     - apiGroups:
         - ""
@@ -2418,6 +2423,7 @@ vino-bmh:
           verbs:
             - get
             - list
+            - patch
             - watch
         - apiGroups:
             - ""
@@ -2440,6 +2446,7 @@ vino-bmh:
             - get
             - list
             - patch
+            - update
             - watch
     template-namespaces:
       default: default

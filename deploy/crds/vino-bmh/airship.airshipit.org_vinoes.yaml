@@ -46,14 +46,13 @@ spec:
                   type: object
                   required:
                     - username
-                    - password
                   properties:
                     username:
                       type: string
                       description: The user.
                     password:
                       type: string
-                      description: The password.
+                      description: The password. A Vino without one waits for it, and changes nothing.
                   description: What metal3 gives to Redfish.
                 nodeSelector:
                   type: object
@@ -301,6 +300,32 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: "`ConfigMapReady` (with `vmBridge`), `DaemonSetReady`, `BMHReady`, `Ready`, and `Reconciling` or `Stalled` while true."
+                nodes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - images
+                      - vms
+                    properties:
+                      name:
+                        type: string
+                        description: The node.
+                      images:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The image of each container.
+                      vms:
+                        type: array
+                        items:
+                          type: string
+                        description: The VMs that the pod has defined.
+                      restartNeeded:
+                        type: boolean
+                        description: The pod lacks a VM or the current credentials until it is deleted.
+                  description: What the pod on each node runs, which may be older than the spec.
                 configMapRef:
                   type: object
                   properties: {}

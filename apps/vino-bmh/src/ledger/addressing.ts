@@ -103,9 +103,10 @@ export function addressSite(site: Site, layout: Layout, allocator: Allocator, in
     return { name, vm, ports };
   });
 
+  const defined = site.start?.published;
   for (const network of layout.networks)
-    if (network.hasBridge) allocator.recall(node, bridgeRequest(network));
-  for (const { request } of wanted.flatMap(({ ports }) => ports)) allocator.recall(node, request);
+    if (network.hasBridge) allocator.recall(node, bridgeRequest(network), defined);
+  for (const { request } of wanted.flatMap(({ ports }) => ports)) allocator.recall(node, request, defined);
 
   const grants: Grant[] = [];
   const grant = (request: Request): Shown => {

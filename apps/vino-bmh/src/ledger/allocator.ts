@@ -16,7 +16,7 @@ import type { Network } from '../spec/networks';
 import type { Book } from './book';
 import { identityOf, type Ledger, type Line } from './ledger';
 import { holds, openBook } from './open';
-import { publishedOn, type Shown } from './published';
+import { type Published, publishedOn, type Shown } from './published';
 
 /** Two pools that drew the same MAC both draw again, this far apart for each place between them. */
 const REDRAW_GAP = 256;
@@ -48,13 +48,14 @@ export class Allocator {
   readonly #free = new Map<Network, Iterator<Address, undefined>>();
   /** What one node passed over, or took and gave back, may be free for the next. */
   #hasLeftGaps = false;
-  #shown: Map<bigint | string, Node[]> | undefined;
+  #shown: Map<bigint | string, Set<string>> | undefined;
 
   constructor(
     readonly ledger: Ledger,
     networks: readonly Network[],
     readonly owner: string,
-    readonly nodes: readonly Node[],
+    /** By the node's name. */
+    readonly published: ReadonlyMap<string, readonly Published[]>,
   ) {
     this.#books = new Map(networks.map((network) => [network, openBook(ledger, network)]));
     // The first generation recorded no MACs.
@@ -79,13 +80,25 @@ export class Allocator {
     }
   }
 
-  /** Puts back an entry that the ledger has lost and the node still shows. It comes before any new address. */
-  recall(node: Node, request: Request): void {
+  /**
+   * Puts back an entry that the ledger has lost and the node or a host still shows, or that was freed while the pod
+   * still has the VM `defined` with it. It comes before any new address.
+   */
+  recall(node: Node, request: Request, defined: Published | undefined): void {
     const { network, key, port, shownAs } = request;
     if (this.ledger.find(network.cidr, key)) return;
-    const shown = publishedOn(node).addresses.get(shownAs);
+    const isFree = ({ ip }: Shown) => holds(network.cidr, ip) && this.ledger.holders(identityOf(ip)) === 0;
+    const isUnclaimed = ({ ip, mac }: Shown) =>
+      this.ledger.holders(identityOf(mac)) === 0 && !this.#isShownElsewhere(identityOf(ip), node);
+    const former = defined?.addresses.get(shownAs);
+    const shown = [
+      ...(this.published.get(node.metadata.name) ?? []).flatMap(
+        ({ addresses }) => addresses.get(shownAs) ?? [],
+      ),
+      ...(former && isUnclaimed(former) ? [former] : []),
+    ].find(isFree);
     const mac = shown && parseMac(shown.mac);
-    if (!mac || !holds(network.cidr, shown.ip) || this.ledger.holders(identityOf(shown.ip)) > 0) return;
+    if (!mac) return;
     this.ledger.add(this.#bookOf(network), network.cidr, {
       ip: shown.ip,
       mac,
@@ -165,7 +178,7 @@ export class Allocator {
       const identity = addressKey(address);
       if (this.ledger.holders(identity) > 0) continue;
       // What the node itself shows and has not recalled, it is about to stop showing.
-      if (this.#shownBy(identity).every((other) => other === node)) return formatAddress(address);
+      if (!this.#isShownElsewhere(identity, node)) return formatAddress(address);
       this.#hasLeftGaps = true;
     }
     return refuse(
@@ -175,18 +188,23 @@ export class Allocator {
   }
 
   #issueMac(book: Book, skip = 0): string {
-    return this.ledger.issueMac(book, (mac) => this.#shownBy(mac).length > 0, skip);
+    return this.ledger.issueMac(book, (mac) => this.#shownBy(mac).size > 0, skip);
   }
 
-  #shownBy(identity: bigint | string): readonly Node[] {
+  #isShownElsewhere(identity: bigint | string, { metadata }: Node): boolean {
+    return [...this.#shownBy(identity)].some((name) => name !== metadata.name);
+  }
+
+  /** The names of the nodes. */
+  #shownBy(identity: bigint | string): ReadonlySet<string> {
     if (!this.#shown) {
       this.#shown = new Map();
-      for (const node of this.nodes)
-        for (const { ip, mac } of publishedOn(node).addresses.values())
+      for (const [node, copies] of this.published)
+        for (const { ip, mac } of copies.flatMap(({ addresses }) => [...addresses.values()]))
           for (const shown of [identityOf(ip), identityOf(mac)])
-            this.#shown.set(shown, [...(this.#shown.get(shown) ?? []), node]);
+            this.#shown.set(shown, (this.#shown.get(shown) ?? new Set<string>()).add(node));
     }
-    return this.#shown.get(identity) ?? [];
+    return this.#shown.get(identity) ?? new Set();
   }
 
   #bookOf(network: Network): Book {

@@ -13,7 +13,7 @@ import { endsOf, type Network, parseRange } from '../spec/networks';
 import { Book } from './book';
 import type { Ledger } from './ledger';
 
-const DEFAULT_MAC_PREFIX = '02:00:00:00:00:00';
+export const DEFAULT_MAC_PREFIX = '02:00:00:00:00:00';
 
 /**
  * The pool that a network's new addresses go to, made ready for them. Of several for one subnet it is always the

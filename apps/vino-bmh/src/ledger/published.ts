@@ -1,6 +1,8 @@
-// A node's annotation is a second copy of its part of the ledger. It outlives an IPPool that was deleted or rolled back.
+// The annotations of nodes and hosts are further copies of their parts of the ledger. They outlive an IPPool that was
+// deleted, rolled back or never restored.
 import { annotationOf, isList, isRecord, type Node, remembered } from '@plinth/api-kubernetes';
-import { type AddressRange, VALUES_ANNOTATION } from '@plinth/api-vino';
+import type { BareMetalHost } from '@plinth/api-machines';
+import { ADDRESSES_ANNOTATION, type AddressRange, VALUES_ANNOTATION } from '@plinth/api-vino';
 import { parseDocument } from 'yaml';
 
 export interface Shown {
@@ -8,7 +10,17 @@ export interface Shown {
   readonly mac: string;
 }
 
+/** The builder's input, with nothing but its names and addresses. */
+export interface AddressValues {
+  readonly networks: readonly { name: string; bridgeIP?: string; bridgeMAC?: string; range?: AddressRange }[];
+  readonly domains: readonly {
+    name: string;
+    interfaces: readonly { name: string; network: string; ipAddress: string; macAddress: string }[];
+  }[];
+}
+
 export interface Published {
+  readonly values: AddressValues;
   /** By `portKey`, or for a bridge by the network's name. */
   readonly addresses: ReadonlyMap<string, Shown>;
   /** By the network's name. */
@@ -22,30 +34,69 @@ export const portKey = (vm: string, network: string, port: string): string =>
 const records = (value: unknown) => (isList(value) ? value.filter(isRecord) : []);
 const text = (value: unknown) => (typeof value === 'string' ? value : '');
 
-function read(annotation: string): Published {
-  const document = parseDocument(annotation, { schema: 'failsafe', logLevel: 'silent' });
-  let values: unknown;
-  try {
-    values = document.toJS();
-  } catch {
-    // Someone else's text shows no addresses, and is replaced.
-  }
-  const [networks, domains] = isRecord(values)
-    ? [records(values.networks), records(values.domains)]
-    : [[], []];
-  const addresses = new Map<string, Shown>();
-  const slices = new Map<string, AddressRange>();
-  for (const { name, bridgeIP, bridgeMAC, range } of networks) {
-    if (bridgeIP) addresses.set(text(name), { ip: text(bridgeIP), mac: text(bridgeMAC) });
-    if (isRecord(range)) slices.set(text(name), { start: text(range.start), stop: text(range.stop) });
-  }
-  for (const domain of domains)
-    for (const { network, name, ipAddress, macAddress } of records(domain.interfaces))
-      addresses.set(portKey(text(domain.name), text(network), text(name)), {
-        ip: text(ipAddress),
-        mac: text(macAddress),
-      });
-  return { addresses, slices, vms: new Set(domains.map(({ name }) => text(name))) };
+function valuesIn(data: unknown): AddressValues {
+  const { networks, domains } = isRecord(data) ? data : {};
+  return {
+    networks: records(networks).map(({ name, bridgeIP, bridgeMAC, range }) => ({
+      name: text(name),
+      bridgeIP: text(bridgeIP) || undefined,
+      bridgeMAC: text(bridgeMAC) || undefined,
+      range: isRecord(range) ? { start: text(range.start), stop: text(range.stop) } : undefined,
+    })),
+    domains: records(domains).map((domain) => ({
+      name: text(domain.name),
+      interfaces: records(domain.interfaces).map(({ name, network, ipAddress, macAddress }) => ({
+        name: text(name),
+        network: text(network),
+        ipAddress: text(ipAddress),
+        macAddress: text(macAddress),
+      })),
+    })),
+  };
 }
 
-export const publishedOn = remembered((node: Node) => read(annotationOf(node, VALUES_ANNOTATION) ?? ''));
+export function publishedIn(data: unknown): Published {
+  const values = valuesIn(data);
+  const addresses = new Map<string, Shown>();
+  const slices = new Map<string, AddressRange>();
+  for (const { name, bridgeIP, bridgeMAC = '', range } of values.networks) {
+    if (bridgeIP) addresses.set(name, { ip: bridgeIP, mac: bridgeMAC });
+    if (range) slices.set(name, range);
+  }
+  for (const domain of values.domains)
+    for (const { network, name, ipAddress, macAddress } of domain.interfaces)
+      addresses.set(portKey(domain.name, network, name), { ip: ipAddress, mac: macAddress });
+  return { values, addresses, slices, vms: new Set(values.domains.map(({ name }) => name)) };
+}
+
+/** Someone else's text shows no addresses, and is replaced. */
+function orNothing(parse: () => unknown): unknown {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}
+
+export const jsonIn = (annotation: string | undefined): unknown =>
+  orNothing((): unknown => JSON.parse(annotation ?? 'null'));
+
+export const publishedOn = remembered((node: Node) => {
+  const annotation = annotationOf(node, VALUES_ANNOTATION) ?? '';
+  const document = parseDocument(annotation, { schema: 'failsafe', logLevel: 'silent' });
+  return publishedIn(orNothing((): unknown => document.toJS()));
+});
+
+export const publishedOnHost = remembered((host: BareMetalHost) =>
+  publishedIn(jsonIn(annotationOf(host, ADDRESSES_ANNOTATION))),
+);
+
+/** What each node and its hosts show, by the node's name. */
+export function publishedByNode(
+  nodes: readonly Node[],
+  hosts: ReadonlyMap<string, readonly BareMetalHost[]>,
+): Map<string, Published[]> {
+  const shown = new Map(nodes.map((node) => [node.metadata.name, [publishedOn(node)]]));
+  for (const [name, own] of hosts) shown.set(name, [...(shown.get(name) ?? []), ...own.map(publishedOnHost)]);
+  return shown;
+}

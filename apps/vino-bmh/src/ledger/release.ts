@@ -1,6 +1,7 @@
 import { annotationOf, isTerminating } from '@plinth/api-kubernetes';
 import { NODE_ANNOTATION, type PoolEntry } from '@plinth/api-vino';
 import type { Inputs } from '../gather';
+import { isInUse } from '../in-use';
 import { credentialsNameOf, isLabelledFor, keyOf, networkDataNameOf } from '../names';
 import type { Addressing } from './addressing';
 import { hostOfKey } from './keys';
@@ -44,9 +45,8 @@ export function release(
     const host = hosts.get(name);
     if (wantedHosts.has(name)) {
       // An interface was dropped. A provisioned machine goes on using it, and so does a host that boots from it.
-      const { consumerRef, image, bootMACAddress } = host?.spec ?? {};
       return (
-        host !== undefined && (isTerminating(host) || !!consumerRef || !!image || bootMACAddress === mac)
+        host !== undefined && (isTerminating(host) || isInUse(host) || host.spec?.bootMACAddress === mac)
       );
     }
     const own = [networkDataNameOf(name), credentialsNameOf(name)].flatMap(

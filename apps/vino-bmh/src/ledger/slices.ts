@@ -4,7 +4,7 @@ import { refuse } from '../refusal';
 import type { Network } from '../spec/networks';
 import type { Allocator } from './allocator';
 import type { Book } from './book';
-import { publishedOn } from './published';
+import type { Published } from './published';
 
 export interface SliceGrant {
   readonly range: AddressRange;
@@ -20,11 +20,15 @@ function findSlice(books: readonly Book[], test: (slice: PoolSlice) => boolean) 
   return undefined;
 }
 
-const startsShownOn = (nodes: readonly Node[]): Set<string> =>
-  new Set(nodes.flatMap((node) => [...publishedOn(node).slices.values()].map(({ start }) => start)));
+const startsIn = (copies: readonly Published[] = []): Set<string> =>
+  new Set(copies.flatMap(({ slices }) => [...slices.values()].map(({ start }) => start)));
 
 /** A node's DHCP slice: the one that it has, else the one that it shows, else the first that nobody has or shows. */
-export function grantSlice({ ledger, owner, nodes }: Allocator, node: Node, network: Network): SliceGrant {
+export function grantSlice(
+  { ledger, owner, published }: Allocator,
+  node: Node,
+  network: Network,
+): SliceGrant {
   const { name } = node.metadata;
   const books = ledger.booksFor(network.cidr);
 
@@ -35,7 +39,8 @@ export function grantSlice({ ledger, owner, nodes }: Allocator, node: Node, netw
         slices.filter(({ allocatedTo }) => allocatedTo).map(({ start }) => start),
       ),
     );
-    const [shownHere, shown] = [startsShownOn([node]), startsShownOn(nodes)];
+    const shownHere = startsIn(published.get(name));
+    const shown = startsIn([...published.values()].flat());
     return (
       findSlice(cut, ({ start }) => !held.has(start) && shownHere.has(start)) ??
       findSlice(cut, ({ start }) => !held.has(start) && !shown.has(start)) ??

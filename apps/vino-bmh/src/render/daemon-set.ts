@@ -77,7 +77,7 @@ export function renderDaemonSet(
   vino: Vino,
   template: DaemonSetTemplate,
   live: DaemonSet | undefined,
-  namespace: string,
+  { namespace, hasHostsInUse }: { namespace: string; hasHostsInUse: boolean },
 ): Manifest<DaemonSet> {
   const { metadata, spec } = template;
   const pod = spec.template;
@@ -97,6 +97,8 @@ export function renderDaemonSet(
     spec: {
       ...spec,
       selector,
+      // A rolling update would stop libvirt under them for any change, a typo included.
+      ...(hasHostsInUse && { updateStrategy: { type: 'OnDelete' } }),
       template: {
         metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...selector.matchLabels, ...ours } },
         spec: {

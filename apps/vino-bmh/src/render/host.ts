@@ -12,9 +12,11 @@ import {
   METAL3_DETACHED,
   provisioningStateOf,
 } from '@plinth/api-machines';
-import { NODE_ANNOTATION } from '@plinth/api-vino';
+import { ADDRESSES_ANNOTATION, NODE_ANNOTATION } from '@plinth/api-vino';
 import type { Inputs } from '../gather';
-import type { Host } from '../ledger/addressing';
+import { isInUse } from '../in-use';
+import type { Addressing, Host } from '../ledger/addressing';
+import type { AddressValues } from '../ledger/published';
 import { credentialsNameOf, labelsOf, networkDataNameOf, stemOf } from '../names';
 import { refuse } from '../refusal';
 import { isFirstGeneration } from '../spec/layout';
@@ -39,12 +41,34 @@ const mayChangeAddress = (live: BareMetalHost): boolean =>
   live.status?.operationalStatus === 'detached' ||
   annotationOf(live, METAL3_DETACHED) !== undefined;
 
+const addressesOf = ({ vm, ports }: Host, { networks }: Addressing): AddressValues => ({
+  networks: networks.map(({ network, bridge, slice }) => ({
+    name: network.name,
+    bridgeIP: bridge?.ip,
+    bridgeMAC: bridge?.mac,
+    range: slice,
+  })),
+  domains: [
+    {
+      name: vm.name,
+      interfaces: ports.map(({ name, network, ip, mac }) => ({
+        name,
+        network: network.name,
+        ipAddress: ip,
+        macAddress: mac,
+      })),
+    },
+  ],
+});
+
 function renderMetadata(
-  { name, vm }: Host,
-  node: Node,
+  host: Host,
+  addressing: Addressing,
   live: BareMetalHost | undefined,
   { vino, settings }: Inputs,
 ): ObjectMeta {
+  const { name, vm } = host;
+  const { node } = addressing.site;
   const { nodeLabelKeysToCopy = [] } = vino.spec;
   const copied = Object.entries(node.metadata.labels ?? {}).filter(([key]) =>
     nodeLabelKeysToCopy.includes(key),
@@ -62,28 +86,24 @@ function renderMetadata(
     annotations: {
       ...live?.metadata.annotations,
       [NODE_ANNOTATION]: node.metadata.name,
+      [ADDRESSES_ANNOTATION]: JSON.stringify(addressesOf(host, addressing)),
       [OUR_LABELS]: Object.keys(ours).sort().join(','),
     },
   };
 }
 
-function networkDataOf(
-  name: string,
-  hasData: boolean,
-  live: BareMetalHostSpec | undefined,
-  namespace: string,
-) {
+function networkDataOf(name: string, hasData: boolean, live: BareMetalHost | undefined, namespace: string) {
   const ours = { name: networkDataNameOf(name), namespace };
-  const current = live?.networkData;
+  const current = live?.spec?.networkData;
+  if (live && current && isInUse(live)) return current;
   const isOurs = current?.name === ours.name && (current.namespace || namespace) === namespace;
-  if (current && !isOurs) return hasData && !live.consumerRef ? ours : current;
-  return hasData ? ours : undefined;
+  return hasData ? ours : isOurs ? undefined : current;
 }
 
 /** `live` with our fields brought up to date, and all others as they are. */
 export function renderHost(
   host: Host,
-  node: Node,
+  addressing: Addressing,
   hasNetworkData: boolean,
   inputs: Inputs,
 ): Manifest<BareMetalHost> & { spec: BareMetalHostSpec } {
@@ -94,20 +114,20 @@ export function renderHost(
   const deviceName = host.vm.set.spec.rootDeviceName || (isFirst ? undefined : DEFAULT_ROOT_DEVICE);
   const fixedAddress = live && !mayChangeAddress(live) ? old?.bmc?.address : undefined;
   return {
-    metadata: renderMetadata(host, node, live, inputs),
+    metadata: renderMetadata(host, addressing, live, inputs),
     spec: {
       online: false,
       ...old,
       bmc: {
         ...old?.bmc,
-        address: fixedAddress || redfishRoot(node) + host.vm.name,
+        address: fixedAddress || redfishRoot(addressing.site.node) + host.vm.name,
         credentialsName: old?.bmc?.credentialsName || credentialsNameOf(isFirst ? stemOf(vino) : host.name),
         disableCertificateVerification: true,
       },
       // A machine that is in use without one was not defined with our MACs.
-      bootMACAddress: old?.bootMACAddress || (old?.consumerRef ? undefined : host.bootMac),
+      bootMACAddress: old?.bootMACAddress || (live && isInUse(live) ? undefined : host.bootMac),
       ...(deviceName && { rootDeviceHints: { ...old?.rootDeviceHints, deviceName } }),
-      networkData: networkDataOf(host.name, hasNetworkData, old, settings.namespace),
+      networkData: networkDataOf(host.name, hasNetworkData, live, settings.namespace),
     },
   };
 }

@@ -2,6 +2,7 @@ import { Secret, secretData } from '@plinth/api-kubernetes';
 import { apply, type Write } from '@plinth/runtime';
 import type { Inputs } from '../gather';
 import { labelsOf } from '../names';
+import { credentialsOf } from '../spec/credentials';
 
 function applySecret(name: string, data: Record<string, string>, { vino, settings, secrets }: Inputs): Write {
   const metadata = { namespace: settings.namespace, name, labels: labelsOf(vino) };
@@ -9,8 +10,7 @@ function applySecret(name: string, data: Record<string, string>, { vino, setting
 }
 
 export function applyCredentials(name: string, inputs: Inputs): Write {
-  const { username, password } = inputs.vino.spec.bmcCredentials;
-  return applySecret(name, secretData({ username, password }), inputs);
+  return applySecret(name, secretData(credentialsOf(inputs.vino)), inputs);
 }
 
 export const applyNetworkData = (name: string, data: Buffer, inputs: Inputs): Write =>

@@ -137,7 +137,7 @@ const builderInterface = (port: Port): Struct =>
     embedded(networkInterface(port.spec)),
   ]);
 
-const builderDomain = ({ vm, bootMac, ports }: Host, password: string): Struct =>
+const builderDomain = ({ vm, bootMac, ports }: Host, password: string | undefined): Struct =>
   struct('v1.BuilderDomain', [
     text('Name', 'name', vm.name),
     text('Role', 'role', vm.set.name),

@@ -7,9 +7,10 @@ import {
   hasLabels,
   isTerminating,
   type Labels,
+  nameOf,
   type Node,
 } from '@plinth/api-kubernetes';
-import { HOLDER_ANNOTATION, type Vino } from '@plinth/api-vino';
+import { HOLDER_ANNOTATION, NODE_ANNOTATION, type Vino } from '@plinth/api-vino';
 import type { Outcome } from '@plinth/conditions';
 import type { Inputs } from '../gather';
 import { keyOf, labelsOf, ownerIn, stemOf } from '../names';
@@ -70,5 +71,14 @@ export function nodeConflict(node: Node, inputs: Inputs): Outcome | undefined {
     );
   // Even the older waits: with the same Redfish addresses, its hosts would wipe the VMs of those that are there.
   const holder = inputs.otherVinos.find((other) => keyOf(other) === annotationOf(node, HOLDER_ANNOTATION));
-  return holder && waitingFor(`waiting for Vino ${keyOf(holder)} to leave node ${name}`);
+  if (holder) return waitingFor(`waiting for Vino ${keyOf(holder)} to leave node ${name}`);
+  if (annotationOf(node, HOLDER_ANNOTATION) === keyOf(inputs.vino)) return undefined;
+  // An orphaning delete leaves hosts without a Vino, and a Node that registers again does not name its own.
+  const host = inputs.othersHosts.find((other) => annotationOf(other, NODE_ANNOTATION) === name);
+  return (
+    host &&
+    needsPerson(
+      `conflict with Vino ${ownerIn(host.metadata.labels) ?? ''}, which has ${nameOf(host)} on node ${name}. Change a nodeSelector, or delete that Vino's hosts there`,
+    )
+  );
 }

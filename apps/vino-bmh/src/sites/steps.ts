@@ -1,5 +1,5 @@
 // The steps for one node. They need no other node's, so each advances on its own.
-import { annotationOf, isTerminating, type KubeObject, nameOf, Node, Secret } from '@plinth/api-kubernetes';
+import { isTerminating, type KubeObject, nameOf, Node, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
 import { done, listSome, type Outcome, ready } from '@plinth/conditions';
@@ -13,6 +13,7 @@ import { redfishRoot, renderHost } from '../render/host';
 import { renderNodeValues } from '../render/node-values';
 import { applyCredentials, applyNetworkData } from '../render/secrets';
 import { STEP } from '../workload';
+import { restartNeeded, undefinedVms } from './pods';
 import type { Site } from './survey';
 
 /** Names can coincide: Vino `a` on node `b-c`, and Vino `a-b` on node `c`. What has no labels is adopted. */
@@ -35,6 +36,9 @@ export function checkSite({ node, hostNames }: Site, { vino, hosts, secrets }: I
       checkNotAnothers(object, vino);
 }
 
+/** The id of the step that a node has while its pod needs a restart. */
+export const restartStepOf = (node: string): string => `restart/${node}`;
+
 export function siteSteps(
   addressing: Addressing,
   networkData: ReadonlyMap<string, Buffer>,
@@ -48,13 +52,20 @@ export function siteSteps(
   // The builder needs the annotation in order to turn ready, and a new host needs its VM.
   const due = hosts.filter(({ name }) => site.pod === 'ready' || inputs.hosts.has(name));
   const podOutcome = site.pod === 'ready' ? done : waitingFor(`the pod on node ${site.name} is ${site.pod}`);
+  const restart = site.start && restartNeeded(site.start, hosts);
   return [
-    { id, ...annotate(addressing, nodeCount, inputs), outcome: done },
+    {
+      id,
+      needs: site.start ? [site.start.step.id] : [],
+      ...annotate(addressing, nodeCount, inputs),
+      outcome: done,
+    },
     { id: `pod/${site.name}`, outcome: podOutcome },
+    ...(restart ? [{ id: restartStepOf(site.name), needs: [id, STEP.credentials], outcome: restart }] : []),
     ...due.map((host) => ({
       id: `host/${host.name}`,
       needs: [id, STEP.credentials],
-      ...converge(host, site, networkData.get(host.name), inputs),
+      ...converge(host, addressing, networkData.get(host.name), inputs),
     })),
   ];
 }
@@ -64,7 +75,7 @@ function annotate(
   nodeCount: number,
   { vino }: Inputs,
 ): Pick<Step, 'writes' | 'notice'> {
-  const { node, name, pod } = addressing.site;
+  const { node, name, start } = addressing.site;
   const values = renderNodeValues(vino, addressing, nodeCount);
   const annotations = {
     ...node.metadata.annotations,
@@ -73,10 +84,8 @@ function annotate(
   };
   const writes = [update(Node, { metadata: { ...node.metadata, annotations } }, node)];
 
-  const before = annotationOf(node, VALUES_ANNOTATION);
-  const wasRead = pod === 'ready' && before !== undefined && before !== values;
-  const added = wasRead
-    ? addressing.hosts.map(({ vm }) => vm.name).filter((vm) => !publishedOn(node).vms.has(vm))
+  const added = start
+    ? undefinedVms(start, addressing.hosts).filter((vm) => !publishedOn(node).vms.has(vm))
     : [];
   if (added.length === 0) return { writes };
   const message =
@@ -87,7 +96,7 @@ function annotate(
 
 function converge(
   host: Host,
-  { node }: Site,
+  addressing: Addressing,
   data: Buffer | undefined,
   inputs: Inputs,
 ): Pick<Step, 'writes' | 'outcome'> {
@@ -97,9 +106,9 @@ function converge(
   if (live && isTerminating(live))
     return { outcome: waitingFor(`BareMetalHost ${host.name} is being deleted, and will be made again`) };
 
-  const next = renderHost(host, node, data !== undefined, inputs);
+  const next = renderHost(host, addressing, data !== undefined, inputs);
   const [credentials, dataName] = [credentialsNameOf(host.name), networkDataNameOf(host.name)];
-  const unusedData = data ? undefined : secrets.get(dataName);
+  const unusedData = next.spec.networkData?.name === dataName || data ? undefined : secrets.get(dataName);
   return {
     writes: [
       ...(next.spec.bmc?.credentialsName === credentials ? [applyCredentials(credentials, inputs)] : []),
@@ -107,7 +116,7 @@ function converge(
       update(BareMetalHost, next, live),
       ...(unusedData && isLabelledFor(vino, unusedData) ? [remove(Secret, unusedData)] : []),
     ],
-    outcome: drift(host, next.spec, redfishRoot(node) + host.vm.name),
+    outcome: drift(host, next.spec, redfishRoot(addressing.site.node) + host.vm.name),
   };
 }
 

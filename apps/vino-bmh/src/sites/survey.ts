@@ -6,12 +6,15 @@ import {
   type Labels,
   type Node,
 } from '@plinth/api-kubernetes';
+import type { BareMetalHost } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION } from '@plinth/api-vino';
 import { isTrue, type Outcome } from '@plinth/conditions';
 import type { Inputs } from '../gather';
+import { hostsByNode } from '../in-use';
 import { hostOfKey } from '../ledger/keys';
 import { hostNameOf, keyOf } from '../names';
 import { vmNamesOf } from '../spec/layout';
+import { type Start, startsOf } from './pods';
 import { nodeConflict } from './rivals';
 
 /** A node on which the Vino has, or is to have, hosts. */
@@ -20,6 +23,7 @@ export interface Site {
   readonly name: string;
   readonly hostNames: readonly string[];
   readonly pod: 'missing' | 'not ready' | 'ready';
+  readonly start: Start | undefined;
 }
 
 export interface Survey {
@@ -27,6 +31,8 @@ export interface Survey {
   readonly sites: readonly Site[];
   /** The nodes that it selects but may not use, and why. */
   readonly contested: ReadonlyMap<Site, Outcome>;
+  /** All of the Vino's hosts, by their node's name. */
+  readonly hostsByNode: ReadonlyMap<string, readonly BareMetalHost[]>;
 }
 
 /**
@@ -34,7 +40,9 @@ export interface Survey {
  * that a missing pod takes nothing away.
  */
 export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
-  const { vino, nodes, hosts, pools } = inputs;
+  const { vino, nodes, pools } = inputs;
+  const hosts = hostsByNode(inputs);
+  const starts = startsOf(inputs);
   const podsByNode = groupBy(
     inputs.pods.filter((pod) => !isTerminating(pod)),
     ({ spec }) => spec?.nodeName,
@@ -57,15 +65,15 @@ export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
         ? 'not ready'
         : 'missing';
     const isHeld = annotationOf(node, HOLDER_ANNOTATION) === keyOf(vino);
-    const site: Site = { node, name, hostNames, pod };
+    const site: Site = { node, name, hostNames, pod, start: starts.get(name) };
     const conflict = nodeConflict(node, inputs);
     if (conflict) contested.set(site, conflict);
-    else if (pods || isHeld || hostNames.some((host) => hosts.has(host) || withAddresses.has(host)))
+    else if (pods || isHeld || hosts.has(name) || hostNames.some((host) => withAddresses.has(host)))
       sites.push(site);
   }
-  return { sites, contested };
+  return { sites, contested, hostsByNode: hosts };
 }
 
 /** The names of the nodes and of their hosts. */
-export const namesIn = (sites: Iterable<Site>): Set<string> =>
+export const namesIn = (sites: Iterable<Pick<Site, 'name' | 'hostNames'>>): Set<string> =>
   new Set([...sites].flatMap(({ name, hostNames }) => [name, ...hostNames]));

@@ -14,6 +14,8 @@ export interface BareMetalHostSpec {
   rootDeviceHints?: { deviceName?: string };
   consumerRef?: { apiVersion?: string; kind?: string; name?: string; namespace?: string; uid?: string };
   image?: { url: string; checksum?: string };
+  customDeploy?: { method: string };
+  externallyProvisioned?: boolean;
   userData?: Partial<ObjectRef>;
   networkData?: Partial<ObjectRef>;
 }

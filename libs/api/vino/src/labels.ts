@@ -17,3 +17,18 @@ export const HOLDER_ANNOTATION = 'plinth.internal/vino';
 
 /** On a host: the node that runs its VM. */
 export const NODE_ANNOTATION = 'plinth.internal/node';
+
+/** On a host: its addresses and its node's, as they were last given to it. */
+export const ADDRESSES_ANNOTATION = 'plinth.internal/addresses';
+
+/** On a pod: the VMs and credentials that it started with. */
+export const STARTED_ANNOTATION = 'plinth.internal/started-with';
+
+/** On a host, from a person: `true` lets it be deleted once it is not wanted, though it is in use or its node is absent. */
+export const RELEASE_ANNOTATION = 'plinth.internal/release-host';
+
+/** On a Vino, from a person: the code, from its status, of networks that take addresses from hosts in use. */
+export const CONFIRM_ADDRESSES_ANNOTATION = 'plinth.internal/confirm-addresses';
+
+/** The same, for a DaemonSet template that may remove their pods. */
+export const CONFIRM_SCHEDULING_ANNOTATION = 'plinth.internal/confirm-scheduling';

@@ -8,6 +8,7 @@ import {
   object,
   type ObjectOf,
   openObject,
+  optional,
   optionalFields,
   optionals,
   type Static,
@@ -88,7 +89,7 @@ const image = (container: string) =>
 const spec = object('', {
   bmcCredentials: object('What metal3 gives to Redfish.', {
     username: text('The user.'),
-    password: text('The password.'),
+    password: optional(text('The password. A Vino without one waits for it, and changes nothing.')),
   }),
   ...optionalFields({
     nodeSelector: object("The nodes that run VMs. Without it, the DaemonSet template's selector stands.", {
@@ -131,6 +132,15 @@ const status = optionals('', {
         observedGeneration: generation('The generation that the condition describes.'),
         lastTransitionTime: text('When the status last changed.', { format: 'date-time' }),
       }),
+    }),
+  ),
+  nodes: list(
+    'What the pod on each node runs, which may be older than the spec.',
+    object('', {
+      name: text('The node.'),
+      images: textMap('The image of each container.'),
+      vms: textList('The VMs that the pod has defined.'),
+      restartNeeded: optional(flag('The pod lacks a VM or the current credentials until it is deleted.')),
     }),
   ),
   configMapRef: openObject('Never set.', {}),

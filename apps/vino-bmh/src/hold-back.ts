@@ -1,0 +1,139 @@
+// A change that would take something from a host in use may be a typo. Such a spec is refused whole, so that nothing
+// has to be undone when it is corrected.
+import {
+  annotationOf,
+  type DaemonSet,
+  digest,
+  hasLabels,
+  jsonEqual,
+  type Labels,
+  type PodSpec,
+} from '@plinth/api-kubernetes';
+import type { BareMetalHost } from '@plinth/api-machines';
+import {
+  ADDRESSES_ANNOTATION,
+  CONFIRM_ADDRESSES_ANNOTATION,
+  CONFIRM_SCHEDULING_ANNOTATION,
+  HOLDER_ANNOTATION,
+  RELEASE_ANNOTATION,
+  type Vino,
+} from '@plinth/api-vino';
+import { listSome } from '@plinth/conditions';
+import type { Inputs } from './gather';
+import { describeUse, isInUse, isProtected } from './in-use';
+import type { Addressing } from './ledger/addressing';
+import { identityOf } from './ledger/ledger';
+import { publishedOn, publishedOnHost } from './ledger/published';
+import { keyOf } from './names';
+import { refuse } from './refusal';
+import { daemonSetOf } from './sites/rivals';
+import type { Survey } from './sites/survey';
+
+const CODE_LENGTH = 8;
+
+export const HOW_TO_RELEASE = `deprovision each host and release it in its consumer, or give it the annotation ${RELEASE_ANNOTATION}=true`;
+
+const listUses = (hosts: readonly BareMetalHost[]) => listSome(hosts.map(describeUse), 3);
+
+const podOf = (daemonSet: DaemonSet | undefined) => daemonSet?.spec?.template.spec;
+
+/** The hosts on the nodes whose pods `selector` would remove. */
+export function hostsDroppedBy(selector: Labels, { hostsByNode }: Survey, inputs: Inputs): BareMetalHost[] {
+  const live = podOf(daemonSetOf(inputs.vino, inputs));
+  return inputs.nodes
+    .filter((node) => live && hasLabels(node, live.nodeSelector) && !hasLabels(node, selector))
+    .flatMap(({ metadata }) => hostsByNode.get(metadata.name) ?? []);
+}
+
+export function checkSelector(selector: Labels, survey: Survey, inputs: Inputs): void {
+  const held = hostsDroppedBy(selector, survey, inputs).filter(isProtected);
+  if (held.length > 0)
+    refuse(
+      `the spec is held back, because the new nodeSelector drops the node of ${listUses(held)}. Correct nodeSelector, or ${HOW_TO_RELEASE}`,
+    );
+}
+
+export function checkSets({ sites, contested, hostsByNode }: Survey): void {
+  const held = [...sites, ...contested.keys()].flatMap(({ name, hostNames }) =>
+    (hostsByNode.get(name) ?? []).filter(
+      (host) => isProtected(host) && !hostNames.includes(host.metadata.name),
+    ),
+  );
+  if (held.length > 0)
+    refuse(
+      `the spec is held back, because no set's name and count include ${listUses(held)} any more. Correct spec.nodes, or ${HOW_TO_RELEASE}`,
+    );
+}
+
+/** The code is that of one change, so an annotation that was left on lets no later mistake through. */
+function requireConfirmation(vino: Vino, annotation: string, change: unknown, problem: string): void {
+  const code = digest(change).slice(0, CODE_LENGTH);
+  if (annotationOf(vino, annotation) !== code)
+    refuse(
+      `the spec is held back, because ${problem}, or give this Vino the annotation ${annotation}=${code}`,
+    );
+}
+
+const requiredAffinityOf = ({ affinity }: PodSpec) =>
+  affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
+
+/** Whatever its update strategy, a DaemonSet removes the pods that its affinity or tolerations no longer allow. */
+export function checkScheduling(next: PodSpec, { hostsByNode }: Survey, inputs: Inputs): void {
+  const live = podOf(daemonSetOf(inputs.vino, inputs));
+  const held = [...hostsByNode.values()].flat().filter(isProtected);
+  if (!live || held.length === 0) return;
+  const affinity = requiredAffinityOf(next);
+  const { tolerations = [] } = next;
+  const isNarrower =
+    (affinity !== undefined && !jsonEqual(affinity, requiredAffinityOf(live))) ||
+    live.tolerations?.some((old) => !tolerations.some((toleration) => jsonEqual(toleration, old)));
+  if (isNarrower)
+    requireConfirmation(
+      inputs.vino,
+      CONFIRM_SCHEDULING_ANNOTATION,
+      { affinity, tolerations },
+      `the DaemonSet's new node affinity or tolerations could remove the pod of ${listUses(held)}. Correct the template or spec.daemonSetOptions`,
+    );
+}
+
+/** The addresses that a node's hosts in use, or the bridges behind them, have now and would not have afterwards. */
+function lostAddresses({ site, networks, hosts }: Addressing, { vino, hosts: live }: Inputs): string[] {
+  const holder = annotationOf(site.node, HOLDER_ANNOTATION) ?? keyOf(vino);
+  const onNode = holder === keyOf(vino) ? publishedOn(site.node) : undefined;
+  const ofNode = networks.flatMap(({ bridge, slice }) => [bridge?.ip, bridge?.mac, slice?.start]);
+
+  return hosts.flatMap(({ name, vm, ports }) => {
+    const host = live.get(name);
+    if (!host || !isInUse(host)) return [];
+    const next = [...ofNode, ...ports.flatMap(({ ip, mac }) => [ip, mac])];
+    const kept = new Set(next.flatMap((address) => (address ? [identityOf(address)] : [])));
+    // A host that an earlier release or the original made has no copy of its own yet.
+    const copy = annotationOf(host, ADDRESSES_ANNOTATION) === undefined ? onNode : publishedOnHost(host);
+    const lost = (user: string, ...addresses: (string | undefined)[]) =>
+      addresses.flatMap((address) =>
+        address && !kept.has(identityOf(address)) ? `${address} of ${user}` : [],
+      );
+    const { networks: bridges = [], domains = [] } = copy?.values ?? {};
+    const interfaces = domains.find((domain) => domain.name === vm.name)?.interfaces ?? [];
+    return [
+      ...interfaces.flatMap(({ ipAddress, macAddress }) =>
+        lost(`BareMetalHost ${name}`, ipAddress, macAddress),
+      ),
+      ...bridges.flatMap(({ bridgeIP, bridgeMAC, range }) =>
+        lost(`node ${site.name}`, bridgeIP, bridgeMAC, range?.start),
+      ),
+    ];
+  });
+}
+
+export function checkAddresses(addressings: readonly Addressing[], inputs: Inputs): void {
+  const lost = addressings.flatMap((addressing) => lostAddresses(addressing, inputs));
+  if (lost.length === 0) return;
+  const { networks, nodes = [] } = inputs.vino.spec;
+  requireConfirmation(
+    inputs.vino,
+    CONFIRM_ADDRESSES_ANNOTATION,
+    { networks, interfaces: nodes.map(({ networkInterfaces }) => networkInterfaces) },
+    `hosts in use would lose ${listSome(lost, 4)}. Correct the networks and interfaces`,
+  );
+}

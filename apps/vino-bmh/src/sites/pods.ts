@@ -1,0 +1,129 @@
+// A pod reads its VMs and credentials once, when it starts. So each is annotated with what it found, before either
+// is changed.
+import { scryptSync } from 'node:crypto';
+import {
+  annotationOf,
+  controllerOf,
+  isRecord,
+  isTerminating,
+  jsonEqual,
+  type Node,
+  own,
+  Pod,
+  remembered,
+  rememberedBeside,
+  secretValue,
+} from '@plinth/api-kubernetes';
+import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
+import { done, listSome, type Outcome } from '@plinth/conditions';
+import { annotate, type Step } from '@plinth/runtime';
+import type { Inputs } from '../gather';
+import type { Host } from '../ledger/addressing';
+import { jsonIn, type Published, publishedIn, publishedOn } from '../ledger/published';
+import { credentialsNameOf, keyOf, stemOf } from '../names';
+import { needsPerson } from '../refusal';
+
+const SCRYPT_COST = 4096;
+
+/** What one pod started with. */
+export interface Start {
+  readonly pod: Pod;
+  /** Undefined until its node has the annotation. */
+  readonly published: Published | undefined;
+  readonly hasCurrentCredentials: boolean;
+  /** Stores this on the pod. */
+  readonly step: Step;
+}
+
+interface Credentials {
+  readonly username: string | undefined;
+  readonly password: string | undefined;
+}
+
+/** Salted and slow, since more people may read a pod than a Secret. */
+const hashOf = ({ salt, username, password }: Credentials & { salt: string }): string =>
+  scryptSync(JSON.stringify([username, password]), salt, 16, { cost: SCRYPT_COST }).toString('hex');
+
+const wantedHashOf = rememberedBeside(hashOf);
+
+const restartsOf = ({ status }: Pod): Record<string, number> =>
+  Object.fromEntries((status?.containerStatuses ?? []).map(({ name, restartCount }) => [name, restartCount]));
+
+/** Empty if it was copied from another pod, or if every container has started again since, as after a reboot. */
+const recordOn = remembered((pod: Pod) => {
+  const record = jsonIn(annotationOf(pod, STARTED_ANNOTATION));
+  if (!isRecord(record) || record.uid !== pod.metadata.uid) return {};
+  const { credentials, values, restarts } = record;
+  const counts = Object.entries(restartsOf(pod));
+  const before = isRecord(restarts) ? restarts : {};
+  if (counts.length > 0 && counts.every(([name, count]) => count > Number(own(before, name) ?? 0))) return {};
+  return { credentials, restarts, published: values === undefined ? undefined : publishedIn(values) };
+});
+
+function startOf(pod: Pod, node: Node, { vino, secrets }: Inputs): Start {
+  const { uid = '', name } = pod.metadata;
+  const secret = secrets.get(credentialsNameOf(stemOf(vino)));
+  const { username, password } = vino.spec.bmcCredentials;
+  const salt = controllerOf(pod)?.uid ?? uid;
+  const wanted = wantedHashOf(secret ?? vino, { salt, username, password });
+  const stored = secret && {
+    username: secretValue(secret, 'username'),
+    password: secretValue(secret, 'password'),
+  };
+  const isStored = !stored || jsonEqual(stored, { username, password });
+  const isAnnotated =
+    annotationOf(node, VALUES_ANNOTATION) !== undefined &&
+    (annotationOf(node, HOLDER_ANNOTATION) ?? keyOf(vino)) === keyOf(vino);
+  const onNode = isAnnotated ? publishedOn(node) : undefined;
+
+  const known = recordOn(pod);
+  const credentials = known.credentials ?? (isStored ? wanted : hashOf({ salt, ...stored }));
+  const published = known.published ?? onNode;
+  const hasCurrentCredentials = credentials === wanted;
+  // Only restarts that follow a change take it up.
+  const isCurrent = hasCurrentCredentials && jsonEqual(published?.values, onNode?.values);
+  const restarts = (isCurrent ? undefined : known.restarts) ?? restartsOf(pod);
+  const record = JSON.stringify({ uid, credentials, restarts, values: published?.values });
+  const writes = published || !isStored ? [annotate(Pod, pod, { [STARTED_ANNOTATION]: record })] : [];
+  return { pod, published, hasCurrentCredentials, step: { id: `start/${name}`, writes, outcome: done } };
+}
+
+/** By the node's name. */
+export function startsOf(inputs: Inputs): Map<string, Start> {
+  const pods = new Map(
+    inputs.pods.filter((pod) => !isTerminating(pod)).map((pod) => [pod.spec?.nodeName, pod]),
+  );
+  return new Map(
+    inputs.nodes.flatMap((node) => {
+      const pod = pods.get(node.metadata.name);
+      return pod ? [[node.metadata.name, startOf(pod, node, inputs)] as const] : [];
+    }),
+  );
+}
+
+/** The VMs that the pod has not defined, or has defined with other MACs. */
+export function undefinedVms({ published }: Start, hosts: readonly Host[]): string[] {
+  if (!published) return [];
+  const defined = new Map(published.values.domains.map(({ name, interfaces }) => [name, interfaces]));
+  return hosts
+    .filter(({ vm, ports }) => {
+      const macs = defined.get(vm.name)?.map(({ macAddress }) => macAddress.toLowerCase());
+      return !macs || ports.some(({ mac }) => !macs.includes(mac.toLowerCase()));
+    })
+    .map(({ vm }) => vm.name);
+}
+
+/** Why the pod has to be restarted, if so. */
+export function restartNeeded(start: Start, hosts: readonly Host[]): Outcome | undefined {
+  const { metadata, spec } = start.pod;
+  const vms = undefinedVms(start, hosts);
+  const lacks = [
+    ...(vms.length > 0 ? [`the VM ${listSome(vms)}`] : []),
+    ...(start.hasCurrentCredentials ? [] : ['the new BMC credentials']),
+  ];
+  if (lacks.length === 0) return undefined;
+  return needsPerson(
+    `the pod on node ${spec?.nodeName ?? ''} has not taken up ${lacks.join(' and ')}, and a restart stops libvirt there. ` +
+      `Delete Pod ${metadata.namespace ?? ''}/${metadata.name} when that suits`,
+  );
+}
