@@ -48,7 +48,7 @@ export default defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: ['node:*'], allowImportNames: ['createHash', 'hash'] }] },
+        { patterns: [{ group: ['node:*'], allowImportNames: ['createHash', 'hash', 'scryptSync'] }] },
       ],
       'no-restricted-globals': [
         'error',

@@ -30,7 +30,6 @@ import {
   writesOf,
   written,
 } from '../test/plans';
-import { plan } from './plan';
 import { planTeardown } from './teardown';
 
 const HOST = 'ns-v-a-worker-0';

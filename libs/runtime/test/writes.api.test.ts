@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { complete, controllerReference, ServiceAccount } from '@plinth/api-kubernetes';
+import { toPermissiveCrd } from '@plinth/api-schema';
 import { FaultProxy, Lab, until } from '@plinth/lab';
 import {
   apply,
@@ -11,10 +12,11 @@ import {
   update,
 } from '../src';
 import { Cache } from '../src/cache/cache';
+import { topicOf } from '../src/cache/subscriptions';
 import { TrackingReader } from '../src/cache/tracking-reader';
 import { confirm } from '../src/reconcile/confirm';
 import { OutdatedError, Writer } from '../src/write/writer';
-import { ConfigMap, Deployment, newNamespace, Secret } from './kinds';
+import { ConfigMap, Deployment, newNamespace, Secret, Widget } from './kinds';
 
 let lab, proxy, namespace, client, cache, writer;
 const log = createLogger('test', 'silent');
@@ -381,4 +383,64 @@ describe('reading', () => {
       Array(2).fill(`GET /api/v1/namespaces/${namespace}/secrets/a`),
     );
   });
+});
+
+async function impatientCache(use) {
+  const timing = { timeoutSeconds: 1, retryMaxMs: 100, patienceMs: 1000 };
+  const own = new Cache([use], { client, log, namespaces: [namespace], timing });
+  lab.onStop(() => own.stop());
+  await own.start();
+  return own;
+}
+
+test('a watch that keeps failing is a problem, a cache that cannot list either is not read, and both recover', async () => {
+  const own = await impatientCache({ kind: ConfigMap });
+  const refuse = (pattern) => {
+    proxy.intercept = ({ url }, response) => pattern.test(url) && !!response.writeHead(403).end('forbidden');
+    proxy.resetWatches();
+  };
+  const wake = jest.fn();
+  const read = () => new TrackingReader(own, wake).get(ConfigMap, ref());
+
+  refuse(/configmaps.*watch=true/);
+  await until(() => expect(own.problems()).toEqual(['cannot watch configmaps: forbidden']));
+  await theyCreate(ConfigMap, withData({}));
+  await until(async () => expect(await read()).toBeDefined());
+
+  refuse(/configmaps/);
+  await until(() => expect(read()).rejects.toThrow('cannot list configmaps: forbidden'));
+  expect(own.problems()).toEqual(['cannot list configmaps: forbidden']);
+
+  wake.mockClear();
+  proxy.intercept = undefined;
+  await until(() => expect([own.problems(), wake.mock.calls.length > 0]).toEqual([[], true]));
+  await own.stop();
+});
+
+test('added status fields are left out under an older CRD, and written once it is replaced', async () => {
+  const crd = toPermissiveCrd(Widget);
+  const older = structuredClone(crd);
+  const status = { type: 'object', properties: { old: { type: 'string' } } };
+  older.spec.versions[0].schema.openAPIV3Schema = { type: 'object', properties: { status } };
+  await lab.kubectl(['apply', '--server-side', '-f', '-'], [older]);
+  await until(() => theyCreate(Widget, { metadata: ref() }));
+  const own = await impatientCache({ kind: Widget, addedStatus: ['added'] });
+  const ownWriter = new Writer(client, own, log);
+  const report = async () =>
+    ownWriter.writeStatus(Widget, await new TrackingReader(own).get(Widget, ref()), { old: 'a', added: 'b' });
+
+  await until(report);
+  expect((await stored(Widget)).status).toEqual({ old: 'a' });
+  await until(async () => {
+    await report();
+    const before = writeCount();
+    await report();
+    expect(writeCount()).toBe(before);
+  });
+
+  // As a controller is woken.
+  own.of(Widget).subscriptions.add(topicOf({}), { wake: () => void report().catch(() => undefined) });
+  await lab.kubectl(['apply', '--server-side', '-f', '-'], [crd]);
+  await until(async () => expect((await stored(Widget)).status).toEqual({ old: 'a', added: 'b' }));
+  await own.stop();
 });

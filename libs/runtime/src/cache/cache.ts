@@ -31,6 +31,6 @@ export class Cache {
   }
 
   problems(): string[] {
-    return [...this.kinds.values()].flatMap((cache) => cache.problem() ?? []);
+    return [...this.kinds.values()].flatMap((cache) => cache.problem() ?? cache.watchProblem() ?? []);
   }
 }

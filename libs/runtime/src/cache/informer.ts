@@ -12,9 +12,17 @@ export interface WatchTiming {
   readonly retryBaseMs: number;
   /** Also how often an API that is not installed is looked for. */
   readonly retryMaxMs: number;
+  /** How long a watch may keep failing before that counts as a fault, and not as a hiccup. */
+  readonly patienceMs: number;
 }
 
-const DEFAULT_TIMING: WatchTiming = { timeoutSeconds: 30, graceMs: 5000, retryBaseMs: 100, retryMaxMs: 5000 };
+const DEFAULT_TIMING: WatchTiming = {
+  timeoutSeconds: 30,
+  graceMs: 5000,
+  retryBaseMs: 100,
+  retryMaxMs: 5000,
+  patienceMs: 30_000,
+};
 
 /** Picks namespaces. It never changes its mind: another takes its place. */
 export type Scope = (namespace: string) => boolean;
@@ -33,7 +41,10 @@ export interface InformerOptions<T> {
   /** Asked as each list begins. Until the next, objects of other namespaces are dropped as they arrive. */
   readonly scope?: () => Scope;
   readonly onChange: ChangeListener<T>;
+  /** The kind has been found served or absent, or a store that was stale is current again. */
   readonly onAvailability?: () => void;
+  /** A watch has opened, which happens at least once a minute. */
+  readonly onWatch?: () => void;
 }
 
 /** `unknown` lasts until the first list has an answer: a forbidden kind stays so. */
@@ -43,7 +54,7 @@ export type Availability = 'unknown' | 'served' | 'absent';
 export class Informer<T extends KubeObject = KubeObject> {
   readonly store: Store<T>;
   availability: Availability = 'unknown';
-  /** Why the last list or watch failed, until one works. */
+  /** Why the last list or watch failed, until a watch opens or the kind is found absent. */
   problem: string | undefined;
   /** The namespaces that the store is whole for. */
   covers: Scope = EVERYWHERE;
@@ -51,6 +62,8 @@ export class Informer<T extends KubeObject = KubeObject> {
   private readonly waiting: (() => void)[] = [];
   private readonly timing: WatchTiming;
   private attempt = new AbortController();
+  private failingSince = Infinity;
+  private listedAt = 0;
   private mustList = true;
   private stopped = false;
   private running = Promise.resolve();
@@ -66,6 +79,16 @@ export class Informer<T extends KubeObject = KubeObject> {
   /** Undefined if it watches all. */
   get namespace(): string | undefined {
     return this.options.selection?.namespace || undefined;
+  }
+
+  /** No watch has worked for a while. Each retry lists, so the store may still be nearly current. */
+  get isBroken(): boolean {
+    return performance.now() - this.failingSince >= this.timing.patienceMs;
+  }
+
+  /** Nor has any list. */
+  get isStale(): boolean {
+    return this.isBroken && performance.now() - this.listedAt >= this.timing.patienceMs;
   }
 
   /** Resolves once the first list has been tried. */
@@ -123,6 +146,12 @@ export class Informer<T extends KubeObject = KubeObject> {
     if (problem !== this.problem)
       this.options.log.warn({ resource: resourceName(this.kind), problem }, 'cannot list or watch; retrying');
     this.problem = problem;
+    this.failingSince = Math.min(this.failingSince, performance.now());
+  }
+
+  private clearProblem(): void {
+    this.problem = undefined;
+    this.failingSince = Infinity;
   }
 
   private async list(client: ApiClient): Promise<void> {
@@ -143,8 +172,10 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private become(availability: Availability): void {
-    this.problem = undefined;
-    if (availability === this.availability) return;
+    const wasStale = this.isStale;
+    this.listedAt = performance.now();
+    if (availability === 'absent') this.clearProblem();
+    if (availability === this.availability && !wasStale) return;
     this.availability = availability;
     const resource = resourceName(this.kind);
     if (availability === 'absent')
@@ -162,8 +193,11 @@ export class Informer<T extends KubeObject = KubeObject> {
       resourceVersion: this.store.resourceVersion,
       timeoutSeconds,
       graceMs: this.timing.graceMs,
+      onOpen: () => {
+        this.clearProblem();
+        this.options.onWatch?.();
+      },
     };
-    this.problem = undefined;
     return client.watch(this.kind, watch, (event) => {
       if (event.type === 'bookmark') this.store.advance(event.resourceVersion);
       else if (!isIn(this.covers, event.object)) this.store.advance(event.object.metadata.resourceVersion);

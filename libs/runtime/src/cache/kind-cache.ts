@@ -12,6 +12,7 @@ import { ifFound } from '../client/errors';
 import { limiter } from '../limiter';
 import type { Use } from '../plan/use';
 import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
+import { OlderCrd } from './older-crd';
 import { SharedFields } from './shared-fields';
 import { type ChangeListener, refKey, versionOf } from './store';
 import { Subscriptions } from './subscriptions';
@@ -36,6 +37,7 @@ export const PARALLEL_READS = 8;
 export class KindCache {
   readonly kind: Kind;
   readonly subscriptions = new Subscriptions();
+  readonly olderCrd: OlderCrd;
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
   private readonly fetching = new Map<string, Promise<KubeObject | undefined>>();
@@ -51,6 +53,9 @@ export class KindCache {
   ) {
     this.kind = use.kind;
     this.client = client;
+    this.olderCrd = new OlderCrd(client, () => {
+      for (const object of this.entries()) this.subscriptions.objectChanged(object, object);
+    });
     const onChange: ChangeListener<KubeObject> = (before, after) => {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
       this.subscriptions.objectChanged(before, after);
@@ -69,6 +74,7 @@ export class KindCache {
         namespace,
         new Informer(use.kind, {
           onAvailability: () => this.subscriptions.availabilityChanged(),
+          onWatch: () => void this.olderCrd.check(),
           onWhole: use.followed ? (object) => this.follow(object) : undefined,
           client,
           log,
@@ -90,21 +96,27 @@ export class KindCache {
     await Promise.all([...this.informers.values()].map((informer) => informer.stop()));
   }
 
-  /** Lists again for a new scope. */
+  /** Lists again for a new scope, and where an outage has left the store stale. */
   async rescope(): Promise<void> {
-    if (this.isSharded) await Promise.all([...this.informers.values()].map((informer) => informer.relist()));
+    const due = [...this.informers.values()].filter(({ isStale }) => this.isSharded || isStale);
+    await Promise.all(due.map((informer) => informer.relist()));
   }
 
-  /** Why this kind cannot be read yet, if so. */
+  /** Why this kind cannot be read, if so. */
   problem(namespace?: string): string | undefined {
-    const blocked = this.informersFor(namespace).find(
-      ({ availability, covers }) =>
-        availability === 'unknown' || (namespace !== undefined && !covers(namespace)),
-    );
-    return (
-      blocked &&
-      `cannot list ${resourceName(this.kind)}: ${blocked.problem ?? (blocked.availability === 'unknown' ? 'no answer yet' : `namespace ${namespace ?? ''} is in another shard`)}`
-    );
+    const name = resourceName(this.kind);
+    for (const { availability, isStale, problem, covers } of this.informersFor(namespace)) {
+      if (availability === 'unknown' || isStale) return `cannot list ${name}: ${problem ?? 'no answer yet'}`;
+      if (namespace !== undefined && !covers(namespace))
+        return `cannot list ${name}: ${problem ?? `namespace ${namespace} is in another shard`}`;
+    }
+    return undefined;
+  }
+
+  /** Why changes to this kind are seen late or not at all, if so. */
+  watchProblem(): string | undefined {
+    const broken = [...this.informers.values()].find(({ isBroken }) => isBroken);
+    return broken && `cannot watch ${resourceName(this.kind)}: ${broken.problem ?? ''}`;
   }
 
   isInstalled(): boolean {

@@ -27,6 +27,8 @@ export interface WatchOptions extends ListOptions {
   /** The server ends the watch after this long. One that outlives it by `graceMs` has stalled. */
   readonly timeoutSeconds: number;
   readonly graceMs: number;
+  /** The server has accepted the watch. */
+  readonly onOpen?: () => void;
 }
 
 export type WatchEvent<T> =
@@ -116,6 +118,7 @@ export class ApiClient {
         permit: this.permit,
       },
       (event) => onEvent(decodeEvent(kind, event)),
+      options.onOpen,
     );
   }
 

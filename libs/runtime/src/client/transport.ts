@@ -56,9 +56,13 @@ export class Transport {
    * Calls `onValue` with each line of a streamed response. An error that it throws ends the stream.
    * So does the end of an outage, without an error: TCP backs off, and could keep the stream silent long after.
    */
-  async stream(request: ApiRequest, onValue: (value: unknown) => void): Promise<void> {
+  async stream(request: ApiRequest, onValue: (value: unknown) => void, onOpen?: () => void): Promise<void> {
+    const read = (response: IncomingMessage) => {
+      onOpen?.();
+      return readLines(response, onValue);
+    };
     try {
-      await this.exchange(request, (response) => readLines(response, onValue), this.streams);
+      await this.exchange(request, read, this.streams);
     } catch (error) {
       if (error !== AFTER_OUTAGE) throw error;
     }

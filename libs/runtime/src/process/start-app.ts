@@ -62,7 +62,9 @@ export async function startApp(
       log.debug({ error, gauge: gauge.name }, 'cannot collect'),
     );
 
-  const runners = controllers.map((controller) => new Runner(controller, { cache, metrics, concurrency }));
+  const runners = controllers.map(
+    (controller) => new Runner(controller, { cache, log, metrics, concurrency }),
+  );
   const shifts = new Shifts({
     shards,
     cache,

@@ -1,4 +1,5 @@
 import type { KubeObject, ObjectRef } from '@plinth/api-kubernetes';
+import type { Logger } from 'pino';
 import type { Cache } from '../cache/cache';
 import { isIn, type Scope } from '../cache/informer';
 import { refKey } from '../cache/store';
@@ -11,6 +12,7 @@ import { type Next, WorkQueue } from './work-queue';
 
 export interface RunnerOptions {
   readonly cache: Cache;
+  readonly log: Logger;
   readonly metrics: Metrics;
   readonly concurrency: number;
 }
@@ -40,9 +42,15 @@ export class Runner {
     private readonly controller: Controller,
     private readonly options: RunnerOptions,
   ) {
-    const { cache, metrics, concurrency } = options;
+    const { cache, log, metrics, concurrency } = options;
     this.metrics = metrics.forController(controller.name, concurrency, () => this.queue);
-    this.queue = new WorkQueue({ concurrency, work: (key) => this.work(key), observer: this.metrics });
+    this.queue = new WorkQueue({
+      concurrency,
+      work: (key) => this.work(key),
+      observer: this.metrics,
+      onError: (key, error) =>
+        log.error({ controller: controller.name, ...parseKey(key), error }, 'reconcile failed; retrying'),
+    });
     const { subscriptions } = cache.of(controller.kind);
     const subscriber: Subscriber = { wake: (object) => object && this.notice(object) };
     subscriptions.add(topicOf({}), subscriber);

@@ -79,6 +79,14 @@ test('retries back off to a minute, also when the work throws, and a success sta
   expect(times).toHaveLength(2);
 });
 
+test('what the work throws is reported with its key', async () => {
+  const error = new Error('no');
+  const onError = jest.fn();
+  new WorkQueue({ concurrency: 1, work: () => Promise.reject(error), onError }).add('a');
+  await tick();
+  expect(onError.mock.calls).toEqual([['a', error]]);
+});
+
 test('work that gets further each time is retried at once, however often it has failed', async () => {
   const work = jest.fn(() => Promise.resolve({ retry: true, hasProgressed: true }));
   new WorkQueue({ concurrency: 1, work }).add('a');

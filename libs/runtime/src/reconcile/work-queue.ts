@@ -19,6 +19,8 @@ export interface QueueOptions {
   readonly concurrency: number;
   readonly observer?: QueueObserver;
   readonly work: (key: string) => Promise<Next>;
+  /** `work` has thrown. The key is retried. */
+  readonly onError?: (key: string, error: unknown) => void;
 }
 
 const MAX_BURST_MS = 50;
@@ -105,7 +107,10 @@ export class WorkQueue {
     this.options.observer?.started(since - waitingSince);
     const finished = Promise.resolve(key)
       .then(this.options.work)
-      .catch((): Next => ({ retry: true }))
+      .catch((error: unknown): Next => {
+        this.options.onError?.(key, error);
+        return { retry: true };
+      })
       .then((next) => {
         this.running.delete(key);
         this.options.observer?.finished(performance.now() - since);

@@ -42,8 +42,6 @@ const UNCHANGED: Written = { changed: false };
 /** Makes writes, skips those that would change nothing, and shows the cache each result at once. */
 export class Writer {
   private readonly applier: Applier;
-  /** The kinds whose CRDs have refused an added status field. */
-  private readonly olderCrds = new Set<Kind>();
 
   constructor(
     private readonly client: ApiClient,
@@ -82,15 +80,15 @@ export class Writer {
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {
     if (status === undefined || jsonEqual(status, live.status)) return UNCHANGED;
-    const { addedStatus = [] } = this.cache.of(kind).use;
+    const { use, olderCrd } = this.cache.of(kind);
+    const { addedStatus = [] } = use;
     const older = without(status, addedStatus);
-    if (this.olderCrds.has(kind) && jsonEqual(older, live.status)) return UNCHANGED;
-    // The whole status is always tried first, so a CRD that has been replaced is noticed.
+    if (olderCrd.isInstalled && jsonEqual(older, live.status)) return UNCHANGED;
     return this.attempt({ action: 'report on', kind, target: live, live }, () =>
-      this.client.replaceStatus(kind, live, status).catch((error: unknown) => {
+      this.client.replaceStatus(kind, live, status).catch(async (error: unknown) => {
         if (!addedStatus.some((field) => messageOf(error).includes(`unknown field "status.${field}"`)))
           throw error;
-        this.olderCrds.add(kind);
+        await olderCrd.note();
         return this.client.replaceStatus(kind, live, older);
       }),
     );
