@@ -7,6 +7,7 @@ import {
   type KubeObject,
   type Labels,
   mergeMetadata,
+  own,
   type ObjectRef,
 } from '@plinth/api-kubernetes';
 import { update, type Write } from './write';
@@ -46,3 +47,9 @@ export function ensureMarker(owner: KubeObject, data: Labels, live: ConfigMap | 
 /** `marker` must have been read from the API server, after `owner`. */
 export const isOrphaning = (owner: KubeObject, marker: ConfigMap | undefined): boolean =>
   finalizersOf(owner).includes('orphan') || (marker !== undefined && isOwnerless(marker));
+
+/** It lasts until the next owner adopts the marker, and with that replaces its data. */
+export const noteOrphaning = (marker: ConfigMap): Write =>
+  update(ConfigMap, { metadata: marker.metadata, data: { ...marker.data, orphaned: 'true' } }, marker);
+
+export const wasOrphaned = (marker: ConfigMap): boolean => own(marker.data, 'orphaned') === 'true';

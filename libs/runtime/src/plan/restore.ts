@@ -15,7 +15,7 @@ import { listSome, type Outcome, waiting } from '@plinth/conditions';
 /** The stamp: the object's UID, and the state that it has and that cannot be made again. */
 export const STATE_ANNOTATION = 'plinth.internal/state';
 
-/** The UID under which a restore was noticed. Other signs then count no longer, so removing the stamp ends the wait. */
+/** The UID for which other signs of a restore have been dealt with. So removing the stamp ends the wait. */
 export const RESTORED_ANNOTATION = 'plinth.internal/restored';
 
 const VELERO_LABEL = 'velero.io/restore-name';
@@ -124,7 +124,7 @@ export function checkRestore(object: KubeObject, state: DurableState): RestoreCh
   if (!isRestored) return { isRestored, annotations: current };
 
   const awaited = [
-    ...absent(stamp?.state ?? namesByKind(expected), present),
+    ...absent(stamp?.uid ? stamp.state : namesByKind(expected), present),
     ...implied.map(({ kind, name }) => `${kind} ${name}`),
   ];
   if (awaited.length === 0) return { isRestored, annotations: { ...current, [RESTORED_ANNOTATION]: uid } };
@@ -134,6 +134,7 @@ export function checkRestore(object: KubeObject, state: DurableState): RestoreCh
       WAITING_FOR_RESTORE,
       `this object was restored, and waits for ${listSome(awaited, 8)}; restore what is missing, or remove the annotation ${STATE_ANNOTATION} to go on without it`,
     ),
-    annotations: { [STATE_ANNOTATION]: text ?? formatStamp('', expected), [RESTORED_ANNOTATION]: uid },
+    // Without a stamp it gets an empty one, so that there is always one way to end the wait.
+    annotations: { [STATE_ANNOTATION]: text ?? formatStamp('', []), [RESTORED_ANNOTATION]: uid },
   };
 }

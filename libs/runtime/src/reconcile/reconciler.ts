@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import {
   annotationOf,
-  ConfigMap,
   finalizersOf,
   isTerminating,
   type KubeObject,
@@ -11,7 +10,6 @@ import type { Logger } from 'pino';
 import { messageOf } from '../client/errors';
 import { adoptsAny } from '../plan/adoption';
 import type { Controller, Pass, Sources } from '../plan/controller';
-import { ensureMarker, isOrphaning, markerRef } from '../plan/marker';
 import { checkRestore, type RestoreCheck } from '../plan/restore';
 import { annotate, changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
@@ -19,6 +17,7 @@ import { OutdatedError, type Writer } from '../write/writer';
 import { announcement, isObserved } from './announce';
 import { confirm, type ConfirmingReader } from './confirm';
 import { execute, type Execution, failureOf } from './execute';
+import { checkOrphaning, keepMarker } from './marker';
 import { generateRsaKey } from './rsa';
 
 export const PAUSE_ANNOTATION = 'plinth.internal/paused';
@@ -84,9 +83,15 @@ export class Reconciler {
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
     if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
-    const orphaning = deleting && (await this.isOrphaning(object, read));
+    const data = this.controller.markerData(object);
+    const markerIo = { read, writer: this.io.writer };
+    const orphaning = deleting && data !== undefined && (await checkOrphaning(object, markerIo));
     if (orphaning && !this.controller.plansOrphaning) return this.removeFinalizers(object);
-    if (!deleting) await this.keepMarker(object, read);
+    if (!deleting && data) {
+      const stored = await keepMarker(kind, object, { data, hasState: this.controller.hasState }, markerIo);
+      // A change to the object wakes the next pass.
+      if (stored !== object) return SUCCESS;
+    }
     if (!deleting && this.controller.guards) {
       // Stored before any child exists. The write wakes the next pass.
       const guard = changeFinalizers(kind, object, {
@@ -128,24 +133,6 @@ export class Reconciler {
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
     return this.carryOut(object, pass, restore);
-  }
-
-  private async isOrphaning(object: KubeObject, read: ConfirmingReader): Promise<boolean> {
-    if (!this.controller.markerData(object)) return false;
-    return isOrphaning(object, await read.get(ConfigMap, markerRef(object), { fresh: true }));
-  }
-
-  private async keepMarker(object: KubeObject, read: ConfirmingReader): Promise<void> {
-    const data = this.controller.markerData(object);
-    if (!data) return;
-    const live = await read.get(ConfigMap, markerRef(object));
-    const write = ensureMarker(object, data, live);
-    if (isRedundant(write)) return;
-    // The marker may have lost its owner to an orphaning delete that the cache does not show yet.
-    const current = live ? await read.get(this.controller.kind, object.metadata, { fresh: true }) : object;
-    if (current?.metadata.resourceVersion !== object.metadata.resourceVersion)
-      throw new OutdatedError('the object has changed since it was read');
-    await this.io.writer.writeDeclared(write);
   }
 
   private async stamp(object: KubeObject, { annotations }: RestoreCheck): Promise<KubeObject> {
