@@ -43,6 +43,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
       - update
       - watch
   - apiGroups:
@@ -112,6 +113,7 @@ rules:
       - delete
       - get
       - list
+      - patch
       - update
       - watch
   - apiGroups:

@@ -66,7 +66,13 @@ function usesOf(hostNamespace: string): Use[] {
     { kind: VmSet, writes },
     { kind: Client, writes },
     { kind: Secret, writes: ['apply', ...writes], onDemand: true, alsoIn: [hostNamespace] },
-    { kind: VirtualMachine, writes: ['apply', 'delete'], actions: [START], onDemand: true, followed: true },
+    {
+      kind: VirtualMachine,
+      writes: ['apply', 'annotations', 'delete'],
+      actions: [START],
+      onDemand: true,
+      followed: true,
+    },
     { kind: BareMetalHost, writes: ['update'], namespaces: [hostNamespace] },
     ...accessories.map((use) => ({ ...use, mayLag: true })),
   ];

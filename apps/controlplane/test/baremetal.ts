@@ -21,7 +21,7 @@ import {
 import { needsPerson, Stage, startControlplane, world } from './harness';
 
 const SET = [BaremetalSet, 'compute'];
-const rack = () => new Stage(HOSTS);
+export const rack = () => new Stage(HOSTS);
 const machinesOf = ({ status }) =>
   Object.fromEntries(
     Object.values(status.baremetalHosts).map(({ hostname, hostRef }) => [hostname, hostRef]),
@@ -29,7 +29,7 @@ const machinesOf = ({ status }) =>
 const secretsFor = ({ namespace }) => rack().names(Secret, { [`${G}/namespace`]: namespace });
 
 /** A stage, and available hosts in a pool of its name. */
-async function stageWith(letters, networks) {
+export async function stageWith(letters, networks) {
   const stage = await Stage.furnished(networks);
   const pool = stage.namespace;
   const names = [...letters].map((letter) => `${pool}-${letter}`);

@@ -24,6 +24,7 @@ import {
   ODD_PASSWORD,
   PASSWORD_FILE,
   passwordFile,
+  READDRESSED,
   role,
   secret,
   sshSecret,
@@ -31,6 +32,7 @@ import {
   vmSet,
 } from './fixtures';
 import { needsPerson, Stage, startApps, startControlplane, useLab, world, writes } from './harness';
+import { mistakeStories } from './mistakes';
 import { testSamples } from './samples';
 import { testTakeover } from './takeover';
 
@@ -241,7 +243,6 @@ function controlPlaneStories() {
       expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).not.toMatch(
         /IPA_SERVER|ca-certs/,
       );
-      expect(set.metadata.labels).not.toHaveProperty(['ooo-subnetname/tenant']);
       expect(Object.keys(set.status.vmHosts['controller-0'].ipaddresses)).toEqual(['ctlplane']);
       expect([updated.metadata.uid, updated.spec.template.spec.domain.cpu, nicsOf(updated)]).toEqual([
         vm.metadata.uid,
@@ -249,9 +250,11 @@ function controlPlaneStories() {
         ['default', 'ctlplane'],
       ]);
       expect(startsIn(stage)).toHaveLength(1);
+      await stage.patch(VirtualMachine, 'controller-0', READDRESSED);
       await stage.until(NetConfig, 'cloud', ({ status }) =>
         expect(status.hosts['controller-0'].ipaddresses).not.toHaveProperty('tenant'),
       );
+      expect((await stage.get(...SET)).metadata.labels).not.toHaveProperty(['ooo-subnetname/tenant']);
     },
   );
 
@@ -574,6 +577,7 @@ describe('with both apps running', () => {
   describe('stories', () => {
     controlPlaneStories();
     baremetalStories();
+    mistakeStories();
   });
   describe('at rest', testAtRest);
   describe('rival processes', testRivalProcesses);

@@ -14,6 +14,7 @@ import { PARAMETERS } from '../src/control-plane/passwords';
 
 export const G = 'osp-director.openstack.org';
 export const MARK = { metadata: { annotations: { [`${G}/delete-host`]: 'true' } } };
+export const READDRESSED = { metadata: { annotations: { 'plinth.internal/readdressed': 'true' } } };
 export const HOSTS = 'openshift-machine-api';
 export const IMAGE = 'http://images.example.org/guest.qcow2';
 export const PASSWORD_FILE = 'tripleo-overcloud-passwords.yaml';

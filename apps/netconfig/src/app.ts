@@ -3,6 +3,7 @@ import {
   BaremetalSet,
   Client,
   ControlPlane,
+  GROUP,
   IpSet,
   MacAddress,
   Net,
@@ -10,7 +11,7 @@ import {
   NetConfig,
   VmSet,
 } from '@plinth/api-director';
-import { Namespace } from '@plinth/api-kubernetes';
+import { ConfigMap, Namespace } from '@plinth/api-kubernetes';
 import {
   NetworkAttachmentDefinition,
   NodePolicy,
@@ -18,7 +19,7 @@ import {
   SriovNetwork,
   SriovNodePolicy,
 } from '@plinth/api-node-network';
-import type { App } from '@plinth/runtime';
+import { type App, markerLabels } from '@plinth/runtime';
 import { attachmentController } from './attachment/controller';
 import { ipSetController } from './ip-set/controller';
 import { macAddressController } from './mac-address/controller';
@@ -52,6 +53,7 @@ export const netconfig: App = {
       { kind: NodePolicy, writes: ['apply', 'update', 'finalizers', 'delete'] },
       { kind: SriovNetwork, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
       { kind: SriovNodePolicy, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
+      { kind: ConfigMap, writes: ['create', 'update', 'delete'], labels: markerLabels(GROUP) },
       { kind: Namespace, onDemand: true },
     ],
   }),

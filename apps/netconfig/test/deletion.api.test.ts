@@ -3,6 +3,7 @@ import { Namespace } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition, NodePolicy } from '@plinth/api-node-network';
 import { bridge, ipSet, ledgerOf, netConfig, network, shownOn, subnet, vmSet } from './fixtures';
 import { saying, Stage, useLab, world } from './harness';
+import { mistakeStories } from './mistakes';
 
 useLab();
 
@@ -17,6 +18,8 @@ async function expectNothingLeft(stage) {
 
 const kubectlDelete = (stage, ...flags) =>
   world.lab.kubectl(['delete', 'osnetconfig', 'cloud', '-n', stage.namespace, '--wait=false', ...flags]);
+
+describe('after a mistake', mistakeStories);
 
 describe('deleting a NetConfig', () => {
   test('it outlasts its MAC ledger, so that a successor never finds that half deleted', async () => {

@@ -1,4 +1,5 @@
 import { BaremetalSet, Client, ControlPlane, IpSet, Net, NetConfig, VmSet } from '@plinth/api-director';
+import { ConfigMap } from '@plinth/api-kubernetes';
 import { claimsOf } from '../src/demand/claims';
 import { resolveDemand } from '../src/demand/demand';
 
@@ -136,7 +137,14 @@ export function demandOf(...consumers) {
     IpSet,
   ].map((kind) => consumers.filter(kind.is));
   return resolveDemand(
-    claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }),
+    claimsOf({
+      clients,
+      controlPlanes,
+      vmSets,
+      baremetalSets,
+      ipSets,
+      markers: consumers.filter(ConfigMap.is),
+    }),
     consumers.filter(Net.is),
   );
 }

@@ -212,6 +212,17 @@ netconfig:
     - apiGroups:
         - ""
       resources:
+        - configmaps
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - update
+        - watch
+    - apiGroups:
+        - ""
+      resources:
         - namespaces
       verbs:
         - get
@@ -433,6 +444,17 @@ netconfig:
     - apiGroups:
         - ""
       resources:
+        - configmaps
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - update
+        - watch
+    - apiGroups:
+        - ""
+      resources:
         - events
       verbs:
         - create
@@ -489,6 +511,7 @@ controlplane:
       verbs:
         - get
         - list
+        - patch
         - update
         - watch
     - apiGroups:
@@ -558,6 +581,7 @@ controlplane:
         - delete
         - get
         - list
+        - patch
         - update
         - watch
     - apiGroups:
@@ -803,6 +827,7 @@ controlplane:
       verbs:
         - get
         - list
+        - patch
         - update
         - watch
     - apiGroups:
@@ -872,6 +897,7 @@ controlplane:
         - delete
         - get
         - list
+        - patch
         - update
         - watch
     - apiGroups:

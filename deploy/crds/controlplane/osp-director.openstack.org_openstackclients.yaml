@@ -109,6 +109,17 @@ spec:
                         additionalProperties:
                           type: string
                         description: The address and prefix length on each subnet.
+                      heldAddresses:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The addresses that its machine still has, where `ipaddresses` has another or none.
+                      image:
+                        type: string
+                        description: The URL or the volume of the image that its machine was given.
+                      sshKeys:
+                        type: string
+                        description: The fingerprints of the SSH keys that its machine was given.
                       provisioningState:
                         type: string
                         description: How far the host has come.

@@ -155,6 +155,11 @@ spec:
                             ip:
                               type: string
                               description: The address.
+                            formerIPs:
+                              type: array
+                              items:
+                                type: string
+                              description: Earlier addresses that its machine still has, and that nobody else gets.
                             vip:
                               type: boolean
                               description: The address is the control plane's virtual IP.

@@ -50,6 +50,9 @@ spec:
             cidr: 2001:db8:30::/64
             allocationStart: 2001:db8:30::10
             allocationEnd: 2001:db8:30::ffff
+  ovnBridgeMacMappings:
+    physNetworks:
+      - name: datacentre
   reservations:
     # A static address may lie outside the allocation range.
     controller-0:

@@ -13,7 +13,15 @@ import { BareMetalHost, type BareMetalHostSpec, provisioningStateOf } from '@pli
 import { done } from '@plinth/conditions';
 import { apply, remove, type Step, update, type Write } from '@plinth/runtime';
 import { CONTROLLERS, DELETE_MARK, MUST_GATHER } from '../common/names';
-import { CLOUD_INIT_PARTS, type CloudInitPart, type Inputs, isClaimedBy, secretName } from './gather';
+import { type MachineRecord, READDRESSED, RECORD_ANNOTATIONS, recordAnnotations } from '../hosts/record';
+import {
+  CLOUD_INIT_PARTS,
+  type CloudInitPart,
+  type Inputs,
+  isClaimedBy,
+  secretName,
+  secretSuffix,
+} from './gather';
 
 // Every write to a host replaces the version that was read. That alone keeps two sets from claiming one machine.
 
@@ -28,20 +36,34 @@ const hostLabels = (set: BaremetalSet, hostname: string): Labels => ({
   [LABELS.hostname]: hostname,
 });
 
-const changed = (
+const without = (record: Labels | undefined, keys: readonly string[]) =>
+  record && Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+
+function changed(
   set: BaremetalSet,
   host: BareMetalHost,
   hostname: string,
   spec: Partial<BareMetalHostSpec>,
-): Write =>
-  update(
+  record?: MachineRecord,
+): Write {
+  const live = { ...host.metadata, annotations: without(host.metadata.annotations, [READDRESSED]) };
+  const ours = {
+    name: live.name,
+    labels: hostLabels(set, hostname),
+    annotations: record && recordAnnotations(record),
+  };
+  return update(
     BareMetalHost,
-    {
-      metadata: mergeMetadata(host.metadata, { name: host.metadata.name, labels: hostLabels(set, hostname) }),
-      spec: { online: false, ...host.spec, ...spec },
-    },
+    { metadata: mergeMetadata(live, ours), spec: { online: false, ...host.spec, ...spec } },
     host,
   );
+}
+
+/** Whether metal3 may have given the machine its cloud-init data. */
+export function mayHaveBooted(host: BareMetalHost): boolean {
+  const state = provisioningStateOf(host);
+  return host.spec?.image !== undefined && (state === 'provisioning' || !NOT_WRITTEN_YET.includes(state));
+}
 
 const hostStep = (host: BareMetalHost, writes: readonly Write[]): Step => ({
   id: nameOf(host),
@@ -66,19 +88,25 @@ export function claim(set: BaremetalSet, host: BareMetalHost, hostname: string):
 
 const isGenerated = (secret: Secret) => labelOf(secret, LABELS.controller) === CONTROLLERS.baremetalSet;
 
-/** Whether the host's reference is to a Secret that somebody made for it by hand. */
-function isUsersOwn({ set, secrets }: Inputs, host: BareMetalHost, part: CloudInitPart): boolean {
-  const name = host.spec?.[part]?.name;
+/** Whether the host's reference is to a Secret that somebody made for it by hand, and not to any set's. */
+function isUsersOwn(
+  { set, secrets, hostNamespace }: Inputs,
+  host: BareMetalHost,
+  part: CloudInitPart,
+): boolean {
+  const { name, namespace = hostNamespace } = host.spec?.[part] ?? {};
   if (!name) return false;
-  if (name !== secretName(set, part, host))
-    return part === 'userData' || labelOf(host, VINO_LABEL) === undefined;
-  const secret = secrets.get(name);
-  return secret !== undefined && !isGenerated(secret);
+  const secret = namespace === hostNamespace ? secrets.get(name) : undefined;
+  if (secret ? isGenerated(secret) : name.endsWith(secretSuffix(part, host))) return false;
+  return (
+    name === secretName(set, part, host) || part === 'userData' || labelOf(host, VINO_LABEL) === undefined
+  );
 }
 
 export interface Provisioning extends Record<CloudInitPart, string> {
   readonly hostname: string;
   readonly imageUrl: string;
+  readonly record: MachineRecord;
 }
 
 /** Gives a claimed host its cloud-init data and its image, and switches it on once. */
@@ -114,11 +142,16 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
     // From then on its power is for others to switch, such as a fencing agent.
     if (!image) spec.online = true;
   }
-  return hostStep(host, [...writes, changed(set, host, wanted.hostname, spec)]);
+  return hostStep(host, [...writes, changed(set, host, wanted.hostname, spec, wanted.record)]);
 }
 
-const without = (record: Labels | undefined, keys: readonly string[]) =>
-  record && Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+/** For a machine that cannot be provisioned now. */
+export const keepRecord = (
+  set: BaremetalSet,
+  host: BareMetalHost,
+  hostname: string,
+  record: MachineRecord,
+): Step => hostStep(host, isTerminating(host) ? [] : [changed(set, host, hostname, {}, record)]);
 
 /** Without its image metal3 wipes the machine, and offers it again. */
 export function release(inputs: Inputs, host: BareMetalHost): Step {
@@ -127,7 +160,7 @@ export function release(inputs: Inputs, host: BareMetalHost): Step {
   const metadata = {
     ...host.metadata,
     labels: without(labels, Object.keys(hostLabels(set, ''))),
-    annotations: without(annotations, [DELETE_MARK]),
+    annotations: without(annotations, [DELETE_MARK, ...RECORD_ANNOTATIONS]),
   };
   const spec: BareMetalHostSpec = { ...host.spec, online: false, consumerRef: undefined, image: undefined };
   for (const part of CLOUD_INIT_PARTS)

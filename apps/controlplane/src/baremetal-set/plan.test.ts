@@ -13,6 +13,7 @@ function inputsOf({ state = 'available', hostSpec, spec, provisionServer, entrie
     machines: [{ ...host('p', 'a', { consumerRef, ...hostSpec }), status: { provisioning: { state } } }],
     ...{
       rivals: [],
+      markers: [],
       planes: [],
       secrets: new Map(),
       sshSecret: sshSecret(),

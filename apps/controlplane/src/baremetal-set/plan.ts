@@ -11,10 +11,11 @@ import { baremetalNetworkData, uplinkOf } from '../guest/network-data';
 import { baremetalUserData } from '../guest/user-data';
 import { addressBook, reservedHostnames, waitingForAddresses } from '../hosts/addresses';
 import { hostMap, isMarked } from '../hosts/entries';
+import { divergenceOf, recordFields, recordFor, recordOf, subnetsIn, withRemark } from '../hosts/record';
 import { admit, progressOf, type SetPlan } from '../hosts/set';
-import { claim, provision, release, removeLeftovers } from './claim';
-import { type Inputs, isClaimedBy } from './gather';
-import { rosterOf, type Seat } from './roster';
+import { claim, keepRecord, mayHaveBooted, provision, release, removeLeftovers } from './claim';
+import { claimedMachines, type Inputs } from './gather';
+import { heldMachines, rosterOf, type Seat } from './roster';
 
 const isInError = (host: BareMetalHost) => host.status?.operationalStatus === 'error';
 
@@ -24,18 +25,29 @@ const isUp = (host: BareMetalHost) =>
   !isTerminating(host) &&
   !isInError(host);
 
-const claimedMachines = ({ set, machines }: Inputs) => machines.filter((host) => isClaimedBy(host, set));
-
 export function plan(inputs: Inputs): SetPlan {
   const { set, planes } = inputs;
   const { roleName, count = 0, ctlplaneInterface } = set.spec;
   const [stored, claimed] = [set.status?.baremetalHosts, claimedMachines(inputs)];
   const readyCount = claimed.filter(isUp).length;
+  const { held } = heldMachines(inputs);
+  // A machine that has vanished may still be running.
+  const vanished = Object.keys(stored ?? {}).filter(
+    (hostname) => !held.has(hostname) && own(stored, hostname)?.image,
+  );
+  const booted = [...held].filter(([, host]) => mayHaveBooted(host)).map(([hostname]) => hostname);
+  const records = new Map(
+    [...booted, ...vanished].map((hostname) => [
+      hostname,
+      recordOf(held.get(hostname), own(stored, hostname)),
+    ]),
+  );
   const admission = admit(inputs, {
     kind: BaremetalSet,
     count,
     stored,
     hasMachines: claimed.length > 0,
+    heldSubnets: subnetsIn(records.values()),
     readyCount,
   });
   if ('refusal' in admission) return admission.refusal;
@@ -56,11 +68,32 @@ export function plan(inputs: Inputs): SetPlan {
   const stepsOf = ({ hostname, stage, machine }: Seat): Step[] => {
     if (stage === 'releasing') return [release(inputs, machine)];
     if (stage === 'claiming' && canServe(hostname)) return [claim(set, machine, hostname)];
-    if (stage !== 'held' || !canServe(hostname) || !access.value || !uplink.value || !image.value) return [];
-    const userData = baremetalUserData(access.value, `${hostname}.${dns.domain}`);
-    const networkData = baremetalNetworkData(uplink.value, addressOf(hostname) ?? '');
-    return [provision(inputs, machine, { hostname, imageUrl: image.value, userData, networkData })];
+    if (stage !== 'held') return [];
+    const record = records.get(hostname);
+    if (!canServe(hostname) || !access.value || !uplink.value || !image.value)
+      return record ? [keepRecord(set, machine, hostname, record)] : [];
+    return [
+      provision(inputs, machine, {
+        hostname,
+        imageUrl: image.value,
+        userData: baremetalUserData(access.value, `${hostname}.${dns.domain}`),
+        networkData: baremetalNetworkData(uplink.value, addressOf(hostname) ?? ''),
+        record: record ?? recordFor(addresses.get(hostname)?.shown ?? {}, access.value),
+      }),
+    ];
   };
+
+  const entries = seats.map((seat) => {
+    const shown = addresses.get(seat.hostname)?.shown;
+    return {
+      ...entryOf(seat, own(stored, seat.hostname)),
+      ...recordFields(records.get(seat.hostname), shown),
+      ipaddresses: shown,
+      ctlplaneIP: addressOf(seat.hostname),
+    };
+  });
+  const divergence = divergenceOf(entries, (hostname) => held.get(hostname), set.spec.networks);
+  const pending = seats.flatMap(howItStands);
 
   return {
     steps: [
@@ -72,6 +105,7 @@ export function plan(inputs: Inputs): SetPlan {
         ...seats.flatMap(({ stage, machine }) =>
           stage === 'held' && isInError(machine) ? hostError(machine) : [],
         ),
+        ...divergence.problems,
         ...waitingForAddresses(addresses),
       ]),
       ...seats.flatMap(stepsOf),
@@ -82,20 +116,12 @@ export function plan(inputs: Inputs): SetPlan {
         ({ hostname, stage }) =>
           stage === 'chosen' || stage === 'releasing' || (stage === 'claiming' && canServe(hostname)),
       ) || (stored ? Object.keys(stored) : reserved).some((hostname) => !addresses.has(hostname)),
-    hosts: hostMap(
-      seats.map((seat) => ({
-        ...entryOf(seat, own(stored, seat.hostname)),
-        ipaddresses: addresses.get(seat.hostname)?.shown,
-        ctlplaneIP: addressOf(seat.hostname),
-      })),
-    ),
+    hosts: hostMap(entries),
     readyCount,
-    progress: progressOf({
-      machine: 'BaremetalHost',
-      count,
-      hosts: seats.length,
-      pending: seats.flatMap(howItStands),
-    }),
+    progress: withRemark(
+      progressOf({ machine: 'BaremetalHost', count, hosts: seats.length, pending }),
+      divergence.remark,
+    ),
   };
 }
 
@@ -130,6 +156,7 @@ function entryOf({ hostname, stage, machine }: Seat, before: HostStatus | undefi
   return {
     hostname,
     hostRef,
+    image: machine.status?.provisioning?.image?.url || machine.spec?.image?.url,
     provisioningState: provisioningStateOf(machine) || 'unknown',
     annotatedForDeletion: isMarked(machine),
     userDataSecretName: machine.spec?.userData?.name,

@@ -113,7 +113,7 @@ export function rosterOf(inputs: RosterInputs, reserved: readonly string[]): Ros
 }
 
 /** The claimed machines by hostname: the one that the status gives them, else the one on their label. */
-function heldMachines({ set, machines }: RosterInputs) {
+export function heldMachines({ set, machines }: RosterInputs) {
   const recorded = new Map(
     Object.entries(set.status?.baremetalHosts ?? {}).map(([hostname, { hostRef }]) => [hostRef, hostname]),
   );

@@ -9,10 +9,11 @@ import {
   nameOf,
   sortedEntries,
 } from '@plinth/api-kubernetes';
-import { done, isCurrent } from '@plinth/conditions';
+import { done, isCurrent, listSome, stalled } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
 import { childMetadata } from '../common/children';
-import { CONTROLLERS, SSH_SECRET } from '../common/names';
+import { CONTROLLERS, DELETE_MARK, SSH_SECRET, UNASSIGNED } from '../common/names';
+import { inState } from '../common/status';
 
 export const CLIENT_NAME = 'openstackclient';
 
@@ -50,8 +51,33 @@ function ensure<T extends VmSet | Client>(
   return { name, step: { id, writes, outcome: done, failureReason }, settled };
 }
 
+/** A set that has not named its hosts yet, as after a restore, may have some. */
+export const mayHaveHosts = ({ status }: VmSet): boolean => !jsonEqual(status?.vmHosts, {});
+
+const hasVms = ({ status }: VmSet) =>
+  !status?.vmHosts ||
+  Object.values(status.vmHosts).some(({ hostRef = UNASSIGNED }) => hostRef !== UNASSIGNED);
+
+const isRetired = (set: VmSet, plane: ControlPlane) =>
+  isOwnedBy(set, plane, CONTROLLERS.controlPlane) &&
+  !Object.values(plane.spec.virtualMachineRoles).some(
+    ({ roleName }) => roleName.toLowerCase() === set.metadata.name,
+  );
+
+/** A new role beside a removed one may be a misspelling of it, and its VMs would outlast the correction. */
+function heldBack(roleName: string, retired: readonly VmSet[]): Child<VmSet> {
+  const name = roleName.toLowerCase();
+  const message = `role ${roleName} is held back while ${listSome(retired.map(nameOf))}, whose role is no longer in the spec, has VMs; restore that role, or annotate its VMs with ${DELETE_MARK}=true`;
+  return {
+    name,
+    step: { id: `${VmSet.kind} ${name}`, outcome: inState('Waiting', stalled('RoleHeldBack', message)) },
+    settled: undefined,
+  };
+}
+
 /** A VMSet for each role, by the roles' keys. */
 export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmSet>[] {
+  const retired = live.filter((set) => isRetired(set, plane) && hasVms(set));
   const { virtualMachineRoles, passwordSecret, domainName, dnsServers, dnsSearchDomains } = plane.spec;
   return sortedEntries(virtualMachineRoles).map(([, { roleCount, isTripleoRole = true, ...role }]) => {
     const name = role.roleName.toLowerCase();
@@ -67,22 +93,15 @@ export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmS
     };
     const metadata = childMetadata(plane, CONTROLLERS.controlPlane, name);
     const namesake = live.find((set) => set.metadata.name === name);
+    if (!namesake && retired.length > 0) return heldBack(role.roleName, retired);
     return ensure(plane, VmSet, { metadata, spec }, namesake, namesake?.spec.roleName.toLowerCase() === name);
   });
 }
 
 /** The VMSets of roles that are gone. Each is scaled to nothing, which still takes marks, and deleted once empty. */
-export function retiredSets(
-  plane: ControlPlane,
-  live: readonly VmSet[],
-  roles: readonly Child<VmSet>[],
-): Child<VmSet>[] {
+export function retiredSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmSet>[] {
   return live
-    .filter(
-      (set) =>
-        isOwnedBy(set, plane, CONTROLLERS.controlPlane) &&
-        !roles.some(({ name }) => name === set.metadata.name),
-    )
+    .filter((set) => isRetired(set, plane))
     .map((set) => {
       const metadata = childMetadata(plane, CONTROLLERS.controlPlane, set.metadata.name);
       const child = ensure(plane, VmSet, { metadata, spec: { ...set.spec, vmCount: 0 } }, set);

@@ -3,15 +3,19 @@ import { isTerminating } from '@plinth/api-kubernetes';
 import { type Controller, defineController } from '@plinth/runtime';
 import { outcomeOf, withOutcome } from '../common/status';
 import { hostMap } from '../hosts/entries';
+import { markerOf } from '../hosts/rivals';
 import { gather } from './gather';
 import { plan } from './plan';
 import type { Defaults } from './release';
+import { stateOf } from './state';
 
 export const controlPlaneController = (defaults: Defaults): Controller =>
   defineController({
     kind: ControlPlane,
     gather: (plane, sources) => gather(plane, sources, defaults),
     pause: ({ pause }) => pause,
+    state: stateOf,
+    marker: markerOf,
     plan,
     report({ plane, version, pod }, results, now, planned) {
       const status = withOutcome(plane, outcomeOf(results, planned), now, {

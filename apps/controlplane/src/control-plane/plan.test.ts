@@ -113,15 +113,16 @@ test.each([
 
 describe('a control plane that has been at work', () => {
   const vip = { controlplane: { ipaddresses: { ctlplane: '10.0.0.10/24' } } };
+  const labels = { 'ooo-subnetname/ctlplane': 'true' };
   const planeWith = (roles) => ({
     ...controlPlane(roles),
-    metadata: { name: 'overcloud', uid: 'plane-1' },
+    metadata: { name: 'overcloud', uid: 'plane-1', labels },
     status: { vipStatus: vip },
   });
   const ownerReferences = [controllerReference(planeWith({}))];
   const setWith = (vmHosts, metadata = { ownerReferences }) => ({
     ...vmSet('A', 1),
-    metadata: { name: 'a', ...metadata },
+    metadata: { name: 'a', labels, ...metadata },
     status: { vmHosts },
   });
   const [ssh, passwords] = generatedSecrets({ ownerReferences });

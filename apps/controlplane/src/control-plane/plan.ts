@@ -39,7 +39,7 @@ export function plan(inputs: Inputs): ControlPlanePlan {
   ];
 
   const roles = roleSets(plane, vmSets);
-  const sets = [...roles, ...retiredSets(plane, vmSets, roles)];
+  const sets = [...roles, ...retiredSets(plane, vmSets)];
   const client = clientOf(plane, inputs.client);
   const needs = preparations.map(({ id }) => id);
   const steps = [...preparations, ...[...sets, client].map(({ step }) => ({ ...step, needs }))];

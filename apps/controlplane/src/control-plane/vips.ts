@@ -1,11 +1,19 @@
-import { type ControlPlane, isOwnedBy, serviceVips, VIP_ROLE, type VmSet } from '@plinth/api-director';
-import { own, sortedEntries } from '@plinth/api-kubernetes';
+import {
+  type ControlPlane,
+  isOwnedBy,
+  requestedSubnets,
+  serviceVips,
+  VIP_ROLE,
+  type VmSet,
+} from '@plinth/api-director';
+import { sortedEntries } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import type { Checked } from '../common/checked';
 import { CONTROLLERS } from '../common/names';
 import { addressBook, waitingForAddresses } from '../hosts/addresses';
 import { type HostMap, hostMap } from '../hosts/entries';
 import { type Network, type NetworkInputs, resolveNetworks } from '../hosts/networks';
+import { mayHaveHosts } from './children';
 
 export interface Vips {
   /** Those on which any virtual IP lies. */
@@ -18,19 +26,16 @@ export interface Vips {
 export const servicesOf = (plane: ControlPlane, ospVersion: string | undefined): [string, string][] =>
   ospVersion?.startsWith('17.') ? sortedEntries(serviceVips({ ...plane, status: { ospVersion } })) : [];
 
-/** The VMs of a removed role run until they are marked, and may answer on the virtual IP until then. */
+/** VMs may answer on the virtual IP for as long as they are on its subnet, whatever has become of their role. */
 function roleSubnets(plane: ControlPlane, vmSets: readonly VmSet[]): string[] {
   const roles = sortedEntries(plane.spec.virtualMachineRoles).map(([, role]) => role);
-  const held = own(plane.status?.vipStatus, VIP_ROLE.toLowerCase())?.ipaddresses;
-  const lingering = vmSets.filter(
-    (set) =>
-      isOwnedBy(set, plane, CONTROLLERS.controlPlane) &&
-      Object.keys(set.status?.vmHosts ?? {}).length > 0 &&
-      !roles.some(({ roleName }) => roleName.toLowerCase() === set.metadata.name),
+  const held = requestedSubnets(plane);
+  const running = vmSets.filter(
+    (set) => isOwnedBy(set, plane, CONTROLLERS.controlPlane) && mayHaveHosts(set),
   );
   return [
     ...roles.flatMap(({ networks = [] }) => networks),
-    ...lingering.flatMap(({ spec }) => spec.networks ?? []).filter((subnet) => own(held, subnet)),
+    ...running.flatMap(requestedSubnets).filter((subnet) => held.includes(subnet)),
   ];
 }
 

@@ -1,13 +1,21 @@
-import { LABELS, requestedSubnets } from '@plinth/api-director';
+import { LABELS, type Net, requestedSubnets } from '@plinth/api-director';
 import { type KubeObject, type Labels, nameOf, own } from '@plinth/api-kubernetes';
 import { findCondition, isTrue, listSome, type Outcome, waiting } from '@plinth/conditions';
 import type { HostMap } from './entries';
 import type { Network } from './networks';
 
-/** `object`'s labels, asking for addresses on these networks and no others. */
-export function requestLabels(object: KubeObject, networks: readonly Network[]): Labels | undefined {
+/** `object`'s labels, asking for addresses on these networks. No others stay but those of the `held` subnets. */
+export function requestLabels(
+  object: KubeObject,
+  networks: readonly Network[],
+  held: readonly string[] = [],
+): Labels | undefined {
   const labelFor = (subnet: string) => `${LABELS.subnet}/${subnet}`;
-  const withdrawn = new Set(requestedSubnets(object).map(labelFor));
+  const withdrawn = new Set(
+    requestedSubnets(object)
+      .filter((subnet) => !held.includes(subnet))
+      .map(labelFor),
+  );
   const config = networks[0]?.config.metadata.name;
   const labels = [
     ...Object.entries(object.metadata.labels ?? {}).filter(([key]) => !withdrawn.has(key)),
@@ -18,7 +26,7 @@ export function requestLabels(object: KubeObject, networks: readonly Network[]):
 }
 
 /** The live reservations that one subnet's ledger has under a role: the address of each hostname. */
-function reservationsOf({ net }: Network, role: string): Map<string, string> {
+export function liveReservations(net: Net, role: string): Map<string, string> {
   const reservations = Object.entries(net.spec.roleReservations ?? {})
     .filter(([name]) => name.toLowerCase() === role.toLowerCase())
     .flatMap(([, { reservations }]) => reservations);
@@ -26,7 +34,7 @@ function reservationsOf({ net }: Network, role: string): Map<string, string> {
 }
 
 export const reservedHostnames = (networks: readonly Network[], role: string): string[] =>
-  networks.flatMap((network) => [...reservationsOf(network, role).keys()]);
+  networks.flatMap(({ net }) => [...liveReservations(net, role).keys()]);
 
 export interface Addressing {
   /** What the host's entry shows: what netconfig publishes, else what the entry showed before. */
@@ -46,7 +54,7 @@ export function addressBook(
   role: string,
   stored: HostMap | undefined,
 ): (hostname: string) => Addressing {
-  const ledgers = networks.map((network) => ({ network, reserved: reservationsOf(network, role) }));
+  const ledgers = networks.map((network) => ({ network, reserved: liveReservations(network.net, role) }));
   return (hostname) => {
     const lines = ledgers.map(({ network, reserved }) => {
       const published = own(own(network.config.status?.hosts, hostname)?.ipaddresses, network.subnet);

@@ -1,16 +1,19 @@
 import {
   BaremetalSet,
+  consumerMarker,
   ControlPlane,
+  GROUP,
   IpSet,
   isConsumersIpSet,
+  orphansOf,
   requestedSubnets,
   serviceVips,
   VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
-import { byAge, byName, nameOf } from '@plinth/api-kubernetes';
+import { byAge, byName, ConfigMap, type Labels, nameOf, own } from '@plinth/api-kubernetes';
 import { type Outcome, stalled } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
+import { isOwnerless, markerLabels, type Reader } from '@plinth/runtime';
 
 /** An object that asks netconfig for addresses under a role name of its own choosing. */
 export type Consumer = ControlPlane | VmSet | BaremetalSet | IpSet;
@@ -83,4 +86,29 @@ export function roleClash(self: Consumer, role: string, rivals: readonly Consume
         `role ${role} belongs to ${nameOf(holder)}; use another name, or delete one of the two`,
       )
     : undefined;
+}
+
+export const markerOf = (consumer: Consumer): Labels =>
+  consumerMarker(consumer, rolesOf(consumer), hostsOf(consumer));
+
+export const readOwnerlessMarkers = (read: Reader, namespace: string | undefined): Promise<ConfigMap[]> =>
+  read.list(ConfigMap, { namespace, labels: markerLabels(GROUP), where: isOwnerless });
+
+/** Hosts that an orphaning delete left running keep their role, or others would be given their names and addresses. */
+export function orphanClash(
+  role: string,
+  markers: readonly ConfigMap[],
+  consumers: readonly Consumer[],
+): Outcome | undefined {
+  const { marker } =
+    orphansOf(markers, consumers).find(({ roles }) =>
+      roles.some((name) => name.toLowerCase() === role.toLowerCase()),
+    ) ?? {};
+  return (
+    marker &&
+    stalled(
+      'DuplicateRoleName',
+      `role ${role} belongs to the orphaned hosts of ${own(marker.data, 'kind') ?? ''} ${own(marker.data, 'name') ?? ''}; apply that again, use another name, or delete ${nameOf(marker)} once they are gone`,
+    )
+  );
 }

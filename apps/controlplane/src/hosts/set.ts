@@ -5,7 +5,7 @@ import {
   nameProblems,
   type VmSet,
 } from '@plinth/api-director';
-import { isNamespaceName, isTerminating, type Kind, Secret } from '@plinth/api-kubernetes';
+import { type ConfigMap, isNamespaceName, isTerminating, type Kind, Secret } from '@plinth/api-kubernetes';
 import { done, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { type Reader, type Step, update } from '@plinth/runtime';
 import { beside } from '../common/children';
@@ -13,7 +13,14 @@ import { type HostPlan, inState, reporting } from '../common/status';
 import { requestLabels } from './addresses';
 import type { HostMap } from './entries';
 import { type Network, type NetworkInputs, readNetworks, resolveNetworks } from './networks';
-import { type Consumer, readPlanes, readRivals, roleClash } from './rivals';
+import {
+  type Consumer,
+  orphanClash,
+  readOwnerlessMarkers,
+  readPlanes,
+  readRivals,
+  roleClash,
+} from './rivals';
 
 // What a VMSet and a BaremetalSet have in common.
 
@@ -26,6 +33,7 @@ export interface SetInputs<T extends HostSet> extends NetworkInputs {
   readonly set: T;
   readonly backups: readonly BackupRequest[];
   readonly rivals: readonly Consumer[];
+  readonly markers: readonly ConfigMap[];
   readonly planes: readonly ControlPlane[];
   readonly sshSecret: Secret | undefined;
   readonly passwordSecret: Secret | undefined;
@@ -43,15 +51,16 @@ export const unlessDeleted = (set: HostSet, read: Reader): Reader => (isTerminat
 export async function gatherSet<T extends HostSet>(set: T, reader: Reader): Promise<SetInputs<T>> {
   const read = unlessDeleted(set, reader);
   const { namespace } = set.metadata;
-  const [backups, rivals, planes, networks, sshSecret, passwordSecret] = await Promise.all([
+  const [backups, rivals, markers, planes, networks, sshSecret, passwordSecret] = await Promise.all([
     read.list(BackupRequest, { namespace }),
     readRivals(read, set, [set.spec.roleName]),
+    readOwnerlessMarkers(read, namespace),
     readPlanes(read, namespace),
     readNetworks(read, namespace, set.spec.networks ?? []),
     read.get(Secret, beside(set, set.spec.deploymentSSHSecret)),
     read.get(Secret, beside(set, set.spec.passwordSecret)),
   ]);
-  return { set, backups, rivals, planes, ...networks, sshSecret, passwordSecret };
+  return { set, backups, rivals, markers, planes, ...networks, sshSecret, passwordSecret };
 }
 
 export interface SetPlan extends HostPlan {
@@ -64,6 +73,8 @@ export interface SetFacts<T extends HostSet> {
   readonly count: number;
   readonly stored: HostMap | undefined;
   readonly hasMachines: boolean;
+  /** The subnets on which its machines have addresses, whatever the spec says. */
+  readonly heldSubnets: readonly string[];
   readonly readyCount: number;
   /** Faults of the spec that only this kind can have. */
   readonly faults?: readonly string[];
@@ -74,12 +85,16 @@ export type Admission =
 
 /** A set may ask for addresses once its spec is sound, its role is its own and its networks exist. */
 export function admit<T extends HostSet>(inputs: SetInputs<T>, facts: SetFacts<T>): Admission {
-  const { set, rivals } = inputs;
-  const { kind, count, stored, hasMachines, readyCount } = facts;
-  const request = (networks: readonly Network[]): Step => ({
+  const { set, rivals, markers } = inputs;
+  const { kind, count, stored, hasMachines, heldSubnets, readyCount } = facts;
+  const request = (networks: readonly Network[], held?: readonly string[]): Step => ({
     id: 'request',
     writes: [
-      update(kind, { ...set, metadata: { ...set.metadata, labels: requestLabels(set, networks) } }, set),
+      update(
+        kind,
+        { ...set, metadata: { ...set.metadata, labels: requestLabels(set, networks, held) } },
+        set,
+      ),
     ],
     outcome: done,
   });
@@ -96,10 +111,11 @@ export function admit<T extends HostSet>(inputs: SetInputs<T>, facts: SetFacts<T
   const wantsNothing = count === 0 && !hasMachines;
   const faults = [...nameProblems(set), ...specFaults(set.spec.roleName, count), ...(facts.faults ?? [])];
   if (faults.length > 0) return refuse(stalled('InvalidSpec', faults.join('; ')), wantsNothing);
-  const clash = roleClash(set, set.spec.roleName, rivals);
+  const clash =
+    roleClash(set, set.spec.roleName, rivals) ?? orphanClash(set.spec.roleName, markers, [set, ...rivals]);
   if (clash) return refuse(clash, !hasMachines);
   const { value: networks, problem } = resolveNetworks(inputs, set.spec.networks ?? []);
-  return problem ? refuse(problem, wantsNothing) : { networks, request: request(networks) };
+  return problem ? refuse(problem, wantsNothing) : { networks, request: request(networks, heldSubnets) };
 }
 
 export function specFaults(roleName: string, count: number): string[] {

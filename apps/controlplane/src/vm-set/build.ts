@@ -8,6 +8,7 @@ import { CONTROLLERS, MUST_GATHER } from '../common/names';
 import type { Access } from '../guest/access';
 import { type Uplink, vmNetworkData } from '../guest/network-data';
 import { vmUserData } from '../guest/user-data';
+import type { MachineRecord } from '../hosts/record';
 import { networkDataName, userDataName } from './disks';
 import type { Inputs } from './gather';
 import type { Nic } from './nics';
@@ -21,11 +22,17 @@ export interface Blueprint {
   readonly nics: readonly Nic[];
 }
 
-/** The steps that bring the VMs of these hosts, each with its control plane address, up to the spec. */
+export interface Guest {
+  /** On the control plane network, as the ledger has it. */
+  readonly address: string;
+  readonly record: MachineRecord;
+}
+
+/** The steps that bring the VMs of these hosts up to the spec. */
 export function buildVms(
   inputs: Inputs,
   { access, uplink, nics }: Blueprint,
-  hosts: ReadonlyMap<string, string>,
+  hosts: ReadonlyMap<string, Guest>,
 ): Step[] {
   const { set, vms, secrets } = inputs;
   const ifOurs = (live: KubeObject | undefined, step: Step & { failureReason: string }): Step =>
@@ -49,7 +56,7 @@ export function buildVms(
   const userdata = vmUserData(access, uplink.dns.domain, set.spec.isTripleoRole);
   return [
     secretStep('user data', userDataName(set), { userdata }),
-    ...[...hosts].flatMap(([hostname, address]) => {
+    ...[...hosts].flatMap(([hostname, { address, record }]) => {
       const live = vms.get(hostname);
       if (live && isTerminating(live)) return [];
       const networkdata = vmNetworkData(uplink, address);
@@ -70,7 +77,7 @@ export function buildVms(
           needs: ['request', 'fencing', 'user data', `network data of ${hostname}`],
           writes: [
             // Exact, because the manifest carries parts of `live` along.
-            apply(VirtualMachine, renderVm({ set, nics, dns: uplink.dns }, hostname, live), live, {
+            apply(VirtualMachine, renderVm({ set, nics, dns: uplink.dns }, hostname, live, record), live, {
               exact: true,
             }),
             ...(needsStart ? [invoke(VirtualMachine, START, live)] : []),

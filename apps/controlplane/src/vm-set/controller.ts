@@ -2,14 +2,18 @@ import { VmSet } from '@plinth/api-director';
 import { defineController } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
 import { outcomeOf, pauseOf, withOutcome } from '../common/status';
+import { markerOf } from '../hosts/rivals';
 import { baseImageProblem } from './disks';
 import { gather } from './gather';
 import { hostsAfter, plan, planTeardown } from './plan';
+import { stateOf } from './state';
 
 export const vmSetController = defineController({
   kind: VmSet,
   gather,
   pause: ({ set, backups }) => pauseOf(set, backups),
+  state: stateOf,
+  marker: markerOf,
   plan,
   finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
   report: ({ set, baseImage }, results, now, planned) => ({

@@ -47,6 +47,13 @@ export function baseImageProblem(set: VmSet, image: PersistentVolumeClaim | unde
       );
 }
 
+/** The volume that the VM's root disk was copied from. */
+export function baseImageOf({ spec }: VirtualMachine): string | undefined {
+  const root = spec.template.spec.volumes?.find(({ name }) => name === 'rootdisk')?.dataVolume?.name;
+  const source = spec.dataVolumeTemplates?.find(({ metadata }) => metadata.name === root)?.spec.source;
+  return source && 'pvc' in source ? source.pvc?.name : undefined;
+}
+
 export interface Storage {
   readonly disks: VmDisk[];
   readonly volumes: VmVolume[];

@@ -23,6 +23,7 @@ function inputsOf(count, metadata = {}) {
     baseImage: baseImage({ name: 'base' }),
     ...{
       rivals: [],
+      markers: [],
       planes: [],
       secrets: new Map(),
       fencing: { token: { metadata: { name: 'token' }, data: { token: btoa('token') } } },
@@ -60,7 +61,9 @@ test('the pass that makes a VM reports its host as the next pass would', () => {
   const stored = [{ ...after.vms.get('controller-0'), ...vmWrites(planned)[0].object }];
   expect(planned.hosts['controller-0'].hostRef).toBe('unassigned');
   expect(hostsAfter(after.set, planned, [{ stored: [] }])).toEqual(planned.hosts);
-  expect(hostsAfter(after.set, planned, [{ stored }])).toEqual(plan(after).hosts);
+  expect(hostsAfter(after.set, planned, [{ stored }])).toEqual(
+    plan({ ...after, vms: new Map([['controller-0', stored[0]]]) }).hosts,
+  );
 });
 
 test('a teardown reads only the VMs and the base image, so that nothing else can keep it from being confirmed', async () => {

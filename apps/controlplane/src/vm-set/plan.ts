@@ -1,8 +1,8 @@
 import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-director';
-import { controllerOf, finalizersOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
+import { controllerOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import { done, listSome, waiting } from '@plinth/conditions';
-import { remove, type Step, type StepResult } from '@plinth/runtime';
+import { annotate, remove, type Step, type StepResult } from '@plinth/runtime';
 import { problemsIn } from '../common/checked';
 import { CONTROLLERS, UNASSIGNED } from '../common/names';
 import { inState, reporting } from '../common/status';
@@ -11,13 +11,25 @@ import { dnsOf } from '../guest/dns';
 import { uplinkOf } from '../guest/network-data';
 import { addressBook, reservedHostnames, waitingForAddresses } from '../hosts/addresses';
 import { hostMap, isMarked } from '../hosts/entries';
+import {
+  divergenceOf,
+  isReaddressed,
+  type MachineRecord,
+  READDRESSED,
+  recordAnnotations,
+  recordFields,
+  recordFor,
+  recordOf,
+  subnetsIn,
+  withRemark,
+} from '../hosts/record';
 import { admit, progressOf, type SetPlan } from '../hosts/set';
-import { buildVms } from './build';
-import { baseImageProblem, networkDataName, userDataName } from './disks';
+import { buildVms, type Guest } from './build';
+import { baseImageOf, baseImageProblem, networkDataName, userDataName } from './disks';
 import { planFencing } from './fencing';
 import { type Inputs, ownVms } from './gather';
 import { nicsOf } from './nics';
-import { awaitsFirstBoot } from './render';
+import { awaitsFirstBoot, mayHaveBooted } from './render';
 import { scale } from './scale';
 
 const isUp = (vm: VirtualMachine | undefined) => vm?.status?.ready === true && !isTerminating(vm);
@@ -28,11 +40,14 @@ export function plan(inputs: Inputs): SetPlan {
   const [stored, vms] = [set.status?.vmHosts, ownVms(inputs)];
   const readyCount = [...vms.values()].filter(isUp).length;
   const faults = cores < 1 || memory < 1 ? ['cores and memory must be at least 1'] : [];
+  const booted = [...vms].filter(([, vm]) => mayHaveBooted(vm));
+  const records = new Map(booted.map(([hostname, vm]) => [hostname, recordOf(vm, own(stored, hostname))]));
   const admission = admit(inputs, {
     kind: VmSet,
     count,
     stored,
     hasMachines: vms.size > 0,
+    heldSubnets: subnetsIn(records.values()),
     readyCount,
     faults,
   });
@@ -53,19 +68,39 @@ export function plan(inputs: Inputs): SetPlan {
     inputs.hasKubeVirt || count === 0 ? undefined : notInstalled(VirtualMachine, 'KubeVirt'),
     baseImageProblem(set, baseImage),
   ].flatMap((problem) => problem ?? []);
-  const toBuild = [...addresses].filter(([hostname, { isUsable }]) => {
+  const guests = new Map<string, Guest>();
+  for (const [hostname, { isUsable, shown }] of addresses) {
     const vm = vms.get(hostname);
-    return isUsable && (vm ? !toDelete.includes(vm) : cannotCreate.length === 0);
-  });
+    const isDue = vm ? !toDelete.includes(vm) && !isReaddressed(vm) : cannotCreate.length === 0;
+    if (!isUsable || !isDue || !access.value || !uplink.value || !nics.value) continue;
+    const record = records.get(hostname) ?? recordFor(shown, access.value);
+    guests.set(hostname, { address: own(shown, uplink.value.subnet) ?? '', record });
+  }
   const building =
     access.value && uplink.value && nics.value
-      ? buildVms(
-          inputs,
-          { access: access.value, uplink: uplink.value, nics: nics.value },
-          new Map(toBuild.map(([hostname, { shown }]) => [hostname, own(shown, uplink.value.subnet) ?? ''])),
-        )
+      ? buildVms(inputs, { access: access.value, uplink: uplink.value, nics: nics.value }, guests)
       : [];
-  const creates = building.length > 0 && toBuild.some(([hostname]) => !inputs.vms.has(hostname));
+  const creates = [...guests.keys()].some((hostname) => !inputs.vms.has(hostname));
+  // A VM that is built gets its record with the rest.
+  const recording = [...vms]
+    .filter(([hostname, vm]) => !guests.has(hostname) && !toDelete.includes(vm) && !isTerminating(vm))
+    .map(([hostname, vm]) => recordStep(vm, records.get(hostname)));
+
+  const entries = [...addresses].map(([hostname, { shown }]) => ({
+    ...entryOf(set, hostname, shown, vms.get(hostname)),
+    ...recordFields(records.get(hostname) ?? guests.get(hostname)?.record, shown),
+  }));
+  const divergence = divergenceOf(entries, (hostname) => vms.get(hostname), set.spec.networks);
+  const progress = progressOf({
+    machine: 'VirtualMachine',
+    count,
+    hosts: hostnames.length,
+    pending: hostnames.flatMap((hostname) => {
+      const vm = vms.get(hostname);
+      if (vm && (isTerminating(vm) || toDelete.includes(vm))) return `${nameOf(vm)} is being deleted`;
+      return isUp(vm) ? [] : `VirtualMachine ${hostname} ${howItStands(set, vm)}`;
+    }),
+  });
 
   return {
     steps: [
@@ -74,31 +109,31 @@ export function plan(inputs: Inputs): SetPlan {
         ...(mismatch ? [mismatch] : []),
         ...problemsIn(access, uplink, nics),
         ...cannotCreate,
+        ...divergence.problems,
         ...waitingForAddresses(addresses),
       ]),
       planFencing(set, inputs.fencing),
       ...building,
+      ...recording,
       ...toDelete.map(deletion),
       removeLeftovers(inputs, hostnames),
     ],
     // A new VM boots with the addresses that were read, and a host that is dropped gives its own up.
     irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
-    hosts: hostMap(
-      [...addresses].map(([hostname, { shown }]) => entryOf(set, hostname, shown, vms.get(hostname))),
-    ),
+    hosts: hostMap(entries),
     readyCount,
-    progress: progressOf({
-      machine: 'VirtualMachine',
-      count,
-      hosts: hostnames.length,
-      pending: hostnames.flatMap((hostname) => {
-        const vm = vms.get(hostname);
-        if (vm && (isTerminating(vm) || toDelete.includes(vm))) return `${nameOf(vm)} is being deleted`;
-        return isUp(vm) ? [] : `VirtualMachine ${hostname} ${howItStands(set, vm)}`;
-      }),
-    }),
+    progress: withRemark(progress, divergence.remark),
   };
 }
+
+const recordStep = (vm: VirtualMachine, record: MachineRecord | undefined): Step => ({
+  id: `record of ${vm.metadata.name}`,
+  writes: [
+    annotate(VirtualMachine, vm, { ...(record && recordAnnotations(record)), [READDRESSED]: undefined }),
+  ],
+  outcome: done,
+  failureReason: 'KubevirtError',
+});
 
 function howItStands({ spec }: VmSet, vm: VirtualMachine | undefined): string {
   const { created, printableStatus } = vm?.status ?? {};
@@ -117,6 +152,7 @@ const entryOf = (
   hostname,
   ipaddresses,
   hostRef: vm && hostname,
+  image: vm && baseImageOf(vm),
   provisioningState: isUp(vm) ? 'Provisioned' : vm?.status?.created ? 'Provisioning' : 'Waiting',
   annotatedForDeletion: vm && isMarked(vm),
   userDataSecretName: vm && userDataName(set),
@@ -130,7 +166,9 @@ export function hostsAfter(set: VmSet, { hosts }: SetPlan, results: readonly Ste
     .filter((object) => VirtualMachine.is(object))
     .flatMap((vm) => {
       const entry = own(hosts, vm.metadata.name);
-      return entry?.hostRef === UNASSIGNED ? entryOf(set, entry.hostname, entry.ipaddresses ?? {}, vm) : [];
+      return entry?.hostRef === UNASSIGNED
+        ? { ...entry, ...entryOf(set, entry.hostname, entry.ipaddresses ?? {}, vm) }
+        : [];
     });
   return hosts && { ...hosts, ...hostMap(made) };
 }
@@ -162,8 +200,7 @@ function removeLeftovers({ set, secrets }: Inputs, hostnames: readonly string[])
 /** The set outlasts its VMs, so that their addresses are not issued again while they run. */
 export function planTeardown(inputs: Inputs): SetPlan {
   const { set } = inputs;
-  // `kubectl delete --cascade=orphan` adds this finalizer, and then takes the owner off each VM.
-  const vms = finalizersOf(set).includes('orphan') ? [] : [...ownVms(inputs).values()].filter(controllerOf);
+  const vms = [...ownVms(inputs).values()].filter(controllerOf);
   const progress = inState(
     'Deprovisioning',
     waiting(

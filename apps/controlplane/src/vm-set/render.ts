@@ -4,6 +4,7 @@ import type { VirtualMachine, VmInterface } from '@plinth/api-machines';
 import { childMetadata } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { type Dns, podDns } from '../guest/dns';
+import { type MachineRecord, recordAnnotations } from '../hosts/record';
 import { canMigrate, inOrderOf, storageOf } from './disks';
 import type { Nic } from './nics';
 
@@ -12,6 +13,10 @@ export const FIRST_BOOT = 'plinth.internal/awaits-first-boot';
 
 export const awaitsFirstBoot = (vm: VirtualMachine | undefined): boolean =>
   !vm || (annotationOf(vm, FIRST_BOOT) !== undefined && !vm.status?.created);
+
+/** Whether the guest may have read its cloud-init data. */
+export const mayHaveBooted = (vm: VirtualMachine): boolean =>
+  !awaitsFirstBoot(vm) || Boolean(vm.status?.stateChangeRequests?.length);
 
 export interface VmSettings {
   readonly set: VmSet;
@@ -23,6 +28,7 @@ export function renderVm(
   { set, nics, dns }: VmSettings,
   hostname: string,
   live: VirtualMachine | undefined,
+  record?: MachineRecord,
 ): Manifest<VirtualMachine> {
   const { cores, memory, nodeSelector, ioThreadsPolicy, blockMultiQueue, evictionStrategy, runStrategy } =
     set.spec;
@@ -45,7 +51,10 @@ export function renderVm(
   return {
     metadata: {
       ...childMetadata(set, CONTROLLERS.vmSet, hostname),
-      annotations: awaitsFirstBoot(live) && !startsByItself ? { [FIRST_BOOT]: 'true' } : undefined,
+      annotations: {
+        ...(record && recordAnnotations(record)),
+        ...(awaitsFirstBoot(live) && !startsByItself && { [FIRST_BOOT]: 'true' }),
+      },
     },
     spec: {
       runStrategy,

@@ -99,6 +99,13 @@ export function planBridge({ attachment, policies, hasNmstate }: Inputs, bridge:
   };
 }
 
+export const planPolicyOrphaning = (policy: NodePolicy): Step => ({
+  id: `orphan ${policy.metadata.name}`,
+  writes: [release(policy)],
+  outcome: done,
+  failureReason: 'RemoveFinalizerError',
+});
+
 /** Every `state: up`, and a bridge in any state, becomes `absent`. */
 function undone(state: Record<string, unknown>): Record<string, unknown> {
   const visit = (value: unknown): unknown =>

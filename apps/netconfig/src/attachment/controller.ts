@@ -3,7 +3,7 @@ import { nameOf } from '@plinth/api-kubernetes';
 import { listSome, ready, stalled, summarize, waiting } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
-import { planBridge, planBridgeRemoval } from './bridge';
+import { planBridge, planBridgeRemoval, planPolicyOrphaning } from './bridge';
 import { gather, type Inputs, ownsPolicy, STATES } from './gather';
 import { planSriov, planSriovRemoval } from './sriov';
 import { attachProblems } from './validate';
@@ -47,6 +47,9 @@ function planTeardown(inputs: Inputs): Plan {
   };
 }
 
+/** The bridge stays on the nodes. Its policy loses our finalizer, since nothing would take that off later. */
+const planOrphaning = (inputs: Inputs): Plan => ({ steps: ownPolicies(inputs).map(planPolicyOrphaning) });
+
 function report(inputs: Inputs, results: readonly StepResult[], now: Date): NetAttachment['status'] {
   const { attachment, bridge, policies } = inputs;
   const outcomes = outcomesOf(results);
@@ -68,7 +71,8 @@ export const attachmentController = defineController({
   gather,
   pause: (inputs) => inputs.pause,
   plan,
-  finalizer: { name: FINALIZERS.attachment, plan: planTeardown },
+  marker: () => ({}),
+  finalizer: { name: FINALIZERS.attachment, plan: planTeardown, planOrphaning },
   report,
   reportFailure: (attachment, failure, now) => withCurrentState(attachment, failure, STATES, now),
 });

@@ -5,6 +5,9 @@ import {
   ControlPlane,
   DEFAULT_SERVICE_VIPS,
   type HostStatus,
+  type Orphans,
+  orphansOf,
+  type Reporting,
   IpSet,
   isConsumersIpSet,
   requestedSubnets,
@@ -12,8 +15,9 @@ import {
   VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
-import { compareText, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
-import type { Reader } from '@plinth/runtime';
+import { compareText, ConfigMap, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
+import { findCondition } from '@plinth/conditions';
+import { isOwnerless, type Reader } from '@plinth/runtime';
 
 export interface Host {
   readonly hostname: string;
@@ -21,6 +25,8 @@ export interface Host {
   readonly leaving: boolean;
   /** The `ip/prefix` per subnet that its consumer shows, and so may be using. */
   readonly shown: Readonly<Record<string, string>>;
+  /** The `ip/prefix` per subnet that its machine still has, beside those. */
+  readonly held: Readonly<Record<string, string>>;
 }
 
 /** What one consumer asks for under one role. */
@@ -36,6 +42,8 @@ export interface Claim {
   readonly serviceVIP: boolean;
   readonly addToPredictableIPs: boolean;
   readonly wantsMacs: boolean;
+  /** The consumer is the marker of an object that was deleted without its hosts. */
+  readonly isOrphaned?: boolean;
 }
 
 export interface Consumers {
@@ -44,6 +52,8 @@ export interface Consumers {
   readonly vmSets: readonly VmSet[];
   readonly baremetalSets: readonly BaremetalSet[];
   readonly ipSets: readonly IpSet[];
+  /** Those without an owner. */
+  readonly markers: readonly ConfigMap[];
 }
 
 export async function readConsumers(
@@ -51,18 +61,21 @@ export async function readConsumers(
   namespace: string | undefined,
   whichIpSets?: (set: IpSet) => boolean,
 ): Promise<Consumers> {
-  const [clients, controlPlanes, vmSets, baremetalSets, ipSets] = await Promise.all([
+  const [clients, controlPlanes, vmSets, baremetalSets, ipSets, markers] = await Promise.all([
     read.list(Client, { namespace }),
     read.list(ControlPlane, { namespace }),
     read.list(VmSet, { namespace }),
     read.list(BaremetalSet, { namespace }),
     read.list(IpSet, { namespace, where: whichIpSets }),
+    read.list(ConfigMap, { namespace, where: isOwnerless }),
   ]);
-  return { clients, controlPlanes, vmSets, baremetalSets, ipSets };
+  return { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers };
 }
 
 /** In the order in which they are served. */
-export function claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets }: Consumers): Claim[] {
+export function claimsOf(consumers: Consumers): Claim[] {
+  const { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers } = consumers;
+  const orphans = orphansOf(markers, [...clients, ...controlPlanes, ...vmSets, ...baremetalSets]);
   return [
     ...clients.map((client) => ({
       ...labelled(client, clientRole(client.metadata.name), client.status?.netStatus, false),
@@ -79,30 +92,50 @@ export function claimsOf({ clients, controlPlanes, vmSets, baremetalSets, ipSets
       wantsMacs: true,
     })),
     ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
+    ...orphans.flatMap(orphanClaims),
   ];
 }
+
+/** They name no hosts, so their roles keep all that they have. */
+const orphanClaims = ({ marker, roles, subnets }: Orphans): Claim[] =>
+  roles.map((role) => ({
+    consumer: marker,
+    role,
+    hosts: undefined,
+    subnets: new Set(subnets),
+    vip: false,
+    serviceVIP: false,
+    addToPredictableIPs: true,
+    wantsMacs: true,
+    isOrphaned: true,
+  }));
 
 type HostMap = Readonly<Record<string, HostStatus>>;
 
 function hostsIn(entries: HostMap): Host[] {
   const hosts = Object.values(entries).map(
-    ({ hostname, annotatedForDeletion = false, ipaddresses = {} }) => ({
+    ({ hostname, annotatedForDeletion = false, ipaddresses = {}, heldAddresses = {} }) => ({
       hostname,
       leaving: annotatedForDeletion,
       shown: ipaddresses,
+      held: heldAddresses,
     }),
   );
   return hosts.filter(({ hostname }) => hostname !== '').sort((a, b) => compareText(a.hostname, b.hostname));
 }
 
-/** Go leaves an empty map out. So a missing one means "no hosts" only in a status whose spec asks for none. */
+/** Only the originals write a status without `Ready`. */
+const hasOriginalsStatus = ({ status = {} }: Reporting) =>
+  Object.keys(status).length > 0 && !findCondition(status.conditions, 'Ready');
+
+/** Go leaves an empty map out. So a missing one means "no hosts" only in its status, if the spec asks for none. */
 function labelled(
-  consumer: KubeObject,
+  consumer: Reporting,
   role: string,
   entries: HostMap | undefined,
   asksForNone: boolean,
 ): Claim {
-  const named = entries ?? (asksForNone && Object.keys(consumer.status ?? {}).length > 0 ? {} : undefined);
+  const named = entries ?? (asksForNone && hasOriginalsStatus(consumer) ? {} : undefined);
   return {
     consumer,
     role,
@@ -138,7 +171,8 @@ function ipSetClaim(set: IpSet): Claim {
     consumer: set,
     role: roleName,
     hosts,
-    subnets: new Set(subnetsOf(set)),
+    // A subnet that has left the spec is released by the status, which waits until the spec is sound.
+    subnets: new Set([...subnetsOf(set), ...(hosts ?? []).flatMap(({ shown }) => Object.keys(shown))]),
     vip,
     serviceVIP,
     addToPredictableIPs,

@@ -26,6 +26,12 @@ function recordedHosts(nets: readonly Net[]): (claim: Claim) => Set<string> {
   };
 }
 
+function standingOf({ hosts, isOrphaned }: Claim, isRecorded: boolean): number {
+  // Orphans run with their addresses, though no status shows them.
+  const isUsed = hosts?.some(isShown) === true || (isOrphaned === true && isRecorded);
+  return (isUsed ? 4 : 0) + (isRecorded ? 2 : 0) + (hosts ? 1 : 0);
+}
+
 export interface Precedence {
   /** The strongest first. */
   readonly ranked: readonly Claim[];
@@ -42,8 +48,7 @@ export function settlePrecedence(claims: readonly Claim[], nets: readonly Net[])
   const recordedFor = recordedHosts(nets);
   const weighed = claims.map((claim) => {
     const recorded = recordedFor(claim);
-    const standing =
-      (claim.hosts?.some(isShown) ? 4 : 0) + (recorded.size > 0 ? 2 : 0) + (claim.hosts ? 1 : 0);
+    const standing = standingOf(claim, recorded.size > 0);
     return { claim, recorded, standing };
   });
   weighed.sort((a, b) => b.standing - a.standing || byAge(a.claim.consumer, b.claim.consumer));
@@ -66,9 +71,10 @@ export function settlePrecedence(claims: readonly Claim[], nets: readonly Net[])
   const clashes = new Map<Claim, string>();
   const check = (claim: Claim, owner: Claim | undefined, what: string) => {
     if (!owner || owner === claim || clashes.has(claim)) return;
+    const remedy = owner.isOrphaned ? ', or delete that once the orphaned hosts are gone' : '';
     clashes.set(
       claim,
-      `${nameOf(claim.consumer)} asks for ${what}, which ${nameOf(owner.consumer)} has; use another role name`,
+      `${nameOf(claim.consumer)} asks for ${what}, which ${nameOf(owner.consumer)} has; use another role name${remedy}`,
     );
   };
   for (const claim of claims) check(claim, roleOwners.get(roleKey(claim.role)), `role ${claim.role}`);

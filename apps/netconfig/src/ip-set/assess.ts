@@ -51,7 +51,13 @@ export function assess({ set, sources, ...inputs }: Inputs): Assessment {
       const address = addresses.get(hostname);
       return address === undefined ? [] : [[subnet, address] as const];
     });
-    return [hostname, { hostname, hostRef: hostname, ipaddresses: Object.fromEntries(addresses) }] as const;
+    // A subnet that does not exist may be a misspelling of one that the host is on.
+    const kept = missing.length > 0 ? own(set.status?.hosts, hostname)?.ipaddresses : undefined;
+    const others = Object.entries(kept ?? {}).filter(
+      ([name]) => !sources.some(({ subnet }) => subnet === name),
+    );
+    const ipaddresses = Object.fromEntries([...others, ...addresses]);
+    return [hostname, { hostname, hostRef: hostname, ipaddresses }] as const;
   });
   const outcomes = [
     ...countProblems(set, hostnames),

@@ -1,4 +1,4 @@
-import { own } from '@plinth/api-kubernetes';
+import { jsonEqual, own } from '@plinth/api-kubernetes';
 import {
   type Address,
   addressKey,
@@ -8,6 +8,7 @@ import {
   freeAddresses,
   parseAddress,
 } from '@plinth/ipam';
+import type { Host } from '../demand/claims';
 import { type Demand, holderOf, type Request, wantsSubnet } from '../demand/demand';
 import { type Addressing, parsePublished } from './addressing';
 import { describeShared, type IpEntry, sharedIps } from './ip-ledger';
@@ -34,6 +35,8 @@ export interface Holding {
   readonly hostname: string;
   readonly address: Address;
   readonly deleted?: boolean;
+  /** The host has been given another address, and its machine still has this one. */
+  readonly isFormer?: boolean;
 }
 
 export interface IpAllocation {
@@ -48,10 +51,16 @@ export interface IpAllocation {
 }
 
 export const holdingsOf = (entries: readonly IpEntry[]): Holding[] =>
-  entries.flatMap(({ hostname, ip, deleted }) => {
-    const address = parseAddress(ip);
-    return address ? [{ hostname, address, deleted }] : [];
-  });
+  entries.flatMap(({ hostname, ip, formerIPs = [], deleted }) =>
+    [ip, ...formerIPs].flatMap((text) => {
+      const address = parseAddress(text);
+      return address ? [{ hostname, address, deleted, isFormer: text !== ip }] : [];
+    }),
+  );
+
+/** What a consumer shows for a host, and what the host's machine still has. */
+const addressesInUse = ({ shown, held }: Host, subnet: string): Address[] =>
+  [shown, held].flatMap((addresses) => parsePublished(own(addresses, subnet)) ?? []);
 
 const entryFor = ({ hostname, claim }: Pick<Request, 'hostname' | 'claim'>, ip: string): IpEntry => {
   const { role, vip, serviceVIP, addToPredictableIPs } = claim;
@@ -64,12 +73,15 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   const recorded = recover(input);
   const recovered = recorded.at(-1) !== input.recorded.at(-1);
   const { wanted, others, releases } = sortOut(recorded, demand, wantsSubnet(subnet.name), input.preserve);
-  const staying = [...holdingsOf([...wanted.flatMap(({ entry }) => entry ?? []), ...others]), ...elsewhere];
+  const current = wanted.flatMap(({ request, entry }) =>
+    entry ? withFormerIps(entry, request, subnet) : [],
+  );
+  const staying = [...holdingsOf([...current, ...others]), ...elsewhere];
   const inUse = new Set(staying.filter(({ deleted }) => !deleted).map(({ address }) => addressKey(address)));
 
   // What this pass frees, or a consumer still shows, is not issued yet: its old host may still be using it.
   const shown = demand.claims.flatMap(({ hosts = [] }) =>
-    hosts.flatMap((host) => parsePublished(own(host.shown, subnet.name)) ?? []),
+    hosts.flatMap((host) => addressesInUse(host, subnet.name)),
   );
   const held = [...holdingsOf(recorded), ...elsewhere].map(({ address }) => address);
   const free = freeAddresses(subnet.pool, [...held, ...subnet.pins.values(), ...shown]);
@@ -85,16 +97,18 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   const unserved: string[] = [];
   let moved = false;
   for (const { request, entry } of wanted) {
-    const pin = subnet.pins.get(request.hostname);
-    if (entry && (pin ? isAt(entry, pin) : isReusable(entry))) {
-      entries.push(entryFor(request, entry.ip));
+    const fixed = subnet.pins.get(request.hostname) ?? wayBack(request, entry, subnet);
+    const stays = entry && (fixed ? isAt(entry, fixed) : isReusable(entry));
+    const address = stays ? undefined : (fixed ?? free.next().value);
+    const ip = stays ? entry.ip : address && formatAddress(address);
+    if (ip === undefined) {
+      unserved.push(request.hostname);
+      if (entry) entries.push(entry);
       continue;
     }
-    const address = pin ?? free.next().value;
-    if (address) entries.push(entryFor(request, formatAddress(address)));
-    else unserved.push(request.hostname);
-    if (entry && !address) entries.push(entry);
-    moved ||= entry !== undefined && address !== undefined;
+    const next = withFormerIps(entryFor(request, ip), request, subnet, entry);
+    entries.push(next);
+    moved ||= entry !== undefined && (!stays || !jsonEqual(next.formerIPs, entry.formerIPs));
   }
 
   const conflicts = [...pinConflicts(subnet, staying), ...strandedEntries(subnet, entries)];
@@ -110,7 +124,24 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   return { entries, conflicts, unserved, irreversible: releases || moved || recovered };
 }
 
-function isAt({ ip }: IpEntry, address: Address): boolean {
+/** `entry`, with those addresses of `before` that the host no longer gets and still uses. */
+function withFormerIps(entry: IpEntry, host: Host, { name }: IpSubnet, before: IpEntry = entry): IpEntry {
+  const used = addressesInUse(host, name);
+  const formerIPs = [...(before.formerIPs ?? []), before.ip].filter(
+    (ip) => ip !== entry.ip && used.some((address) => isAt({ ip }, address)),
+  );
+  return { ...entry, formerIPs: formerIPs.length > 0 ? formerIPs : undefined };
+}
+
+/** A host that is no longer pinned returns to the address that its machine never gave up. */
+function wayBack({ held }: Host, entry: IpEntry | undefined, { name, cidr }: IpSubnet): Address | undefined {
+  const address = parsePublished(own(held, name));
+  return address && contains(cidr, address) && entry?.formerIPs?.some((ip) => isAt({ ip }, address))
+    ? address
+    : undefined;
+}
+
+function isAt({ ip }: Pick<IpEntry, 'ip'>, address: Address): boolean {
   const recorded = parseAddress(ip);
   return recorded !== undefined && addressKey(recorded) === addressKey(address);
 }
@@ -166,7 +197,9 @@ function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): st
     if (owner === undefined) return [];
     const remedy = holding.deleted
       ? 'turn preserveReservations off to free it'
-      : `pin ${holding.hostname} elsewhere first`;
+      : holding.isFormer
+        ? `move the machine of ${holding.hostname} off it first`
+        : `pin ${holding.hostname} elsewhere first`;
     return `spec.reservations[${owner}].ipReservations[${name}]: ${formatAddress(holding.address)} is recorded for ${holding.deleted ? 'the deleted host ' : ''}${holding.hostname}; choose another address, or ${remedy}`;
   });
 }

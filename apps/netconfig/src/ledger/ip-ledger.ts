@@ -6,6 +6,7 @@ import { parseAddressing } from './addressing';
 
 export interface IpEntry extends Recorded {
   readonly ip: string;
+  readonly formerIPs?: string[];
   readonly vip: boolean;
   readonly serviceVIP: boolean;
   readonly addToPredictableIPs: boolean;
@@ -13,10 +14,11 @@ export interface IpEntry extends Recorded {
 
 export function ipEntriesOf(net: Net | undefined): IpEntry[] {
   return sortedEntries(net?.spec.roleReservations).flatMap(([role, { addToPredictableIPs, reservations }]) =>
-    reservations.map(({ hostname, ip, vip, serviceVIP = false, deleted }) => ({
+    reservations.map(({ hostname, ip, formerIPs, vip, serviceVIP = false, deleted }) => ({
       role,
       hostname,
       ip,
+      formerIPs,
       vip,
       serviceVIP,
       deleted,
@@ -32,9 +34,10 @@ export function toIpLedger(entries: readonly IpEntry[]): NonNullable<Net['spec']
       role,
       {
         addToPredictableIPs: (hosts.find(({ deleted }) => !deleted) ?? hosts[0]).addToPredictableIPs,
-        reservations: hosts.map(({ hostname, ip, vip, serviceVIP, deleted }) => ({
+        reservations: hosts.map(({ hostname, ip, formerIPs, vip, serviceVIP, deleted }) => ({
           hostname,
           ip,
+          formerIPs,
           vip,
           serviceVIP,
           deleted,
@@ -82,8 +85,9 @@ export function poolUsage(
   const pins = Object.values(config?.spec.reservations ?? {}).map(
     ({ ipReservations }) => own(ipReservations, net.spec.nameLower) ?? '',
   );
-  const taken = [...ipEntriesOf(net).map(({ ip }) => ip), ...pins].flatMap(
-    (text) => parseAddress(text) ?? [],
-  );
+  const taken = [
+    ...ipEntriesOf(net).flatMap(({ ip, formerIPs = [] }) => [ip, ...formerIPs]),
+    ...pins,
+  ].flatMap((text) => parseAddress(text) ?? []);
   return { size: countFree(addressing.pool), free: countFree(addressing.pool, taken) };
 }

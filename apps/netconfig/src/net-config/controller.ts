@@ -4,12 +4,15 @@ import { FINALIZERS } from '../common/names';
 import { gather } from './gather';
 import { plan } from './plan';
 import { report, withOutcome } from './report';
+import { stateOf } from './state';
 import { planTeardown } from './teardown';
 
 export const netConfigController = defineController({
   kind: NetConfig,
   gather,
   pause: (inputs) => inputs.pause,
+  state: stateOf,
+  marker: () => ({}),
   plan,
   finalizer: { name: FINALIZERS.netConfig, plan: planTeardown },
   report,

@@ -51,7 +51,7 @@ export interface Layout {
 
 type Complain = (message: string) => void;
 
-const netNameOf = (subnet: string) => subnet.toLowerCase().replaceAll('_', '');
+export const netNameOf = (subnet: string) => subnet.toLowerCase().replaceAll('_', '');
 const isChildName = (name: string) => isObjectName(name) && isLabelValue(name);
 
 export const physnetsOf = ({ spec }: NetConfig) => {

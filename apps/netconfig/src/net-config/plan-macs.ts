@@ -8,6 +8,7 @@ import { macEntriesOf, slotsOf } from '../ledger/mac-ledger';
 import { isMacLedgerOf, ledgerOutcome, type Part, STEP, waitingFor } from './children';
 import type { Inputs } from './gather';
 import type { Layout } from './layout';
+import { physnetsInEffect } from './physnets';
 import { renderMacLedger } from './render';
 
 const REASONS = { waiting: 'MACAddressesCreated', error: 'MACError' };
@@ -19,8 +20,9 @@ export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: L
   if (live && !isMacLedgerOf(live, config))
     return { id, outcome: inTheWay(CREATE_ERROR, live, 'give this object another name') };
 
+  const { physnets, heldBack } = physnetsInEffect(config, layout.physnets, live);
   const { entries, conflicts, unserved, irreversible } = allocateMacs({
-    physnets: layout.physnets,
+    physnets,
     pins: layout.pins.macs,
     recorded: macEntriesOf(live),
     demand,
@@ -39,7 +41,7 @@ export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: L
       outcome: stalled(REASONS.error, `MAC addresses are left as they were: ${listSome(conflicts, 3, '; ')}`),
     };
 
-  const next = renderMacLedger(config, layout, entries, live);
+  const next = renderMacLedger(config, physnets, entries, live);
   const standing = live
     ? ledgerOutcome(config, live, next.spec, REASONS)
     : waitingFor(`${MacAddress.kind} ${config.metadata.name}`, REASONS);
@@ -52,7 +54,7 @@ export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: L
             CREATE_ERROR,
             `no free MAC address was found for ${listSome(unserved)}; use another macPrefix`,
           )
-        : standing,
+        : (heldBack ?? standing),
     failureReason: CREATE_ERROR,
     irreversible: irreversible || !live,
   };

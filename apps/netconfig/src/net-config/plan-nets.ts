@@ -119,7 +119,8 @@ function misplaced(
   const isPinned = (hostname: string) =>
     pins.ips.some((pin) => pin.hostname === hostname && pin.subnet === name);
   const hosts = holdingsOf(entries).filter(
-    ({ hostname, address, deleted }) => !deleted && excluded.has(addressKey(address)) && !isPinned(hostname),
+    ({ hostname, address, deleted, isFormer }) =>
+      !deleted && !isFormer && excluded.has(addressKey(address)) && !isPinned(hostname),
   );
   if (hosts.length === 0) return undefined;
   const who = listSome(hosts.map(({ hostname, address }) => `${hostname} has ${formatAddress(address)}`));

@@ -2,6 +2,7 @@ import { LABELS, type MacAddress, type Net, type NetAttachment, type NetConfig }
 import { controllerReference, type Manifest, mergeMetadata } from '@plinth/api-kubernetes';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
 import { childMetadata } from '../common/ownership';
+import type { Physnet } from '../ledger/allocate-macs';
 import { type IpEntry, toIpLedger } from '../ledger/ip-ledger';
 import { type MacEntry, toMacLedger } from '../ledger/mac-ledger';
 import type { Attachment, Layout, Subnet } from './layout';
@@ -67,7 +68,7 @@ export function renderNet(
 
 export function renderMacLedger(
   config: NetConfig,
-  { physnets }: Layout,
+  physnets: readonly Physnet[],
   entries: readonly MacEntry[],
   live: MacAddress | undefined,
 ): Manifest<MacAddress> {

@@ -1,5 +1,5 @@
 import { MacAddress, Net, NetAttachment, ownerLabels, refersTo, type Reporting } from '@plinth/api-director';
-import { finalizersOf, hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
+import { hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
 import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
 import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
@@ -20,8 +20,6 @@ export function planTeardown({
   demand,
   namespaceIsGoing,
 }: Inputs): Plan {
-  // `kubectl delete --cascade=orphan` keeps the children: first by this finalizer, then by taking their references off.
-  if (finalizersOf(config).includes('orphan')) return { steps: [] };
   // A child with our labels and no reference was orphaned if the labels have our UID, and restored if not.
   const isRestored = (child: Reporting) =>
     belongsTo(child, config) && !hasLabels(child, ownerLabels(config, CONTROLLERS.netConfig));

@@ -6,8 +6,9 @@ import {
   NetAttachment,
   netConfigOf,
   notInstalled,
+  ownerLabels,
 } from '@plinth/api-director';
-import { isTerminating, nameOf } from '@plinth/api-kubernetes';
+import { controllerOf, finalizersOf, hasLabels, isTerminating, nameOf } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { apply, changeFinalizers, type Plan, remove, type Step } from '@plinth/runtime';
@@ -85,11 +86,15 @@ function planDefinition({ net }: Inputs, definition: Definition, bridge: string)
 }
 
 function removeDefinitions({ net, definitions }: Inputs): Step[] {
+  // The definitions serve as the Net's markers: an orphaning delete takes their owner off, and leaves its UID label.
+  const isOrphaned = (live: NetworkAttachmentDefinition) =>
+    finalizersOf(net).includes('orphan') ||
+    (!controllerOf(live) && hasLabels(live, ownerLabels(net, CONTROLLERS.net)));
   return definitions.flatMap(({ name, live }) =>
     live && isOwnedBy(live, net, CONTROLLERS.net)
       ? {
           id: name,
-          writes: [release(live), remove(NetworkAttachmentDefinition, live)],
+          writes: [release(live), ...(isOrphaned(live) ? [] : [remove(NetworkAttachmentDefinition, live)])],
           outcome: done,
           failureReason: 'RemoveFinalizerError',
         }

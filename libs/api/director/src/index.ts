@@ -13,6 +13,7 @@ export { DEFAULT_PHYSNET, MacAddress } from './network/mac-address';
 export * from './network/net';
 export * from './network/net-attachment';
 export * from './network/net-config';
+export * from './orphans';
 export * from './ownership';
 export * from './provision-server';
 export * from './status';

@@ -1,5 +1,13 @@
-import { controllerOf, hasLabels, isLabelValue, type KubeObject, nameOf } from '@plinth/api-kubernetes';
+import {
+  controllerOf,
+  hasLabels,
+  isLabelValue,
+  type KubeObject,
+  labelOf,
+  nameOf,
+} from '@plinth/api-kubernetes';
 import { type Outcome, stalled } from '@plinth/conditions';
+import { GROUP } from './common';
 import { labelledOwner, ownerSelector } from './labels';
 import { NetConfig } from './network/net-config';
 
@@ -12,6 +20,12 @@ export function refersTo(child: KubeObject, owner: KubeObject): boolean {
 /** The controller reference decides. Without one, as across namespaces or after a restore, the owner labels do. */
 export const isOwnedBy = (child: KubeObject, owner: KubeObject, controller: string): boolean =>
   controllerOf(child) ? refersTo(child, owner) : hasLabels(child, ownerSelector(owner, controller));
+
+/** Whether an earlier object of `owner`'s name made `child`, and nothing is about to collect it. */
+export function namesEarlierOwner(child: KubeObject, owner: KubeObject): boolean {
+  const uid = labelOf(child, `${GROUP}/uid`);
+  return !controllerOf(child) && uid !== undefined && uid !== owner.metadata.uid;
+}
 
 /** The name of the NetConfig that a Net or an attachment belongs to. */
 export function netConfigOf(child: KubeObject): string | undefined {

@@ -18,6 +18,11 @@ const host = object('', {
   hostname: text('The name of the host.'),
   hostRef: optional(text('The VM or BareMetalHost that plays the host.', { default: 'unassigned' })),
   ipaddresses: optional(textMap('The address and prefix length on each subnet.')),
+  heldAddresses: optional(
+    textMap('The addresses that its machine still has, where `ipaddresses` has another or none.'),
+  ),
+  image: optional(text('The URL or the volume of the image that its machine was given.')),
+  sshKeys: optional(text('The fingerprints of the SSH keys that its machine was given.')),
   provisioningState: optional(text('How far the host has come.')),
   annotatedForDeletion: optional(
     flag('The host is marked to go at the next scale-down.', { default: false }),

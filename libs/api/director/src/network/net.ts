@@ -11,6 +11,7 @@ import {
   optional,
   optionals,
   text,
+  textList,
 } from '@plinth/api-schema';
 import { currentState, currentStateColumn, GROUP, reported } from '../common';
 import { addressing, insideCidr, mtu, vip, vlan } from './addressing';
@@ -25,6 +26,9 @@ const role = object('', {
     object('', {
       hostname: text('The host.'),
       ip,
+      formerIPs: optional(
+        textList('Earlier addresses that its machine still has, and that nobody else gets.'),
+      ),
       vip: flag("The address is the control plane's virtual IP."),
       serviceVIP: optional(flag("The address is one service's virtual IP.", { default: false })),
       deleted,

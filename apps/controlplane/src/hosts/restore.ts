@@ -1,0 +1,26 @@
+import { LABELS, requestedSubnets } from '@plinth/api-director';
+import { type KubeObject, labelOf } from '@plinth/api-kubernetes';
+import type { StateRef } from '@plinth/runtime';
+import { liveReservations } from './addresses';
+import type { NetworkInputs } from './networks';
+
+// A backup without a stamp does not say what an object had. The ledgers do: they record its hosts.
+
+/** It has asked for addresses before, and has no status to show for it. */
+export const hasLostStatus = (object: KubeObject): boolean =>
+  object.status === undefined && requestedSubnets(object).length > 0;
+
+/** The ledgers that have to be there before anything can be told from them. */
+export function absentLedgers(
+  object: KubeObject,
+  subnets: readonly string[],
+  { nets }: NetworkInputs,
+): StateRef[] {
+  return requestedSubnets(object)
+    .filter((subnet) => subnets.includes(subnet))
+    .filter((subnet) => !nets.some((net) => labelOf(net, LABELS.subnet) === subnet))
+    .map((name) => ({ kind: 'the OpenStackNet of subnet', name }));
+}
+
+export const recordedHostnames = ({ nets }: NetworkInputs, role: string): string[] =>
+  nets.flatMap((net) => [...liveReservations(net, role).keys()]);
