@@ -51,7 +51,6 @@ export interface Outcome {
   readonly states: readonly Snapshot[];
   readonly problems: readonly string[];
   readonly blows: number;
-  readonly writes: number;
   readonly log: string;
 }
 
@@ -85,7 +84,6 @@ export class Run {
       states: this.states,
       problems,
       blows: this.blows,
-      writes: wire.writes.length,
       log: this.cast.log(),
     };
   }

@@ -24,6 +24,7 @@ export const startLab = (signal?: AbortSignal): Promise<Lab> =>
 /** Everyone else's operators, simulated. */
 export async function startStandIns(lab: Lab) {
   const keystone = await SimulatedKeystone.start(lab);
+  const kubevirt = await SimulatedKubeVirt.start(lab);
   const [mariadb, nodes] = await Promise.all([
     SimulatedMariaDb.start(lab),
     SimulatedNodes.start(lab),
@@ -32,7 +33,7 @@ export async function startStandIns(lab: Lab) {
     SimulatedMetal3.start(lab),
     SimulatedCertManager.start(lab),
     simulateMemcached(lab),
-    SimulatedKubeVirt.start(lab).then((kubevirt) => aggregate(lab, kubevirt)),
+    aggregate(lab, kubevirt),
   ]);
-  return { keystone, mariadb, nodes };
+  return { keystone, kubevirt, mariadb, nodes };
 }

@@ -1,4 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import type { Lab } from '@plinth/lab';
 import { type Fault, FAULTS } from './faults';
 import { bundleOf, type Mutant } from './mutants';
@@ -16,12 +15,10 @@ export interface Selection {
   readonly seed: number;
 }
 
-export interface Result extends Pick<Outcome, 'problems' | 'blows' | 'writes'> {
+export interface Result extends Pick<Outcome, 'problems' | 'blows' | 'log'> {
   readonly app: string;
   readonly fault: string;
 }
-
-const LOGS = 'dist/faults';
 
 /** One app's runs, one after the other, behind a wire of its own. */
 class Lane {
@@ -60,20 +57,8 @@ class Lane {
     return new Run(setting, fault && { fault, seed: shared.seed, expected }).play();
   }
 
-  private record(fault: string, { problems, blows, writes, log }: Outcome): void {
-    const { app } = this.story;
-    const file = `${LOGS}/${app}-${fault.replace(/\W.* .*/, '')}.log`;
-    if (problems.length > 0) {
-      mkdirSync(LOGS, { recursive: true });
-      writeFileSync(file, log);
-    }
-    this.report({
-      app,
-      fault,
-      blows,
-      writes,
-      problems: problems.length > 0 ? [...problems, `its log is ${file}`] : [],
-    });
+  private record(fault: string, { problems, blows, log }: Outcome): void {
+    this.report({ app: this.story.app, fault, blows, problems, log });
   }
 }
 

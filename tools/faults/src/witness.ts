@@ -14,18 +14,23 @@ export interface Change {
 /** A run's namespace. Its nodes and bridges have it in their names. */
 export const namespaceOfRun = (number: number): string => `run-${String(number).padStart(4, '0')}`;
 
-const runOf = ({ metadata }: KubeObject) => /run-\d{4}/.exec(metadata.namespace ?? metadata.name)?.[0];
+const numberedRunOf = ({ metadata }: KubeObject) =>
+  /run-\d{4}/.exec(metadata.namespace ?? metadata.name)?.[0];
+
+const used = APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
+
+export const WITNESSED_KINDS: readonly Kind[] = [...new Set([...used, Event])].filter(
+  (kind) => kind !== Namespace,
+);
 
 /** Watches every kind that an app uses, straight from the API server, and keeps each run's history. */
 export class Witness {
   private readonly histories = new Map<string | undefined, Change[]>();
   private readonly informers: Informer[];
 
-  private constructor(lab: Lab) {
-    const used = APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
-    const kinds = new Set<Kind>([...used, Event].filter((kind) => kind !== Namespace));
+  private constructor(lab: Lab, runOf: (object: KubeObject) => string | undefined) {
     const [client, log] = [lab.connect('witness'), createLogger('witness', 'silent')];
-    this.informers = [...kinds].map((kind) => {
+    this.informers = WITNESSED_KINDS.map((kind) => {
       const informer: Informer = new Informer(kind, {
         client,
         log,
@@ -40,8 +45,8 @@ export class Witness {
     });
   }
 
-  static async start(lab: Lab): Promise<Witness> {
-    const witness = new Witness(lab);
+  static async start(lab: Lab, runOf = numberedRunOf): Promise<Witness> {
+    const witness = new Witness(lab, runOf);
     lab.onStop(() => Promise.all(witness.informers.map((informer) => informer.stop())));
     await Promise.all(witness.informers.map((informer) => informer.start()));
     return witness;

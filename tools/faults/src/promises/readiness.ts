@@ -6,11 +6,15 @@ import { PlacementApi } from '@plinth/api-placement';
 import { Vino } from '@plinth/api-vino';
 import { type Change, keyOf, replay } from '../witness';
 
-export function claimsReady({ metadata, status }: KubeObject): boolean {
-  const isReady = (each: unknown) => isRecord(each) && each.type === 'Ready' && each.status === 'True';
-  if (!isRecord(status) || status.observedGeneration !== metadata.generation) return false;
-  return isList(status.conditions) && status.conditions.some(isReady);
+export function readyConditionOf({ status }: KubeObject): Record<string, unknown> | undefined {
+  const conditions = isRecord(status) && isList(status.conditions) ? status.conditions : [];
+  return conditions.filter(isRecord).find(({ type }) => type === 'Ready');
 }
+
+export const claimsReady = (object: KubeObject): boolean =>
+  isRecord(object.status) &&
+  object.status.observedGeneration === object.metadata.generation &&
+  readyConditionOf(object)?.status === 'True';
 
 /** What Ready stands for, worked out from the children alone: pairs of what is there and what the spec asks. */
 function claimsOf(object: KubeObject, world: readonly KubeObject[]): [unknown, unknown][] {

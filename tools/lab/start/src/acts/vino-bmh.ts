@@ -9,7 +9,15 @@ import { table } from '../table';
 export const RUNTIME_NAMESPACE = 'vino-system';
 
 /** Documentation addresses (RFC 5737), which nothing dials. */
-const HYPERVISORS = { 'hv-1': '203.0.113.11', 'hv-2': '203.0.113.12' };
+export const HYPERVISORS = new Map(
+  [1, 2].map((number) => [
+    `hv-${number}`,
+    {
+      address: `203.0.113.1${number}`,
+      labels: { 'example.com/hypervisor': 'true', 'example.com/rack': 'r1' },
+    },
+  ]),
+);
 
 async function hostTable({ client }: Lab): Promise<string> {
   const selection = { namespace: RUNTIME_NAMESPACE };
@@ -30,11 +38,7 @@ export const vinoBmh: Act = {
   async begin({ lab }) {
     await SimulatedMetal3.start(lab);
     const nodes = await SimulatedNodes.start(lab);
-    for (const [name, address] of Object.entries(HYPERVISORS))
-      await nodes.add(name, {
-        address,
-        labels: { 'example.com/hypervisor': 'true', 'example.com/rack': 'r1' },
-      });
+    for (const [name, options] of HYPERVISORS) await nodes.add(name, options);
     return {
       simulated: ['metal3', 'hypervisors'],
       provide: () => lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']),

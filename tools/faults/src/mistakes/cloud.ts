@@ -1,0 +1,163 @@
+import { setTimeout } from 'node:timers/promises';
+import {
+  Event,
+  isTerminating,
+  type Kind,
+  type KubeObject,
+  nameOf,
+  Namespace,
+  PersistentVolumeClaim,
+} from '@plinth/api-kubernetes';
+import { BareMetalHost } from '@plinth/api-machines';
+import { IpPool } from '@plinth/api-vino';
+import { type Lab, until } from '@plinth/lab';
+import { baseImage } from '@plinth/lab-machines';
+import { applyExamples, HYPERVISORS, NAMESPACE, RUNTIME_NAMESPACE } from '@plinth/lab-start';
+import { APPS, RESOURCES } from '@plinth/products';
+import { Cast } from '../cast';
+import { claimsReady, readyConditionOf } from '../promises/readiness';
+import { type StandIns, startStandIns } from '../stand-ins';
+import { type Change, replay, WITNESSED_KINDS, Witness } from '../witness';
+
+export const NAMESPACES = [NAMESPACE, RUNTIME_NAMESPACE];
+
+/** Kubernetes' Job controller and nmstate each take a second. */
+const QUIET_MS = 1500;
+const STUCK_MS = 40_000;
+
+const ALL = 'all';
+
+export function kindOf(object: KubeObject): Kind {
+  const kind = WITNESSED_KINDS.find((candidate) => candidate.is(object));
+  if (!kind) throw new Error(`no app uses ${nameOf(object)}`);
+  return kind;
+}
+
+/** The examples with all five apps, in a lab of their own. */
+export class Cloud {
+  readonly history: readonly Change[];
+  private readonly casts: Cast[] = [];
+
+  private constructor(
+    readonly lab: Lab,
+    readonly standIns: StandIns,
+    witness: Witness,
+    /** The folder of a build. */
+    private readonly bundles: string,
+  ) {
+    this.history = witness.follow(ALL);
+  }
+
+  /** Resolves once everything is ready and in use. */
+  static async start(lab: Lab, bundles: string): Promise<Cloud> {
+    const witness = await Witness.start(lab, ({ metadata: { namespace } }) =>
+      namespace === undefined || NAMESPACES.includes(namespace) ? ALL : undefined,
+    );
+    const cloud = new Cloud(lab, await startStandIns(lab), witness, bundles);
+    await cloud.furnish();
+    await cloud.startApps();
+    await cloud.addNodes();
+    await applyExamples(lab);
+    await cloud.standIns.mariadb.provide(NAMESPACE);
+    await lab.client.create(PersistentVolumeClaim, baseImage({ namespace: NAMESPACE, name: 'guest-image' }));
+    await cloud.converge();
+    await cloud.provisionSpareHosts();
+    await cloud.converge();
+    return cloud;
+  }
+
+  /** What an installation has before any manifest or backup. */
+  async furnish(): Promise<void> {
+    await this.lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']);
+    const { apiVersion, kind } = Namespace;
+    await this.lab.client.apply(Namespace, { apiVersion, kind, metadata: { name: NAMESPACE } });
+  }
+
+  async addNodes(): Promise<void> {
+    for (const [name, options] of HYPERVISORS) await this.standIns.nodes.add(name, options);
+  }
+
+  async startApps(): Promise<void> {
+    const cast = new Cast(this.lab);
+    this.casts.push(cast);
+    const flags = new Map([
+      ['controlplane', [`--host-namespace=${RUNTIME_NAMESPACE}`]],
+      ['keystone', [`--resolve=${this.standIns.keystone.resolutions([NAMESPACE])}`]],
+    ]);
+    const started = APPS.map(({ name }) =>
+      cast.start(name, {
+        leaseNamespace: `leases-${name}`,
+        bundle: `${this.bundles}/apps/${name}/main.js`,
+        args: ['--shards=1', '--log-level=debug', ...(flags.get(name) ?? [])],
+      }),
+    );
+    await Promise.all(started.map(async (app) => (await app).ready()));
+  }
+
+  async stopApps(): Promise<void> {
+    await this.casts.at(-1)?.stop();
+  }
+
+  log(): string {
+    return this.casts.map((cast) => cast.log()).join('');
+  }
+
+  deaths(): string[] {
+    return this.casts.flatMap((cast) => cast.deaths());
+  }
+
+  objects(): KubeObject[] {
+    return replay(this.history);
+  }
+
+  /** Resolves once nothing has changed for `quietMs`, or after `limitMs`. */
+  async rest(quietMs = QUIET_MS, limitMs = 20_000): Promise<void> {
+    const progress = () => this.history.filter(({ object }) => !Event.is(object)).length;
+    const deadline = performance.now() + limitMs;
+    for (let seen = -1, stillSince = 0; performance.now() < deadline;) {
+      await setTimeout(50);
+      if (seen !== progress()) stillSince = performance.now();
+      seen = progress();
+      if (performance.now() - stillSince >= quietMs) return;
+    }
+  }
+
+  /** Resolves once every object is ready, and all is at rest. `assist` does a person's part meanwhile. */
+  async converge(assist?: () => Promise<void>): Promise<void> {
+    let seen = -1;
+    let stillSince = 0;
+    const deadline = performance.now() + 6 * STUCK_MS;
+    for (;;) {
+      await this.rest();
+      await assist?.();
+      const pending = this.pending();
+      if (pending.length === 0) return;
+      if (seen !== this.history.length) stillSince = performance.now();
+      seen = this.history.length;
+      if (performance.now() > Math.min(stillSince + STUCK_MS, deadline))
+        throw new Error(pending.slice(0, 4).join('\n    '));
+    }
+  }
+
+  private pending(): string[] {
+    const reports = (object: KubeObject) => RESOURCES.some((kind) => kind.is(object)) && !IpPool.is(object);
+    return this.objects()
+      .filter((object) => reports(object) && (isTerminating(object) || !claimsReady(object)))
+      .map(
+        (object) =>
+          `${nameOf(object)} is not ready: ${JSON.stringify(readyConditionOf(object) ?? 'it has no status')}`,
+      );
+  }
+
+  /** The BaremetalSet claims two hosts. The others get an image and no consumer, as when they are used by hand. */
+  private async provisionSpareHosts(): Promise<void> {
+    const hosts = () => this.objects().filter(BareMetalHost.is);
+    const spec = { online: true, image: { url: 'http://images.example.org/own.qcow2' } };
+    for (const host of hosts().filter(({ spec }) => !spec?.consumerRef))
+      await this.lab.client.mergePatch(BareMetalHost, host.metadata, { spec });
+    await until(() => {
+      if (hosts().some(({ status }) => status?.provisioning?.state !== 'provisioned'))
+        throw new Error('the hosts are not all provisioned');
+    });
+  }
+}

@@ -1,0 +1,75 @@
+import { Dice } from '@plinth/dice';
+import type { Lab } from '@plinth/lab';
+import { startLab } from '../stand-ins';
+import { seededOrder, veleroOrder } from './backup';
+import { Cloud } from './cloud';
+import { playRestore } from './restore';
+import { playTypos, type Verdict } from './typo';
+
+/** The faults that people cause. They strike the examples, with all five apps running. */
+export const MISTAKES = {
+  restore: "The examples saved, lost, and restored in Velero's order and in seeded ones",
+  typo: 'Each field of the examples mistyped, and then corrected',
+};
+
+export interface MistakeSelection {
+  readonly faults: readonly string[];
+  /** Those whose examples get typos. */
+  readonly apps: readonly string[];
+  readonly seed: number;
+  readonly isQuick: boolean;
+  readonly bundles: string;
+}
+
+export interface MistakeResult extends Verdict {
+  readonly app: string;
+  readonly fault: string;
+  readonly log: string;
+}
+
+interface Trial {
+  readonly app: string;
+  readonly fault: string;
+  play(cloud: Cloud): Promise<Verdict>;
+}
+
+function trialsOf({ faults, apps, seed, isQuick }: MistakeSelection): Trial[] {
+  const typos = apps.map((app): Trial => ({
+    app,
+    fault: 'typo',
+    play: (cloud) => playTypos(cloud, app, new Dice(seed), isQuick ? 3 : Infinity),
+  }));
+  const seeds = Array.from({ length: isQuick ? 1 : 5 }, (_, index) => seed + index);
+  const restores: Trial[] = [
+    { app: 'all', fault: "restore: Velero's order", play: (cloud) => playRestore(cloud, veleroOrder) },
+    ...seeds.map((each): Trial => ({
+      app: 'all',
+      fault: `restore: order ${each}`,
+      play: (cloud) => playRestore(cloud, (backup) => seededOrder(backup, new Dice(each))),
+    })),
+  ];
+  return [...(faults.includes('typo') ? typos : []), ...(faults.includes('restore') ? restores : [])];
+}
+
+/** A trial that fails may leave the cloud broken, so the next gets a new one. */
+export async function runMistakes(
+  selection: MistakeSelection,
+  report: (result: MistakeResult) => void,
+): Promise<void> {
+  let lab: Lab | undefined;
+  let cloud: Cloud | undefined;
+  try {
+    for (const trial of trialsOf(selection)) {
+      lab ??= await startLab();
+      cloud ??= await Cloud.start(lab, selection.bundles);
+      const { blows, problems } = await trial.play(cloud);
+      const all = [...problems, ...cloud.deaths(), ...(blows === 0 ? ['the fault never struck'] : [])];
+      report({ app: trial.app, fault: trial.fault, blows, problems: all, log: cloud.log() });
+      if (all.length === 0) continue;
+      await lab.stop();
+      lab = cloud = undefined;
+    }
+  } finally {
+    await lab?.stop();
+  }
+}

@@ -1,0 +1,82 @@
+import { finalizersOf, type KubeObject, nameOf, Namespace } from '@plinth/api-kubernetes';
+import { VirtualMachine } from '@plinth/api-machines';
+import { NodePolicy } from '@plinth/api-node-network';
+import { until } from '@plinth/lab';
+import { HYPERVISORS } from '@plinth/lab-start';
+import { hasCode, ifFound, messageOf } from '@plinth/runtime';
+import { backupOf, type Batch, NODES } from './backup';
+import { belongingsOf, changesBetween, isIrreplaceable, lossesIn } from './belongings';
+import { type Cloud, kindOf, NAMESPACES } from './cloud';
+import type { Verdict } from './typo';
+
+/** Long enough for an app to act on what has arrived. */
+const PAUSE_MS = 400;
+
+/** Leaves an empty cluster, with no teardown run. Keystone's database is outside it, and stays. */
+async function loseCluster(cloud: Cloud): Promise<void> {
+  const { client } = cloud.lab;
+  await cloud.stopApps();
+  for (const name of NAMESPACES) await client.delete(Namespace, { name });
+  for (const { metadata } of cloud.objects().filter(NodePolicy.is)) await client.delete(NodePolicy, metadata);
+  for (const [name] of HYPERVISORS) await cloud.standIns.nodes.remove(name);
+  await until(
+    async () => {
+      for (const object of cloud.objects().filter((each) => finalizersOf(each).length > 0))
+        await ifFound(client.mergePatch(kindOf(object), object.metadata, { metadata: { finalizers: null } }));
+      for (const name of NAMESPACES)
+        if (await client.get(Namespace, { name })) throw new Error(`the namespace ${name} does not go`);
+    },
+    { timeoutMs: 180_000 },
+  );
+}
+
+/** As Velero does, it skips what exists. Undefined then. */
+const create = ({ lab }: Cloud, object: KubeObject) =>
+  lab.client.create(kindOf(object), object).catch((error: unknown) => {
+    if (!hasCode(error, 409)) throw error;
+    return undefined;
+  });
+
+/** A VM that is run by hand comes back stopped. */
+async function startVms(cloud: Cloud): Promise<void> {
+  for (const { metadata, status } of cloud.objects().filter(VirtualMachine.is))
+    if (!status?.created && !status?.stateChangeRequests?.length)
+      await cloud.standIns.kubevirt.request(metadata, 'Start');
+}
+
+/** Saves the cloud, loses it, and restores it in the given order while the apps run. */
+export async function playRestore(cloud: Cloud, order: (backup: KubeObject[]) => Batch[]): Promise<Verdict> {
+  const before = cloud.objects();
+  await loseCluster(cloud);
+  await cloud.furnish();
+  await cloud.startApps();
+
+  const start = cloud.history.length;
+  const restored: KubeObject[] = [];
+  const replaced: string[] = [];
+  for (const batch of order(backupOf(before))) {
+    if (batch === NODES) await cloud.addNodes();
+    for (const object of batch === NODES ? [] : batch) {
+      const stored = await create(cloud, object);
+      if (stored) restored.push(stored);
+      else if (isIrreplaceable(object))
+        replaced.push(`${nameOf(object)} was made before the backup's arrived`);
+    }
+    await cloud.rest(PAUSE_MS, 5000);
+  }
+  const stuck = await cloud
+    .converge(() => startVms(cloud))
+    .then(
+      () => [],
+      (error: unknown) => [messageOf(error)],
+    );
+  return {
+    blows: restored.length,
+    problems: [
+      ...stuck,
+      ...replaced,
+      ...lossesIn(restored, cloud.history.slice(start)),
+      ...changesBetween(belongingsOf(before), belongingsOf(cloud.objects())),
+    ],
+  };
+}
