@@ -1,1 +1,3 @@
 export { vinoBmh } from './app';
+export { type Settings, settingsOf } from './settings';
+export { daemonSetTemplateRef, isPermitted, networkTemplateRefs, TEMPLATE_KEY } from './spec/references';

@@ -2,7 +2,7 @@
 export * from './plan/adoption';
 export * from './plan/app';
 export * from './plan/controller';
-export { isOwnerless, markerLabels, markerRef } from './plan/marker';
+export { isMarker, isOwnerless, markerLabels, markerRef } from './plan/marker';
 export * from './plan/permissions';
 export * from './plan/reader';
 export * from './plan/restore';

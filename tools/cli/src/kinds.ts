@@ -16,11 +16,11 @@ export const resourceOf = (object: Typed): Resource | undefined =>
 
 let used: Kind[] | undefined;
 
-/** The kind, if any app reads or writes it. */
-export function kindOf(object: Typed): Kind | undefined {
-  used ??= APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
-  return used.find((kind) => isOfKind(object, kind));
-}
+/** The kinds that any app reads or writes. */
+export const usedKinds = (): readonly Kind[] =>
+  (used ??= [...new Set(APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind)))]);
+
+export const kindOf = (object: Typed): Kind | undefined => usedKinds().find((kind) => isOfKind(object, kind));
 
 export const keyOf = (object: Typed & { metadata: { namespace?: string; name: string } }): string =>
   `${groupOf(object)}/${object.kind}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;

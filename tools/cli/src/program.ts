@@ -30,6 +30,8 @@ const OPTIONS = {
       .argParser(repeated)
       .makeOptionMandatory(),
     new Option('-R, --recursive', 'accepted as kubectl takes it; folders are always read in depth'),
+  ],
+  apps: () => [
     new Option('--app-flag <app.flag=value>', 'a flag that an app runs with; can be repeated').argParser(
       repeated,
     ),
@@ -80,7 +82,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
   command(
     'validate',
     'Check files without a cluster. Exits 0 if they are valid, 1 if not, and 2 on misuse.',
-    ['files', 'namespace'],
+    ['files', 'apps', 'namespace'],
     ['% validate -f cloud/', 'kustomize build . | % validate -f -'],
   )
     .addOption(output('text', 'json', 'yaml'))
@@ -88,7 +90,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
   command(
     'plan',
     'Show what applying files would do, and write nothing. Exits 0 for no change, 1 for changes, and 2 on an error.',
-    ['files', 'namespace', 'cluster'],
+    ['files', 'apps', 'namespace', 'cluster'],
     ['% plan -f cloud/', '% plan --offline -f cloud/ -o yaml'],
   )
     .option('--offline', 'plan against an empty cluster')
@@ -115,10 +117,10 @@ export function createProgram(name: string, finish: (code: number) => void): Com
   command(
     'export',
     "Write a namespace's objects and ledgers, in the order to restore them in",
-    ['namespace', 'cluster'],
+    ['apps', 'namespace', 'cluster'],
     ['% export -n openstack --secrets > cloud.yaml', 'kubectl create -f cloud.yaml'],
   )
-    .option('--secrets', 'include Secrets, with the keys and passwords')
+    .option('--secrets', 'include Secrets, and the keys and passwords in other objects')
     .addOption(output('yaml', 'json'))
     .action(exiting(exportNamespace));
   command(

@@ -2,11 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { IpSet, MacAddress, Net, NetConfig } from '@plinth/api-director';
 import { PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
-import { VirtualMachine } from '@plinth/api-machines';
-import { IpPool } from '@plinth/api-vino';
+import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
+import { IpPool, Vino } from '@plinth/api-vino';
 import { Lab, until } from '@plinth/lab';
 import { FOREIGN_KINDS, raiseCurtain } from '@plinth/lab-start';
 import { APPS } from '@plinth/products';
+import { isMarker, stampedState } from '@plinth/runtime';
 import { parse } from 'yaml';
 import { kindOf } from '../src/kinds';
 import { leasesIn } from '../src/ledgers';
@@ -80,7 +81,7 @@ describe('plan', () => {
   const kinds = [
     ...new Set(APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kindOf(kind)))),
   ];
-  /** What Kubernetes itself adds is left out. */
+  /** What Kubernetes itself adds is left out, and so are markers. */
   const inventory = async () =>
     (
       await Promise.all(
@@ -100,6 +101,7 @@ describe('plan', () => {
             metadata.ownerReferences?.some((owner) => owner.kind !== 'OpenStackClient')
           ),
       )
+      .filter((object) => !isMarker(object))
       .map(({ kind, metadata }) => `${kind} ${metadata.name}`)
       .filter((name) => !['ConfigMap kube-root-ca.crt', 'ServiceAccount default'].includes(name));
   const without = (all, some) => all.filter((each) => !some.includes(each)).sort();
@@ -237,6 +239,94 @@ test('--context picks the context, and -o yaml gives what -o json does', async (
   expect(await cloud.run(['status', '--context=other'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('it has no context other'),
+  });
+});
+
+describe('export', () => {
+  const exported = async (namespace, ...args) => {
+    const { code, stdout, stderr } = await cloud.run(['export', '-n', namespace, '-o', 'json', ...args]);
+    expect(code && stderr).toBe(0);
+    return { text: stdout, stderr, items: JSON.parse(stdout).items };
+  };
+  const names = (items) => items.map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+
+  test.each([[[]], [['--secrets']]])(
+    'with %j has all that its stamps name, is valid, and moves no address in a plan',
+    async (args) => {
+      const { items, text } = await exported('openstack', ...args);
+      const stamped = items
+        .flatMap(stampedState)
+        .filter(({ kind }) => kind !== 'Node' && (kind !== 'Secret' || args.length > 0));
+      expect(stamped.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['IPPool', 'BareMetalHost']));
+      expect(names(items)).toEqual(
+        expect.arrayContaining(stamped.map(({ kind, name }) => `${kind} ${name}`)),
+      );
+      expect(items.filter(isMarker)).toEqual([]);
+      expect(text.includes('example-only')).toBe(args.length > 0);
+      expect(await cloud.run(['validate', '-f', '-'], text)).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining('Taken from a cluster'),
+      });
+      expect(await cloud.plan(['-f', '-'], text)).toMatchObject({ addresses: [], restarts: [] });
+    },
+  );
+
+  test("with --secrets has no more of another namespace than a Vino's app would read", async () => {
+    const secret = (namespace, name, stringData) => ({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { namespace, name },
+      stringData,
+    });
+    const secrets = [
+      secret('kube-system', 'refused', { template: 'a' }),
+      secret('default', 'no-template', { token: 'a' }),
+      secret('default', 'shared', { template: 'a', token: 'b' }),
+    ];
+    const vino = parse(example('vino-bmh/vino'));
+    vino.metadata.namespace = 'tenant';
+    vino.spec.nodeSelector.matchLabels = { no: 'node' };
+    vino.spec.nodes = secrets.map(({ metadata }) => ({ name: metadata.name, networkDataTemplate: metadata }));
+    await cloud.lab.kubectl(['create', 'namespace', 'tenant']);
+    await cloud.lab.kubectl(['create', '-f', '-'], [...secrets, vino]);
+
+    const { items, stderr } = await exported('tenant', '--secrets');
+    expect(items.filter(Secret.is)).toEqual([
+      { ...secret('default', 'shared'), data: { template: btoa('a') } },
+    ]);
+    expect(stderr).toContain('Secret kube-system/refused is left out');
+    const permitted = await exported(
+      'tenant',
+      '--secrets',
+      '--app-flag=vino-bmh.template-namespaces=kube-system',
+    );
+    expect(names(permitted.items.filter(Secret.is))).toEqual(['Secret refused']);
+    await cloud.lab.kubectl(['delete', 'vino', '-n', 'tenant', 'lab']);
+  });
+
+  test('has what an orphaning delete has left, and a Vino without its password applies and touches no host', async () => {
+    const { items, stderr } = await exported('openstack');
+    expect(stderr).toContain('Vino lab: a password or key in spec.bmcCredentials.password is left out');
+    const credentials = async () =>
+      (await cloud.list(Secret)).filter(({ metadata }) => metadata.name.endsWith('-credentials'));
+    const before = await credentials();
+    await cloud.lab.kubectl(['delete', 'vino', '-n', 'openstack', 'lab', '--cascade=orphan']);
+    const left = (await exported('openstack')).items;
+    const state = (all) => names(all.filter((object) => IpPool.is(object) || BareMetalHost.is(object)));
+    expect([state(left), names(left.filter(isMarker))]).toEqual([
+      state(items),
+      ['ConfigMap plinth.airship.vino.lab'],
+    ]);
+
+    await cloud.lab.kubectl(['create', '-f', '-'], items.filter(Vino.is));
+    await eventually(async () =>
+      expect((await cloud.run(['status', '-n', 'openstack'])).stdout).toMatch(
+        /Vino lab \(Waiting\)\n.*has no password.*\n.*next: Set spec.bmcCredentials.password/,
+      ),
+    );
+    await cloud.apply(example('vino-bmh/vino'));
+    await cloud.settled();
+    expect(await credentials()).toEqual(before);
   });
 });
 

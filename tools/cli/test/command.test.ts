@@ -21,6 +21,34 @@ test('validate exits 0 for the examples, and 1 with file, line and field for a m
   ]);
 });
 
+test('validate and plan say what an exported Vino without a password waits for, and its templates are still checked', async () => {
+  const vino = parse(readFileSync('deploy/examples/vino-bmh/vino.yaml', 'utf8'));
+  delete vino.spec.bmcCredentials.password;
+  const stamp = JSON.stringify({ uid: 'elsewhere', IPPool: ['pool'] });
+  const exported = {
+    ...vino,
+    metadata: { ...vino.metadata, annotations: { 'plinth.internal/state': stamp } },
+  };
+  const template = readFileSync('deploy/examples/vino-bmh/network-data.yaml', 'utf8');
+  const run = (args, object, more = '') =>
+    plinth([...args, '-f', '-'], { input: `${JSON.stringify(object)}\n---\n${template}${more}` });
+
+  expect(await run(['validate'], exported)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Vino lab has no .*password.*\nTaken from a cluster: Vino lab\..*\nValid/),
+  });
+  expect(await run(['validate'], exported, '    {{ .Nope }}\n')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Nope'),
+  });
+  expect((await run(['plan', '--offline'], exported)).stdout).toContain(
+    'was restored, and waits for IPPool pool',
+  );
+  const { stdout } = await run(['plan', '--offline'], vino);
+  expect(stdout).toContain('Set spec.bmcCredentials.password');
+  expect(stdout).not.toContain('ConfigMap');
+});
+
 test.concurrent.each([
   [['validate'], "required option '-f, --filename <path>'"],
   [['validate', '-f', 'absent.yaml'], 'cannot read absent.yaml: no such file or directory'],

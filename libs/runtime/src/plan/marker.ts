@@ -22,6 +22,9 @@ const groupOf = ({ apiVersion }: KubeObject) => apiVersion.split('/')[0] ?? '';
 /** Selects the markers of one API group's objects. */
 export const markerLabels = (group: string): Labels => ({ [MARKER_LABEL]: group });
 
+export const isMarker = (object: KubeObject): boolean =>
+  ConfigMap.is(object) && object.metadata.labels?.[MARKER_LABEL] !== undefined;
+
 export function markerRef(owner: KubeObject): ObjectRef {
   const { namespace, name } = owner.metadata;
   const prefix = `plinth.${groupOf(owner).split('.')[0] ?? ''}.${owner.kind.toLowerCase()}.`;

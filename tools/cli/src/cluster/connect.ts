@@ -1,5 +1,5 @@
 import { KubeConfig } from '@kubernetes/client-node';
-import type { Kind, KubeObject, Labels } from '@plinth/api-kubernetes';
+import type { Kind, KubeObject, Labels, ObjectRef } from '@plinth/api-kubernetes';
 import { ApiClient, Connection, hasCode, ifFound, messageOf, Transport } from '@plinth/runtime';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -66,6 +66,10 @@ export class Cluster {
     labels?: Labels,
   ): Promise<T[]> {
     return (await this.tryList(kind, namespace, labels)) ?? [];
+  }
+
+  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
+    return this.reading(kind, this.client.get(kind, ref));
   }
 
   /** From all namespaces, for what lives apart from its owner. Undefined if the user may not look. */

@@ -1,3 +1,7 @@
+import { annotationOf, type KubeObject, nameOf } from '@plinth/api-kubernetes';
+import { Vino } from '@plinth/api-vino';
+import { listSome } from '@plinth/conditions';
+import { STATE_ANNOTATION } from '@plinth/runtime';
 import { appFlags } from '../cluster/app-flags';
 import { CommandError } from '../errors';
 import { load } from '../manifests/load';
@@ -13,6 +17,21 @@ export interface FileOptions {
   readonly output: Format;
 }
 
+/** What valid objects will wait for all the same. */
+function notesOn(objects: readonly KubeObject[]): string[] {
+  const stamped = objects.filter((object) => annotationOf(object, STATE_ANNOTATION) !== undefined);
+  return [
+    ...objects
+      .filter((object) => Vino.is(object) && object.spec.bmcCredentials.password === undefined)
+      .map((vino) => `${nameOf(vino)} has no spec.bmcCredentials.password, and will wait for it.`),
+    ...(stamped.length > 0
+      ? [
+          `Taken from a cluster: ${listSome(stamped.map(nameOf), 3)}. Each will wait for what its annotation ${STATE_ANNOTATION} names; remove that for a first install.`,
+        ]
+      : []),
+  ];
+}
+
 /** Exits 0 if the files are valid, and 1 if not. */
 export async function validate({
   filename,
@@ -26,8 +45,10 @@ export async function validate({
   const { flags } = await appFlags(undefined, appFlag);
   const problems = inFileOrder([...loaded.problems, ...(await crossCheck(manifests, flags))]);
   const checked = `${count(counts.ours, 'object')} of Plinth's kinds${counts.others > 0 ? `, beside ${count(counts.others, 'other')}` : ''}`;
-  print(output, { valid: problems.length === 0, checked: counts.ours, problems }, () => [
+  const notes = notesOn(manifests.map(({ object }) => object));
+  print(output, { valid: problems.length === 0, checked: counts.ours, problems, notes }, () => [
     ...problems.map(showProblem),
+    ...notes,
     problems.length === 0
       ? paint('green', `Valid: ${checked}`)
       : paint('red', `${count(problems.length, 'problem')} in ${checked}`),

@@ -10,12 +10,14 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { Vino } from '@plinth/api-vino';
+import { isMarker, stampedState } from '@plinth/runtime';
 import { parseTemplate, TemplateError } from '@plinth/templating';
 import type { AppFlags } from '../cluster/app-flags';
 import { keyOf, resourceOf } from '../kinds';
 import { type Manifest, problemIn } from '../manifests/load';
 import type { Problem } from '../manifests/parse';
 import { parsePath, type Path } from '../paths';
+import { withoutStamps } from '../stamps';
 import { type Branch, flatten, quotesAnother, treeOf } from '../tree';
 import { rehearse } from './rehearse';
 import { World } from './world';
@@ -43,12 +45,27 @@ function hypervisors(objects: readonly KubeObject[], flags: AppFlags): KubeObjec
   });
 }
 
-/** A control plane makes no role while it waits for a Secret, and that may well be in the cluster already. */
+/** A control plane that waits for a Secret makes nothing that could be checked, nor does a Vino without its password. */
 function impatient(manifest: Manifest): Manifest {
   const { object } = manifest;
+  if (Vino.is(object)) {
+    const spec = { ...object.spec, bmcCredentials: { password: 'assumed', ...object.spec.bmcCredentials } };
+    return { ...manifest, object: complete(Vino, { ...object, spec }) };
+  }
   if (!ControlPlane.is(object)) return manifest;
   const spec = { ...object.spec, passwordSecret: undefined, idmSecret: undefined, caConfigMap: undefined };
   return { ...manifest, object: complete(ControlPlane, { ...object, spec }) };
+}
+
+/** An export would only wait for its Secrets and nodes. So it is checked as a first install, without its state. */
+function asFirstInstall(manifests: readonly Manifest[]): Manifest[] {
+  const state = new Set(
+    manifests.flatMap(({ object }) => stampedState(object)).map(({ kind, name }) => `${kind} ${name}`),
+  );
+  const isState = (object: KubeObject) => isMarker(object) || state.has(nameOf(object));
+  return manifests
+    .filter(({ object }) => !isState(object))
+    .map((manifest) => ({ ...manifest, object: withoutStamps(manifest.object) }));
 }
 
 function inTemplate({ file, lineOf, object }: Manifest, line: number, message: string): Problem {
@@ -116,7 +133,7 @@ export async function crossCheck(manifests: readonly Manifest[], flags: AppFlags
     flags,
   ))
     world.put(object);
-  await rehearse(manifests.map(impatient), world, flags);
+  await rehearse(asFirstInstall(manifests).map(impatient), world, flags);
 
   const roots = treeOf(world.all().filter(resourceOf));
   const all = flatten(roots);

@@ -9,9 +9,11 @@ import {
   Pod,
 } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
+import { isMarker } from '@plinth/runtime';
 import { healthOf } from '../health';
 import { fullNameOf, keyOf, resourceOf } from '../kinds';
 import { type Lease, leasesIn } from '../ledgers';
+import { withoutStamps } from '../stamps';
 import { type Difference, differences } from './differences';
 import type { Rehearsal } from './rehearse';
 
@@ -67,7 +69,7 @@ function changeOf(
   views: { before: unknown; after: unknown } | undefined,
 ): Change[] {
   const object = after ?? before;
-  if (!object) return [];
+  if (!object || isMarker(object)) return [];
   const {
     kind,
     metadata: { namespace, name },
@@ -76,7 +78,7 @@ function changeOf(
   const hidesData = kind === 'Secret' || kind === 'ConfigMap';
   const fields = views
     ? differences(views.before, views.after, hidesData)
-    : differences(contentOf(before), contentOf(after), hidesData);
+    : differences(contentOf(withoutStamps(before)), contentOf(withoutStamps(after)), hidesData);
   if (before.metadata.uid !== after.metadata.uid)
     return (['delete', 'create'] as const).map((action) => ({ action, kind, namespace, name }));
   return fields.length > 0
