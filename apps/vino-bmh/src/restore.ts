@@ -1,7 +1,15 @@
 // What a Vino has that cannot be made again, and what it waits for after a restore.
 import { annotationOf, hasLabels } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, IpPool, NODE_ANNOTATION, type PoolEntry, type Vino } from '@plinth/api-vino';
+import {
+  HOLDER_ANNOTATION,
+  IpPool,
+  NODE_ANNOTATION,
+  type NetworkSpec,
+  type PoolEntry,
+  type PoolSlice,
+  type Vino,
+} from '@plinth/api-vino';
 import { formatCidr, overlaps, parseCidr } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
 import {
@@ -23,27 +31,27 @@ import { postpone } from './refusal';
 const isEntryOf = (vino: Vino) => {
   const key = keyOf(vino);
   const prefix = namePrefixOf(vino);
-  return ({ owner, allocatedTo }: PoolEntry) => (owner ? owner === key : allocatedTo.startsWith(prefix));
+  return ({ owner, allocatedTo }: PoolEntry | PoolSlice) =>
+    owner ? owner === key : allocatedTo.startsWith(prefix);
 };
 
 /** Pools are shared, so one of the right name may be another Vino's work, and lack this one's entries. */
 const poolsOf = (vino: Vino, pools: readonly IpPool[]) =>
-  pools.filter(({ spec }) => spec.allocatedIPs.some(isEntryOf(vino)));
+  pools.filter(({ spec }) => [...spec.allocatedIPs, ...(spec.allocatedRanges ?? [])].some(isEntryOf(vino)));
 
 const subnetOf = (subnet = '') => {
   const cidr = parseCidr(subnet);
   return cidr && formatCidr(cidr);
 };
 
-/** The subnets on which its hosts have interfaces, and for which no pool has its entries. */
-function subnetsWithoutPool(vino: Vino, pools: readonly IpPool[]): string[] {
+/** The networks from which it takes addresses, and for which no pool has its entries. */
+function networksWithoutPool(vino: Vino, pools: readonly IpPool[]): NetworkSpec[] {
   const { networks = [], nodes: sets = [] } = vino.spec;
-  const used = sets.flatMap(({ count, networkInterfaces = [] }) => (count ? networkInterfaces : []));
+  const ports = sets.flatMap(({ count, networkInterfaces = [] }) => (count ? networkInterfaces : []));
+  const isUsed = ({ name, staticAllocationStart, dhcpAllocationStart }: NetworkSpec) =>
+    Boolean(staticAllocationStart || dhcpAllocationStart) || ports.some(({ network }) => network === name);
   const found = poolsOf(vino, pools).map(({ spec }) => subnetOf(spec.subnet));
-  return networks
-    .filter(({ name }) => used.some(({ network }) => network === name))
-    .flatMap(({ subnet }) => subnetOf(subnet) ?? [])
-    .filter((subnet) => !found.includes(subnet));
+  return networks.filter((network) => isUsed(network) && !found.includes(subnetOf(network.subnet)));
 }
 
 /** What a backup from before stamps must hold, going by the spec and by the pools that have arrived. */
@@ -52,7 +60,10 @@ function unstampedState({ vino, pools, hosts }: Inputs): StateRef[] {
     .flatMap(({ spec }) => spec.allocatedIPs.filter(({ owner }) => owner === keyOf(vino)))
     .flatMap(({ allocatedTo }) => hostOfKey(allocatedTo) ?? []);
   return [
-    ...subnetsWithoutPool(vino, pools).map((subnet) => ({ kind: IpPool.kind, name: `for ${subnet}` })),
+    ...networksWithoutPool(vino, pools).map(({ subnet = '' }) => ({
+      kind: IpPool.kind,
+      name: `for ${subnet}`,
+    })),
     ...recorded.filter((name) => !hosts.has(name)).map((name) => ({ kind: BareMetalHost.kind, name })),
   ];
 }
@@ -99,13 +110,15 @@ export const isBeingRestored = (vino: Vino): boolean =>
  * from the subnet or the MAC sequence of a pool that another Vino waits for.
  */
 export function checkPoolsNotAwaited({ books }: Ledger, { restoredVinos, pools }: Inputs): void {
-  const growing = books.filter(({ entries, live }) => entries.length > (live?.spec.allocatedIPs.length ?? 0));
+  const growing = books.filter(({ entries, live, needsWriting }) =>
+    live ? entries.length > live.spec.allocatedIPs.length : needsWriting,
+  );
   for (const other of restoredVinos) {
     const stamped = stampedState(other);
     if (stamped.length > 0 && !stamped.some(({ kind }) => kind === IpPool.kind)) continue;
-    for (const { subnet = '', macPrefix = '' } of other.spec.networks ?? []) {
+    for (const { subnet = '', macPrefix = '' } of networksWithoutPool(other, pools)) {
       const awaited = parseCidr(subnet);
-      if (!awaited || pools.some(({ spec }) => subnetOf(spec.subnet) === formatCidr(awaited))) continue;
+      if (!awaited) continue;
       const firstMac = parseMac(macPrefix) ?? DEFAULT_MAC_PREFIX;
       if (growing.some(({ cidr, macs }) => (cidr && overlaps(cidr, awaited)) || macs?.first === firstMac))
         postpone(

@@ -32,10 +32,13 @@ export function useLab({ startApp = true, foreignKinds = [BareMetalHost] } = {})
   }, 600_000);
 
   afterAll(async () => {
-    // A namespace that is being deleted refuses new Events with 403 too.
+    // A namespace that is being deleted refuses new Events and markers with 403 too.
     const forbidden = world.lab
       ?.audit()
-      .filter(({ code, resource }) => code === 403 && resource !== 'events');
+      .filter(
+        ({ code, verb, resource }) =>
+          code === 403 && !(verb === 'create' && /^(events|configmaps)$/.test(resource)),
+      );
     await world.lab?.stop();
     expect(forbidden).toEqual([]);
   });
