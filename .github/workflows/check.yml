@@ -51,8 +51,11 @@ jobs:
       PLINTH_CACHE: /var/tmp/plinth
       TMPDIR: /var/tmp
     steps:
+      # The released commit is built from the history.
       - uses: actions/checkout@v4
-        with: { persist-credentials: false }
+        with: { fetch-depth: 0, persist-credentials: false }
+      # In a container, the checkout belongs to another user.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-go@v5
         with: { go-version-file: tools/template-judge/go/go.mod }
       - uses: mamba-org/setup-micromamba@v2

@@ -9,3 +9,4 @@ export * from './binaries/conda-tool';
 export * from './binaries/tools';
 export * from './supervised';
 export * from './simulate';
+export * from './released';
