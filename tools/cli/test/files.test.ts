@@ -98,6 +98,12 @@ test.each([
     'did you mean OpenStackNetConfig?',
   ],
   [
+    'a kind in full-width letters',
+    CLEAN.replace('OpenStackNetConfig', 'ＯｐｅｎＳｔａｃｋNetConfig'),
+    3,
+    'did you mean OpenStackNetConfig?',
+  ],
+  [
     'an object twice',
     `${CLEAN}---\n${CLEAN}`,
     CLEAN.split('\n').length + 5,
