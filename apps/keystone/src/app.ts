@@ -11,6 +11,8 @@ import { rotationGauge } from './keys/metrics';
 
 const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-keystone:current-podified';
 const DEFAULT_CHECK_SECONDS = '60';
+/** How long after a missed check a namespace's token and administrator's password are forgotten. */
+const CLIENT_GRACE_MS = 300_000;
 
 export const keystone: App = {
   name: 'keystone',
@@ -38,14 +40,15 @@ export const keystone: App = {
     if (!/^[1-9]\d{0,5}$/.test(seconds))
       throw new UsageError(`--catalog-check-seconds must be a whole number above 0, not "${seconds}"`);
     const http = createHttp(parseResolve(flags.get('resolve') ?? ''));
-    const catalog = { clientFor: identityClients(http), checkMs: Number(seconds) * 1000 };
+    const checkMs = Number(seconds) * 1000;
+    const catalog = { clientFor: identityClients(http, checkMs + CLIENT_GRACE_MS), checkMs };
     return {
       controllers: [
         apiController({ http, defaultImage: flags.get('default-image') ?? DEFAULT_IMAGE }),
         serviceController(catalog),
         endpointController(catalog),
       ],
-      gauges: [rotationGauge],
+      gauges: [rotationGauge()],
       grants: [POD_RULE],
       uses: [
         { kind: KeystoneApi, writes: ['update', 'finalizers'] },

@@ -72,6 +72,15 @@ test('no rotation happens while a pod has not shown that it holds the staged key
   await rotated(stage, ring);
 });
 
+test('keys go on rotating while another field of the spec is invalid', async () => {
+  const stage = await readyStage({ replicas: 0 });
+  await stage.setSpec({ defaultConfigOverwrite: { 'keystone.conf': '' } });
+  await stage.says('Stalled', saying('would replace a generated file'));
+  const ring = ringOf(await stage.get(Secret));
+  await stage.patch(Secret, 'keystone', BACKDATED);
+  await rotated(stage, ring);
+});
+
 test('a lower count drops spare keys at once, and those that valid tokens need only once they have expired', async () => {
   const stage = await readyStage({ replicas: 0, fernetMaxActiveKeys: 7 });
   const [staged, ...rest] = ringOf(await stage.get(Secret));

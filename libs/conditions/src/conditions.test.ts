@@ -110,8 +110,8 @@ describe('the state dialect', () => {
 });
 
 describe('the severity dialect', () => {
-  const list = (previous, steps, second, isStalled = false) =>
-    severityConditions(previous, steps, { now: at(second).now, stalled: isStalled });
+  const list = (previous, steps, second, stalled = []) =>
+    severityConditions(previous, steps, { now: at(second).now, stalled });
   const waits = (type) => stepCondition(type, waiting('W', `${type} waits`));
 
   test('Ready comes first and is true when all steps are', () => {
@@ -122,14 +122,26 @@ describe('the severity dialect', () => {
 
   test('an error outranks a wait, which outranks a step not started', () => {
     const steps = [notStarted('A', 'a'), waits('B'), stepCondition('C', stalled('S', 'broken'))];
-    expect(list([], steps, 1, true)[0]).toMatchObject({
+    expect(list([], steps, 1, ['C'])[0]).toMatchObject({
       reason: 'Error',
       severity: 'Warning',
       message: 'broken',
     });
-    expect(brief(list([], steps, 1, true))).toContain('Stalled=True');
+    expect(brief(list([], steps, 1, ['C']))).toContain('Stalled=True');
     expect(list([], steps.slice(0, 2), 1)[0]).toMatchObject({ reason: 'Requested', severity: 'Info' });
     expect(list([], steps.slice(0, 1), 1)[0]).toMatchObject({ status: 'Unknown', message: 'Setup started' });
+  });
+
+  test('a step that needs a person outranks a later error that may pass', () => {
+    const lost = stepCondition('Keys', stalled('S', 'keys lost'));
+    const passing = stepCondition('DB', { kind: 'failed', reason: 'F', message: 'HTTP 500' });
+    const conditions = list(list([], [lost], 1, ['Keys']), [passing, lost], 2, ['Keys']);
+    expect(conditions.map(({ type, message }) => `${type}: ${message}`)).toEqual([
+      'Ready: keys lost',
+      'DB: HTTP 500',
+      'Keys: keys lost',
+      'Stalled: keys lost',
+    ]);
   });
 
   test('the latest transition wins a tie, and an idle pass changes nothing', () => {

@@ -24,17 +24,18 @@ export function stepCondition(type: string, { kind, reason, message }: Outcome):
 
 /**
  * The whole list for `steps`: `Ready` first, since printer columns read index 0, and the rest by type.
- * `stalled` says that the worst step needs a person, which severities cannot express.
+ * `stalled` has the types of the steps that need a person, which severities cannot express. They outrank all others.
  */
 export function severityConditions(
   previous: readonly SeverityCondition[] | undefined,
   steps: readonly SeverityCondition[],
-  { now, stalled }: { now: Date; stalled: boolean },
+  { now, stalled }: { now: Date; stalled: readonly string[] },
 ): SeverityCondition[] {
   const stamped = steps
     .filter(({ type }) => !READINESS_TYPES.includes(type))
     .map((step) => stamp(previous, step, now));
-  const worst = worstOf(stamped);
+  const stall = worstOf(stamped.filter(({ type }) => stalled.includes(type)));
+  const worst = stall ?? worstOf(stamped);
   if (!worst) {
     const complete = { type: 'Ready', status: 'True', reason: 'Ready', message: 'Setup complete' };
     return [stamp(previous, complete, now), ...byType(stamped)];
@@ -44,7 +45,7 @@ export function severityConditions(
       ? { ...worst, type: 'Ready' }
       : stamp(previous, notStarted('Ready', 'Setup started'), now);
   const progress = {
-    type: stalled ? 'Stalled' : 'Reconciling',
+    type: stall ? 'Stalled' : 'Reconciling',
     status: 'True',
     reason: summary.reason,
     message: summary.message,
@@ -61,6 +62,12 @@ export function worstOf(conditions: readonly SeverityCondition[]): SeverityCondi
     .filter(({ status }) => status !== 'True')
     .sort((a, b) => rank(b) - rank(a) || time(b) - time(a))[0];
 }
+
+/** `Ready` first, and the rest by type. */
+export const inSeverityOrder = (conditions: readonly SeverityCondition[]): SeverityCondition[] => [
+  ...conditions.filter(({ type }) => type === 'Ready'),
+  ...byType(conditions.filter(({ type }) => type !== 'Ready')),
+];
 
 const byType = (conditions: readonly SeverityCondition[]) =>
   conditions.toSorted((a, b) => (a.type < b.type ? -1 : 1));

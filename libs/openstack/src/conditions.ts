@@ -1,11 +1,13 @@
 import { groupBy } from '@plinth/api-kubernetes';
 import {
   findCondition,
+  inSeverityOrder,
   isCurrent,
   isReady,
   isTrue,
   notStarted,
   type Outcome,
+  READINESS_TYPES,
   type Reported,
   type SeverityCondition,
   severityConditions,
@@ -104,9 +106,18 @@ function worded(texts: Texts, outcome: Outcome): Outcome {
   };
 }
 
-type Reporting = Reported & { status?: { conditions?: readonly SeverityCondition[] } };
+export type Reporting = Reported & { status?: { conditions?: readonly SeverityCondition[] } };
 
 export type Ran = Pick<StepResult, 'step' | 'outcome'>;
+
+const typeOf = ({ step }: Ran) => step.id.replace(/\/.*/, '');
+
+/** The types of the conditions that need a person. */
+export const stalledTypes = (results: readonly Ran[]): string[] =>
+  results.filter(({ outcome }) => outcome?.kind === 'stalled').map(typeOf);
+
+/** The conditions of a pass that had no plan. The next plan removes them. */
+export const UNPLANNED = { restore: 'RestoreReady', failure: 'ReconcileReady' } as const;
 
 /**
  * A condition for each type of step. A step's id is its condition's type, with `/<anything>` after it where several
@@ -116,7 +127,7 @@ export function stepConditions(
   results: readonly Ran[],
   texts: ReadonlyMap<string, Texts>,
 ): SeverityCondition[] {
-  const byType = groupBy(results, ({ step }) => step.id.replace(/\/.*/, ''));
+  const byType = groupBy(results, typeOf);
   return [...byType].map(([type, ofType]) => {
     const outcomes = ofType.map(({ outcome }) => outcome);
     const ran = outcomes.flatMap((outcome) => outcome ?? []);
@@ -131,34 +142,24 @@ export function stepConditions(
   });
 }
 
-/** The status fields for a pass. */
+/** The status fields for a pass. A condition whose type has neither a step nor `texts` is someone else's, and stays. */
 export function reportSteps(
   object: Reporting,
   results: readonly Ran[],
   texts: ReadonlyMap<string, Texts>,
   now: Date,
 ) {
+  const previous = object.status?.conditions ?? [];
   const steps = stepConditions(results, texts);
-  const stalled = results.some(({ outcome }) => outcome?.kind === 'stalled');
+  const owned = [...READINESS_TYPES, ...Object.values(UNPLANNED), ...texts.keys(), ...results.map(typeOf)];
   return {
     observedGeneration: object.metadata.generation,
-    conditions: severityConditions(object.status?.conditions, steps, { now, stalled }),
+    conditions: inSeverityOrder([
+      ...severityConditions(previous, steps, { now, stalled: stalledTypes(results) }),
+      ...previous.filter(({ type }) => !owned.includes(type)),
+    ]),
   };
 }
-
-/** The status of an object that could not be planned at all. */
-export const reportFailure = <T extends Reporting>(object: T, failure: Outcome, now: Date): T['status'] => {
-  const status: T['status'] = object.status;
-  return {
-    ...status,
-    ...reportSteps(
-      object,
-      [{ step: { id: 'ReconcileReady', outcome: failure }, outcome: failure }],
-      new Map(),
-      now,
-    ),
-  };
-};
 
 /** Why another object is not ready, in its own words; undefined if it is. */
 export const whyNotReady = (object: Reporting): string | undefined =>

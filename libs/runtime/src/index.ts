@@ -1,4 +1,5 @@
 // What an app is made of.
+export { BoundedMap } from './bounded-map';
 export * from './plan/adoption';
 export * from './plan/app';
 export * from './plan/controller';
@@ -11,6 +12,7 @@ export * from './plan/use';
 export * from './plan/write';
 export { runApp, version } from './process/run-app';
 export { recurringDigest } from './recurring-digest';
+export { withoutSecrets } from './redact';
 export { shardOf } from './shards/share';
 export { flagsOf, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
@@ -20,7 +22,7 @@ export { Informer } from './cache/informer';
 export { ApiClient } from './client/api-client';
 export { Connection, kubeConfigFromFile } from './client/connection';
 export { ApiError, hasCode, ifFound, messageOf } from './client/errors';
-export { Transport } from './client/transport';
+export { type Permit, Transport } from './client/transport';
 export { createLogger } from './process/log';
 
 // For running the same loop on something other than a cluster.

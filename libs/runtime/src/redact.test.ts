@@ -1,5 +1,6 @@
+import { ApiError, messageOf } from './client/errors';
 import { createLogger } from './process/log';
-import { withoutSecretsOf } from './redact';
+import { withoutSecrets, withoutSecretsOf } from './redact';
 
 function logged(fields) {
   const lines = [];
@@ -40,5 +41,21 @@ test("an error about a Secret loses the Secret's values, in each of their spelli
   };
   expect(withoutSecretsOf(secret, 'cGEic3M= pa"ss pa\\"ss other b3RoZXI=').split(' ')).toEqual(
     Array(5).fill('[redacted]'),
+  );
+});
+
+test.each([
+  ['one starts with the other', ['pass', 'pass-db-9f8e7d'], 'as pass-db-9f8e7d.'],
+  ['two overlap', ['one-shared', 'shared-two'], 'as one-shared-two.'],
+  ['one is part of the word that replaces them', ['act', 'hunter2'], 'as hunter2.'],
+  ['a URL has encoded one', ['p@ss/word', ''], 'as p%40ss%2Fword.'],
+])('nothing of a secret is left where %s', (_name, secrets, text) => {
+  expect(withoutSecrets(text, secrets)).toBe('as [redacted].');
+});
+
+test("a proxy's page is redacted before it is cut", () => {
+  const error = ApiError.from(502, `${'x'.repeat(190)}long-secret-value${'y'.repeat(100)}`);
+  expect(messageOf(error, (text) => withoutSecrets(text, ['long-secret-value']))).toBe(
+    `${'x'.repeat(190)}[redacted]`,
   );
 });

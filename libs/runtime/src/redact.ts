@@ -23,21 +23,35 @@ export function redact(fields: object, depth = 0): Record<string, unknown> {
   );
 }
 
+/** The ways in which a log or an error may quote a value. */
+function spellingsOf(secret: string | Buffer): string[] {
+  const bytes = Buffer.from(secret);
+  const text = bytes.toString();
+  return [text, bytes.toString('base64'), JSON.stringify(text).slice(1, -1), encodeURIComponent(text)];
+}
+
+/** `text` without `secrets`, also where they overlap. Call it before cutting a text: half a secret is not found. */
+export function withoutSecrets(text: string, secrets: readonly (string | Buffer)[]): string {
+  const spans: { start: number; end: number }[] = [];
+  for (const secret of new Set(secrets.flatMap(spellingsOf).filter(Boolean))) {
+    for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + 1))
+      spans.push({ start, end: start + secret.length });
+  }
+  let result = '';
+  let position = 0;
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (start >= position) result += text.slice(position, start) + REDACTED;
+    position = Math.max(position, end);
+  }
+  return result + text.slice(position);
+}
+
 /** `message` without the values of `object`, if that is a Secret: an admission check may quote what it refuses. */
 export function withoutSecretsOf(object: KubeObject, message: string): string {
   if (object.kind !== 'Secret') return message;
   const valuesOf = (field: unknown) => Object.values(isRecord(field) ? field : {}).map(String);
-  const values = [
+  return withoutSecrets(message, [
     ...valuesOf('data' in object && object.data).map((value) => Buffer.from(value, 'base64')),
-    ...valuesOf('stringData' in object && object.stringData).map((value) => Buffer.from(value)),
-  ];
-  return values
-    .flatMap((value) => [
-      value.toString('base64'),
-      value.toString(),
-      JSON.stringify(value.toString()).slice(1, -1),
-    ])
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length)
-    .reduce((text, value) => text.replaceAll(value, REDACTED), message);
+    ...valuesOf('stringData' in object && object.stringData),
+  ]);
 }

@@ -150,3 +150,10 @@ describe('differences from Go', () => {
 test('a hidden field is reached by name only', () => {
   expect(render('{{ .Alias }} {{ toJson . }}')).toBe('other {"Name":"é","Disk":{"Size":1}}');
 });
+
+test('the reason of an error is redacted before it is cut short', () => {
+  const text = `{{ fail "${'x'.repeat(265)}a-very-long-secret-that-crosses-the-limit" }}`;
+  const redact = (reason) => reason.replace('a-very-long-secret-that-crosses-the-limit', '!');
+  expect(() => parseTemplate('t', text).render(null)).toThrow(/xa-very.*\.\.\.$/);
+  expect(() => parseTemplate('t', text, redact).render(null)).toThrow(/x!$/);
+});

@@ -17,16 +17,23 @@ export interface Template {
 }
 
 /**
- * Parses a template of Go's text/template, with the pure functions of sprig 2.22.
+ * Parses a template of Go's text/template, with the pure functions of sprig 2.22. An error may quote the data, so
+ * `redact` is given its reason before that is cut short.
  * @throws TemplateError
  */
-export function parseTemplate(name: string, text: string | Uint8Array): Template {
+export function parseTemplate(
+  name: string,
+  text: string | Uint8Array,
+  redact?: (reason: string) => string,
+): Template {
   const source = bytesOf(text);
   const located = <T>(task: () => T): T => {
     try {
       return task();
     } catch (error) {
-      throw error instanceof Fault ? locate(error, name, source) : error;
+      if (!(error instanceof Fault)) throw error;
+      const message = redact ? bytesOf(redact(textOf(error.message))) : error.message;
+      throw locate(new Fault(message, error.offset), name, source);
     }
   };
   const program = located(() => {

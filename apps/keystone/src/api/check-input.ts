@@ -24,3 +24,9 @@ export function specProblems({ api, subject, exposures }: Inputs, generated: rea
     ...keyCountProblems(api),
   ];
 }
+
+/** Keys that exist go on rotating unless the fields that say how are at fault. New ones need a valid spec. */
+export function mayKeepKeys({ api, keys }: Inputs, isSpecValid: boolean): boolean {
+  const holdsPasswords = [api.spec.secret, api.spec.externalDatabase?.secret].includes(NAMES.keys);
+  return keys.secret ? !holdsPasswords && keyCountProblems(api).length === 0 : isSpecValid;
+}

@@ -9,10 +9,10 @@ import {
   isOutcome,
   missing,
   PATHS,
-  redacted,
   servesTls,
   type Urls,
 } from '@plinth/openstack';
+import { withoutSecrets } from '@plinth/runtime';
 import { Budget, go, LIMITS, parseTemplate, TemplateError, type Value } from '@plinth/templating';
 import { keyCountOf } from '../keys/schedule';
 import { cacheServers } from './cache';
@@ -78,7 +78,9 @@ export function renderCustomHttpd(inputs: Inputs, around: Surroundings): { files
   function render(key: string, encoded: string): string | Outcome {
     if (key.length > MAX_KEY_LENGTH) return refusal(`a key is longer than ${MAX_KEY_LENGTH} characters`);
     try {
-      const template = parseTemplate(key, Buffer.from(encoded, 'base64'));
+      const template = parseTemplate(key, Buffer.from(encoded, 'base64'), (reason) =>
+        withoutSecrets(reason, secretsIn(around.notifications.url)),
+      );
       const text = template.render(templateData(inputs, around), budget).toString();
       const line = text.split('\n').findIndex((each) => each.includes('<no value>')) + 1;
       return line > 0
@@ -86,7 +88,7 @@ export function renderCustomHttpd(inputs: Inputs, around: Surroundings): { files
         : text;
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
-      return refusal(redacted(error.message, secretsIn(around.notifications.url)));
+      return refusal(error.message);
     }
   }
 

@@ -22,6 +22,7 @@ import { planCredentialKeys } from '../keys/credential-plan';
 import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
 import { releaseCaches } from './cache';
+import { mayKeepKeys } from './check-input';
 import { planClouds } from './clouds';
 import { configure } from './configure';
 import { planExposure } from './expose';
@@ -52,7 +53,7 @@ export function plan(inputs: Inputs): ApiPlan {
   const { database, account, connection } = config.database;
   const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
   const hasSchema = recordIn(inputs.releases.record).current !== undefined;
-  const keys: KeyWork = config.isSpecValid
+  const keys: KeyWork = mayKeepKeys(inputs, config.isSpecValid)
     ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, hasSchema, now })
     : { outcome: done };
 

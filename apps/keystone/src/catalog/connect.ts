@@ -119,7 +119,7 @@ export const request = (
   body?: unknown,
 ): Call => ({
   description,
-  send: () => client.send(method, path, body),
+  send: (permit) => client.send(method, path, body, permit),
 });
 
 /** Nothing in Keystone can be watched, so the plan says when to look again. */

@@ -5,17 +5,31 @@ import { servingAmong } from '@plinth/openstack';
 import { NAMES } from '../api/profile';
 import { dueAt } from './schedule';
 
-export const rotationGauge: GaugeDefinition = {
-  name: 'plinth_keystone_key_rotation_due_timestamp_seconds',
-  help: 'When the token keys are to rotate next. A time that stays in the past means that rotation is stuck.',
-  labelNames: ['namespace'],
-  async collect(read) {
-    const byNamespace = groupBy(await read.list(KeystoneApi), ({ metadata }) => metadata.namespace ?? '');
-    const samples = [...byNamespace].map(async ([namespace, apis]) => {
-      const [api, keys] = [servingAmong(apis), await read.get(Secret, { namespace, name: NAMES.keys })];
-      const due = api && keys && dueAt(api, keys);
-      return due ? [{ labels: { namespace }, value: due.getTime() / 1000 }] : [];
-    });
-    return (await Promise.all(samples)).flat();
-  },
-};
+export function rotationGauge(): GaugeDefinition {
+  /** By namespace. One whose keys cannot be read keeps its last value, so that its alert stays. */
+  let dueTimes = new Map<string, Date | undefined>();
+  return {
+    name: 'plinth_keystone_key_rotation_due_timestamp_seconds',
+    help: 'When the token keys are to rotate next. A time that stays in the past means that rotation is stuck.',
+    labelNames: ['namespace'],
+    async collect(read, onError) {
+      const byNamespace = groupBy(await read.list(KeystoneApi), ({ metadata }) => metadata.namespace ?? '');
+      const dueIn = async (namespace: string, api: KeystoneApi | undefined) => {
+        try {
+          const keys = await read.get(Secret, { namespace, name: NAMES.keys });
+          return api && keys && dueAt(api, keys);
+        } catch (error) {
+          onError?.(error);
+          return dueTimes.get(namespace);
+        }
+      };
+      const entries = [...byNamespace].map(
+        async ([namespace, apis]) => [namespace, await dueIn(namespace, servingAmong(apis))] as const,
+      );
+      dueTimes = new Map(await Promise.all(entries));
+      return [...dueTimes].flatMap(([namespace, due]) =>
+        due ? [{ labels: { namespace }, value: due.getTime() / 1000 }] : [],
+      );
+    },
+  };
+}

@@ -1,5 +1,6 @@
 import type { CoreControlPlane } from '@plinth/api-placement';
 import {
+  findCondition,
   mergeConditions,
   type Outcome,
   READINESS_TYPES,
@@ -8,7 +9,15 @@ import {
   stamp,
   timestamp,
 } from '@plinth/conditions';
-import { onceReady, type Ran, stepConditions, textsFor } from '@plinth/openstack';
+import {
+  onceReady,
+  type Ran,
+  reportFailure as reportUnplanned,
+  stalledTypes,
+  stepConditions,
+  textsFor,
+  UNPLANNED,
+} from '@plinth/openstack';
 import type { StepResult } from '@plinth/runtime';
 import type { Settings } from '../settings';
 import { runsImage } from '../version/images';
@@ -60,7 +69,7 @@ function withConditions(
 ): Status {
   const previous = plane.status?.conditions;
   const steps = stepConditions(results, WORDING);
-  const stalled = results.some(({ outcome }) => outcome?.kind === 'stalled');
+  const stalled = stalledTypes(results);
   const standalone = mode === 'standalone';
   const ours = (
     standalone ? severityConditions(previous, [...steps, ...unmanaged(plane)], { now, stalled }) : steps
@@ -68,7 +77,12 @@ function withConditions(
     // A disabled section has no conditions, but `Ready` still tells of what is left to do.
     .filter(({ type }) => isEnabled(plane) || type !== API)
     .map((condition) => stamp(previous, condition, now));
-  const owned = [API, EXPOSE, UNMANAGED, ...(standalone ? READINESS_TYPES : [])];
+  const owned = [
+    API,
+    EXPOSE,
+    UNMANAGED,
+    ...(standalone ? [...READINESS_TYPES, ...Object.values(UNPLANNED)] : []),
+  ];
   const kept = previous?.filter(
     ({ type }) => !owned.includes(type) || ours.some((each) => each.type === type),
   );
@@ -121,9 +135,22 @@ export function report(
   };
 }
 
-export const reportFailure = (
+export function reportFailure(
   plane: CoreControlPlane,
   failure: Outcome,
   mode: Settings['mode'],
   now: Date,
-): Status => withConditions(plane, [{ step: { id: API, outcome: failure }, outcome: failure }], mode, now);
+): Status | undefined {
+  if (mode === 'standalone') return reportUnplanned(plane, failure, now);
+  // Only two conditions are ours here, and an error that one of them has says more than a failed read.
+  const previous = plane.status?.conditions;
+  if (failure.kind === 'failed' && findCondition(previous, API)?.reason === 'Error') return plane.status;
+  const ours = stepConditions([{ step: { id: API, outcome: failure }, outcome: failure }], WORDING);
+  return {
+    ...plane.status,
+    conditions: mergeConditions(
+      previous,
+      ours.map((condition) => stamp(previous, condition, now)),
+    ),
+  };
+}

@@ -1,4 +1,5 @@
 import { digest, isList, isRecord } from '@plinth/api-kubernetes';
+import { type Permit, withoutSecrets } from '@plinth/runtime';
 import type { Http, HttpReply } from './http';
 
 export interface Login {
@@ -37,15 +38,18 @@ function parse({ text }: HttpReply): Record<string, unknown> {
   }
 }
 
-/** Keystone's own words, unless the request had a password that they might quote. */
+function passwordsIn(body: unknown): string[] {
+  return Object.entries(isRecord(body) ? body : {}).flatMap(([key, value]) =>
+    key === 'password' && typeof value === 'string' ? value : passwordsIn(value),
+  );
+}
+
+/** Keystone's own words, without any password that the request had. */
 function refusal(reply: HttpReply, sent: unknown): IdentityError {
   const { error } = parse(reply);
-  const isQuotable =
-    isRecord(error) &&
-    typeof error.message === 'string' &&
-    !JSON.stringify(sent ?? '').includes('"password"');
-  const message = isQuotable ? `: ${String(error.message).replace(/ \(Request-ID.*/, '')}` : '';
-  return new IdentityError(reply.status, `Keystone answered ${reply.status}${message}`);
+  const said = isRecord(error) && typeof error.message === 'string' ? error.message : '';
+  const cause = withoutSecrets(said, passwordsIn(sent)).replace(/ \(Request-ID.*/, '');
+  return new IdentityError(reply.status, `Keystone answered ${reply.status}${cause && `: ${cause}`}`);
 }
 
 /** Keystone's v3 API as one administrator, with one system-scoped token for all requests. */
@@ -82,10 +86,19 @@ export class IdentityClient {
     return items.filter(isRecord);
   }
 
-  /** The reply's body; undefined where a GET or a DELETE finds nothing. */
-  async send(method: string, path: string, body?: unknown): Promise<Record<string, unknown> | undefined> {
-    const attempt = async () =>
-      this.request(method, path, body, { 'x-auth-token': await this.currentToken() });
+  /** The reply's body; undefined where a GET or a DELETE finds nothing. Nothing is sent once `permit` has lapsed. */
+  async send(
+    method: string,
+    path: string,
+    body?: unknown,
+    permit?: Permit,
+  ): Promise<Record<string, unknown> | undefined> {
+    const attempt = async () => {
+      const headers = { 'x-auth-token': await this.currentToken() };
+      permit?.signal.throwIfAborted();
+      permit?.check?.();
+      return this.request(method, path, body, headers, permit?.signal);
+    };
     let reply = await attempt();
     if (reply.status === 401) {
       // Revoked, as when the password changes or its key rotates out.
@@ -138,6 +151,7 @@ export class IdentityClient {
     path: string,
     body: unknown,
     headers?: Record<string, string>,
+    signal?: AbortSignal,
   ): Promise<HttpReply> {
     return this.http({
       method,
@@ -145,18 +159,20 @@ export class IdentityClient {
       body,
       headers,
       ca: this.login.ca,
+      signal,
     });
   }
 }
 
-/** Keeps one client, and so one token, for each `owner` for as long as its login stays the same. */
-export function identityClients(http: Http): (owner: string, login: Login) => IdentityClient {
-  const clients = new Map<string, { login: string; client: IdentityClient }>();
+/** Keeps one client, and so one token, for each `owner`, until its login changes or it is unused for `idleMs`. */
+export function identityClients(http: Http, idleMs: number): (owner: string, login: Login) => IdentityClient {
+  const clients = new Map<string, { login: string; client: IdentityClient; expiry: NodeJS.Timeout }>();
   return (owner, login) => {
     const known = clients.get(owner);
-    if (known?.login === digest(login)) return known.client;
-    const client = new IdentityClient(http, login);
-    clients.set(owner, { login: digest(login), client });
+    clearTimeout(known?.expiry);
+    const client = known?.login === digest(login) ? known.client : new IdentityClient(http, login);
+    const expiry = setTimeout(() => clients.delete(owner), idleMs).unref();
+    clients.set(owner, { login: digest(login), client, expiry });
     return client;
   };
 }

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { createHttp, parseResolve } from './http';
 
-test('a request goes where --resolve says under its own host name, and gives up at its deadline', async () => {
+test('a request goes where --resolve says under its own host name, and gives up at its deadline or signal', async () => {
   const server = createServer(
     ({ url, headers }, response) => url === '/answers' && response.end(headers.host),
   );
@@ -15,6 +15,16 @@ test('a request goes where --resolve says under its own host name, and gives up 
     await expect(http({ method: 'GET', url: 'http://keystone.example.svc:5000/hangs' })).rejects.toThrow(
       'no answer within 300 ms',
     );
+    const term = new AbortController();
+    server.once('request', () => term.abort(new Error('the Lease is lost')));
+    await expect(
+      http({
+        method: 'GET',
+        url: 'http://keystone.example.svc:5000/hangs',
+        deadlineMs: 600_000,
+        signal: term.signal,
+      }),
+    ).rejects.toThrow('the Lease is lost');
   } finally {
     server.close().closeAllConnections();
   }

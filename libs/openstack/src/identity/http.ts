@@ -13,6 +13,8 @@ export interface HttpRequest {
   /** The address to dial. The URL's host still names the server, for TLS and for its virtual hosts. */
   readonly address?: string;
   readonly deadlineMs?: number;
+  /** Ends the request before its deadline. */
+  readonly signal?: AbortSignal;
 }
 
 export interface HttpReply {
@@ -49,13 +51,23 @@ export function createHttp(
   resolve: ReadonlyMap<string, Target> = new Map(),
   defaultDeadlineMs = 10_000,
 ): Http {
-  return async ({ method, url, headers, body, ca, address, deadlineMs = defaultDeadlineMs }) => {
+  return async ({
+    method,
+    url,
+    headers,
+    body,
+    ca,
+    address,
+    deadlineMs = defaultDeadlineMs,
+    signal: stop,
+  }) => {
     const { protocol, host, hostname, port, pathname, search, origin } = new URL(url);
     const named = {
       host: address ?? unbracketed(hostname),
       port: Number(port) || (protocol === 'https:' ? 443 : 80),
     };
-    const signal = AbortSignal.timeout(deadlineMs);
+    const deadline = AbortSignal.timeout(deadlineMs);
+    const signal = stop ? AbortSignal.any([deadline, stop]) : deadline;
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     const options = {
       ...(resolve.get(`${named.host}:${named.port}`) ?? named),
@@ -79,7 +91,8 @@ export function createHttp(
       }
       return { status: response.statusCode ?? 0, headers: response.headers, text };
     } catch (error) {
-      const cause = signal.aborted
+      stop?.throwIfAborted();
+      const cause = deadline.aborted
         ? `no answer within ${deadlineMs} ms`
         : error instanceof Error
           ? error.message

@@ -1,4 +1,4 @@
-import { causeInLog } from './diagnose';
+import { causeInLog, diagnose } from './diagnose';
 
 const logged = (text) => `2026-01-01 10:00:00.123 7 ERROR keystone ${text}`;
 
@@ -27,4 +27,14 @@ test.each([
   ],
 ])('the cause in %s', (_name, lines, cause) => {
   expect(causeInLog(lines.join('\n'))).toBe(cause);
+});
+
+test.each([
+  ['crosses the end of what is quoted', 'a-database-password-26-chr', 'x'.repeat(476)],
+  ['has a line break', 'first-half\nsecond-half', 'denied: '],
+  ['starts with another', 'admin-db-9f8e7d', 'denied: '],
+])('nothing is left of a password that %s', (_name, password, before) => {
+  const state = { terminated: { exitCode: 1, message: before + password } };
+  const pod = { metadata: {}, status: { containerStatuses: [{ state }] } };
+  expect(diagnose([pod], ['admin', password])).toBe(`it exits with code 1: ${before}[redacted]`);
 });

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type ContainerStatus, isTerminating, type Pod } from '@plinth/api-kubernetes';
+import { withoutSecrets } from '@plinth/runtime';
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 
@@ -10,9 +11,11 @@ function failedCheckIn(log: string): string | undefined {
 }
 
 /** The line of a log that best says why its program ended, without the time and process id that would make it differ each run. */
-export function causeInLog(log: string): string {
+export function causeInLog(log: string, secrets: readonly string[] = []): string {
   // What Python reports as it shuts down comes after the cause, and has nothing to do with it.
-  const [beforeExit = ''] = stripVTControlCharacters(log).split(/^Exception ignored /m);
+  const [beforeExit = ''] = stripVTControlCharacters(withoutSecrets(log, secrets)).split(
+    /^Exception ignored /m,
+  );
   const failedCheck = failedCheckIn(beforeExit);
   if (failedCheck) return failedCheck.slice(0, 500);
   // Apache's next line quotes the directive, which may hold a secret of the user's.
@@ -29,19 +32,21 @@ export function causeInLog(log: string): string {
   ).slice(0, 500);
 }
 
-function containerProblem({ image, ready, state, lastState }: ContainerStatus): string | undefined {
+function containerProblem(
+  { image, ready, state, lastState }: ContainerStatus,
+  secrets: readonly string[],
+): string | undefined {
   const { reason = '', message = '' } = state?.waiting ?? {};
   if (PULL_FAILURES.includes(reason))
     return `the image ${image} cannot be pulled; correct spec.containerImage`;
-  if (reason.startsWith('CreateContainer')) return `its container cannot be created: ${message}`;
+  if (reason.startsWith('CreateContainer'))
+    return `its container cannot be created: ${withoutSecrets(message, secrets)}`;
   const ended = state?.terminated ?? (ready ? undefined : lastState?.terminated);
   if (!ended?.exitCode) return undefined;
-  const cause = ended.reason === 'OOMKilled' ? 'it ran out of memory' : causeInLog(ended.message ?? '');
+  const cause =
+    ended.reason === 'OOMKilled' ? 'it ran out of memory' : causeInLog(ended.message ?? '', secrets);
   return `it exits with code ${ended.exitCode}${cause && `: ${cause}`}`;
 }
-
-export const redacted = (text: string, secrets: readonly string[]): string =>
-  secrets.filter(Boolean).reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
 
 /** Why one of the pods is not running, if that is known. `secrets` are kept out of the answer, which may quote a log. */
 export function diagnose(pods: readonly Pod[], secrets: readonly string[]): string | undefined {
@@ -51,8 +56,8 @@ export function diagnose(pods: readonly Pod[], secrets: readonly string[]): stri
     );
     const problem = unscheduled
       ? `no node can take its pod: ${unscheduled.message ?? ''}`
-      : status?.containerStatuses?.map(containerProblem).find(Boolean);
-    if (problem) return redacted(problem, secrets);
+      : status?.containerStatuses?.map((container) => containerProblem(container, secrets)).find(Boolean);
+    if (problem) return problem;
   }
   return undefined;
 }

@@ -47,7 +47,7 @@ export class ApiClient {
   constructor(
     private readonly transport: Transport,
     readonly fieldManager: string,
-    private readonly permit?: Permit,
+    readonly permit?: Permit,
   ) {}
 
   /** A client whose requests stop when `permit` lapses. */

@@ -33,7 +33,7 @@ export class Connection {
   private credentials:
     { readonly options: Promise<https.RequestOptions>; readonly until: number } | undefined;
   /** The last is in use. Earlier ones have earlier certificates, and may still carry watches. */
-  private readonly agents: { readonly certificates: string; readonly agent: http.Agent }[] = [];
+  private agents: { readonly certificates: string; readonly agent: http.Agent }[] = [];
 
   constructor(private readonly load: KubeConfigLoader) {
     this.config = load();
@@ -90,7 +90,10 @@ export class Connection {
       ...{ keepAlive: true, keepAliveMsecs: 15_000, timeout: 60_000 },
       secureContext: createSecureContext(tls),
     });
-    this.agents.push({ certificates, agent });
+    // The last may have been handed to a request that has no socket yet.
+    const inUse = this.agents.filter((old) => old === last || Object.keys(old.agent.sockets).length > 0);
+    for (const old of this.agents) if (!inUse.includes(old)) old.agent.destroy();
+    this.agents = [...inUse, { certificates, agent }];
     return agent;
   }
 }

@@ -1,5 +1,7 @@
 import { isRecord } from '@plinth/api-kubernetes';
 
+const startOf = (page: string) => page.slice(0, 200);
+
 /** The API server answered, and said no. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
@@ -7,17 +9,17 @@ export class ApiError extends Error {
   constructor(
     readonly code: number,
     message: string,
+    /** The whole of a proxy's page, whose start is the message. */
+    readonly page?: string,
   ) {
     super(message);
   }
 
   /** From a `Status` object, or from whatever a proxy sent in its place. */
   static from(code: number, body: unknown): ApiError {
-    const message = isRecord(body)
-      ? body.message
-      : typeof body === 'string'
-        ? body.trim().slice(0, 200)
-        : undefined;
+    const page = typeof body === 'string' ? body.trim() : '';
+    if (page) return new ApiError(code, startOf(page), page);
+    const message = isRecord(body) ? body.message : undefined;
     return new ApiError(code, typeof message === 'string' && message ? message : `HTTP ${code}`);
   }
 }
@@ -25,8 +27,10 @@ export class ApiError extends Error {
 export const hasCode = (error: unknown, ...codes: number[]): boolean =>
   error instanceof ApiError && codes.includes(error.code);
 
-export const messageOf = (error: unknown): string =>
-  isRecord(error) && typeof error.message === 'string' ? error.message : String(error);
+export function messageOf(error: unknown, redact = (text: string) => text): string {
+  if (error instanceof ApiError && error.page) return startOf(redact(error.page));
+  return redact(isRecord(error) && typeof error.message === 'string' ? error.message : String(error));
+}
 
 /** Turns a 404 into `undefined`. */
 export function ifFound<T>(request: Promise<T>): Promise<T | undefined> {

@@ -17,7 +17,11 @@ export interface GaugeDefinition {
   readonly name: string;
   readonly help: string;
   readonly labelNames: readonly string[];
-  collect(read: Reader): Promise<{ labels: Record<string, string>; value: number }[]>;
+  /** `onError` is for what spoils only some of the samples. */
+  collect(
+    read: Reader,
+    onError?: (error: unknown) => void,
+  ): Promise<{ labels: Record<string, string>; value: number }[]>;
 }
 
 export interface AppParts {

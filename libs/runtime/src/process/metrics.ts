@@ -111,10 +111,11 @@ export class Metrics {
     };
   }
 
-  /** A gauge that cannot be worked out is left empty, so that the others are still served. */
+  /** A gauge that cannot be worked out keeps its last samples, so that no alert goes quiet. */
   addGauge(definition: GaugeDefinition, read: Reader, onError: (error: unknown) => void): void {
     const gauge = this.gauge(definition.name, definition.help, definition.labelNames, async () => {
-      const samples = await definition.collect(read).catch((error: unknown) => (onError(error), []));
+      const samples = await definition.collect(read, onError).catch((error: unknown) => void onError(error));
+      if (!samples) return;
       gauge.reset();
       for (const { labels, value } of samples) gauge.set(labels, value);
     });

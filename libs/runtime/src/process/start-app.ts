@@ -59,7 +59,7 @@ export async function startApp(
   scrapeReader.close();
   for (const gauge of [stalledGauge(controllers), ...gauges])
     metrics.addGauge(gauge, scrapeReader, (error) =>
-      log.debug({ error, gauge: gauge.name }, 'cannot collect'),
+      log.warn({ error, gauge: gauge.name }, 'cannot collect'),
     );
 
   const runners = controllers.map(

@@ -72,8 +72,9 @@ export class Writer {
 
   async call(call: Call): Promise<void> {
     this.client.checkPermit();
-    await call.send().catch((error: unknown) => {
-      throw new Error(`cannot ${call.description}: ${messageOf(error)}`);
+    await call.send(this.client.permit).catch((error: unknown) => {
+      const message = `cannot ${call.description}: ${messageOf(error)}`;
+      throw error instanceof ApiError ? new ApiError(error.code, message) : new Error(message);
     });
     this.log.debug({ call: call.description }, 'called');
   }
@@ -154,7 +155,7 @@ export class Writer {
   /** Tells a plan that was out of date from a write that failed. */
   private async explain({ action, kind, target, live }: Attempt, error: unknown): Promise<Error> {
     const verb = action === 'finalizers' || action === 'annotations' ? `change the ${action} of` : action;
-    const message = `cannot ${verb} ${nameOf(target)}: ${withoutSecretsOf(target, messageOf(error))}`;
+    const message = `cannot ${verb} ${nameOf(target)}: ${messageOf(error, (text) => withoutSecretsOf(target, text))}`;
     if (!(error instanceof ApiError)) return new Error(message);
     const refusal = new ApiError(error.code, message);
     if (!hasCode(error, 409) && !(live && hasCode(error, 404, 422))) return refusal;

@@ -1,0 +1,40 @@
+import { IdentityClient, identityClients } from './client';
+
+const login = { url: 'http://keystone', user: 'admin', password: 'secret' };
+const TOKEN = {
+  status: 201,
+  headers: { 'x-subject-token': 'token' },
+  text: JSON.stringify({ token: { expires_at: '2999-01-01T00:00:00Z' } }),
+};
+
+test('a change is not sent if the Lease ends during the login before it', async () => {
+  const term = new AbortController();
+  const http = jest.fn(async () => {
+    term.abort(new Error('the Lease is lost'));
+    return TOKEN;
+  });
+  await expect(new IdentityClient(http, login).send('DELETE', '/users/1', undefined, term)).rejects.toThrow(
+    'the Lease is lost',
+  );
+  expect(http.mock.calls.map(([{ method }]) => method)).toEqual(['POST']);
+});
+
+test("a refusal has Keystone's words, without the password that it quotes", async () => {
+  const refused = { status: 400, text: JSON.stringify({ error: { message: "'tiny' is too short" } }) };
+  const client = new IdentityClient(async ({ method }) => (method === 'POST' ? TOKEN : refused), login);
+  await expect(client.send('PATCH', '/users/1', { user: { password: 'tiny' } })).rejects.toThrow(
+    "Keystone answered 400: '[redacted]' is too short",
+  );
+});
+
+test('a client is kept while it is used, and forgotten afterwards', () => {
+  jest.useFakeTimers();
+  const clientFor = identityClients(undefined, 1000);
+  const first = clientFor('cloud', login);
+  const isKeptAfter = (ms) => {
+    jest.advanceTimersByTime(ms);
+    return clientFor('cloud', login) === first;
+  };
+  expect([999, 999, 1000].map(isKeptAfter)).toEqual([true, true, false]);
+  jest.useRealTimers();
+});
