@@ -55,7 +55,7 @@ export const keystone: App = {
         { kind: KeystoneService, writes: ['finalizers'] },
         { kind: KeystoneEndpoint },
         ...usesOf(KEYSTONE, [
-          { kind: ConfigMap, writes: ['apply'] },
+          { kind: ConfigMap, writes: ['apply', 'delete'] },
           { kind: Deployment, writes: ['delete'] },
         ]),
         ...[CronJob, Route, TransportUrl].map((kind): Use => ({

@@ -3,9 +3,10 @@ import { Namespace } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Memcached } from '@plinth/api-openstack';
 import { saying } from '@plinth/lab-openstack/testing';
 import { createHttp, IdentityClient, parseResolve } from '@plinth/openstack';
-import { expectKeystoneBehaviour } from './conformance';
+import { expectKeystoneBehaviour, POLICY } from './conformance';
 import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
+import { describeOwnership } from './ownership';
 
 useLab({ args: ['--catalog-check-seconds=2'] });
 
@@ -17,13 +18,14 @@ const registered = (stage) => stage.ready(KeystoneEndpoint, 'placement');
 
 test('the simulated Keystone behaves as the real one does', async () => {
   world.keystone.bootstrap('probe', 'admin', 'probe');
+  world.keystone.cloud('probe').policy = POLICY;
   const http = createHttp(parseResolve(`keystone.probe.svc:80=${world.keystone.address}`));
   await expectKeystoneBehaviour(
     new IdentityClient(http, { url: 'http://keystone.probe.svc', user: 'admin', password: 'probe' }),
   );
 });
 
-test('a service and its endpoints wait for Keystone, are registered with one token, and then cause no write', async () => {
+test('a service and its endpoints wait for Keystone, are registered, and then cause no write', async () => {
   const stage = await stageWith(
     endpoint({ public: 'http://p', internal: 'http://i' }),
     service({ serviceDescription: 'Places' }),
@@ -67,7 +69,7 @@ test('a service and its endpoints wait for Keystone, are registered with one tok
   );
 
   await world.app.idle();
-  const logins = () => stage.cloud.requests.filter((request) => request.includes('auth')).length;
+  const logins = () => stage.cloud.logins.filter((id) => id === named(stage, 'users', 'admin')[0].id).length;
   const checks = () => stage.cloud.requests.filter((request) => request === 'GET /v3/roles').length;
   const [before, checked] = [[stage.writes().length, changes(stage).length, logins()], checks()];
   await stage.eventually(() => expect(checks()).toBeGreaterThan(checked + 1));
@@ -125,7 +127,7 @@ test("a user's password follows its Secret, and is set only when it has changed"
   expect(patches()).toBe(1);
 });
 
-test('existing entries are adopted and recorded, and namesakes in other domains are left alone', async () => {
+test('existing entries are used and recorded, and namesakes in other domains are left alone', async () => {
   const stage = await readyStage();
   const { cloud } = stage;
   const foreign = [
@@ -157,10 +159,13 @@ test('existing entries are adopted and recorded, and namesakes in other domains 
   await stage.put(endpoint({ internal: 'http://i' }));
   expect([Object.keys((await registered(stage)).status.endpointIDs), urls(stage)]).toEqual([
     ['internal'],
-    { internal: 'http://i' },
+    { public: existing.url, internal: 'http://i' },
   ]);
-  cloud.add('endpoints', { ...cloud.all('endpoints')[0], url: 'http://rival' });
-  await stage.says('Stalled', saying('2 internal endpoints'), KeystoneEndpoint, 'placement');
+  await stage.put(endpoint({ admin: 'http://a' }));
+  await registered(stage);
+  expect(urls(stage)).toEqual({ public: existing.url, admin: 'http://a' });
+  cloud.add('endpoints', { ...cloud.all('endpoints')[1], url: 'http://rival' });
+  await stage.says('Stalled', saying('2 admin endpoints'), KeystoneEndpoint, 'placement');
 });
 
 test('a renamed service is the same entry, and a shared user stays until the last service goes', async () => {
@@ -194,7 +199,7 @@ test('a renamed service is the same entry, and a shared user stays until the las
   expect([await users('placement'), stage.cloud.all('services')]).toEqual([['admin:admin-pw-1'], []]);
 });
 
-test("a copied manifest does not take the original's entry, and a user that is replaced goes", async () => {
+test("a copied manifest does not take the original's entry, and a user that is replaced stays until it is let go", async () => {
   const stage = await readyStage({}, service());
   const { serviceID } = (await stage.ready(KeystoneService, 'placement')).status;
   await stage.put(service({ serviceName: 'placement', serviceType: 'placement' }, 'nova'));
@@ -210,8 +215,20 @@ test("a copied manifest does not take the original's entry, and a user that is r
   await stage.put(service({ serviceUser: 'compute' }, 'nova'));
   await stage.ready(KeystoneService, 'nova');
   expect(stage.cloud.all('services')).toMatchObject([{ id: serviceID, name: 'placement' }, { name: 'nova' }]);
-  expect(stage.cloud.all('users').map(({ name }) => name)).toEqual(['admin', 'placement', 'compute']);
+  const users = () => stage.cloud.all('users').map(({ name }) => name);
+  expect(users()).toEqual(['admin', 'placement', 'nova', 'compute']);
+  await stage.says(
+    'KeystoneServiceOSUserReady',
+    saying('plinth.internal/remove-users=nova'),
+    KeystoneService,
+    'nova',
+  );
+  await stage.annotate(KeystoneService, 'nova', { 'plinth.internal/remove-users': 'nova,placement,compute' });
+  await stage.until(KeystoneService, 'nova', ({ status }) => expect(status.formerUsers).toBeUndefined());
+  expect(users()).toEqual(['admin', 'placement', 'compute']);
 });
+
+describeOwnership();
 
 describe('deletion', () => {
   const OBJECTS = {

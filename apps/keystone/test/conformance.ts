@@ -1,3 +1,8 @@
+/** The real Keystone needs this configuration for the test below, and the simulated one `POLICY`. */
+export const SECURITY_COMPLIANCE =
+  '[security_compliance]\nlockout_failure_attempts = 3\npassword_regex = ^.{3,}\n';
+export const POLICY = { lockoutFailureAttempts: 3, passwordRegex: /^.{3,}/ };
+
 /** What the controllers assume of Keystone's v3 API. The real one and the simulated one must both pass it. */
 export async function expectKeystoneBehaviour(client) {
   const create = async (collection, fields) =>
@@ -5,6 +10,18 @@ export async function expectKeystoneBehaviour(client) {
       collection.slice(0, -1)
     ];
   const ids = async (collection, query) => (await client.list(collection, query)).map(({ id }) => id);
+  const change = (collection, id, fields) =>
+    client.send('PATCH', `/${collection}/${id}`, { [collection.slice(0, -1)]: fields });
+  async function expectMarksKept(collection, id, otherChange) {
+    await change(collection, id, { plinth_namespace: 'north', plinth_origin: 'created' });
+    await change(collection, id, { plinth_namespace: '' });
+    await change(collection, id, otherChange);
+    expect((await client.list(collection, {})).find((entity) => entity.id === id)).toMatchObject({
+      plinth_namespace: '',
+      plinth_origin: 'created',
+      ...otherChange,
+    });
+  }
 
   const service = await create('services', { type: 'probe', name: 'probe', enabled: true, description: '' });
   await create('services', { type: 'probe', name: 'other', enabled: true });
@@ -26,6 +43,13 @@ export async function expectKeystoneBehaviour(client) {
     { id: endpoint.id, interface: 'public', enabled: true },
   ]);
   expect(await ids('endpoints', { service_id: service.id, region_id: 'elsewhere' })).toEqual([]);
+  expect([
+    await ids('services', { type: 'PROBE', name: 'renamed' }),
+    await ids('services', { type: 'probe', name: 'Renamed' }),
+    await ids('endpoints', { service_id: service.id, region_id: 'REGIONONE' }),
+  ]).toEqual([[service.id], [], [endpoint.id]]);
+  await expectMarksKept('services', service.id, { description: 'changed' });
+  await expectMarksKept('endpoints', endpoint.id, { url: 'http://b.example.org' });
   await client.send('DELETE', `/services/${service.id}`);
   expect([await client.get('services', service.id), await client.get('endpoints', endpoint.id)]).toEqual([
     undefined,
@@ -43,6 +67,32 @@ export async function expectKeystoneBehaviour(client) {
   ]);
   await client.send('PATCH', `/users/${user.id}`, { user: { password: 'two' } });
   expect([await client.accepts(user.id, 'one'), await client.accepts(user.id, 'two')]).toEqual([false, true]);
+
+  for (const name of ['Probe', 'próbe', 'probe ']) {
+    expect(await ids('users', { name, domain_id: 'default' })).toEqual([user.id]);
+    await expect(create('users', { name, domain_id: 'default' })).rejects.toMatchObject({ status: 409 });
+  }
+  expect(await create('users', { name: ' padded ', domain_id: 'default', plinth_object: 'a' })).toMatchObject(
+    {
+      name: 'padded',
+      plinth_object: 'a',
+    },
+  );
+  await expectMarksKept('users', user.id, { enabled: false });
+  expect(await client.accepts(user.id, 'two')).toBe(false);
+  await change('users', user.id, { enabled: true });
+
+  await expect(change('users', user.id, { password: 'zq' })).rejects.toMatchObject({
+    status: 400,
+    message: expect.stringContaining('does not match the requirements'),
+  });
+  const logsInAfter = async (failures) => {
+    for (let count = 0; count < failures; count++) await client.accepts(user.id, 'wrong');
+    return client.accepts(user.id, 'two');
+  };
+  expect([await logsInAfter(2), await logsInAfter(2), await logsInAfter(3)]).toEqual([true, true, false]);
+  await change('users', user.id, { password: 'three' });
+  expect(await client.accepts(user.id, 'three')).toBe(true);
 
   const [admin] = await ids('roles', { name: 'admin' });
   const grant = () => client.send('PUT', `/projects/${project.id}/users/${user.id}/roles/${admin}`);

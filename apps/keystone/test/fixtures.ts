@@ -31,6 +31,14 @@ export const standalone = (spec = {}, name = 'keystone') =>
     name,
   );
 
+/** Uses the Keystone at `endpointURL`. */
+export const external = (endpointURL, spec = {}) =>
+  api({
+    externalKeystoneAPI: true,
+    override: { service: { public: { endpointURL }, internal: { endpointURL } } },
+    ...spec,
+  });
+
 export const login = (password = 'database-pw-1', username = 'keystone') =>
   secret('login', { username, password });
 

@@ -9,7 +9,7 @@ import {
 import { Stage } from '@plinth/lab-openstack/testing';
 import { login, passwords, standalone, SUBJECT } from './fixtures';
 
-const NAMESPACES = Array.from({ length: 60 }, (_, index) => `test-${index}`);
+const NAMESPACES = Array.from({ length: 80 }, (_, index) => `test-${index}`);
 let used = 0;
 
 /** The lab of the test file at hand. It has no node: the kubelet and Keystone are simulated. */

@@ -6,12 +6,13 @@ import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-openstack';
 import { saying, Stage } from '@plinth/lab-openstack/testing';
 import { createHttp, IdentityClient } from '@plinth/openstack';
-import { expectKeystoneBehaviour } from './conformance';
+import { expectKeystoneBehaviour, SECURITY_COMPLIANCE } from './conformance';
 import {
   api,
   BACKDATED,
   certificates,
   endpoint,
+  external,
   login,
   memcached,
   passwords,
@@ -114,8 +115,6 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
       ),
     ).toBeGreaterThan(0);
   });
-
-  test('the real Keystone behaves as the simulated one does', () => expectKeystoneBehaviour(admin()));
 
   test('the trust-flush CronJob runs', async () => {
     await stage.setSpec({ trustFlushArgs: '--date 01-01-2020' });
@@ -276,6 +275,80 @@ describe('on an existing database', () => {
     const [stranger] = certificates(stage.namespace);
     await stage.put({ ...stranger, metadata: { name: 'stranger' } });
     await expect(expectToken(stage, 'stranger')).rejects.toThrow('CERTIFICATE_VERIFY_FAILED');
+  });
+});
+
+describe('with a lockout and a password policy, shared by two regions', () => {
+  const SERVICE = [KeystoneService, 'placement'];
+  const ENDPOINT = [KeystoneEndpoint, 'placement'];
+  const project = { project: { name: 'service', domain: { id: 'default' } } };
+  const customServiceConfig = `${SECURITY_COMPLIANCE}[identity]\npassword_hash_rounds = 4\n`;
+  let stage, admin;
+  const usersCalled = (name) => admin.list('users', { name });
+
+  beforeAll(async () => {
+    stage = await newStage('shared');
+    await stage.put(passwords(), api({ ...SMALL, externalCache: { servers: [] }, customServiceConfig }));
+    await stage.ready();
+    admin = new IdentityClient(http, { url: urlOf(stage), user: 'admin', password: 'admin-pw-1' });
+    await stage.put(service(), endpoint());
+    await stage.ready(...ENDPOINT);
+  });
+  afterAll(() => removeStage(stage));
+
+  test('the real Keystone behaves as the simulated one does', () => expectKeystoneBehaviour(admin));
+
+  test('a mistyped serviceUser leaves the person as she was, and the service its user', async () => {
+    await admin.send('POST', '/users', { user: { name: 'Nora', domain_id: 'default', password: 'hers' } });
+    const [nora] = await usersCalled('Nora');
+    await stage.put(service({ serviceUser: 'nora' }));
+    await stage.says('Stalled', saying('the user Nora exists'), ...SERVICE);
+    expect(await logIn(stage, 'placement', 'placement-pw-1', project)).toMatch(/^gAAAA/);
+    await stage.put(service());
+    await stage.ready(...SERVICE);
+    expect([
+      await usersCalled('Nora'),
+      await admin.query('role_assignments', { 'user.id': nora.id }),
+      await admin.accepts(nora.id, 'hers'),
+    ]).toEqual([[nora], [], true]);
+  });
+
+  test('a refused password is reported and locks nobody out, and one that someone changed is set again', async () => {
+    const refusals = () => app.output().split('does not match the requirements').length;
+    await stage.put(passwords({ PlacementPassword: 'zq' }));
+    await stage.says('Stalled', saying('does not match the requirements'), ...SERVICE);
+    await stage.eventually(() => expect(refusals()).toBeGreaterThan(10));
+    expect(await logIn(stage, 'placement', 'placement-pw-1', project)).toMatch(/^gAAAA/);
+
+    await stage.put(passwords());
+    await stage.ready(...SERVICE);
+    const [user] = await usersCalled('placement');
+    await admin.send('PATCH', `/users/${user.id}`, { user: { password: 'meddled' } });
+    await stage.eventually(async () => expect(await stage.events('PasswordRestored')).toHaveLength(1));
+    expect(await logIn(stage, 'placement', 'placement-pw-1', project)).toMatch(/^gAAAA/);
+  });
+
+  test("another region is refused this one's user, and keeps the shared entry when this one goes", async () => {
+    await admin.send('POST', '/regions', { region: { id: 'north' } });
+    const north = await new Stage(lab, 'north', SUBJECT, 150_000).create();
+    await north.put(
+      passwords(),
+      external(urlOf(stage), { region: 'north' }),
+      service(),
+      endpoint({ public: 'http://north' }),
+    );
+    await north.says('Stalled', saying('belongs to the namespace shared'), ...SERVICE);
+    await north.put(service({ serviceUser: 'placement-north' }));
+    const { status } = await north.ready(...ENDPOINT);
+    expect(await openstack(stage, 'catalog show placement -f value -c endpoints')).toContain('http://north');
+
+    for (const target of [ENDPOINT, SERVICE]) await stage.delete(...target);
+    await stage.gone(...SERVICE);
+    expect([
+      await admin.list('endpoints', { service_id: status.serviceID }),
+      await usersCalled('placement'),
+    ]).toMatchObject([[{ id: status.endpointIDs.public }], []]);
+    await removeStage(north);
   });
 });
 

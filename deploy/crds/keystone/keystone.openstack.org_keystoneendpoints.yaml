@@ -85,6 +85,12 @@ spec:
                         type: string
                         description: Its id.
                   description: The endpoints as registered.
+                unmanagedIDs:
+                  type: array
+                  items:
+                    type: string
+                    description: An id in the catalog.
+                  description: The entries that someone else made. They are used as they are, and never changed or deleted.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

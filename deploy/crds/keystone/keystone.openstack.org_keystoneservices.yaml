@@ -83,6 +83,21 @@ spec:
                 passwordVersion:
                   type: string
                   description: Which user, and which version of the Secret, the password was last found to match.
+                refusedPasswordVersion:
+                  type: string
+                  description: Which user, and which version of the Secret, could not log in. That login is not tried again.
+                formerUsers:
+                  type: array
+                  items:
+                    type: string
+                    description: A user's name.
+                  description: The users that `serviceUser` named before. They stay until they are let go.
+                unmanagedIDs:
+                  type: array
+                  items:
+                    type: string
+                    description: An id in the catalog.
+                  description: The entries that someone else made. They are used as they are, and never changed or deleted.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

@@ -7,6 +7,7 @@ import {
   finalizersOfKind,
   hold,
   type IdentityClient,
+  IdentityError,
   isOutcome,
   type Login,
   readValue,
@@ -16,8 +17,17 @@ import {
   textsFor,
   whyNotReady,
   servingAmong,
+  type Work,
 } from '@plinth/openstack';
-import { type Call, messageOf, type Plan, type Reader, type Step, type Write } from '@plinth/runtime';
+import {
+  ApiError,
+  type Call,
+  messageOf,
+  type Plan,
+  type Reader,
+  type Step,
+  type Write,
+} from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 
 // What KeystoneServices and KeystoneEndpoints share: reaching Keystone, and holding its object.
@@ -119,7 +129,17 @@ export const request = (
   body?: unknown,
 ): Call => ({
   description,
-  send: (permit) => client.send(method, path, body, permit),
+  send: (permit) =>
+    client.send(method, path, body, permit).catch((error: unknown) => {
+      const needsPerson = error instanceof IdentityError && [400, 403].includes(error.status);
+      throw needsPerson ? new ApiError(error.status, error.message) : error;
+    }),
+});
+
+/** The next pass sees what the calls did. */
+export const making = (calls: readonly Call[], otherwise: Outcome = done): Work => ({
+  calls,
+  outcome: calls.length > 0 ? waiting('Requested', '') : otherwise,
 });
 
 /** Nothing in Keystone can be watched, so the plan says when to look again. */

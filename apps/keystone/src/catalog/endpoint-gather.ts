@@ -4,21 +4,29 @@ import type { Entity } from '@plinth/openstack';
 import type { Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, holdsOf, type Link } from './connect';
+import { isInherited, isMarkedFor } from './ownership';
 
-interface Registered {
-  /** The service's endpoints in the region. */
+export interface Registered {
+  /** The service's endpoints in the region, for the interfaces of the spec. They may be anyone's. */
   readonly current: readonly Entity[];
-  /** Endpoints that this object made, and that belong to another service, region or interface than it now names. */
-  readonly leftovers: readonly Entity[];
+  /** This object's endpoints for interfaces that the spec no longer has. */
+  readonly dropped: readonly Entity[];
+  /** This object's endpoints of another service or region than it now has. */
+  readonly former: readonly Entity[];
   readonly region: string;
 }
+
+/** It has this object's mark, or was kept for it before there were marks. */
+export const isHeldBy = (endpoint: KeystoneEndpoint, entry: Entity): boolean =>
+  isMarkedFor(endpoint, entry) ||
+  isInherited(entry, Object.values(endpoint.status?.endpointIDs ?? {}), endpoint.status?.unmanagedIDs);
 
 export interface Inputs {
   readonly endpoint: KeystoneEndpoint;
   readonly service: KeystoneService | undefined;
   /** The Services that may carry our finalizer. */
   readonly services: readonly KeystoneService[];
-  /** An older Endpoint that has one of the same interfaces of the same Service. */
+  /** Another Endpoint that was first to have one of the same interfaces of the same Service. */
   readonly rival: KeystoneEndpoint | undefined;
   readonly link: Link<Registered>;
   readonly now: Date;
@@ -32,7 +40,6 @@ export async function gather(
   const {
     metadata: { namespace, name },
     spec,
-    status,
   } = endpoint;
   const isHeld = ({ metadata }: KeystoneService) =>
     holdsOf(endpoint).some((finalizer) => metadata.finalizers?.includes(finalizer));
@@ -44,30 +51,32 @@ export async function gather(
   const overlaps = (other: KeystoneEndpoint) =>
     other.spec.serviceName === spec.serviceName &&
     Object.keys(other.spec.endpoints).some((key) => Object.hasOwn(spec.endpoints, key));
-  const [oldest] = (await read.list(KeystoneEndpoint, { namespace, where: overlaps })).sort(byAge);
+  const serviceId = service?.status?.serviceID;
+  const isEstablished = ({ status }: KeystoneEndpoint) =>
+    Number(serviceId !== undefined && status?.serviceID === serviceId);
+  const [first] = (await read.list(KeystoneEndpoint, { namespace, where: overlaps })).sort(
+    (a, b) => isEstablished(b) - isEstablished(a) || byAge(a, b),
+  );
 
   const link = await connect(endpoint, read, options, async (client, api) => {
-    const [{ region }, serviceId] = [adminOf(api), service?.status?.serviceID];
+    const { region } = adminOf(api);
     const inRegion = serviceId
       ? await client.list('endpoints', { service_id: serviceId, region_id: region })
       : [];
-    const current = inRegion.filter((entry) => Object.hasOwn(spec.endpoints, String(entry.interface)));
-    const others = Object.values(status?.endpointIDs ?? {}).filter(
-      (id) => !current.some((entry) => entry.id === id),
-    );
+    const isWanted = (entry: Entity) => Object.hasOwn(spec.endpoints, String(entry.interface));
+    const held = (await client.list('endpoints', {})).filter((entry) => isHeldBy(endpoint, entry));
     return {
-      current,
+      current: inRegion.filter(isWanted),
+      dropped: inRegion.filter((entry) => !isWanted(entry) && isHeldBy(endpoint, entry)),
+      former: held.filter((entry) => !inRegion.some(({ id }) => id === entry.id)),
       region,
-      leftovers: (await Promise.all(others.map((id) => client.get('endpoints', id)))).flatMap(
-        (entry) => entry ?? [],
-      ),
     };
   });
   return {
     endpoint,
     service,
     services,
-    rival: oldest?.metadata.name === name ? undefined : oldest,
+    rival: first?.metadata.name === name ? undefined : first,
     link,
     now,
   };

@@ -1,8 +1,7 @@
-import { INTERFACES, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { compareText, isTerminating, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
-import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
+import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { isTerminating, nameOf, sortedEntries } from '@plinth/api-kubernetes';
+import { done, type Outcome, ready, waiting } from '@plinth/conditions';
 import {
-  type Entity,
   finalizersOfKind,
   hold,
   missing,
@@ -11,14 +10,13 @@ import {
   reportSteps,
   textsFor,
   whyNotReady,
-  type Work,
 } from '@plinth/openstack';
 import {
-  type Call,
   type Controller,
   defineController,
   inOrder,
   type Plan,
+  type Step,
   type StepResult,
 } from '@plinth/runtime';
 import {
@@ -28,9 +26,9 @@ import {
   holdsOf,
   isGoing,
   releaseApis,
-  request,
   scheduled,
 } from './connect';
+import { endpointTeardown, entriesStatus, planEndpoints } from './endpoint-entries';
 import { gather, type Inputs } from './endpoint-gather';
 
 const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneEndpoint);
@@ -46,68 +44,6 @@ function serviceOutcome({ endpoint, service }: Inputs): Outcome {
   return cause === undefined
     ? ready('Ready', 'Setup complete')
     : waiting('Requested', `${nameOf(service)}: ${cause}`);
-}
-
-const removal = ({ link }: Inputs, entries: readonly Entity[]): Call[] =>
-  entries.flatMap(({ id, interface: name }) =>
-    link.catalog
-      ? request(link.catalog.client, `delete the ${String(name)} endpoint`, 'DELETE', `/endpoints/${id}`)
-      : [],
-  );
-
-function planEndpoints(inputs: Inputs): Work {
-  const { endpoint, service, rival, link } = inputs;
-  if (rival)
-    return {
-      outcome: stalled(
-        'Conflict',
-        `${nameOf(rival)} has the same interface of the same service; keep it in one of the two`,
-      ),
-    };
-  if (!link.catalog) return { outcome: done };
-  const { client, found } = link.catalog;
-  const calls = removal(inputs, found.leftovers);
-  for (const [name, url] of sortedEntries(endpoint.spec.endpoints)) {
-    // Every replica keeps the same one.
-    const [entry, ...duplicates] = found.current
-      .filter((candidate) => candidate.interface === name)
-      .sort((a, b) => compareText(a.id, b.id));
-    if (!INTERFACES.includes(name))
-      return {
-        outcome: stalled(
-          'InvalidSpec',
-          `spec.endpoints has the key ${name}; the only keys are ${INTERFACES.join(', ')}`,
-        ),
-      };
-    if (duplicates.some((duplicate) => duplicate.url !== entry?.url))
-      return {
-        outcome: stalled(
-          'Ambiguous',
-          `the catalog has ${duplicates.length + 1} ${name} endpoints for this service in ${found.region}; delete all but one`,
-        ),
-      };
-    // Keystone stores a registration twice if it is sent twice, as by two replicas.
-    calls.push(...removal(inputs, duplicates));
-    const wanted = { url, enabled: true };
-    if (!entry) {
-      const body = {
-        endpoint: {
-          ...wanted,
-          interface: name,
-          service_id: service?.status?.serviceID,
-          region_id: found.region,
-        },
-      };
-      calls.push(request(client, `register the ${name} endpoint`, 'POST', '/endpoints', body));
-    } else if (entry.url !== url || entry.enabled === false) {
-      calls.push(
-        request(client, `update the ${name} endpoint`, 'PATCH', `/endpoints/${entry.id}`, {
-          endpoint: wanted,
-        }),
-      );
-    }
-  }
-  return { calls, outcome: calls.length > 0 ? waiting('Requested', '') : done };
 }
 
 function plan(inputs: Inputs, options: CatalogOptions): Plan {
@@ -128,31 +64,25 @@ function plan(inputs: Inputs, options: CatalogOptions): Plan {
   return scheduled(inOrder(steps), link, now, options);
 }
 
+const releaseStep = ({ endpoint, services, link }: Inputs): Step => ({
+  id: 'DeletionReady/release',
+  writes: [...release(KeystoneService, services, holdsOf(endpoint)), ...releaseApis(endpoint, link)],
+  outcome: done,
+});
+
 function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
-  const { endpoint, services, rival, link, now } = inputs;
-  const { current = [], leftovers = [] } = link.catalog?.found ?? {};
-  const needsKeystone = !isGoing(link) && Object.keys(endpoint.status?.endpointIDs ?? {}).length > 0;
+  const { endpoint, link, now } = inputs;
+  const needsKeystone = !isGoing(link) && endpoint.status?.endpointIDs !== undefined;
   const steps = [
     ...(needsKeystone ? connectionSteps(endpoint, { ...link, api: undefined }) : []),
-    {
-      id: 'DeletionReady/catalog',
-      calls: removal(inputs, rival ? leftovers : [...current, ...leftovers]),
-      outcome: done,
-    },
-    {
-      id: 'DeletionReady/release',
-      writes: [...release(KeystoneService, services, holdsOf(endpoint)), ...releaseApis(endpoint, link)],
-      outcome: done,
-    },
+    { id: 'DeletionReady/catalog', calls: endpointTeardown(inputs), outcome: done },
+    releaseStep(inputs),
   ];
   return scheduled(inOrder(steps), link, now, options);
 }
 
-function report(
-  { endpoint, service, rival, link }: Inputs,
-  results: readonly StepResult[],
-  now: Date,
-): KeystoneEndpoint['status'] {
+function report(inputs: Inputs, results: readonly StepResult[], now: Date): KeystoneEndpoint['status'] {
+  const { endpoint, service, rival, link } = inputs;
   const urls = sortedEntries(endpoint.spec.endpoints).map(([name, url]) => `${name}:${url}`);
   const texts = new Map([
     ...CONNECTION_TEXTS,
@@ -168,22 +98,8 @@ function report(
     ],
   ]);
   const status = { ...endpoint.status, ...reportSteps(endpoint, results, texts, now) };
-  if (!link.catalog || rival) return status;
-  // A leftover's id stays on record until it is gone, or nothing would find it again.
-  const { current, leftovers } = link.catalog.found;
-  const byInterface = Object.fromEntries(
-    [...current, ...leftovers].map((entry) => [String(entry.interface), entry]),
-  );
-  const endpoints = INTERFACES.flatMap((name) => {
-    const entry = own(byInterface, name);
-    return entry ? [{ interface: name, url: String(entry.url), id: entry.id }] : [];
-  });
-  return {
-    ...status,
-    serviceID: service?.status?.serviceID,
-    endpoints,
-    endpointIDs: Object.fromEntries(endpoints.map((entry) => [entry.interface, entry.id])),
-  };
+  if (!link.catalog || rival || service?.status?.serviceID === undefined) return status;
+  return { ...status, ...entriesStatus(inputs, link.catalog.found) };
 }
 
 export const endpointController = (options: CatalogOptions): Controller =>
@@ -191,10 +107,12 @@ export const endpointController = (options: CatalogOptions): Controller =>
     kind: KeystoneEndpoint,
     gather: (endpoint, sources) => gather(endpoint, sources, options),
     plan: (inputs) => plan(inputs, options),
+    marker: () => ({}),
     finalizer: {
       name: FINALIZER,
       aliases: EARLIER_FINALIZERS,
       plan: (inputs) => planTeardown(inputs, options),
+      planOrphaning: (inputs) => ({ steps: [releaseStep(inputs)] }),
     },
     report,
     reportFailure,

@@ -1,164 +1,128 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { byAge, isRecord, isTerminating, nameOf, Secret } from '@plinth/api-kubernetes';
+import { annotationOf, byAge, digest, isTerminating, nameOf, Secret } from '@plinth/api-kubernetes';
 import { type Outcome, stalled } from '@plinth/conditions';
 import { type Entity, type IdentityClient, isOutcome, readValue } from '@plinth/openstack';
-import type { Sources } from '@plinth/runtime';
+import type { Reader, Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, type Link } from './connect';
+import type { Logins } from './logins';
+import { isMarkedFor, isSameName } from './ownership';
+import { type FoundUser, lookUpUser, REMOVE_USERS } from './user-gather';
 
-export const SERVICE_PROJECT = 'service';
-export const ROLES = ['admin', 'service'];
-
-/** What Keystone holds for one KeystoneService. */
-export interface Registered {
-  readonly service: Entity | undefined;
-  /** Entries like the recorded one, without endpoints. Keystone stores a registration twice if it is sent twice. */
+export interface FoundEntry {
+  readonly entry: Entity | undefined;
+  /** The entry's endpoints, in all regions. */
+  readonly endpoints: readonly Entity[];
+  /** Entries of ours like the recorded one, without endpoints. Keystone stores a registration twice if it is sent twice. */
   readonly copies: readonly Entity[];
-  readonly project: Entity | undefined;
-  readonly user: Entity | undefined;
-  /** The user that the spec named before. */
-  readonly formerUser: Entity | undefined;
-  readonly roles: readonly {
-    readonly name: string;
-    readonly role: Entity | undefined;
-    readonly isAssigned: boolean;
-  }[];
-  /** Names the user and the version of the Secret, if the user is known to have that password. */
-  readonly passwordVersion: string | undefined;
 }
 
 export interface Inputs {
   readonly service: KeystoneService;
   /** The user's password, or why it must not be set. */
   readonly password: string | Outcome;
-  /** The namespace's other Services that are not being deleted. */
+  /** The refusal, if the spec names the administrator. */
+  readonly administrator: Outcome | undefined;
+  readonly adminUser: string | undefined;
+  readonly region: string | undefined;
+  /** The other Services that may share its entry or a user, and are not being deleted. */
   readonly others: readonly KeystoneService[];
   /** Another Service that has the entry of this name and type. */
   readonly twin: KeystoneService | undefined;
   /** The Endpoints of this Service. Read only during deletion. */
   readonly endpoints: readonly KeystoneEndpoint[];
-  readonly link: Link<Registered>;
+  readonly link: Link<FoundEntry & FoundUser>;
   readonly now: Date;
 }
+
+async function passwordOf({ metadata: { namespace }, spec }: KeystoneService, read: Reader) {
+  const secret = await read.get(Secret, { namespace, name: spec.secret });
+  const { uid, resourceVersion } = secret?.metadata ?? {};
+  return {
+    password: readValue(spec.secret, secret, spec.passwordSelector, 'environment'),
+    // A digest, as the Secret's UID is the salt of other hashes.
+    secretVersion: digest([uid, resourceVersion, spec.passwordSelector]).slice(0, 16),
+  };
+}
+
+/** Those for which `isEstablished` holds come first, and then the oldest. */
+const firstOf = (
+  services: readonly KeystoneService[],
+  isEstablished: (service: KeystoneService) => boolean,
+) => services.toSorted((a, b) => Number(isEstablished(b)) - Number(isEstablished(a)) || byAge(a, b))[0];
 
 export async function gather(
   service: KeystoneService,
   { read, now }: Sources,
   options: CatalogOptions,
+  logins: Logins,
 ): Promise<Inputs> {
-  const {
-    metadata: { namespace, name },
-    spec,
-  } = service;
-  const passwordOf = async ({ spec }: KeystoneService) => {
-    const secret = await read.get(Secret, { namespace, name: spec.secret });
-    return { secret, password: readValue(spec.secret, secret, spec.passwordSelector, 'environment') };
-  };
+  const { metadata, spec } = service;
+  const { namespace, name } = metadata;
   const isNamesake = (other: KeystoneService) =>
-    other.spec.serviceName === spec.serviceName && other.spec.serviceType === spec.serviceType;
-  const shares = (other: KeystoneService) =>
-    isNamesake(other) || [spec.serviceUser, service.status?.serviceUser].includes(other.spec.serviceUser);
+    other.spec.serviceName === spec.serviceName && isSameName(other.spec.serviceType, spec.serviceType);
+  const sharesUser = (other: KeystoneService) => isSameName(other.spec.serviceUser, spec.serviceUser);
+  const mayRemove = isTerminating(service) || annotationOf(service, REMOVE_USERS) !== undefined;
   const related = await read.list(KeystoneService, {
     namespace,
-    where: (other) => shares(other) && !isTerminating(other),
+    where: (other) => (mayRemove || isNamesake(other) || sharesUser(other)) && !isTerminating(other),
   });
   const endpoints = isTerminating(service) ? await read.list(KeystoneEndpoint, { namespace }) : [];
-  const { secret, password: given } = await passwordOf(service);
+  const holder = firstOf(related.filter(isNamesake), ({ status }) => status?.serviceID !== undefined);
 
-  const isRegistered = ({ status }: KeystoneService) => Number(status?.serviceID !== undefined);
-  const [holder] = related
-    .filter(isNamesake)
-    .sort((a, b) => isRegistered(b) - isRegistered(a) || byAge(a, b));
-  const twin = holder?.metadata.name === name ? undefined : holder;
-
-  // Of Services that share a user, the oldest sets the password.
-  const [first = service] = related
-    .filter((other) => other.spec.serviceUser === spec.serviceUser)
-    .sort(byAge);
-  const theirs = (await passwordOf(first)).password;
-  let password = given;
-  if (!isOutcome(given) && !isOutcome(theirs) && theirs !== given) {
-    password = stalled(
-      'PasswordConflict',
-      `${nameOf(first)} gives the user ${spec.serviceUser} another password; use the same one, or another user`,
-    );
-  }
-
-  const secretVersion = `${secret?.metadata.uid ?? ''}/${secret?.metadata.resourceVersion ?? ''}/${spec.passwordSelector}`;
-  const link = await connect(service, read, options, (client) =>
-    lookUp(client, service, isOutcome(password) ? undefined : password, secretVersion),
+  // Of Services that share a user, the one that has had it sets the password.
+  const first =
+    firstOf(related.filter(sharesUser), ({ status }) => isSameName(status?.serviceUser, spec.serviceUser)) ??
+    service;
+  const { password: given, secretVersion } = await passwordOf(service, read);
+  const { password: theirs } = await passwordOf(first, read);
+  const conflict = stalled(
+    'PasswordConflict',
+    `${nameOf(first)} gives the user ${spec.serviceUser} another password; use the same one, or another user`,
   );
-  if (link.api && spec.serviceUser.toLowerCase() === adminOf(link.api).user.toLowerCase()) {
-    password = stalled(
-      'InvalidSpec',
-      `spec.serviceUser is the administrator of ${nameOf(link.api)}; use another user`,
-    );
-  }
+  const password = isOutcome(given) || isOutcome(theirs) || theirs === given ? given : conflict;
+
+  const link = await connect(service, read, options, async (client, api) => {
+    const mayLogIn = !isOutcome(password) && !isSameName(spec.serviceUser, adminOf(api).user);
+    return {
+      ...(await lookUpEntry(client, service)),
+      ...(await lookUpUser(client, service, mayLogIn ? { password, secretVersion } : undefined, {
+        logins,
+        now,
+      })),
+    };
+  });
+  const admin = link.api && adminOf(link.api);
   return {
     service,
     password,
-    others: related.filter(({ metadata }) => metadata.name !== name),
-    twin,
+    administrator:
+      link.api && isSameName(spec.serviceUser, admin?.user)
+        ? stalled(
+            'InvalidSpec',
+            `spec.serviceUser is the administrator of ${nameOf(link.api)}; use another user`,
+          )
+        : undefined,
+    adminUser: admin?.user,
+    region: admin?.region,
+    others: related.filter((other) => other.metadata.name !== name),
+    twin: holder?.metadata.name === name ? undefined : holder,
     endpoints,
     link,
     now,
   };
 }
 
-async function lookUp(
-  client: IdentityClient,
-  { spec, status }: KeystoneService,
-  password: string | undefined,
-  secretVersion: string,
-): Promise<Registered> {
-  // The same name can be in any number of domains.
-  const inDefault = async (collection: string, name: string) =>
-    (await client.list(collection, { name, domain_id: 'default' }))[0];
+async function lookUpEntry(client: IdentityClient, service: KeystoneService): Promise<FoundEntry> {
+  const { spec, status } = service;
+  const endpointsOf = ({ id }: Entity) => client.list('endpoints', { service_id: id });
   // By id first, so that a renamed service is the same entry.
   const recorded = status?.serviceID ? await client.get('services', status.serviceID) : undefined;
   const namesakes = await client.list('services', { type: spec.serviceType, name: spec.serviceName });
-  const service = recorded ?? namesakes[0];
+  const ours = namesakes.filter((namesake) => isMarkedFor(service, namesake));
+  const entry = recorded ?? ours[0] ?? namesakes[0];
   const copies = [];
-  for (const other of namesakes.filter(
-    ({ id, description }) => recorded && id !== recorded.id && description === recorded.description,
-  ))
-    if ((await client.list('endpoints', { service_id: other.id })).length === 0) copies.push(other);
-  const [project, user] = [
-    await inDefault('projects', SERVICE_PROJECT),
-    await inDefault('users', spec.serviceUser),
-  ];
-  const assignments =
-    project && user
-      ? await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id })
-      : [];
-  const formerUser =
-    status?.serviceUser && status.serviceUser !== spec.serviceUser
-      ? await inDefault('users', status.serviceUser)
-      : undefined;
-  const known = await client.list('roles', {});
-  const roles = ROLES.map((name) => {
-    const role = known.find((candidate) => candidate.name === name);
-    return {
-      name,
-      role,
-      isAssigned: assignments.some(
-        (assignment) => isRecord(assignment.role) && assignment.role.id === role?.id,
-      ),
-    };
-  });
-
-  // Setting a password revokes the user's tokens, so it is tried first, once for each version of the Secret.
-  const version = user && password !== undefined ? `${user.id}/${secretVersion}` : undefined;
-  const matches =
-    version !== undefined &&
-    (version === status?.passwordVersion || (await client.accepts(user?.id ?? '', password ?? '')));
-  return {
-    service,
-    copies,
-    project,
-    user,
-    formerUser,
-    roles,
-    passwordVersion: matches ? version : undefined,
-  };
+  for (const other of ours.filter(({ id }) => recorded && id !== recorded.id))
+    if ((await endpointsOf(other)).length === 0) copies.push(other);
+  return { entry, endpoints: entry ? await endpointsOf(entry) : [], copies };
 }

@@ -14,6 +14,11 @@ import { GROUP } from './api';
 
 const serviceID = text("The service's id in the catalog.");
 
+const unmanagedIDs = list(
+  'The entries that someone else made. They are used as they are, and never changed or deleted.',
+  text('An id in the catalog.'),
+);
+
 export const KeystoneService = defineResource({
   group: GROUP,
   kind: 'KeystoneService',
@@ -38,6 +43,14 @@ export const KeystoneService = defineResource({
     passwordVersion: text(
       'Which user, and which version of the Secret, the password was last found to match.',
     ),
+    refusedPasswordVersion: text(
+      'Which user, and which version of the Secret, could not log in. That login is not tried again.',
+    ),
+    formerUsers: list(
+      'The users that `serviceUser` named before. They stay until they are let go.',
+      text("A user's name."),
+    ),
+    unmanagedIDs,
     ...reported,
   }),
   columns: readyColumns,
@@ -73,6 +86,7 @@ export const KeystoneEndpoint = defineResource({
       'The endpoints as registered.',
       object('', { interface: text('The interface.'), url: text('Its URL.'), id: text('Its id.') }),
     ),
+    unmanagedIDs,
     ...reported,
   }),
   columns: readyColumns,

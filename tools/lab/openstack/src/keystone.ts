@@ -12,12 +12,28 @@ const at = (value: unknown, ...path: string[]): unknown =>
   path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
 const refuse = (code: number, message: string): Reply => [code, { error: { code, message } }];
 const shown = (entity: Entity) => ({ ...entity, password: undefined });
+const UNAUTHORIZED = refuse(401, 'The request you have made requires authentication.');
+
+/** MariaDB compares text without case, accents and trailing spaces. */
+const collator = new Intl.Collator('en', { sensitivity: 'base' });
+const isSame = (a: unknown, b: unknown) =>
+  typeof a === 'string' && typeof b === 'string' ? collator.compare(a.trimEnd(), b.trimEnd()) === 0 : a === b;
+
+/** These have names that are unique in their domain, and lose the spaces around them. */
+const NAMED = ['users', 'projects', 'roles'];
 
 /** One namespace's Keystone. */
 export class SimulatedCloud {
   /** The method and path of each request. */
   readonly requests: string[] = [];
   isDown = false;
+  /** As in `[security_compliance]`. Keystone has neither by default. */
+  policy: { lockoutFailureAttempts?: number; passwordRegex?: RegExp } = {};
+  /** The id of the user of each login that succeeded, and of each that failed. */
+  readonly logins: string[] = [];
+  readonly failedLogins: string[] = [];
+  /** The failures of each user since the last success. */
+  private readonly failures = new Map<string, number>();
   private readonly collections = new Map<string, Entity[]>();
   /** The user of each token. */
   private readonly tokens = new Map<string, string>();
@@ -34,10 +50,11 @@ export class SimulatedCloud {
     return entity;
   }
 
-  /** As in Keystone, a new password revokes the user's tokens. */
+  /** As in Keystone, a new password or disabling revokes the user's tokens, and any change ends a lockout. */
   change(entity: Entity, fields: Record<string, unknown>): void {
     Object.assign(entity, fields);
-    if ('password' in fields)
+    if (entity.enabled) this.failures.delete(entity.id);
+    if ('password' in fields || fields.enabled === false)
       for (const [token, user] of this.tokens) if (user === entity.id) this.tokens.delete(token);
   }
 
@@ -57,21 +74,27 @@ export class SimulatedCloud {
     const [collection = '', id, , user, , role] = url.pathname.split('/').slice(2);
     if (this.isDown) return refuse(503, 'Simulated outage');
     if (collection === 'auth') return this.logIn(at(body, 'auth', 'identity', 'password', 'user'));
-    if (!this.tokens.has(token ?? ''))
-      return refuse(401, 'The request you have made requires authentication.');
+    if (!this.tokens.has(token ?? '')) return UNAUTHORIZED;
 
     const singular = collection.slice(0, -1);
     const given = at(body, singular);
-    const fields = isRecord(given) ? given : {};
+    const fields = isRecord(given) ? { ...given } : {};
+    if (NAMED.includes(collection) && typeof fields.name === 'string') fields.name = fields.name.trim();
+    if (typeof fields.password === 'string' && this.policy.passwordRegex?.test(fields.password) === false)
+      return refuse(400, 'The password does not match the requirements: None.');
     if (id === undefined) {
+      // A service's name is no column, so Python compares it.
       const matches = (entity: Entity) =>
-        [...url.searchParams].every(([path, value]) => at(entity, ...path.split('.')) === value);
+        [...url.searchParams].every(([path, value]) =>
+          collection === 'services' && path === 'name'
+            ? entity.name === value
+            : isSame(at(entity, ...path.split('.')), value),
+        );
       if (method === 'GET') return [200, { [collection]: this.all(collection).filter(matches).map(shown) }];
       const isTaken = this.all(collection).some(
-        ({ name, domain_id }) => name === fields.name && domain_id === fields.domain_id,
+        ({ name, domain_id }) => isSame(name, fields.name) && domain_id === fields.domain_id,
       );
-      if (isTaken && ['users', 'projects', 'roles'].includes(collection))
-        return refuse(409, `Duplicate entry for the ${singular}.`);
+      if (isTaken && NAMED.includes(collection)) return refuse(409, `Duplicate entry for the ${singular}.`);
       return [201, { [singular]: shown(this.add(collection, fields)) }];
     }
     const entity = this.all(collection).find((candidate) => candidate.id === id);
@@ -87,10 +110,19 @@ export class SimulatedCloud {
 
   private logIn(login: unknown): Reply {
     const isNamed = ({ id, name, domain_id }: Entity) =>
-      id === at(login, 'id') || (name === at(login, 'name') && domain_id === at(login, 'domain', 'id'));
+      id === at(login, 'id') || (isSame(name, at(login, 'name')) && domain_id === at(login, 'domain', 'id'));
     const user = this.all('users').find(isNamed);
-    if (!user?.enabled || user.password !== at(login, 'password'))
-      return refuse(401, 'The request you have made requires authentication.');
+    if (!user) return UNAUTHORIZED;
+    const failures = this.failures.get(user.id) ?? 0;
+    const isLocked = failures >= (this.policy.lockoutFailureAttempts ?? Infinity);
+    const isWrong = user.password !== at(login, 'password');
+    if (isLocked || isWrong || !user.enabled) {
+      this.failedLogins.push(user.id);
+      if (isWrong) this.failures.set(user.id, failures + 1);
+      return UNAUTHORIZED;
+    }
+    this.failures.delete(user.id);
+    this.logins.push(user.id);
     const token = newId();
     this.tokens.set(token, user.id);
     return [201, { token: { expires_at: new Date(Date.now() + 3_600_000).toISOString() } }, token];

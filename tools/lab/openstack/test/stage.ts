@@ -66,6 +66,46 @@ export class Stage {
     return this.client.delete(kind, this.ref(name));
   }
 
+  /** `kubectl delete --cascade=orphan`, to its end. */
+  async orphan(kind, name = this.name) {
+    const resource = builtIn.resourceName(kind);
+    await this.lab.kubectl([
+      'delete',
+      resource,
+      name,
+      '-n',
+      this.namespace,
+      '--cascade=orphan',
+      '--wait=false',
+    ]);
+    await this.gone(kind, name);
+  }
+
+  annotate(kind, name, annotations) {
+    return this.patch(kind, name, { metadata: { annotations } });
+  }
+
+  /** Creates what a backup holds of these objects: no status, UID or owner. */
+  async restore(...objects) {
+    for (const { metadata, ...object } of objects) {
+      const { name, labels, annotations } = metadata;
+      await this.client.create(
+        this.kinds.find(({ kind }) => kind === object.kind),
+        { ...object, metadata: { ...this.ref(name), labels, annotations }, status: undefined },
+      );
+    }
+  }
+
+  /** Waits until the object's stamp names these kinds, and returns the object. */
+  stamped(kind, name, ...kinds) {
+    return this.until(kind, name, (live) =>
+      expect(Object.keys(JSON.parse(live.metadata.annotations['plinth.internal/state']))).toEqual([
+        'uid',
+        ...kinds,
+      ]),
+    );
+  }
+
   eventually(check) {
     return until(check, { timeoutMs: this.timeoutMs });
   }

@@ -1,0 +1,115 @@
+// A KeystoneService's entry in the catalog.
+import type { KeystoneService } from '@plinth/api-keystone';
+import { nameOf } from '@plinth/api-kubernetes';
+import { done, listSome, type Outcome, ready, stalled } from '@plinth/conditions';
+import type { Entity, IdentityClient, Work } from '@plinth/openstack';
+import type { Call } from '@plinth/runtime';
+import { making, request } from './connect';
+import {
+  changesTo,
+  isForeign,
+  isInherited,
+  isMarkedFor,
+  isOurs,
+  isSameName,
+  markOf,
+  namespaceOf,
+  NO_OWNER,
+  originOf,
+} from './ownership';
+import type { Inputs } from './service-gather';
+
+const wantedBy = ({ spec }: KeystoneService) => ({
+  type: spec.serviceType,
+  name: spec.serviceName,
+  enabled: spec.enabled,
+  description: spec.serviceDescription ?? '',
+});
+
+/** The fields that clients rely on, and in which the entry differs from the spec. */
+const differences = ({ spec }: KeystoneService, entry: Entity): string[] => [
+  ...(isSameName(entry.type, spec.serviceType) ? [] : ['serviceType']),
+  ...(entry.name === spec.serviceName ? [] : ['serviceName']),
+  ...((entry.enabled !== false) === spec.enabled ? [] : ['enabled']),
+];
+
+/** It is ours, was kept for this object before there were marks, or was left to the others by its namespace. */
+function mayChange(service: KeystoneService, entry: Entity): boolean {
+  const { serviceID, unmanagedIDs } = service.status ?? {};
+  const wasLeft = entry.plinth_origin !== undefined && namespaceOf(entry) === undefined;
+  return isOurs(service, entry) || wasLeft || isInherited(entry, [serviceID], unmanagedIDs);
+}
+
+function useAsFound(service: KeystoneService, entry: Entity): Outcome {
+  const namespace = namespaceOf(entry);
+  const whose = namespace ? `belongs to the namespace ${namespace}` : 'was made by someone else';
+  const fields = differences(service, entry);
+  if (fields.length === 0) return ready('Ready', `it ${whose}, and is used as it is`);
+  return stalled(
+    'EntryNotOurs',
+    `the service ${String(entry.name)} (${entry.id}) ${whose} and is never changed, but differs in ${fields.join(' and ')}; correct the spec, or change the entry where it was made`,
+  );
+}
+
+const update = (client: IdentityClient, { id, name }: Entity, service: object) =>
+  request(client, `update the service ${String(name)}`, 'PATCH', `/services/${id}`, { service });
+
+const removal = (client: IdentityClient, { id, name }: Entity) =>
+  request(client, `delete the service ${String(name)}`, 'DELETE', `/services/${id}`);
+
+export function planEntry({ service, twin, link, region }: Inputs): Work {
+  if (!link.catalog) return { outcome: done };
+  const { client, found } = link.catalog;
+  const { entry, endpoints, copies } = found;
+  // Two objects on one entry would undo each other's changes for ever.
+  if (twin) {
+    const message = `${nameOf(twin)} has the same serviceName and serviceType; change one, or delete it`;
+    return { outcome: stalled('Conflict', message) };
+  }
+  const wanted = wantedBy(service);
+  if (!entry) {
+    const body = { service: { ...wanted, ...markOf(service, 'created') } };
+    return making([request(client, `register the service ${wanted.name}`, 'POST', '/services', body)]);
+  }
+  if (!mayChange(service, entry)) return { outcome: useAsFound(service, entry) };
+
+  const fields = differences(service, entry);
+  const theirs = endpoints.filter((each) =>
+    namespaceOf(each) ? isForeign(service, each) : !isSameName(each.region_id, region),
+  );
+  if (fields.length > 0 && theirs.length > 0) {
+    const regions = listSome(theirs.map(({ region_id }) => String(region_id)));
+    const message = `the service ${String(entry.name)} has endpoints of others, in ${regions}, so its ${fields.join(' and ')} cannot change from here; correct the spec, or change the entry in Keystone`;
+    return { outcome: stalled('EntryShared', message) };
+  }
+  const changes = changesTo(entry, { ...wanted, ...markOf(service, originOf(entry)) });
+  // After a change of name, the namesakes are not its copies.
+  return making(
+    Object.keys(changes).length > 0
+      ? [update(client, entry, changes)]
+      : copies.map((copy) => removal(client, copy)),
+  );
+}
+
+/** Deleting a service deletes its endpoints, so one that has any is left to whoever still uses it. */
+export function entryTeardown({ service, others, link }: Inputs): Call[] {
+  if (!link.catalog) return [];
+  const { client, found } = link.catalog;
+  const { entry, endpoints } = found;
+  if (!entry || !isMarkedFor(service, entry)) return [];
+  const isNeeded =
+    endpoints.length > 0 ||
+    entry.type === 'identity' ||
+    others.some(({ status }) => status?.serviceID === entry.id);
+  return [
+    originOf(entry) === 'created' && !isNeeded ? removal(client, entry) : update(client, entry, NO_OWNER),
+  ];
+}
+
+export function entryStatus({ service, twin, link }: Inputs) {
+  const { serviceID, unmanagedIDs } = service.status ?? {};
+  if (!link.catalog) return { serviceID, unmanagedIDs };
+  const { entry } = link.catalog.found;
+  if (!entry || (twin && entry.id !== serviceID) || entry.id === twin?.status?.serviceID) return {};
+  return { serviceID: entry.id, unmanagedIDs: mayChange(service, entry) ? undefined : [entry.id] };
+}

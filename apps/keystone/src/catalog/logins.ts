@@ -1,0 +1,31 @@
+import { BoundedMap } from '@plinth/runtime';
+
+const MAX_REMEMBERED = 10_000;
+
+/**
+ * The logins that were tried as service users, by user and version of the Secret. Keystone may lock a user out after a
+ * few failures, so one that failed is not repeated, even if the status that says so could not be written.
+ */
+export class Logins {
+  private readonly tried = new BoundedMap<string, { isAccepted: Promise<boolean>; at: number }>(
+    MAX_REMEMBERED,
+  );
+
+  /** A success counts for `validMs`. */
+  constructor(private readonly validMs: number) {}
+
+  async check(version: string, now: Date, logIn: () => Promise<boolean>): Promise<boolean> {
+    const last = this.tried.get(version);
+    if (last && now.getTime() - last.at < this.validMs) return last.isAccepted;
+    if (last && !(await last.isAccepted)) return false;
+    const isAccepted = logIn();
+    this.tried.set(version, { isAccepted, at: now.getTime() });
+    isAccepted.catch(() => this.forget(version));
+    return isAccepted;
+  }
+
+  /** For once the password has been set. */
+  forget(version: string): void {
+    this.tried.delete(version);
+  }
+}

@@ -1,0 +1,97 @@
+import type { KeystoneService } from '@plinth/api-keystone';
+import { isRecord, isTerminating } from '@plinth/api-kubernetes';
+import type { Entity, IdentityClient } from '@plinth/openstack';
+import type { Logins } from './logins';
+import { isForeign, isMarkedFor, isOurs, isSameName, listedIn } from './ownership';
+
+export const SERVICE_PROJECT = 'service';
+const ROLES = ['admin', 'service'];
+
+/** Names the former users that may go. */
+export const REMOVE_USERS = 'plinth.internal/remove-users';
+
+/** What Keystone holds for a KeystoneService's user. */
+export interface FoundUser {
+  readonly project: Entity | undefined;
+  readonly user: Entity | undefined;
+  /** The users of ours that the spec named before. */
+  readonly formerUsers: readonly Entity[];
+  readonly roles: readonly {
+    readonly name: string;
+    readonly role: Entity | undefined;
+    readonly isAssigned: boolean;
+  }[];
+  /** Whether the Secret's password logs the user in. `version` names the two. Undefined if it must not be tried. */
+  readonly login: { readonly version: string; readonly isAccepted: boolean } | undefined;
+}
+
+export interface Credentials {
+  readonly password: string;
+  readonly secretVersion: string;
+}
+
+/** The names of the users that a Service's status says it has had. */
+export const recordedUsers = ({ status }: KeystoneService): string[] =>
+  [status?.serviceUser ?? [], status?.formerUsers ?? []].flat();
+
+/** The user is this Service's, or one that it has shared with another of the namespace. */
+export const belongsTo = (service: KeystoneService, user: Entity): boolean =>
+  isMarkedFor(service, user) ||
+  (isOurs(service, user) && recordedUsers(service).some((name) => isSameName(name, user.name)));
+
+/** The same name can be in any number of domains. Keystone does the comparing. */
+const inDefault = async (client: IdentityClient, collection: string, name: string) =>
+  (await client.list(collection, { name: name.trim(), domain_id: 'default' }))[0];
+
+const idOf = (reference: unknown) =>
+  isRecord(reference) && typeof reference.id === 'string' ? reference.id : [];
+
+async function lookUpFormerUsers(
+  client: IdentityClient,
+  service: KeystoneService,
+  project: Entity | undefined,
+) {
+  const names = [...recordedUsers(service), ...listedIn(service, REMOVE_USERS)].filter(
+    (name) => !isSameName(name, service.spec.serviceUser),
+  );
+  // A restore drops the status, so a deletion looks at every member of the project.
+  const members =
+    project && isTerminating(service)
+      ? await client.query('role_assignments', { 'scope.project.id': project.id })
+      : [];
+  const found: (Entity | undefined)[] = [];
+  for (const name of new Set(names)) found.push(await inDefault(client, 'users', name));
+  for (const id of new Set(members.flatMap(({ user }) => idOf(user))))
+    found.push(await client.get('users', id));
+  const users = found.flatMap((user) => (user && belongsTo(service, user) ? user : []));
+  return [...new Map(users.map((user) => [user.id, user])).values()];
+}
+
+export async function lookUpUser(
+  client: IdentityClient,
+  service: KeystoneService,
+  credentials: Credentials | undefined,
+  { logins, now }: { logins: Logins; now: Date },
+): Promise<FoundUser> {
+  const project = await inDefault(client, 'projects', SERVICE_PROJECT);
+  const user = await inDefault(client, 'users', service.spec.serviceUser);
+  const assignments =
+    project && user
+      ? await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id })
+      : [];
+  const known = await client.list('roles', {});
+  const roles = ROLES.map((name) => {
+    const role = known.find((candidate) => isSameName(candidate.name, name));
+    return { name, role, isAssigned: assignments.some((assignment) => idOf(assignment.role) === role?.id) };
+  });
+  const formerUsers = (await lookUpFormerUsers(client, service, project)).filter(({ id }) => id !== user?.id);
+  const found = { project, user, formerUsers, roles };
+  if (!user || !credentials || user.enabled === false || isForeign(service, user) || isTerminating(service))
+    return { ...found, login: undefined };
+
+  const version = `${user.id}/${credentials.secretVersion}`;
+  const isAccepted =
+    version !== service.status?.refusedPasswordVersion &&
+    (await logins.check(version, now, () => client.accepts(user.id, credentials.password)));
+  return { ...found, login: { version, isAccepted } };
+}
