@@ -266,6 +266,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - core.openstack.org

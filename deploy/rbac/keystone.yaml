@@ -85,6 +85,7 @@ rules:
       - configmaps
     verbs:
       - create
+      - delete
       - get
       - list
       - patch

@@ -228,6 +228,7 @@ rules:
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - core.openstack.org

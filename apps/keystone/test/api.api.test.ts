@@ -427,7 +427,10 @@ describe('a KeystoneAPI', () => {
       stage
         .writes()
         .slice(writes)
-        .filter(({ name, resource }) => name !== 'another' && resource !== 'events'),
+        .filter(
+          ({ name, resource }) =>
+            !['another', 'plinth.keystone.keystoneapi.another'].includes(name) && resource !== 'events',
+        ),
     ).toEqual([]);
     await stage.ready();
   });

@@ -1,5 +1,13 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { complete, controllerReference, Deployment, Secret, secretData } from '@plinth/api-kubernetes';
+import {
+  complete,
+  ConfigMap,
+  controllerReference,
+  Deployment,
+  Secret,
+  secretData,
+} from '@plinth/api-kubernetes';
+import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
 import { timestamp } from '@plinth/conditions';
 import { saying } from '@plinth/lab-openstack/testing';
 import { api, BACKDATED, memcached, passwords, ringOf, standalone, valuesOf } from './fixtures';
@@ -121,19 +129,119 @@ test('lost keys are not made again until an annotation allows it, and that is go
     metadata: { annotations: { 'plinth.internal/allow-new-keys': 'true' } },
   });
   await stage.ready();
-  await stage.until(KeystoneApi, 'keystone', ({ metadata }) => expect(metadata.annotations).toBeUndefined());
+  await stage.until(KeystoneApi, 'keystone', ({ metadata }) =>
+    expect(Object.keys(metadata.annotations)).toEqual(['plinth.internal/state']),
+  );
   expect(await stage.events('KeysGenerated')).toHaveLength(1);
   await isStalled();
 });
 
-test('new keys for the schema of an earlier KeystoneAPI are announced', async () => {
-  const stage = await readyStage();
-  await stage.delete(KeystoneApi);
-  await stage.gone(Deployment);
-  await stage.delete(Secret);
-  await stage.put(standalone());
-  await stage.ready();
-  expect(await stage.events('KeysGenerated')).toHaveLength(1);
+describe('a restore', () => {
+  /** The KeystoneAPI of a cloud on mariadb-operator, and what it cannot do without. */
+  async function backup() {
+    const stage = await stageWith(passwords(), memcached(), api());
+    await stage.ready();
+    return {
+      saved: await stage.stamped(KeystoneApi, 'keystone', 'ConfigMap', 'MariaDBAccount', 'Secret'),
+      keys: await stage.get(Secret),
+      record: await stage.get(ConfigMap, 'keystone-release'),
+      password: await stage.get(Secret, 'keystone-db-secret'),
+      account: await stage.get(MariaDbAccount),
+    };
+  }
+  const made = (stage) =>
+    stage.writes().filter(({ resource }) => /^(secrets|mariadb|jobs|deployments)/.test(resource));
+
+  test.concurrent.each([
+    ['its stamp', ({ annotations }) => ({ annotations })],
+    ["Velero's label", () => ({ labels: { 'velero.io/restore-name': 'first' } })],
+  ])(
+    'that shows by %s waits for the keys, the record and the account, and makes nothing',
+    async (_name, signOf) => {
+      const { saved, keys, record, password, account } = await backup();
+      const stage = await stageWith(passwords(), memcached());
+      await stage.restore({ ...saved, metadata: { name: 'keystone', ...signOf(saved.metadata) } });
+      const pending = [account, record, keys, password];
+      while (pending.length > 0) {
+        const names = pending.map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+        await stage.until(KeystoneApi, 'keystone', ({ status }) => {
+          expect(status.conditions[0]).toMatchObject({ status: 'False', reason: 'WaitingForRestore' });
+          expect(/waits for (.*);/.exec(status.conditions[0].message)[1].split(', ').sort()).toEqual(
+            names.sort(),
+          );
+        });
+        expect(made(stage)).toEqual([]);
+        await stage.restore(pending.shift());
+      }
+      await stage.ready();
+      expect([
+        (await stage.get(Secret)).data,
+        (await stage.get(Secret, 'keystone-db-secret')).data,
+        (await stage.get(MariaDbAccount)).spec,
+      ]).toEqual([keys.data, password.data, account.spec]);
+    },
+  );
+
+  test.concurrent('that only the record of a schema shows gets no new keys and no new account', async () => {
+    const { keys, record } = await backup();
+    const stage = await stageWith(passwords(), memcached());
+    await stage.restore(record, api());
+    await stage.says('Stalled', saying('ConfigMap keystone-release shows that Keystone has a schema'));
+    expect([await stage.get(Secret), await stage.list(MariaDbAccount)]).toEqual([undefined, []]);
+    await stage.restore(keys);
+    await stage.ready();
+    expect((await stage.get(Secret)).data).toEqual(keys.data);
+  });
+});
+
+test.concurrent(
+  "a typo in the administrator's name bootstraps nobody until an annotation asks for it",
+  async () => {
+    const stage = await readyStage();
+    const nora = stage.cloud.add('users', { name: 'nora', domain_id: 'default', password: 'hers' });
+    await stage.setSpec({ adminUser: 'nora' });
+    await stage.says('Stalled', saying('the administrator is admin', 'plinth.internal/adopt-user=nora'));
+    expect(nora.password).toBe('hers');
+    await stage.annotate(KeystoneApi, 'keystone', { 'plinth.internal/adopt-user': 'nora' });
+    await stage.ready();
+    expect(nora.password).toBe('admin-pw-1');
+  },
+);
+
+test.concurrent(
+  'typos in the database fields, and an orphaning delete, keep the account and its password',
+  async () => {
+    const stage = await stageWith(passwords(), memcached(), api());
+    await stage.ready();
+    const held = async () => [
+      (await stage.get(MariaDbDatabase)).metadata.uid,
+      (await stage.get(MariaDbDatabase)).metadata.labels,
+      (await stage.get(MariaDbAccount)).spec,
+      (await stage.get(Secret, 'keystone-db-secret')).data,
+      (await stage.get(Secret)).data,
+    ];
+    const before = await held();
+    await stage.setSpec({ databaseInstance: 'opnestack' });
+    await stage.says('DBReady', saying('correct spec.databaseInstance'));
+    expect(await held()).toEqual(before);
+    await stage.setSpec({ databaseInstance: 'openstack', databaseAccount: 'keystnoe' });
+    await stage.ready();
+    await stage.setSpec({ databaseAccount: 'keystone' });
+    await stage.ready();
+    await stage.orphan(KeystoneApi);
+    await stage.put(api());
+    const { metadata } = await stage.ready();
+    expect(await held()).toEqual(before);
+    expect(world.mariadb.users).toContain(`${stage.namespace}/${before[2].userName}`);
+    expect((await stage.get(MariaDbAccount)).metadata.ownerReferences).toMatchObject([{ uid: metadata.uid }]);
+  },
+);
+
+test.concurrent('two clouds with the same passwords show no hash in common', async () => {
+  const clouds = await Promise.all([readyStage(), readyStage()]);
+  const [one, other] = await Promise.all(clouds.map(async (stage) => (await stage.ready()).status.hash));
+  expect(Object.keys(one).sort()).toEqual(['bootstrap', 'dbsync', 'input']);
+  expect(Object.keys(one).filter((key) => one[key] === other[key])).toEqual([]);
 });
 
 test('a damaged key Secret is named, and left as it is', async () => {

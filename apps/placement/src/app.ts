@@ -14,7 +14,7 @@ function controlPlaneUses({ mode }: Settings): Use[] {
   const children = [Route, HttpRoute, Certificate];
   return [
     { kind: CoreControlPlane },
-    { kind: OpenStackVersion, writes: mode === 'standalone' ? ['create'] : [] },
+    { kind: OpenStackVersion, writes: mode === 'standalone' ? ['create', 'update', 'annotations'] : [] },
     { kind: Issuer, writes: mode === 'standalone' ? ['apply'] : [], onDemand: true },
     ...children.map((kind): Use => ({ kind, writes: ['apply', 'delete'], onDemand: true })),
   ];

@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeystoneEndpoint } from '@plinth/api-keystone';
-import { Deployment, Secret, Service } from '@plinth/api-kubernetes';
-import { Certificate, Issuer, Route, Topology } from '@plinth/api-openstack';
+import { ConfigMap, Deployment, Secret, Service } from '@plinth/api-kubernetes';
+import { Certificate, Issuer, MariaDbAccount, Route, Topology } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import { missingFromOurCrd, simulate, upstreamFolder } from '@plinth/lab';
 import { signCertificate, SimulatedCertManager, simulateRouter } from '@plinth/lab-openstack';
@@ -135,8 +135,15 @@ describe('TLS', () => {
         roots.join('') + (await valuesIn(stage, 'rootca-internal'))['tls.crt'],
       );
 
-      // Disabled, it leaves only the CAs.
+      // Disabled, what is in use stays. Once that is deleted, only the CAs are left.
+      const catalog = structuredClone(stage.cloud.all('endpoints'));
       await stage.setPlane({ placement: { enabled: false } });
+      await stage.planeSays('Stalled', saying('PlacementAPI placement is in use and stays'));
+      expect([(await stage.ready()).metadata.uid, stage.cloud.all('endpoints')]).toEqual([
+        before.metadata.uid,
+        catalog,
+      ]);
+      await stage.delete(PlacementApi);
       const disabled = await stage.planeReady();
       expect([disabled.status.conditions.map(({ type }) => type), disabled.status.containerImages]).toEqual([
         ['Ready'],
@@ -221,7 +228,7 @@ describe('TLS', () => {
       });
 
       // A Secret that the user names outlives the Certificate that made it.
-      await stage.setPlane({ placement: { enabled: false } });
+      await stage.disable();
       await stage.planeReady();
       expect([await namesOf(stage, Certificate), await issuedSecrets(stage)]).toEqual([
         CAS,
@@ -524,6 +531,153 @@ describe('a control plane', () => {
       await stage.gone(PlacementApi);
     },
   );
+});
+
+describe('a CA that is removed', () => {
+  const trusts = (stage, ca, expected) =>
+    stage.until(Secret, 'combined-ca-bundle', (bundle) =>
+      expect(Object.values(valuesOf(bundle)).join().includes(ca['tls.crt'])).toBe(expected),
+    );
+
+  test.concurrent(
+    'from the extra CAs goes at once, or with the last certificate that it signed',
+    async () => {
+      const [unused, used] = ['unused', 'used'].map((commonName) =>
+        signCertificate({ commonName, isCA: true }),
+      );
+      const stage = await stageWith(
+        secret('extra', { unused: unused['tls.crt'], used: used['tls.crt'] }),
+        secret('used', used),
+        object(Issuer, 'used', { spec: { ca: { secretName: 'used' } } }),
+        object(Certificate, 'nova', {
+          spec: { secretName: 'cert-nova', issuerRef: { name: 'used' }, dnsNames: ['nova'] },
+        }),
+        plane({ tls: { ...levels(false, false), caBundleSecretName: 'extra' } }),
+      );
+      await stage.until(Secret, 'cert-nova', (live) => expect(live).toBeDefined());
+      await trusts(stage, unused, true);
+      await stage.setPlane({ tls: { caBundleSecretName: null } });
+      await trusts(stage, unused, false);
+      await trusts(stage, used, true);
+      await stage.delete(Certificate, 'nova');
+      await trusts(stage, used, false);
+    },
+  );
+
+  test.concurrent('with its Issuer stays until no pod serves a certificate of it', async () => {
+    const corporate = signCertificate({ commonName: 'corporate', isCA: true });
+    const stage = await cloudWith(
+      secret('corporate', corporate),
+      object(Issuer, 'corporate', { spec: { ca: { secretName: 'corporate' } } }),
+      plane({ tls: { podLevel: { internal: { ca: { customIssuer: 'corporate' } } } } }),
+    );
+    await stage.planeReady();
+    const serving = (await stage.apiPods()).map(({ metadata }) => metadata.name);
+    await world.kubelet.decide(stage.namespace, ({ metadata }) =>
+      metadata.labels.service === 'placement' && !serving.includes(metadata.name) ? 'hangs' : 'works',
+    );
+    await stage.setPlane({ tls: { podLevel: { internal: null } } });
+    await stage.until(Secret, 'cert-placement-internal-svc', (live) =>
+      expect(valuesOf(live)['ca.crt']).not.toBe(corporate['tls.crt']),
+    );
+    await stage.planeSays(API, saying('Deployment placement is rolling out'));
+    expect((await valuesIn(stage, 'combined-ca-bundle'))['internal-ca-bundle.pem']).toContain(
+      corporate['tls.crt'],
+    );
+    await world.kubelet.decide(stage.namespace, () => 'works');
+    await trusts(stage, corporate, false);
+    await stage.planeReady();
+  });
+});
+
+describe('a control plane with state', () => {
+  const stateOf = async (stage) => ({
+    secrets: await Promise.all([...CAS, 'placement-db-secret'].map((name) => valuesIn(stage, name))),
+    account: (await stage.get(MariaDbAccount)).spec,
+    image: (await stage.get(PlacementApi)).spec.containerImage,
+  });
+
+  test.concurrent(
+    'that is restored first waits for its CAs, version and PlacementAPI, as that does for its own',
+    async () => {
+      const first = await cloudWith(plane({ tls: undefined }));
+      await first.planeReady();
+      const saved = await first.stamped(
+        CoreControlPlane,
+        'cloud',
+        'CA',
+        'OpenStackVersion',
+        'PlacementAPI',
+        'Secret',
+      );
+      const savedApi = await first.stamped(
+        PlacementApi,
+        'placement',
+        'ConfigMap',
+        'MariaDBAccount',
+        'Secret',
+      );
+      const savedVersion = await first.get(OpenStackVersion, 'cloud');
+      // As if the app's default image had changed since.
+      savedVersion.metadata.annotations['plinth.internal/default-images'] = '{"0.0.1":"placement:earlier"}';
+      const secrets = (...names) => Promise.all(names.map((name) => first.get(Secret, name)));
+
+      const stage = await cloudWith();
+      await stage.restore(saved);
+      await stage.planeSays(
+        'Ready',
+        saying('was restored', 'OpenStackVersion cloud', 'PlacementAPI placement', 'Secret rootca-internal'),
+      );
+      await stage.restore(savedApi, savedVersion, ...(await secrets('rootca-public', 'combined-ca-bundle')));
+      await stage.put(
+        secret('rootca-internal', signCertificate({ commonName: 'rootca-internal', isCA: true })),
+      );
+      await stage.planeSays('Ready', {
+        message: expect.stringMatching(/waits for CA rootca-internal with the key \w+;/),
+      });
+      expect([await namesOf(stage, Certificate), await namesOf(stage, Issuer)]).toEqual([[], []]);
+      await stage.delete(Secret, 'rootca-internal');
+      await stage.restore(...(await secrets('rootca-internal')));
+
+      // The control plane's apply leaves the stamp on the PlacementAPI.
+      await stage.planeSays(
+        API,
+        saying('PlacementAPI: this object was restored', 'MariaDBAccount placement'),
+      );
+      expect([await stage.get(MariaDbAccount), await stage.get(Secret, 'placement-db-secret')]).toEqual([
+        undefined,
+        undefined,
+      ]);
+      await stage.restore(
+        await first.get(MariaDbAccount),
+        await first.get(ConfigMap, 'placement-release'),
+        ...(await secrets('placement-db-secret')),
+      );
+      await stage.planeReady();
+      expect(await stateOf(stage)).toEqual({ ...(await stateOf(first)), image: 'placement:earlier' });
+    },
+  );
+
+  test.concurrent('keeps everything through orphaning deletes, and takes it back', async () => {
+    const stage = await cloudWith(plane({ tls: undefined }));
+    await stage.planeReady();
+    const held = async () => [
+      await stateOf(stage),
+      structuredClone(['users', 'services', 'endpoints'].map((name) => stage.cloud.all(name))),
+    ];
+    const before = await held();
+    await stage.orphan(CoreControlPlane, 'cloud');
+    await stage.orphan(PlacementApi);
+    await stage.put(plane({ tls: undefined }));
+    const { metadata } = await stage.planeReady();
+    expect(await held()).toEqual(before);
+    const children = await Promise.all(
+      [Issuer, Certificate, OpenStackVersion, PlacementApi, Route].map((kind) => stage.list(kind)),
+    );
+    expect(new Set(children.flat().map((child) => child.metadata.ownerReferences?.[0].uid))).toEqual(
+      new Set([metadata.uid]),
+    );
+  });
 });
 
 const upstream = upstreamFolder() && join(upstreamFolder(), 'placement/current');

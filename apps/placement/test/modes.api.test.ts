@@ -128,7 +128,7 @@ describe('with no Route API and no cert-manager', () => {
         expect(live.spec.override.service.public.endpointURL).toBe(`https://${host}`),
       );
 
-      await stage.setPlane({ placement: { enabled: false } });
+      await stage.disable();
       await stage.gone(HttpRoute, 'placement-public');
       await app.stop();
     },
@@ -248,7 +248,7 @@ describe('with no Route API and no cert-manager', () => {
         expect(live.status.containerImages.placementAPIImage).toBe('placement:2'),
       );
 
-      await stage.setPlane({ placement: { enabled: false } });
+      await stage.disable();
       await stage.until(CoreControlPlane, 'cloud', (live) =>
         expect([live.status.conditions.map(({ type }) => type), live.status.containerImages]).toEqual([
           ['Ready', 'Theirs'],

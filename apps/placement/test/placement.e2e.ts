@@ -156,14 +156,14 @@ describe('without TLS', () => {
     ]);
   });
 
-  test('disabling the section removes the workload and the catalog entries, and enabling it finds the provider again', async () => {
-    await stage.setPlane({ placement: { enabled: false, template: { auth: null } } });
+  test('disabling the section and deleting its PlacementAPI removes the workload and the catalog entries, and enabling it finds the provider again', async () => {
+    await stage.disable();
     await stage.gone(Deployment);
     await stage.eventually(async () =>
       expect(await stage.openstack('service list -f value -c Type')).toBe('identity'),
     );
     expect([await stage.registered(), await stage.apiPods()]).toEqual(['', []]);
-    await stage.setPlane({ placement: { enabled: true } });
+    await stage.setPlane({ placement: { enabled: true, template: { auth: null } } });
     await stage.planeReady();
     await expectCandidate(stage);
   });

@@ -1,7 +1,7 @@
-import { CoreControlPlane } from '@plinth/api-placement';
+import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { findCondition, isCurrent } from '@plinth/conditions';
 import { Stage } from '@plinth/lab-openstack/testing';
-import { SUBJECT } from './fixtures';
+import { API, SUBJECT } from './fixtures';
 
 /** A stage whose subject is the PlacementAPI, with the moves on its control plane. */
 export class PlacementStage extends Stage {
@@ -31,6 +31,15 @@ export class PlacementStage extends Stage {
 
   setPlane(spec) {
     return this.patch(CoreControlPlane, 'cloud', { spec });
+  }
+
+  /** Disables the section, and lets its PlacementAPI go. */
+  async disable() {
+    await this.setPlane({ placement: { enabled: false } });
+    await this.until(CoreControlPlane, 'cloud', ({ status }) =>
+      expect(findCondition(status.conditions, API)?.message ?? 'is in use').toContain('is in use'),
+    );
+    if (await this.get(PlacementApi)) await this.delete(PlacementApi);
   }
 
   setTemplate(template) {

@@ -1180,6 +1180,7 @@ keystone:
         - configmaps
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1446,6 +1447,7 @@ keystone:
         - configmaps
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1867,6 +1869,7 @@ placement:
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - core.openstack.org
@@ -2164,6 +2167,7 @@ placement:
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - core.openstack.org

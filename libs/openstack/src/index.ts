@@ -17,6 +17,7 @@ export * from './rbac';
 export * from './release/path';
 export * from './release/plan';
 export * from './release/schema';
+export * from './restore';
 export * from './routes';
 export * from './service';
 export * from './status';

@@ -46,3 +46,9 @@ export const isOutcome = (value: string | Outcome): value is Outcome => typeof v
 
 /** The value, or nothing in its place: a plan renders all the same, and the outcome keeps it from being written. */
 export const textOf = (value: string | Outcome): string => (isOutcome(value) ? '' : value);
+
+/**
+ * The salt for a digest of a Secret's password. Its UID is random, and known only to those who may read the Secret,
+ * so whoever sees the digest cannot test guesses against it.
+ */
+export const saltOf = (secret: Secret | undefined): string => secret?.metadata.uid ?? '';

@@ -1,7 +1,8 @@
-import { certificatesIn, extendBundle, holdsCertificates, publicRoots } from './pem';
+import { certificatesIn, holdsCertificates, publicRoots, reviseBundle } from './pem';
 
 const roots = publicRoots().toSorted((a, b) => a.expires - b.expires);
 const [early, late] = [roots[0], roots.at(-1)];
+const extendBundle = (text, wanted, now) => reviseBundle(text, { wanted, dropped: [] }, now);
 const before = new Date(early.expires - 1000);
 
 test('a bundle that has everything keeps its text, comments and line ends included', () => {
@@ -9,9 +10,10 @@ test('a bundle that has everything keeps its text, comments and line ends includ
   expect(extendBundle(text, [early], before)).toBe(text);
 });
 
-test('a CA stays until it expires, and a new one follows it', () => {
+test('a CA stays until it expires or is dropped, and a new one follows it', () => {
   expect(extendBundle(early.pem, [late], before)).toBe(early.pem + late.pem);
   expect(extendBundle(early.pem + late.pem, [early], early.expires)).toBe(late.pem);
+  expect(reviseBundle(early.pem + late.pem, { wanted: [], dropped: [early] }, before)).toBe(late.pem);
 });
 
 test('a damaged certificate is noticed, and a key is never taken for one', () => {

@@ -10,6 +10,9 @@ test.each([
     { step: { id: 'ReleaseReady/record' }, outcome: done, changed: false },
     { step: { id: 'DBSyncReady/record' }, outcome: changed ? done : undefined, changed },
   ];
-  const { release } = serviceStatus({ subject }, results, { jobs: [], release: { requested: '23.0.0' } });
+  const { release } = serviceStatus({ subject, tls: [] }, results, {
+    jobs: [],
+    release: { requested: '23.0.0' },
+  });
   expect(release).toEqual({ current, requested: '23.0.0' });
 });

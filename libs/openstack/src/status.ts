@@ -1,7 +1,9 @@
+import { own } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
 import type { Outcome } from '@plinth/conditions';
 import type { StepResult } from '@plinth/runtime';
 import type { ServiceInputs } from './gather';
+import { certificatesDigest, SERVED_CERTIFICATES } from './tls';
 import { selectorOf } from './workload/deployment';
 import { recordedHash } from './workload/job';
 
@@ -26,13 +28,17 @@ export const onceReady =
 
 /** The status fields that every API service has, beside its conditions. */
 export function serviceStatus(
-  { subject, deployment }: ServiceInputs,
+  { subject, deployment, tls }: ServiceInputs,
   results: readonly StepResult[],
   facts: ServiceFacts,
 ) {
   const { metadata, spec, status: before = {} } = subject.owner;
   const after = onceReady(results);
+  const served = certificatesDigest(
+    tls.filter(({ keys }) => keys.includes('tls.crt')).map(({ secret }) => secret),
+  );
   const hashes = [
+    [SERVED_CERTIFICATES, after('DeploymentReady', served, own(before.hash, SERVED_CERTIFICATES))] as const,
     ['input', after('ServiceConfigReady', facts.inputHash, before.hash?.input)] as const,
     ...facts.jobs.map(
       ({ key, hash, step }) =>

@@ -1,4 +1,4 @@
-import { Secret, secretValue } from '@plinth/api-kubernetes';
+import { digest, Secret, secretValue } from '@plinth/api-kubernetes';
 import { ENDPOINTS, type ServiceSpec } from '@plinth/api-openstack';
 import { type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
@@ -62,3 +62,13 @@ function checkSources(sources: readonly TlsSource[]): Outcome {
 /** What the pods load at their start, and so must roll for. */
 export const tlsContent = (sources: readonly TlsSource[]) =>
   sources.map(({ keys, secret }) => keys.map((key) => secretValue(secret, key)));
+
+/** The key in `status.hash` that says which certificates all the pods serve. It changes once a rollout is over. */
+export const SERVED_CERTIFICATES = 'certificates';
+
+/** The Secrets of the certificates that a service is to serve. */
+export const certificateSecretsOf = ({ tls }: ServiceSpec): string[] =>
+  ENDPOINTS.flatMap((endpoint) => tls?.api?.[endpoint]?.secretName || []);
+
+export const certificatesDigest = (secrets: readonly (Secret | undefined)[]): string | undefined =>
+  secrets.length > 0 ? digest(secrets.map((secret) => secretValue(secret, 'tls.crt'))) : undefined;

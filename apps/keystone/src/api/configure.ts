@@ -1,6 +1,6 @@
 import { digest } from '@plinth/api-kubernetes';
 import { summarize } from '@plinth/conditions';
-import { isOutcome, planDatabase, readValue, textOf, tlsContent, type Urls } from '@plinth/openstack';
+import { isOutcome, planDatabase, readValue, saltOf, textOf, tlsContent, type Urls } from '@plinth/openstack';
 import { keyCountOf } from '../keys/schedule';
 import { planCache } from './cache';
 import { specProblems } from './check-input';
@@ -39,7 +39,7 @@ export function configure(inputs: Inputs, urls: Urls) {
     templates: httpd.outcome,
     files,
     // Neither the keys nor their number: pods follow those without a restart.
-    inputHash: digest([password, withoutKeyCount, scripts, tlsContent(inputs.tls)]),
+    inputHash: digest([saltOf(inputs.secret), password, withoutKeyCount, scripts, tlsContent(inputs.tls)]),
     secrets: [password, connection.password, ...secretsIn(notifications.url)],
   };
 }

@@ -13,7 +13,8 @@ import { servedRequest } from '../keys/credential-plan';
 import { gather, type Inputs, type Options } from './gather';
 import { type ApiPlan, plan } from './plan';
 import { adminOf, KEYSTONE } from './profile';
-import { planTeardown } from './teardown';
+import { durableState } from './restore';
+import { planOrphaning, planTeardown } from './teardown';
 
 const WORDING = new Map(
   Object.entries({
@@ -71,7 +72,14 @@ export const apiController = (options: Options): Controller =>
     kind: KeystoneApi,
     gather: (api, sources) => gather(api, sources, options),
     plan,
-    finalizer: { name: KEYSTONE.finalizers[0], aliases: KEYSTONE.finalizers.slice(1), plan: planTeardown },
+    state: durableState,
+    marker: () => ({}),
+    finalizer: {
+      name: KEYSTONE.finalizers[0],
+      aliases: KEYSTONE.finalizers.slice(1),
+      plan: planTeardown,
+      planOrphaning,
+    },
     report,
     reportFailure,
   });

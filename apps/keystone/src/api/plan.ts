@@ -11,8 +11,8 @@ import {
   planRelease,
   planRollout,
   planSchemaSync,
-  recordIn,
   rivalry,
+  saltOf,
   type ServiceFacts,
   servingAmong,
   type Urls,
@@ -21,6 +21,7 @@ import { inOrder, type Plan, type Step } from '@plinth/runtime';
 import { planCredentialKeys } from '../keys/credential-plan';
 import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
+import { checkAdministrator } from './administrator';
 import { releaseCaches } from './cache';
 import { mayKeepKeys } from './check-input';
 import { planClouds } from './clouds';
@@ -31,6 +32,7 @@ import type { Inputs } from './gather';
 import { releaseBus } from './notifications';
 import { bootstrapPod, dbSyncPod, extraMounts, jobPod, mountsFor, renderCronJob } from './pods';
 import { isOlderStyle, NAMES } from './profile';
+import { signOfSchema } from './restore';
 
 export interface ApiPlan extends Plan {
   /** Absent for an object that runs no Keystone. */
@@ -51,10 +53,8 @@ export function plan(inputs: Inputs): ApiPlan {
   const config = configure(inputs, exposure.urls);
   const { password, files, inputHash, secrets } = config;
   const { database, account, connection } = config.database;
-  const hasServed = api.status?.hash?.bootstrap !== undefined || inputs.deployment !== undefined;
-  const hasSchema = recordIn(inputs.releases.record).current !== undefined;
   const keys: KeyWork = mayKeepKeys(inputs, config.isSpecValid)
-    ? planKeys({ api, keys: inputs.keys, apiPods, hasServed, hasSchema, now })
+    ? planKeys({ api, keys: inputs.keys, apiPods, signOfSchema: signOfSchema(inputs), now })
     : { outcome: done };
 
   const mounts = mountsFor(inputs, files);
@@ -72,6 +72,7 @@ export function plan(inputs: Inputs): ApiPlan {
     key: 'bootstrap',
     pod: bootstrapPod(inputs, software, exposure.urls),
     inputs: [connection, password],
+    salt: saltOf(inputs.secret),
     release: release.release,
     config: inputHash,
   };
@@ -92,7 +93,11 @@ export function plan(inputs: Inputs): ApiPlan {
   const sequence: Step[] = [
     { id: 'InputReady', outcome: config.input },
     { id: 'DBReady', ...database },
-    ...stepIf('MariaDBAccountReady', account),
+    // The backup that brings lost keys brings the account too.
+    ...stepIf(
+      'MariaDBAccountReady',
+      account && { ...account, needs: inputs.database.account ? [] : ['ServiceConfigReady/keys'] },
+    ),
     ...stepIf('RabbitMqTransportURLReady', config.notifications.work),
     { id: 'MemcachedReady', ...config.cache },
     { id: 'TLSInputReady', outcome: checkTls(subject, inputs.tls) },
@@ -107,6 +112,7 @@ export function plan(inputs: Inputs): ApiPlan {
     // Before the Deployment, so that new pods never meet an old schema.
     ...schema.sequence,
     { id: isOlderStyle(api) ? 'ExposeServiceReady' : 'CreateServiceReady', ...exposure },
+    { id: 'BootstrapReady/administrator', outcome: checkAdministrator(inputs) },
     { id: 'BootstrapReady', ...bootstrap },
     ...rollout.sequence,
   ];

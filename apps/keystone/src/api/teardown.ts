@@ -1,5 +1,5 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { Secret } from '@plinth/api-kubernetes';
+import { type KubeObject, Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { releaseDatabase, releaseTopologies, rivalry, servingAmong } from '@plinth/openstack';
 import { inOrder, update, type Write } from '@plinth/runtime';
@@ -15,9 +15,16 @@ export const releaseNeighbours = (inputs: Inputs): Write[] => [
   ...releaseTopologies(inputs.subject, inputs.scheduling, 'all'),
 ];
 
+const HOLDERS = [KeystoneService, KeystoneEndpoint];
+
 /** Waits for the Services and Endpoints that hold it, and for nobody else. The keys and the schema stay. */
-export function planTeardown(inputs: Inputs): ApiPlan {
-  const { api, catalog = [], keys } = inputs;
+export const planTeardown = (inputs: Inputs): ApiPlan => leave(inputs, inputs.catalog?.flat() ?? []);
+
+/** The Services and Endpoints stay, and wait for the next KeystoneAPI. */
+export const planOrphaning = (inputs: Inputs): ApiPlan => leave(inputs, []);
+
+function leave(inputs: Inputs, awaited: readonly KubeObject[]): ApiPlan {
+  const { api, keys } = inputs;
   const { secret } = keys;
   const ours = [
     // The original made itself the owner, and the keys would be collected with it.
@@ -27,7 +34,7 @@ export function planTeardown(inputs: Inputs): ApiPlan {
     ...releaseNeighbours(inputs),
   ];
   const steps = [
-    awaitHolders(KeystoneApi, api, { kinds: [KeystoneService, KeystoneEndpoint], objects: catalog.flat() }),
+    awaitHolders(KeystoneApi, api, { kinds: HOLDERS, objects: awaited }),
     {
       id: 'DeletionReady/release',
       writes: rivalry(api, servingAmong(inputs.apis)) ? [] : ours,

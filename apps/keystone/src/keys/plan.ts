@@ -43,10 +43,8 @@ export interface Situation {
   readonly api: KeystoneApi;
   readonly keys: KeyInputs;
   readonly apiPods: readonly Pod[];
-  /** Whether keys may have been used, so that new ones would lose something. */
-  readonly hasServed: boolean;
-  /** Whether a schema was installed, for this object or an earlier one. */
-  readonly hasSchema: boolean;
+  /** What shows that a schema exists, so that new keys would lose something. */
+  readonly signOfSchema: string | undefined;
   readonly now: Date;
 }
 
@@ -113,11 +111,14 @@ export function planKeys(situation: Situation): KeyWork {
   return { ...change, writes: [...(change.writes ?? []), ...spent] };
 }
 
-function planFirstKeys({ api, keys, hasServed, hasSchema, now }: Situation): KeyWork {
-  if (hasServed && annotationOf(api, ALLOW_NEW_KEYS) !== 'true') {
-    const remedy = `restore it from a backup, or annotate this object with ${ALLOW_NEW_KEYS}=true to give up all tokens and stored credentials`;
+function planFirstKeys({ api, keys, signOfSchema, now }: Situation): KeyWork {
+  if (signOfSchema && annotationOf(api, ALLOW_NEW_KEYS) !== 'true') {
+    const remedy = `restore the Secret from a backup, or annotate this object with ${ALLOW_NEW_KEYS}=true to give up all tokens and stored credentials`;
     return {
-      outcome: stalled('KeysLost', `Secret ${NAMES.keys} is gone, and Keystone has used its keys; ${remedy}`),
+      outcome: stalled(
+        'KeysLost',
+        `Secret ${NAMES.keys} is gone, and ${signOfSchema} shows that Keystone has a schema; ${remedy}`,
+      ),
     };
   }
   const newKey = keySource(keys.random);
@@ -143,8 +144,8 @@ function planFirstKeys({ api, keys, hasServed, hasSchema, now }: Situation): Key
   return {
     writes: [createIfAbsent(Secret, { metadata, data }, undefined)],
     outcome: done,
-    // Keys are no news in a first install.
-    notice: hasServed || hasSchema ? notice : undefined,
+    // A first install needs no Event.
+    notice: signOfSchema ? notice : undefined,
   };
 }
 

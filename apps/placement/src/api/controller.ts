@@ -1,5 +1,5 @@
 import { PlacementApi } from '@plinth/api-placement';
-import { reportFailure, reportSteps, serviceStatus, TEXTS } from '@plinth/openstack';
+import { reportFailure, reportSteps, serviceState, serviceStatus, TEXTS } from '@plinth/openstack';
 import { type Controller, defineController } from '@plinth/runtime';
 import { gather } from './gather';
 import { plan, planTeardown } from './plan';
@@ -14,6 +14,7 @@ export const apiController = (defaultImage: string): Controller =>
     kind: PlacementApi,
     gather: (api, sources) => gather(api, sources, defaultImage),
     plan,
+    state: serviceState,
     finalizer: { name: FINALIZER, aliases: EARLIER_FINALIZERS, plan: planTeardown },
     report: (inputs, results, now, { facts }) => ({
       ...inputs.api.status,

@@ -17,6 +17,7 @@ import {
   releaseDatabase,
   releaseTopologies,
   rivalry,
+  saltOf,
   selectorOf,
   type ServiceFacts,
   tlsContent,
@@ -44,7 +45,7 @@ export function plan(inputs: Inputs): ApiPlan {
   const { input, database, account, connection } = planDatabase(subject, inputs.database);
   const secrets = [...login.secrets, connection.password];
   const [files, scripts] = [renderConfig(inputs, connection, login), renderScripts(inputs)];
-  const inputHash = digest([files, scripts, tlsContent(inputs.tls)]);
+  const inputHash = digest([saltOf(inputs.secret), files, scripts, tlsContent(inputs.tls)]);
   const mounts = commonMounts(subject, files);
 
   const podFor = (name: string, image: string, args: readonly string[]) =>

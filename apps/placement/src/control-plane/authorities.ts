@@ -2,30 +2,22 @@ import { type Kind, type KubeObject, type Manifest, nameOf, secretValue } from '
 import { Certificate, Issuer } from '@plinth/api-openstack';
 import { DURATIONS } from '@plinth/api-placement';
 import { done, type Outcome, waiting } from '@plinth/conditions';
-import {
-  certificatesIn,
-  childMetadata,
-  combine,
-  ensure,
-  isOurs,
-  missing,
-  type PemCertificate,
-  type Work,
-} from '@plinth/openstack';
+import { certificatesIn, combine, ensure, missing, type PemCertificate, type Work } from '@plinth/openstack';
 import { issuanceOf, ISSUED, issuerRef, secretOf } from './certificates';
-import type { Inputs } from './gather';
+import { generatedMetadata, isMadeFor } from './children';
+import type { Inputs, Resources } from './gather';
 import { authoritiesOf, type Authority } from './section';
 
 export const SELF_SIGNED = 'selfsigned-issuer';
 
 /** The CAs that the control plane can have: none without cert-manager. */
-export const authoritiesIn = ({ plane, installed }: Inputs): Authority[] =>
+export const authoritiesIn = ({ plane, installed }: Resources): Authority[] =>
   installed.certManager ? authoritiesOf(plane) : [];
 
 /** Whether the CA is ours to make. One that was there before us stays as it is. */
-function isGenerated({ settings, parent, issuers }: Inputs, { issuer, isCustom }: Authority): boolean {
+export function isGenerated({ settings, parent, issuers }: Inputs, { issuer, isCustom }: Authority): boolean {
   const live = issuers.get(issuer);
-  return settings.mode === 'standalone' && !isCustom && (!live || isOurs(parent, live));
+  return settings.mode === 'standalone' && !isCustom && (!live || isMadeFor(parent, live));
 }
 
 function ensureUnlessTheirs<T extends KubeObject>(
@@ -34,7 +26,7 @@ function ensureUnlessTheirs<T extends KubeObject>(
   manifest: Manifest<T>,
   live: T | undefined,
 ): Work {
-  return live && !isOurs(parent, live) ? { outcome: done } : ensure(parent, kind, manifest, live);
+  return live && !isMadeFor(parent, live) ? { outcome: done } : ensure(parent, kind, manifest, live);
 }
 
 function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: Authority): Work {
@@ -42,7 +34,7 @@ function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: 
   // cert-manager would refuse to renew a CA whose key is of another type than it is told.
   const key = certificates.get(name)?.spec.privateKey ?? { algorithm: 'RSA', size: 3072 };
   const certificate = {
-    metadata: childMetadata(parent, name),
+    metadata: generatedMetadata(parent, name),
     spec: {
       isCA: true,
       commonName: name,
@@ -56,7 +48,7 @@ function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: 
     },
   };
   const issuer = {
-    metadata: childMetadata(parent, name, { [`osp-rootca-issuer-${endpoint}`]: '' }),
+    metadata: generatedMetadata(parent, name, { [`osp-rootca-issuer-${endpoint}`]: '' }),
     spec: { ca: { secretName: name } },
   };
   return combine(
@@ -66,7 +58,10 @@ function generate(inputs: Inputs, { endpoint, issuer: name, issuance: { ca } }: 
 }
 
 /** What a client must trust to accept the authority's certificates. */
-export function rootsOf({ issuers, secrets, certificates }: Inputs, { issuer }: Authority): PemCertificate[] {
+export function rootsOf(
+  { issuers, secrets, certificates }: Resources,
+  { issuer }: Authority,
+): PemCertificate[] {
   const keyPair = issuers.get(issuer)?.spec.ca?.secretName;
   if (keyPair !== undefined) {
     const secret = secrets.get(keyPair);
@@ -96,7 +91,7 @@ function check(inputs: Inputs, authority: Authority): Outcome {
 export function planAuthorities(inputs: Inputs): Work {
   const authorities = authoritiesIn(inputs);
   const generated = authorities.filter((authority) => isGenerated(inputs, authority));
-  const signer = { metadata: childMetadata(inputs.parent, SELF_SIGNED), spec: { selfSigned: {} } };
+  const signer = { metadata: generatedMetadata(inputs.parent, SELF_SIGNED), spec: { selfSigned: {} } };
   return combine(
     ...(generated.length > 0
       ? [ensureUnlessTheirs(inputs, Issuer, signer, inputs.issuers.get(SELF_SIGNED))]

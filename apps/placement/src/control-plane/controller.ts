@@ -5,6 +5,7 @@ import type { Settings } from '../settings';
 import { gather } from './gather';
 import { plan } from './plan';
 import { report, reportFailure } from './report';
+import { durableState } from './restore';
 import { INHERITED_FINALIZERS } from './section';
 
 const STAGE = 'core.openstack.org/deployment-stage';
@@ -18,6 +19,7 @@ export const controlPlaneController = (settings: Settings): Controller =>
         ? `its annotation ${STAGE} is infrastructure-only`
         : undefined,
     plan,
+    state: durableState,
     // The children go with their owner.
     finalizer:
       settings.mode === 'standalone' ? { ...INHERITED_FINALIZERS, plan: () => ({ steps: [] }) } : undefined,

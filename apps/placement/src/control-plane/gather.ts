@@ -4,18 +4,32 @@ import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-pl
 import { all, isOurs } from '@plinth/openstack';
 import type { Sources } from '@plinth/runtime';
 import type { Settings } from '../settings';
+import { hasRemovedCas } from './bundle';
 import { ISSUED, secretOf } from './certificates';
-import { authoritiesOf, NAMES, usersSecrets } from './section';
+import { authoritiesOf, NAMES, ROOT_CAS, usersSecrets } from './section';
+import { gatherServers, type Server } from './served';
 import { SELF_SIGNED } from './authorities';
 
-export type Inputs = Awaited<ReturnType<typeof gather>>;
+export type Resources = Awaited<ReturnType<typeof gatherResources>>;
+export type Inputs = Resources & {
+  /** Read only while the bundle has a CA that is to go. */
+  readonly servers: readonly Server[];
+};
 
-export async function gather(plane: CoreControlPlane, { read, now }: Sources, settings: Settings) {
+export async function gather(plane: CoreControlPlane, sources: Sources, settings: Settings): Promise<Inputs> {
+  const found = await gatherResources(plane, sources, settings);
+  const servers = hasRemovedCas(found)
+    ? await gatherServers(plane.metadata.namespace, found.route, sources.read)
+    : [];
+  return { ...found, servers };
+}
+
+async function gatherResources(plane: CoreControlPlane, { read, now }: Sources, settings: Settings) {
   const { namespace, name } = plane.metadata;
   const get = <T extends KubeObject>(kind: Kind<T>, name: string) => read.get(kind, { namespace, name });
   const byName = async <T extends KubeObject>(kind: Kind<T>, names: readonly string[]) =>
     new Map(await Promise.all(names.map(async (name) => [name, await get(kind, name)] as const)));
-  const issuerNames = authoritiesOf(plane).map(({ issuer }) => issuer);
+  const issuerNames = [...new Set([...ROOT_CAS, ...authoritiesOf(plane).map(({ issuer }) => issuer)])];
 
   const { planes, ...found } = await all({
     planes: read.list(CoreControlPlane, { namespace }),
@@ -30,6 +44,7 @@ export async function gather(plane: CoreControlPlane, { read, now }: Sources, se
     settings.mode === 'standalone' ? NAMES.bundle : (plane.status?.tls?.caBundleSecretName ?? '');
   const secrets = await byName(Secret, [
     bundleName,
+    ...ROOT_CAS,
     plane.spec.tls?.caBundleSecretName ?? '',
     ...usersSecrets(plane),
     ...Object.values(ISSUED).map(secretOf),

@@ -1,8 +1,9 @@
-import { nameOf } from '@plinth/api-kubernetes';
+import { mergeMetadata, nameOf } from '@plinth/api-kubernetes';
 import { OpenStackVersion } from '@plinth/api-placement';
 import { done, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { childMetadata, missing, type Work } from '@plinth/openstack';
-import { createIfAbsent } from '@plinth/runtime';
+import { missing, type Work } from '@plinth/openstack';
+import { createIfAbsent, update } from '@plinth/runtime';
+import { generatedMetadata, isMadeFor } from './children';
 import type { Inputs } from './gather';
 
 /** The version of a control plane that brings none, where the app has none either. */
@@ -52,11 +53,20 @@ export function planVersion(inputs: Inputs): Work {
   const { plane, parent, version, installed, settings } = inputs;
   const isOursToMake = settings.mode === 'standalone' && installed.versions;
   const manifest = {
-    metadata: childMetadata(parent, plane.metadata.name),
+    metadata: generatedMetadata(parent, plane.metadata.name),
     spec: { targetVersion: settings.release ?? FIRST_VERSION },
   };
+  // Its spec is the user's once it exists.
+  const write =
+    version && isMadeFor(parent, version)
+      ? update(
+          OpenStackVersion,
+          { ...version, metadata: mergeMetadata(version.metadata, manifest.metadata) },
+          version,
+        )
+      : createIfAbsent(OpenStackVersion, manifest, version);
   return {
-    writes: isOursToMake ? [createIfAbsent(OpenStackVersion, manifest, version)] : [],
+    writes: isOursToMake ? [write] : [],
     outcome: check(inputs),
   };
 }

@@ -1,9 +1,8 @@
-import { nameOf } from '@plinth/api-kubernetes';
+import { annotationOf, isTerminating, nameOf } from '@plinth/api-kubernetes';
 import { PlacementApi } from '@plinth/api-placement';
-import { done, summarize, waiting } from '@plinth/conditions';
+import { done, stalled, summarize, waiting } from '@plinth/conditions';
 import {
   combine,
-  discard,
   ensure,
   invalidSpec,
   isOurs,
@@ -12,7 +11,7 @@ import {
   servesTls,
   type Work,
 } from '@plinth/openstack';
-import type { Plan, Step } from '@plinth/runtime';
+import { type Plan, remove, STATE_ANNOTATION, type Step } from '@plinth/runtime';
 import { planAuthorities } from './authorities';
 import { planBundle } from './bundle';
 import {
@@ -97,14 +96,26 @@ function enabledSteps(inputs: Inputs, bundleName: string | undefined): Step[] {
   ];
 }
 
+/** It has, or may have, a database account, a user and catalog entries, which would go with it. */
+const isInUse = (api: PlacementApi) =>
+  annotationOf(api, STATE_ANNOTATION) !== undefined || api.status?.hash?.dbsync !== undefined;
+
 /** The PlacementAPI first: its pods mount the Secrets, and the catalog has the Route's URL. */
 function removal(inputs: Inputs): Work {
   const { parent, api } = inputs;
-  if (api && isOurs(parent, api))
+  if (api && isOurs(parent, api)) {
+    if (isInUse(api) && !isTerminating(api))
+      return {
+        outcome: stalled(
+          'InUse',
+          `spec.placement is disabled or absent, but ${nameOf(api)} is in use and stays; enable the section again, or delete that object to remove it with its user and catalog entries`,
+        ),
+      };
     return {
-      ...discard(parent, PlacementApi, api),
+      writes: [remove(PlacementApi, api, { exact: true })],
       outcome: waiting('Deleting', `${nameOf(api)} is being deleted`),
     };
+  }
   return {
     writes: [...withdraw(inputs, undefined), ...revoke(inputs, [ISSUED.public, ISSUED.internal])],
     outcome: done,

@@ -74,8 +74,8 @@ function withConditions(
   const ours = (
     standalone ? severityConditions(previous, [...steps, ...unmanaged(plane)], { now, stalled }) : steps
   )
-    // A disabled section has no conditions, but `Ready` still tells of what is left to do.
-    .filter(({ type }) => isEnabled(plane) || type !== API)
+    // A disabled section has a condition only while it needs a person. `Ready` tells of whatever else is left to do.
+    .filter(({ type }) => isEnabled(plane) || type !== API || stalled.includes(API))
     .map((condition) => stamp(previous, condition, now));
   const owned = [
     API,

@@ -30,6 +30,9 @@ export const tlsLevelsOf = ({ spec }: CoreControlPlane) => ({
   podLevel: spec.tls?.podLevel?.enabled !== false,
 });
 
+/** The names of the generated CAs' Issuers, Certificates and Secrets. */
+export const ROOT_CAS = ENDPOINTS.map((endpoint) => `rootca-${endpoint}`);
+
 /** One of the two CAs: `public` signs what clients outside see, and `internal` the rest. */
 export interface Authority {
   readonly endpoint: Endpoint;

@@ -2,10 +2,17 @@ import { nameOf } from '@plinth/api-kubernetes';
 import { CoreControlPlane, OpenStackVersion } from '@plinth/api-placement';
 import { stalled, waiting } from '@plinth/conditions';
 import { outcomeIn, reportFailure, reportSteps, type Texts } from '@plinth/openstack';
-import { type Controller, defineController, inOrder, type Plan, type StepResult } from '@plinth/runtime';
+import {
+  annotate,
+  type Controller,
+  defineController,
+  inOrder,
+  type Plan,
+  type StepResult,
+} from '@plinth/runtime';
 import { INHERITED_FINALIZERS } from '../control-plane/section';
 import type { Settings } from '../settings';
-import { resolveImage, type Resolution, runsImage } from './images';
+import { DEFAULT_IMAGES, formatDefaults, resolveImage, type Resolution, runsImage } from './images';
 
 interface Inputs {
   readonly version: OpenStackVersion;
@@ -51,7 +58,13 @@ function plan(inputs: Inputs): Plan {
   const update = waiting('Requested', `the control plane does not run ${resolution.image ?? ''} yet`);
   return {
     steps: inOrder([
-      { id: 'Initialized', outcome: misnamed || resolution.outcome },
+      {
+        id: 'Initialized',
+        writes: [
+          annotate(OpenStackVersion, version, { [DEFAULT_IMAGES]: formatDefaults(resolution.defaults) }),
+        ],
+        outcome: misnamed || resolution.outcome,
+      },
       ...(isUpdating && resolution.image ? [{ id: UPDATE, outcome: update }] : []),
     ]),
   };

@@ -1,4 +1,4 @@
-import { nameOf, own } from '@plinth/api-kubernetes';
+import { annotationOf, isRecord, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
 import type { CoreControlPlane, OpenStackVersion } from '@plinth/api-placement';
 import { done, listSome, type Outcome, stalled } from '@plinth/conditions';
 import { isEnabled } from '../control-plane/section';
@@ -12,10 +12,32 @@ export interface Resolution {
   readonly outcome: Outcome;
 }
 
+/** The default image of each version, as JSON. The status has them too, but backups leave that out. */
+export const DEFAULT_IMAGES = 'plinth.internal/default-images';
+
+function annotatedDefaults(version: OpenStackVersion): Resolution['defaults'] {
+  let images: unknown;
+  try {
+    images = JSON.parse(annotationOf(version, DEFAULT_IMAGES) ?? '{}');
+  } catch {
+    return {};
+  }
+  return Object.fromEntries(
+    Object.entries(isRecord(images) ? images : {}).flatMap(([name, placementAPIImage]) =>
+      typeof placementAPIImage === 'string' ? [[name, { placementAPIImage }] as const] : [],
+    ),
+  );
+}
+
+export const formatDefaults = (defaults: Resolution['defaults']): string =>
+  JSON.stringify(
+    Object.fromEntries(sortedEntries(defaults).map(([name, images]) => [name, images.placementAPIImage])),
+  );
+
 /** Records the default image under its version, and finds the target's image. */
 export function resolveImage(version: OpenStackVersion, { release, defaultImage }: Settings): Resolution {
   const { targetVersion, customContainerImages } = version.spec;
-  const recorded = version.status?.containerImageVersionDefaults;
+  const recorded = { ...annotatedDefaults(version), ...version.status?.containerImageVersionDefaults };
   const availableVersion = release ?? targetVersion;
   const known = own(recorded, availableVersion);
   // With no release to tell them apart, a new default would otherwise be an update that nobody asked for.

@@ -148,7 +148,10 @@ function planSchema(
       ? database?.status?.completed
       : isTrue(database?.status?.conditions, 'MariaDBDatabaseReady');
   const labels = `app=mariadb,cr=mariadb-${instance}`;
-  return combine(ensure(subject, MariaDbDatabase, manifest, database), {
+  // A schema that exists is not moved to an instance that does not.
+  const work =
+    database && hosts.length === 0 ? { outcome: done } : ensure(subject, MariaDbDatabase, manifest, database);
+  return combine(work, {
     outcome:
       hosts.length === 0
         ? missing(

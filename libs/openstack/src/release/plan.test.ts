@@ -16,6 +16,7 @@ function pass({ image = 'nova:new', record, jobs = [], pods = [], status, connec
     subject: { owner, profile: { name: 'nova', upgrades } },
     names: { deployment: 'nova', dbSync: 'nova-db-sync' },
     releases: { record, jobs },
+    database: {},
     ...{ image, pods, apiPods: [], now: new Date(0), ...more },
   };
   const release = planRelease(inputs, setting);

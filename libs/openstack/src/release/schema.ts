@@ -3,13 +3,14 @@ import { done } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
 import type { ServiceInputs } from '../gather';
+import { saltOf } from '../passwords';
 import { callOff, isRemovable, planJob } from '../workload/job';
 import type { JobSetting } from './jobs';
 import type { ReleasePlan } from './plan';
 
 /** The ordered steps that leave a schema which `release.image` can run on. `pod` migrates it all at once. */
 export function planSchemaSync(
-  { subject, names, dbSync, pods }: ServiceInputs,
+  { subject, names, dbSync, pods, database }: ServiceInputs,
   { config, secrets }: JobSetting,
   release: ReleasePlan,
   { pod, connection }: { pod: PodSpec; connection: DatabaseConnection },
@@ -17,7 +18,15 @@ export function planSchemaSync(
   const [key, step] = ['dbsync', 'DBSyncReady'];
   const { hash, ...work } = planJob(
     subject,
-    { name: names.dbSync, key, pod, inputs: connection, release: release.release, config },
+    {
+      name: names.dbSync,
+      key,
+      pod,
+      inputs: connection,
+      salt: saltOf(database.secret),
+      release: release.release,
+      config,
+    },
     { job: dbSync, pods, secrets },
   );
   const isSynced = work.outcome.kind === 'ready';

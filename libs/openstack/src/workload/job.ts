@@ -30,6 +30,8 @@ export interface JobRun {
   readonly pod: PodSpec;
   /** What else must make it run again when it changes, such as a password that the pod reads from a Secret. */
   readonly inputs: unknown;
+  /** Needed if `inputs` hold a password, as the hash is shown. */
+  readonly salt?: string;
   /** Stands for the image, so that another image of one release reruns nothing. */
   readonly release?: number;
   /** A digest of the configuration. A change gives a Job that has not succeeded a new start, and reruns no other. */
@@ -51,29 +53,39 @@ export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: str
 
 /** Runs a Job once for each hash of its pod and inputs. The report must store `recordedHash`. */
 export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
-  const hash = hashOf(run);
+  const hashes = hashesOf(run);
   const config = digest([run.config, imagesOf(run.pod)]);
-  return { ...workFor(subject, { ...run, config }, inputs, hash), hash };
+  return { ...workFor(subject, { ...run, config }, inputs, hashes), hash: hashes[0] };
 }
 
-function hashOf({ pod, release, inputs }: JobRun): string {
+/** A run's hash, and then the unsalted one under which earlier releases recorded the same run. */
+function hashesOf({ pod, release, inputs, salt }: JobRun): [string, string] {
   const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
-  return recurringDigest([{ ...pod, containers }, inputs]);
+  const unsalted = recurringDigest([{ ...pod, containers }, inputs]);
+  return [salt === undefined ? unsalted : digest([salt, unsalted]), unsalted];
 }
 
 const imagesOf = (pod: PodSpec | undefined) => pod?.containers.map(({ image }) => image);
 
-/** A Job that began before its image's release was known is that release's run, if it has the image or has been counted. */
-function beganEarly(job: Job, run: JobRun, recorded: string | undefined, hash: string): boolean {
+/**
+ * The hash that `job` should carry, if it is this run. One that began before its image's release was known is that
+ * release's run, if it has the image or has been counted.
+ */
+function hashOn(
+  job: Job,
+  run: JobRun,
+  recorded: string | undefined,
+  hashes: readonly string[],
+): string | undefined {
+  const carried = annotationOf(job, 'hash') ?? '';
+  if (hashes.includes(carried)) return hashes[0];
   const counts =
     recorded === undefined
       ? jsonEqual(imagesOf(job.spec?.template.spec), imagesOf(run.pod))
-      : recorded === hash;
-  return (
-    counts &&
-    run.release !== undefined &&
-    annotationOf(job, 'hash') === hashOf({ ...run, release: UNKNOWN_RELEASE })
-  );
+      : hashes.includes(recorded);
+  if (!counts || run.release === undefined) return undefined;
+  const early = hashesOf({ ...run, release: UNKNOWN_RELEASE });
+  return early.includes(carried) ? early[0] : undefined;
 }
 
 export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
@@ -87,11 +99,17 @@ export const isRemovable = (subject: Subject, job: Job, pods: readonly Pod[]): b
 export const callOff = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
   isRemovable(subject, job, pods) && !isTrue(job.status?.conditions, 'Complete') ? [remove(Job, job)] : [];
 
-function workFor(subject: Subject, run: JobRun, { job, pods, secrets }: JobInputs, hash: string): Work {
+function workFor(
+  subject: Subject,
+  run: JobRun,
+  { job, pods, secrets }: JobInputs,
+  hashes: readonly [string, string],
+): Work {
+  const [hash] = hashes;
   const { name, key, pod, config } = run;
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
   const recorded = key && own(subject.owner.status?.hash, key);
-  const isRecorded = recorded === hash;
+  const isRecorded = recorded !== undefined && hashes.includes(recorded);
   const running = waiting('Requested', '');
   if (!job) {
     if (isRecorded) return { outcome: done };
@@ -110,8 +128,8 @@ function workFor(subject: Subject, run: JobRun, { job, pods, secrets }: JobInput
   const ownPods = podsOf(job, pods);
   const conditions = job.status?.conditions;
   const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
-  const isThisRun = annotationOf(job, 'hash') === hash || beganEarly(job, run, recorded, hash);
-  if (!isThisRun || mayBeCured) {
+  const ownHash = hashOn(job, run, recorded, hashes);
+  if (ownHash === undefined || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
       return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };
@@ -120,15 +138,14 @@ function workFor(subject: Subject, run: JobRun, { job, pods, secrets }: JobInput
 
   // The pod goes when the Job gives up, so its last words are kept on the Job.
   const cause = diagnose(ownPods, secrets) ?? annotationOf(job, CAUSE);
-  const metadata = { ...job.metadata, annotations: { ...job.metadata.annotations, [CAUSE]: cause ?? '' } };
+  const annotations = {
+    ...job.metadata.annotations,
+    ...(cause && { [CAUSE]: cause }),
+    ...(annotationOf(job, 'hash') !== ownHash && { hash: ownHash, [CONFIG]: config }),
+  };
+  const metadata = { ...job.metadata, annotations };
   const writes = job.spec
-    ? [
-        update(
-          Job,
-          { metadata: cause ? metadata : job.metadata, spec: { ...job.spec, ttlSecondsAfterFinished } },
-          job,
-        ),
-      ]
+    ? [update(Job, { metadata, spec: { ...job.spec, ttlSecondsAfterFinished } }, job)]
     : [];
   if (isRecorded || isTrue(conditions, 'Complete')) return { writes, outcome: done };
   if (isTrue(conditions, 'Failed')) {

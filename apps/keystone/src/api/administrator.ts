@@ -1,0 +1,29 @@
+import { annotationOf, type ConfigMap, own } from '@plinth/api-kubernetes';
+import { done, type Outcome, stalled } from '@plinth/conditions';
+import { recordIn } from '@plinth/openstack';
+import { parseDocument } from 'yaml';
+import { ADOPT_USER, isSameName } from '../catalog/ownership';
+import type { Inputs } from './gather';
+import { adminOf } from './profile';
+
+/** The client's file is written after each bootstrap, and backups hold it. */
+function bootstrappedUser(clouds: ConfigMap | undefined): unknown {
+  const text = own(clouds?.data, 'clouds.yaml') ?? '';
+  return parseDocument(text, { uniqueKeys: false }).getIn(['clouds', 'default', 'auth', 'username']);
+}
+
+/** Bootstrap resets the password of any user who has the name, and makes that user an administrator. */
+export function checkAdministrator({
+  api,
+  clouds,
+  releases,
+}: Pick<Inputs, 'api' | 'clouds' | 'releases'>): Outcome {
+  const { user } = adminOf(api);
+  const before = recordIn(releases.record).current && bootstrappedUser(clouds);
+  if (typeof before !== 'string' || isSameName(before, user) || annotationOf(api, ADOPT_USER) === user)
+    return done;
+  return stalled(
+    'AdministratorChanged',
+    `spec.adminUser is ${user}, but the administrator is ${before}, and any user called ${user} would get the administrator's password and roles; correct it, or annotate this object with ${ADOPT_USER}=${user}`,
+  );
+}
