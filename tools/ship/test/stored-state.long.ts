@@ -140,3 +140,16 @@ test.each(STAMPED.map((kind) => [`${kind.kind}.${kind.group}`, kind]))(
     }
   },
 );
+
+test('each stamp was whole at the first pass, and so was written once', async () => {
+  const expected = await Promise.all(
+    STAMPED.map(async (kind) => (await list(kind)).map(({ metadata }) => `${kind.plural}/${metadata.name}`)),
+  );
+  const patched = requests
+    .filter(
+      ({ verb, resource, code }) =>
+        verb === 'patch' && code === 200 && STAMPED.some(({ plural }) => plural === resource),
+    )
+    .map(({ resource, name }) => `${resource}/${name}`);
+  expect(patched.sort()).toEqual(expected.flat().sort());
+});

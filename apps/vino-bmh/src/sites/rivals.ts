@@ -78,7 +78,7 @@ export function nodeConflict(node: Node, inputs: Inputs): Outcome | undefined {
   return (
     host &&
     needsPerson(
-      `conflict with Vino ${ownerIn(host.metadata.labels) ?? ''}, which has ${nameOf(host)} on node ${name}. Change a nodeSelector, or delete that Vino's hosts there`,
+      `conflict with Vino ${ownerIn(host.metadata.labels) ?? ''}, which has ${nameOf(host)} on node ${name}. Change a nodeSelector, or delete that Vino; if it was orphaned, apply it again first`,
     )
   );
 }
