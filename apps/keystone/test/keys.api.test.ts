@@ -10,7 +10,7 @@ import {
 import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
 import { timestamp } from '@plinth/conditions';
 import { saying } from '@plinth/lab-openstack/testing';
-import { api, BACKDATED, memcached, passwords, ringOf, standalone, valuesOf } from './fixtures';
+import { api, BACKDATED, memcached, object, passwords, ringOf, standalone, valuesOf } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
 
 useLab();
@@ -224,7 +224,11 @@ test.concurrent(
     await stage.setSpec({ databaseInstance: 'opnestack' });
     await stage.says('DBReady', saying('correct spec.databaseInstance'));
     expect(await held()).toEqual(before);
-    await stage.setSpec({ databaseInstance: 'openstack', databaseAccount: 'keystnoe' });
+    const spec = { userName: 'nova', secret: 'osp-secret' };
+    await stage.put(object(MariaDbAccount, 'nova', { spec }, { labels: { mariaDBDatabaseName: 'nova' } }));
+    await stage.setSpec({ databaseInstance: 'openstack', databaseAccount: 'nova' });
+    await stage.says('Stalled', saying('MariaDBAccount nova is for the database nova'));
+    await stage.setSpec({ databaseAccount: 'keystnoe' });
     await stage.ready();
     await stage.setSpec({ databaseAccount: 'keystone' });
     await stage.ready();

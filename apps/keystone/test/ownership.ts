@@ -137,6 +137,18 @@ export function describeOwnership() {
       },
     );
 
+    test.concurrent('in a directory that cannot be written is used for as long as it logs in', async () => {
+      const stage = await readyStage();
+      addUser(stage, 'placement', { password: 'placement-pw-1' });
+      stage.cloud.hasReadOnlyUsers = true;
+      await stage.put(service());
+      await stage.ready(...SERVICE);
+      await checkedAgain(stage);
+      expect(stage.cloud.requests.filter((request) => request.startsWith('PATCH /v3/users'))).toHaveLength(1);
+      await stage.put(passwords({ PlacementPassword: 'placement-pw-2' }));
+      await stage.says('Stalled', { status: 'True' }, ...SERVICE);
+    });
+
     test.concurrent('of another namespace is refused, also with its password and an annotation', async () => {
       const north = await readyStage({}, service());
       await north.ready(...SERVICE);

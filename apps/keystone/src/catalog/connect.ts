@@ -87,7 +87,7 @@ export async function connect<Found>(
     ca: secretValue(bundle, CA_BUNDLE_KEY),
   });
   try {
-    await client.connect();
+    await client.connect(`${api.metadata.resourceVersion ?? ''}/${secret?.metadata.resourceVersion ?? ''}`);
     return { ...link, catalog: { client, found: await look(client, api) } };
   } catch (error) {
     return { ...link, clientOutcome: failed('KeystoneUnavailable', messageOf(error)) };

@@ -11,6 +11,9 @@ export class Logins {
     MAX_REMEMBERED,
   );
 
+  /** The ids of users that Keystone refuses to mark, as its LDAP backend does. Only their logins show whose they are. */
+  readonly readOnlyUsers = new BoundedMap<string, true>(MAX_REMEMBERED);
+
   /** A success counts for `validMs`. */
   constructor(private readonly validMs: number) {}
 

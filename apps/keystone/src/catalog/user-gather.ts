@@ -14,6 +14,8 @@ export const REMOVE_USERS = 'plinth.internal/remove-users';
 export interface FoundUser {
   readonly project: Entity | undefined;
   readonly user: Entity | undefined;
+  /** Keystone has refused to mark the user. */
+  readonly isReadOnly: boolean;
   /** The users of ours that the spec named before. */
   readonly formerUsers: readonly Entity[];
   readonly roles: readonly {
@@ -85,7 +87,7 @@ export async function lookUpUser(
     return { name, role, isAssigned: assignments.some((assignment) => idOf(assignment.role) === role?.id) };
   });
   const formerUsers = (await lookUpFormerUsers(client, service, project)).filter(({ id }) => id !== user?.id);
-  const found = { project, user, formerUsers, roles };
+  const found = { project, user, formerUsers, roles, isReadOnly: logins.readOnlyUsers.has(user?.id ?? '') };
   if (!user || !credentials || user.enabled === false || isForeign(service, user) || isTerminating(service))
     return { ...found, login: undefined };
 

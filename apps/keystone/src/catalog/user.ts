@@ -1,7 +1,7 @@
 import type { KeystoneService } from '@plinth/api-keystone';
 import { done, findCondition, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { type Entity, type IdentityClient, isOutcome, type Work } from '@plinth/openstack';
-import type { Call, Step, StepResult } from '@plinth/runtime';
+import { type Call, hasCode, type Step, type StepResult } from '@plinth/runtime';
 import { making, request } from './connect';
 import type { Logins } from './logins';
 import {
@@ -45,7 +45,8 @@ function wasKept({ metadata, spec, status = {} }: KeystoneService, user: Entity)
 function planOwnership(
   { service, administrator }: Inputs,
   client: IdentityClient,
-  { user, login }: FoundUser,
+  { user, login, isReadOnly }: FoundUser,
+  logins: Logins,
 ): Work {
   if (administrator) return { outcome: administrator };
   if (!user || namespaceOf(user) === service.metadata.namespace) return { outcome: done };
@@ -57,7 +58,13 @@ function planOwnership(
   const isAsked = listedIn(service, ADOPT_USER).some((asked) => isSameName(asked, name));
   if (isOurs(service, user) || isAsked || wasKept(service, user) || login?.isAccepted) {
     const mark = markOf(service, isOurs(service, user) ? originOf(user) : 'adopted');
-    return { calls: [change(client, `mark the user ${name}`, user, mark)], outcome: done };
+    const call = change(client, `mark the user ${name}`, user, mark);
+    const send: Call['send'] = (permit) =>
+      call.send(permit).catch((error: unknown) => {
+        if (!hasCode(error, 403)) throw error;
+        logins.readOnlyUsers.set(user.id, true);
+      });
+    return { calls: isReadOnly ? [] : [{ ...call, send }], outcome: done };
   }
   const cause = user.enabled === false ? 'is disabled' : "does not log in with the Secret's password";
   return {
@@ -158,7 +165,7 @@ export function userSteps(inputs: Inputs, logins: Logins): Step[] {
   if (!catalog) return [{ id: USER_READY, outcome: done }];
   const { client, found } = catalog;
   const { password } = inputs;
-  const ownership = planOwnership(inputs, client, found);
+  const ownership = planOwnership(inputs, client, found, logins);
   // Without a password it is not known whether the user would have logged in.
   const isUndecided = isOutcome(password) && ownership.outcome.kind !== 'ready' && !inputs.administrator;
   return [

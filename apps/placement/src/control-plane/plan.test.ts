@@ -1,4 +1,4 @@
-import { controllerReference } from '@plinth/api-kubernetes';
+import { controllerReference, Secret } from '@plinth/api-kubernetes';
 import { Certificate, HttpRoute, Route } from '@plinth/api-openstack';
 import { object } from '@plinth/lab-openstack/testing';
 import { api, levels, plane, version } from '../../test/fixtures';
@@ -60,4 +60,15 @@ test('a CA that exists keeps the type of its key', () => {
     { ...privateKey, rotationPolicy: 'Never' },
     { algorithm: 'RSA', size: 3072, rotationPolicy: 'Never' },
   ]);
+});
+
+test('a disabled section keeps the certificate that a PlacementAPI without an owner serves', () => {
+  const name = 'cert-placement-public-svc';
+  const annotations = { 'plinth.internal/issued-for': 'cloud' };
+  const given = {
+    plane: plane({ placement: { enabled: false } }),
+    secrets: new Map([[name, object(Secret, name, {}, { annotations })]]),
+  };
+  const deletions = (spec) => ofKind(writesFor(undefined, { ...given, api: api(spec) }), Secret).length;
+  expect([deletions({ tls: { api: { public: { secretName: name } } } }), deletions({})]).toEqual([0, 1]);
 });

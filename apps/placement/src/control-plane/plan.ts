@@ -2,6 +2,7 @@ import { annotationOf, isTerminating, nameOf } from '@plinth/api-kubernetes';
 import { PlacementApi } from '@plinth/api-placement';
 import { done, stalled, summarize, waiting } from '@plinth/conditions';
 import {
+  certificateSecretsOf,
   combine,
   ensure,
   invalidSpec,
@@ -21,6 +22,7 @@ import {
   request,
   type Request,
   revoke,
+  secretOf,
   withoutCertManager,
 } from './certificates';
 import { type Ingress, planIngress, withdraw } from './exposure';
@@ -116,8 +118,11 @@ function removal(inputs: Inputs): Work {
       outcome: waiting('Deleting', `${nameOf(api)} is being deleted`),
     };
   }
+  // One that has lost its owner, as in a restore, goes on serving.
+  const mounted = api ? certificateSecretsOf(api.spec) : [];
+  const unused = [ISSUED.public, ISSUED.internal].filter((name) => !mounted.includes(secretOf(name)));
   return {
-    writes: [...withdraw(inputs, undefined), ...revoke(inputs, [ISSUED.public, ISSUED.internal])],
+    writes: [...withdraw(inputs, undefined), ...revoke(inputs, unused)],
     outcome: done,
   };
 }

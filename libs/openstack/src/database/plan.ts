@@ -3,6 +3,7 @@ import {
   finalizersOf,
   isTerminating,
   type KubeObject,
+  labelOf,
   mergeMetadata,
   nameOf,
   Secret,
@@ -173,6 +174,11 @@ function planAccount(
   { account, secret, secretName, random }: DatabaseInputs,
   password: string | Outcome,
 ): Work {
+  const schema = account && labelOf(account, 'mariaDBDatabaseName');
+  if (schema && schema !== subject.profile.name) {
+    const message = `${nameOf(account)} is for the database ${schema}; correct spec.databaseAccount`;
+    return { outcome: stalled('NameTaken', message) };
+  }
   if (account && isTerminating(account)) return remade(subject, MariaDbAccount, account);
   if (secret && isTerminating(secret))
     return { outcome: waiting('Deleting', `${nameOf(secret)} is being deleted`) };

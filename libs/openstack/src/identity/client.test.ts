@@ -38,3 +38,21 @@ test('a client is kept while it is used, and forgotten afterwards', () => {
   expect([999, 999, 1000].map(isKeptAfter)).toEqual([true, true, false]);
   jest.useRealTimers();
 });
+
+test("a refused administrator's login is repeated only after a change, or half an hour", async () => {
+  jest.useFakeTimers();
+  const http = jest.fn(async () => ({ status: 401, headers: {}, text: '' }));
+  const client = new IdentityClient(http, login);
+  const attemptsAfter = async (minutes, circumstances) => {
+    jest.advanceTimersByTime(minutes * 60_000);
+    await expect(client.connect(circumstances)).rejects.toThrow('refuses the password of admin');
+    return http.mock.calls.length;
+  };
+  expect([
+    await attemptsAfter(0, 'a'),
+    await attemptsAfter(29, 'a'),
+    await attemptsAfter(0, 'b'),
+    await attemptsAfter(30, 'b'),
+  ]).toEqual([1, 1, 2, 3]);
+  jest.useRealTimers();
+});

@@ -27,6 +27,9 @@ export class IdentityError extends Error {
 /** A token is replaced this long before it expires. */
 const EXPIRY_MARGIN_MS = 60_000;
 
+/** Keystone may lock a user out after a few failed logins. This is how long such a lock lasts by default. */
+const REFUSAL_MINUTES = 30;
+
 const isEntity = (value: unknown): value is Entity => isRecord(value) && typeof value.id === 'string';
 
 function parse({ text }: HttpReply): Record<string, unknown> {
@@ -55,14 +58,18 @@ function refusal(reply: HttpReply, sent: unknown): IdentityError {
 /** Keystone's v3 API as one administrator, with one system-scoped token for all requests. */
 export class IdentityClient {
   private token: Promise<{ id: string; expiresAt: number }> | undefined;
+  private refusedAt = -Infinity;
+  private circumstances = '';
 
   constructor(
     private readonly http: Http,
     private readonly login: Login,
   ) {}
 
-  /** Logs in, unless a token is at hand. */
-  async connect(): Promise<void> {
+  /** Logs in, unless a token is at hand. A login that was refused is tried again at once only in new `circumstances`. */
+  async connect(circumstances = ''): Promise<void> {
+    if (circumstances !== this.circumstances) this.refusedAt = -Infinity;
+    this.circumstances = circumstances;
     await this.currentToken();
   }
 
@@ -134,6 +141,9 @@ export class IdentityClient {
 
   private async issueToken() {
     const { user, password } = this.login;
+    const refused = `Keystone refuses the password of ${user}; it is tried again when the Secret or the KeystoneAPI changes, or after ${REFUSAL_MINUTES} minutes`;
+    if (Date.now() < this.refusedAt + REFUSAL_MINUTES * 60_000) throw new IdentityError(401, refused);
+    const { circumstances } = this;
     const identity = {
       methods: ['password'],
       password: { user: { name: user, domain: { id: 'default' }, password } },
@@ -141,7 +151,10 @@ export class IdentityClient {
     const body = { auth: { identity, scope: { system: { all: true } } } };
     const reply = await this.request('POST', '/auth/tokens?nocatalog', body);
     const [id, { token }] = [reply.headers['x-subject-token'], parse(reply)];
-    if (reply.status === 401) throw new IdentityError(401, `Keystone refuses the password of ${user}`);
+    if (reply.status === 401) {
+      if (circumstances === this.circumstances) this.refusedAt = Date.now();
+      throw new IdentityError(401, refused);
+    }
     if (typeof id !== 'string' || !isRecord(token)) throw refusal(reply, body);
     return { id, expiresAt: Date.parse(String(token.expires_at)) };
   }

@@ -38,3 +38,11 @@ test.each([
   const pod = { metadata: {}, status: { containerStatuses: [{ state }] } };
   expect(diagnose([pod], ['admin', password])).toBe(`it exits with code 1: ${before}[redacted]`);
 });
+
+test('nothing is left of a password whose start the kubelet has cut off', () => {
+  const log = `denied: database-password ${'x'.repeat(2035)}`.slice(-2048);
+  expect([log.slice(0, 13), causeInLog(log, ['database-password'])]).toEqual([
+    'ase-password ',
+    'x'.repeat(500),
+  ]);
+});

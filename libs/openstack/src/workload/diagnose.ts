@@ -10,12 +10,20 @@ function failedCheckIn(log: string): string | undefined {
   return cells.find((cell) => /^ Check: .* Result: Failure /.test(cell))?.trim();
 }
 
+/** The kubelet keeps this much of the end of a log. */
+const KEPT_BYTES = 2048;
+
+/** A log that the kubelet has cut may start with the end of a secret, which would not be recognised. */
+function redacted(log: string, secrets: readonly string[]): string {
+  const text = withoutSecrets(log, secrets);
+  const isCut = Buffer.byteLength(log) >= KEPT_BYTES;
+  return isCut ? text.slice(Math.max(0, ...secrets.map(({ length }) => length))) : text;
+}
+
 /** The line of a log that best says why its program ended, without the time and process id that would make it differ each run. */
 export function causeInLog(log: string, secrets: readonly string[] = []): string {
   // What Python reports as it shuts down comes after the cause, and has nothing to do with it.
-  const [beforeExit = ''] = stripVTControlCharacters(withoutSecrets(log, secrets)).split(
-    /^Exception ignored /m,
-  );
+  const [beforeExit = ''] = stripVTControlCharacters(redacted(log, secrets)).split(/^Exception ignored /m);
   const failedCheck = failedCheckIn(beforeExit);
   if (failedCheck) return failedCheck.slice(0, 500);
   // Apache's next line quotes the directive, which may hold a secret of the user's.

@@ -114,10 +114,13 @@ export class Metrics {
   /** A gauge that cannot be worked out keeps its last samples, so that no alert goes quiet. */
   addGauge(definition: GaugeDefinition, read: Reader, onError: (error: unknown) => void): void {
     const gauge = this.gauge(definition.name, definition.help, definition.labelNames, async () => {
-      const samples = await definition.collect(read, onError).catch((error: unknown) => void onError(error));
-      if (!samples) return;
-      gauge.reset();
-      for (const { labels, value } of samples) gauge.set(labels, value);
+      try {
+        const samples = await definition.collect(read, onError);
+        gauge.reset();
+        for (const { labels, value } of samples) gauge.set(labels, value);
+      } catch (error) {
+        onError(error);
+      }
     });
   }
 

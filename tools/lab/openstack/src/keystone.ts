@@ -27,6 +27,8 @@ export class SimulatedCloud {
   /** The method and path of each request. */
   readonly requests: string[] = [];
   isDown = false;
+  /** As with the LDAP backend. */
+  hasReadOnlyUsers = false;
   /** As in `[security_compliance]`. Keystone has neither by default. */
   policy: { lockoutFailureAttempts?: number; passwordRegex?: RegExp } = {};
   /** The id of the user of each login that succeeded, and of each that failed. */
@@ -76,6 +78,8 @@ export class SimulatedCloud {
     if (collection === 'auth') return this.logIn(at(body, 'auth', 'identity', 'password', 'user'));
     if (!this.tokens.has(token ?? '')) return UNAUTHORIZED;
 
+    if (this.hasReadOnlyUsers && collection === 'users' && method !== 'GET')
+      return refuse(403, 'LDAP does not support write operations');
     const singular = collection.slice(0, -1);
     const given = at(body, singular);
     const fields = isRecord(given) ? { ...given } : {};
