@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   isList,
   isRecord,
@@ -69,6 +70,9 @@ function content(object: KubeObject): unknown {
   return RESOURCES.some((resource) => resource.is(object)) ? object : { ...object, status: undefined };
 }
 
+const fingerprintOf = (authorizedKey: string) =>
+  hash('sha256', Buffer.from(authorizedKey.split(' ')[1] ?? '', 'base64'), 'base64').replace(/=+$/, '');
+
 /** The state dialect keeps each state that an object has passed through, as a false condition. */
 const isTelling = (condition: unknown) =>
   !isRecord(condition) || condition.status === 'True' || condition.type === 'Ready';
@@ -80,7 +84,11 @@ const isTelling = (condition: unknown) =>
 export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): Snapshot {
   const addresses = new Map(objects.flatMap(holdingsIn).map(([slot, address]) => [address, `<${slot}>`]));
   const keys = objects.flatMap((object) =>
-    generatedIn(object).map(([key, value]) => [value, `<${key} of ${object.metadata.name}>`] as const),
+    generatedIn(object).flatMap(([key, value]) => {
+      const name = `<${key} of ${object.metadata.name}>`;
+      const forms = key === 'authorized_keys' ? [value, fingerprintOf(value)] : [value];
+      return forms.map((form) => [form, name] as const);
+    }),
   );
   function plainText(text: string): string {
     const named = keys

@@ -17,6 +17,7 @@ export function stateOf(inputs: Inputs): DurableState {
         .filter((hostname) => !played.has(hostname))
         .map((name) => ({ kind: 'the BareMetalHost of', name })),
     ],
-    showsRestore: hasLostStatus(set) || claimed.some((host) => namesEarlierOwner(host, set)),
+    showsRestore:
+      hasLostStatus(set, set.spec.roleName, inputs) || claimed.some((host) => namesEarlierOwner(host, set)),
   };
 }

@@ -8,13 +8,15 @@ import type { Inputs } from './gather';
 export function stateOf(inputs: Inputs): DurableState {
   const { client, volumes } = inputs;
   const claims = volumes.flatMap(({ live }) => live ?? []);
-  const hasRun = recordedHostnames(inputs, clientRole(client.metadata.name)).length > 0;
+  const role = clientRole(client.metadata.name);
+  const hasRun = recordedHostnames(inputs, role).length > 0;
   return {
     present: claims.map(stateRef),
     expected: [
       ...absentLedgers(client, client.spec.networks ?? [], inputs),
       ...(hasRun ? volumes.map(({ name }) => ({ kind: PersistentVolumeClaim.kind, name })) : []),
     ],
-    showsRestore: hasLostStatus(client) || claims.some((claim) => namesEarlierOwner(claim, client)),
+    showsRestore:
+      hasLostStatus(client, role, inputs) || claims.some((claim) => namesEarlierOwner(claim, client)),
   };
 }

@@ -1,4 +1,4 @@
-import { Client, clientRole, isOwnedBy, namesEarlierOwner, VmSet } from '@plinth/api-director';
+import { Client, clientRole, isOwnedBy, namesEarlierOwner, VIP_ROLE, VmSet } from '@plinth/api-director';
 import { Secret } from '@plinth/api-kubernetes';
 import { type DurableState, stateRef } from '@plinth/runtime';
 import { CONTROLLERS, PASSWORDS_SECRET, SSH_SECRET } from '../common/names';
@@ -33,6 +33,7 @@ export function stateOf(inputs: Inputs): DurableState {
         .map((name) => ({ kind: VmSet.kind, name })),
       ...(!client && hasHosts(clientRole(CLIENT_NAME)) ? [{ kind: Client.kind, name: CLIENT_NAME }] : []),
     ],
-    showsRestore: hasLostStatus(plane) || children.some((child) => namesEarlierOwner(child, plane)),
+    showsRestore:
+      hasLostStatus(plane, VIP_ROLE, inputs) || children.some((child) => namesEarlierOwner(child, plane)),
   };
 }

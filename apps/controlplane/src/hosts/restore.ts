@@ -6,9 +6,12 @@ import type { NetworkInputs } from './networks';
 
 // A backup without a stamp does not say what an object had. The ledgers do: they record its hosts.
 
-/** It has asked for addresses before, and has no status to show for it. */
-export const hasLostStatus = (object: KubeObject): boolean =>
-  object.status === undefined && requestedSubnets(object).length > 0;
+/** It has no status, but has asked for addresses before: its ledgers have its hosts, or have yet to arrive. */
+export const hasLostStatus = (object: KubeObject, role: string, inputs: NetworkInputs): boolean =>
+  object.status === undefined &&
+  requestedSubnets(object).length > 0 &&
+  (recordedHostnames(inputs, role).length > 0 ||
+    absentLedgers(object, requestedSubnets(object), inputs).length > 0);
 
 /** The ledgers that have to be there before anything can be told from them. */
 export function absentLedgers(

@@ -19,6 +19,8 @@ export function stateOf(inputs: Inputs): DurableState {
       ...absentLedgers(set, set.spec.networks ?? [], inputs),
       ...recordedHostnames(inputs, set.spec.roleName).map((name) => ({ kind: VirtualMachine.kind, name })),
     ],
-    showsRestore: hasLostStatus(set) || children.some((child) => namesEarlierOwner(child, set)),
+    showsRestore:
+      hasLostStatus(set, set.spec.roleName, inputs) ||
+      children.some((child) => namesEarlierOwner(child, set)),
   };
 }

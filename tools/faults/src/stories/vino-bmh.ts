@@ -1,6 +1,7 @@
 import { DaemonSet, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { Vino } from '@plinth/api-vino';
+import { restartPodsUntilReady } from '@plinth/lab-vino';
 import { hostSet, hypervisor, times, vino, vinoTemplates } from '@plinth/lab-workloads';
 import { put, remove, setSpec, type Story, toggle } from './story';
 
@@ -18,7 +19,10 @@ export const vinoBmh: Story = {
   awaited: [Vino],
   phases: {
     create: [put((namespace) => [...vinoTemplates(namespace), vino(namespace, 2)])],
-    change: [setSpec(Vino, 'lab', { ...workers(3), bmcCredentials: { password: 'bmc-pw-2' } })],
+    change: [
+      setSpec(Vino, 'lab', { ...workers(3), bmcCredentials: { password: 'bmc-pw-2' } }),
+      (client, namespace) => restartPodsUntilReady(client, { namespace, name: 'lab' }),
+    ],
     'scale-down': [setSpec(Vino, 'lab', workers(1))],
     delete: [remove(Vino, 'lab')],
   },
