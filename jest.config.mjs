@@ -12,8 +12,8 @@ export default {
   transform: {
     '\\.m?[jt]s$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }],
   },
-  // fastify's `cookie` is ESM only.
-  transformIgnorePatterns: ['/node_modules/(?!cookie/)'],
+  // These packages are ESM only.
+  transformIgnorePatterns: ['/node_modules/(?!(cookie|p-limit|yocto-queue|get-stream|is-stream|@sec-ant)/)'],
   moduleNameMapper: { ...prebundled, ...Object.fromEntries(aliases) },
   globalSetup: '<rootDir>/tools/workspace/prebundle.mjs',
   setupFiles: ['<rootDir>/tools/workspace/seed-properties.mjs'],

@@ -7,27 +7,6 @@ const outfile = `dist/${project}/main.js`;
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
-// These two compute over thousands of hosts at once. The other apps gain nothing from the optimising compiler.
-const OPTIMISED = ['apps/netconfig', 'apps/vino-bmh'];
-// These two have the memory to spare for fewer full collections.
-const ROOMY = ['apps/keystone', 'apps/placement'];
-// V8's defaults suit a browser with cores and memory to spare. docs/performance.md has what each of these is for.
-const APP_FLAGS = [
-  `--heap-growing-percent=${ROOMY.includes(project) ? 50 : 25}`,
-  // Until the runtime's limitYoungGeneration takes over.
-  '--semi-space-growth-factor=1',
-  '--no-parallel-scavenge',
-  OPTIMISED.includes(project) ? '--no-turbo-inlining' : '--no-opt',
-];
-const isApp = project.startsWith('apps/');
-const v8Flags = isApp ? APP_FLAGS : [];
-const preamble = [
-  '#!/usr/bin/env node',
-  // On Node 22 and later, client-node's dependencies would put a warning among the JSON lines of the log.
-  'process.noDeprecation = true;',
-  ...v8Flags.map((flag) => `require('node:v8').setFlagsFromString('${flag}');`),
-];
-
 const { metafile } = await build({
   entryPoints: [`${project}/src/main.ts`],
   outfile,
@@ -37,16 +16,12 @@ const { metafile } = await build({
   // ESM output cannot load the dependencies that call require() at run time.
   format: 'cjs',
   define: { PLINTH_VERSION: JSON.stringify(version) },
-  banner: { js: preamble.join('\n') },
-  // It loads TypeScript, which takes a while, and only the apps run hot.
-  plugins: isApp ? [(await import('./shared-shapes.mjs')).sharedShapes] : [],
+  banner: { js: '#!/usr/bin/env node' },
+  // client-node's dependencies load Node's own punycode, whose deprecation warning would land among the log's JSON.
+  alias: { punycode: 'punycode/punycode.js' },
   metafile: true,
   logLevel: 'warning',
 });
-// One character beyond ASCII, and V8 keeps the whole source in two bytes for each. esbuild leaves them in comments.
-const escaped = (found) =>
-  found.length > 1 ? found : `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/String\.raw`[^`]*`|[\u0080-\uffff]/g, escaped));
 chmodSync(outfile, 0o755);
 // Keeps the bundle CommonJS wherever the folder is copied to.
 writeFileSync(`dist/${project}/package.json`, '{ "type": "commonjs" }\n');

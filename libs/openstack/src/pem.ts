@@ -1,5 +1,6 @@
 import { hash, X509Certificate } from 'node:crypto';
 import { rootCertificates } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 
 export interface PemCertificate {
   /** In one spelling, whatever line ends and widths it came with. */
@@ -15,22 +16,24 @@ const MAX_REMEMBERED = 2000;
 const shortDigest = (bytes: Buffer) => hash('sha256', bytes).slice(0, 16);
 
 /** A bundle has some 150 certificates, and is read on every pass. */
-const parsed = new Map<string, PemCertificate | undefined>();
-
-function parse(block: string): PemCertificate | undefined {
-  if (parsed.has(block)) return parsed.get(block);
-  if (parsed.size >= MAX_REMEMBERED) parsed.clear();
-  try {
+const parsed = new LRUCache<string, PemCertificate>({
+  max: MAX_REMEMBERED,
+  memoMethod(block) {
     const certificate = new X509Certificate(block);
-    parsed.set(block, {
+    return {
       pem: certificate.toString(),
       expires: new Date(certificate.validTo),
       fingerprint: shortDigest(certificate.raw),
-    });
+    };
+  },
+});
+
+function parse(block: string): PemCertificate | undefined {
+  try {
+    return parsed.memo(block);
   } catch {
-    parsed.set(block, undefined);
+    return undefined;
   }
-  return parsed.get(block);
 }
 
 /** The certificates in PEM text. Keys, comments and damaged blocks are passed over. */

@@ -1,5 +1,4 @@
 // What an app is made of.
-export { BoundedMap } from './bounded-map';
 export * from './plan/adoption';
 export * from './plan/app';
 export * from './plan/controller';
@@ -11,9 +10,8 @@ export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
 export { runApp, version } from './process/run-app';
-export { recurringDigest } from './recurring-digest';
 export { withoutSecrets } from './redact';
-export { shardOf } from './shards/share';
+export { shardOf } from './leader-election/assignment';
 export { flagsOf, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 

@@ -349,7 +349,7 @@ describe('the process', () => {
   });
 
   test('a leader that cannot renew stops writing before another takes over, and can lead again', async () => {
-    const leaseTiming = { durationSeconds: 3, termMs: 2000, renewMs: 200 };
+    const leaseTiming = { durationSeconds: 3, renewDeadlineMs: 2000, renewMs: 200 };
     const slow = slowCall();
     const first = await startReplica('one', { leaseTiming, callsFor: slow.callsFor });
     await first.leads(true);
@@ -383,7 +383,7 @@ describe('the process', () => {
 
 test('a replica that was cut off notices a handover at once, though its old watch stays silent', async () => {
   const first = await startReplica('one', {
-    leaseTiming: { durationSeconds: 2, termMs: 1500, renewMs: 200 },
+    leaseTiming: { durationSeconds: 2, renewDeadlineMs: 1500, renewMs: 200 },
   });
   await first.leads(true);
   const second = await startReplica('two', { leaseTiming: { durationSeconds: 120 } });
@@ -407,7 +407,7 @@ test('a replica that was cut off notices a handover at once, though its old watc
 
 test('after an outage too short to end its term, a leader sees the changes that its old watches hold back', async () => {
   const leader = await startReplica('one', {
-    leaseTiming: { durationSeconds: 120, termMs: 60_000, renewMs: 200 },
+    leaseTiming: { durationSeconds: 120, renewDeadlineMs: 60_000, renewMs: 200 },
   });
   await put('a');
   await renderedBy('a', 'one');
@@ -513,7 +513,7 @@ describe('replicas with shards', () => {
     const options = {
       shards: 4,
       namespaces,
-      leaseTiming: { durationSeconds: 3, termMs: 2000, renewMs: 300 },
+      leaseTiming: { durationSeconds: 3, renewDeadlineMs: 2000, renewMs: 300 },
     };
     const crew = { one: await startReplica('one', options), two: await startReplica('two', options) };
     await shared(crew, namespaces, [2, 2]);

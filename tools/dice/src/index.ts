@@ -1,19 +1,17 @@
-import { createHash } from 'node:crypto';
+import { uniformInt } from 'pure-rand/distribution/uniformInt';
+import { mersenne } from 'pure-rand/generator/mersenne';
 
-/** The same seed gives the same throws, on any machine. */
+/** The same seed gives the same numbers, on any machine. */
 export class Dice {
-  #block = Buffer.alloc(0);
-  #blocks = 0;
+  private readonly generator;
 
-  constructor(private readonly seed: number) {}
+  constructor(seed: number) {
+    this.generator = mersenne(seed);
+  }
 
   /** From 0 to `limit` - 1. */
   below(limit: number): number {
-    if (this.#block.length === 0)
-      this.#block = createHash('sha512').update(`${this.seed}/${this.#blocks++}`).digest();
-    const value = this.#block.readUInt32BE();
-    this.#block = this.#block.subarray(4);
-    return value % limit;
+    return uniformInt(this.generator, 0, limit - 1);
   }
 
   oneIn(count: number): boolean {

@@ -1,4 +1,4 @@
-import { ConfigMap, escapeForYaml, rememberedBeside, Secret, secretData } from '@plinth/api-kubernetes';
+import { ConfigMap, escapeForYaml, Secret, secretData } from '@plinth/api-kubernetes';
 import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
 import { stringify } from 'yaml';
 import type { Inputs } from './gather';
@@ -13,15 +13,13 @@ const QUOTED = {
   lineWidth: 0,
 } as const;
 
-const yamlFor = rememberedBeside((cloud: object) =>
-  escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED)),
-);
+const yamlFor = (cloud: object) => escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED));
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The administrator's `clouds.yaml`, `secure.yaml` and `cloudrc`. */
 export function planClouds(
-  { api, subject, clouds, cloudsSecret, config }: Inputs,
+  { api, subject, clouds, cloudsSecret }: Inputs,
   url: string,
   password: string,
 ): Work {
@@ -38,13 +36,12 @@ export function planClouds(
     ([name, value]) => `export OS_${name.toUpperCase()}=${shellQuoted(value)}\n`,
   );
   const metadata = (name: string) => ownedMetadata(subject, name, ownerLabelsOf(subject));
-  // Remembered beside two Secrets that are there before these files are.
   const open = {
     OS_CLOUD: 'default',
-    'clouds.yaml': yamlFor(config.scripts ?? {}, { region_name: region, auth, cacert }),
+    'clouds.yaml': yamlFor({ region_name: region, auth, cacert }),
   };
   const secret = secretData({
-    'secure.yaml': yamlFor(config.config ?? {}, { auth: { password } }),
+    'secure.yaml': yamlFor({ auth: { password } }),
     cloudrc: exports.join(''),
   });
   return combine(

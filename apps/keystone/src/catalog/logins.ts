@@ -1,4 +1,4 @@
-import { BoundedMap } from '@plinth/runtime';
+import { LRUCache } from 'lru-cache';
 
 const MAX_REMEMBERED = 10_000;
 
@@ -7,12 +7,12 @@ const MAX_REMEMBERED = 10_000;
  * few failures, so one that failed is not repeated, even if the status that says so could not be written.
  */
 export class Logins {
-  private readonly tried = new BoundedMap<string, { isAccepted: Promise<boolean>; at: number }>(
-    MAX_REMEMBERED,
-  );
+  private readonly tried = new LRUCache<string, { isAccepted: Promise<boolean>; at: number }>({
+    max: MAX_REMEMBERED,
+  });
 
   /** The ids of users that Keystone refuses to mark, as its LDAP backend does. Only their logins show whose they are. */
-  readonly readOnlyUsers = new BoundedMap<string, true>(MAX_REMEMBERED);
+  readonly readOnlyUsers = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
   /** A success counts for `validMs`. */
   constructor(private readonly validMs: number) {}

@@ -1,8 +1,8 @@
-import { own, rememberedBeside } from '@plinth/api-kubernetes';
+import { own } from '@plinth/api-kubernetes';
+import { withoutSecrets } from '@plinth/runtime';
 import { Budget, LIMITS, parseTemplate, type Template, TemplateError } from '@plinth/templating';
 import type { Inputs } from '../gather';
 import type { Addressing } from '../ledger/addressing';
-import { credentialsNameOf, stemOf } from '../names';
 import { postpone, refuse } from '../refusal';
 import {
   checkPermitted,
@@ -16,30 +16,10 @@ import { templateData } from './template-data';
 /** Rendering holds up every other Vino, so all the hosts of one share a limit. */
 const STEPS_PER_VINO = 2_000_000;
 
-/** All that the rendering reads. */
-interface Material extends Pick<Inputs, 'vino' | 'settings' | 'networkTemplates'> {
-  readonly sites: readonly Pick<Addressing, 'networks' | 'hosts'>[];
-}
-
-const renderedFor = rememberedBeside(renderAll);
-
 /** The network data of each host that has a template, by the host's name. One broken template refuses them all. */
-export function renderNetworkData(
-  addressings: readonly Addressing[],
-  { vino, settings, networkTemplates, secrets }: Inputs,
-): ReadonlyMap<string, Buffer> {
-  const { apiVersion, kind, metadata, spec } = vino;
-  // The Vino itself is replaced by each status that is written. Its Secret stays.
-  return renderedFor(secrets.get(credentialsNameOf(stemOf(vino))) ?? vino, {
-    vino: { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace }, spec },
-    sites: addressings.map(({ networks, hosts }) => ({ networks, hosts })),
-    ...{ settings, networkTemplates },
-  });
-}
-
-function renderAll(material: Material): ReadonlyMap<string, Buffer> {
-  const { vino, sites } = material;
-  const templates = parseTemplates(material);
+export function renderNetworkData(sites: readonly Addressing[], inputs: Inputs): ReadonlyMap<string, Buffer> {
+  const { vino } = inputs;
+  const templates = parseTemplates(inputs);
   const budget = new Budget(STEPS_PER_VINO, 'all the hosts of a Vino');
   const rendered = new Map<string, Buffer>();
   for (const { networks, hosts } of sites) {
@@ -48,14 +28,14 @@ function renderAll(material: Material): ReadonlyMap<string, Buffer> {
       const template = ref && templates.get(showRef(ref));
       if (!template) continue;
       const render = () => template.render(templateData(vino, networks, host), budget);
-      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`, material));
+      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`, inputs));
     }
   }
   return rendered;
 }
 
-function parseTemplates(material: Material): Map<string, Template> {
-  const { vino, settings, networkTemplates } = material;
+function parseTemplates(inputs: Inputs): Map<string, Template> {
+  const { vino, settings, networkTemplates } = inputs;
   const templates = new Map<string, Template>();
   let bytes = 0;
   for (const ref of networkTemplateRefs(vino)) {
@@ -76,13 +56,13 @@ function parseTemplates(material: Material): Map<string, Template> {
       );
     templates.set(
       name,
-      refusing(() => parseTemplate(name, source), 'cannot be parsed', material),
+      refusing(() => parseTemplate(name, source), 'cannot be parsed', inputs),
     );
   }
   return templates;
 }
 
-function refusing<T>(task: () => T, what: string, { vino }: Material): T {
+function refusing<T>(task: () => T, what: string, { vino }: Inputs): T {
   try {
     return task();
   } catch (error) {
@@ -90,7 +70,7 @@ function refusing<T>(task: () => T, what: string, { vino }: Material): T {
     const { template, line, column, reason } = error;
     // `fail .VNCPassword` must not put the password in a status.
     const { password } = vino.spec.bmcCredentials;
-    const cause = password ? reason.replaceAll(password, '[redacted]') : reason;
+    const cause = withoutSecrets(reason, password ? [password] : []);
     return refuse(`the template in Secret ${template} ${what}: line ${line}, column ${column}: ${cause}`);
   }
 }

@@ -1,4 +1,4 @@
-import { isList, isRecord, rememberedBeside } from '@plinth/api-kubernetes';
+import { isList, isRecord } from '@plinth/api-kubernetes';
 import type { Vino } from '@plinth/api-vino';
 import type { Addressing } from '../ledger/addressing';
 import { toYaml } from './yaml';
@@ -11,16 +11,10 @@ const withoutEmpty = (fields: object): object =>
     ),
   );
 
-const yamlFor = rememberedBeside(toYaml);
-
 /** The annotation from which vino-builder defines a node's networks and VMs. */
-export function renderNodeValues(
-  { spec }: Vino,
-  { site, networks, hosts }: Addressing,
-  nodeCount: number,
-): string {
+export function renderNodeValues({ spec }: Vino, { networks, hosts }: Addressing, nodeCount: number): string {
   const { pxeBootImageHost, pxeBootImageHostPort, configuration, bmcCredentials } = spec;
-  return yamlFor(site.node, {
+  return toYaml({
     configuration: withoutEmpty({ cpuExclude: configuration?.cpuExclude }),
     ...withoutEmpty({
       pxeBootImageHost,

@@ -11,7 +11,6 @@ import {
   own,
   Pod,
   remembered,
-  rememberedBeside,
   secretValue,
 } from '@plinth/api-kubernetes';
 import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
@@ -44,7 +43,7 @@ interface Credentials {
 const hashOf = ({ salt, username, password }: Credentials & { salt: string }): string =>
   scryptSync(JSON.stringify([username, password]), salt, 16, { cost: SCRYPT_COST }).toString('hex');
 
-const wantedHashOf = rememberedBeside(hashOf);
+const saltOf = (pod: Pod) => controllerOf(pod)?.uid ?? pod.metadata.uid ?? '';
 
 const restartsOf = ({ status }: Pod): Record<string, number> =>
   Object.fromEntries((status?.containerStatuses ?? []).map(({ name, restartCount }) => [name, restartCount]));
@@ -60,12 +59,11 @@ const recordOn = remembered((pod: Pod) => {
   return { credentials, restarts, published: values === undefined ? undefined : publishedIn(values) };
 });
 
-function startOf(pod: Pod, node: Node, { vino, secrets }: Inputs): Start {
+/** `wanted` is the hash of the spec's credentials, with the pod's salt. */
+function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs): Start {
   const { uid = '', name } = pod.metadata;
   const secret = secrets.get(credentialsNameOf(stemOf(vino)));
   const { username, password } = vino.spec.bmcCredentials;
-  const salt = controllerOf(pod)?.uid ?? uid;
-  const wanted = wantedHashOf(secret ?? vino, { salt, username, password });
   const stored = secret && {
     username: secretValue(secret, 'username'),
     password: secretValue(secret, 'password'),
@@ -77,7 +75,7 @@ function startOf(pod: Pod, node: Node, { vino, secrets }: Inputs): Start {
   const onNode = isAnnotated ? publishedOn(node) : undefined;
 
   const known = recordOn(pod);
-  const credentials = known.credentials ?? (isStored ? wanted : hashOf({ salt, ...stored }));
+  const credentials = known.credentials ?? (isStored ? wanted : hashOf({ salt: saltOf(pod), ...stored }));
   const published = known.published ?? onNode;
   const hasCurrentCredentials = credentials === wanted;
   // Only restarts that follow a change take it up.
@@ -93,10 +91,15 @@ export function startsOf(inputs: Inputs): Map<string, Start> {
   const pods = new Map(
     inputs.pods.filter((pod) => !isTerminating(pod)).map((pod) => [pod.spec?.nodeName, pod]),
   );
+  const { username, password } = inputs.vino.spec.bmcCredentials;
+  const salts = new Set([...pods.values()].map(saltOf));
+  const hashes = new Map([...salts].map((salt) => [salt, hashOf({ salt, username, password })]));
   return new Map(
     inputs.nodes.flatMap((node) => {
       const pod = pods.get(node.metadata.name);
-      return pod ? [[node.metadata.name, startOf(pod, node, inputs)] as const] : [];
+      return pod
+        ? [[node.metadata.name, startOf(pod, node, hashes.get(saltOf(pod)) ?? '', inputs)] as const]
+        : [];
     }),
   );
 }

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-
-const FEW_KEYS = 16;
+import { stringify } from 'safe-stable-stringify';
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -33,56 +32,20 @@ export function groupBy<Item, Key>(
   return groups;
 }
 
-// These two run over every manifest in every pass, so they are plain loops that allocate little.
-
 /** Whether two values serialise to the same JSON, whatever their key order. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (isList(a)) {
-    if (!isList(b) || a.length !== b.length) return false;
-    for (let index = 0; index < a.length; index++) if (!jsonEqual(a[index], b[index])) return false;
-    return true;
-  }
+  if (isList(a))
+    return isList(b) && a.length === b.length && a.every((item, index) => jsonEqual(item, b[index]));
   if (!isRecord(a) || !isRecord(b)) return false;
-  for (const key in a) if (!jsonEqual(a[key], own(b, key))) return false;
-  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
-  return true;
-}
-
-const NEEDS_ESCAPES = /[^ !#-[\]-~]/;
-
-/** Most strings are short and plain, and need no call of `JSON.stringify`. */
-const quoted = (text: string): string => (NEEDS_ESCAPES.test(text) ? JSON.stringify(text) : `"${text}"`);
-
-function canonical(value: unknown): string {
-  if (typeof value === 'string') return quoted(value);
-  let members = '';
-  if (isList(value)) {
-    for (const item of value) members += (members && ',') + canonical(item);
-    return `[${members}]`;
-  }
-  if (!isRecord(value) || value instanceof Date) return JSON.stringify(value ?? null);
-  for (const key of sortedKeys(value)) {
-    const member = value[key];
-    if (member !== undefined) members += `${members && ','}${quoted(key)}:${canonical(member)}`;
-  }
-  return `{${members}}`;
-}
-
-/** `sort` takes a kilobyte for itself, and most records have two or three keys. */
-function sortedKeys(record: object): string[] {
-  const keys = Object.keys(record);
-  if (keys.length > FEW_KEYS) return keys.sort();
-  keys.forEach((key, from) => {
-    let to = from;
-    for (; to > 0 && (keys[to - 1] ?? '') > key; to--) keys[to] = keys[to - 1] ?? '';
-    keys[to] = key;
-  });
-  return keys;
+  return (
+    Object.keys(a).every((key) => jsonEqual(a[key], own(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  );
 }
 
 /** A SHA-256 in hex that is equal for values that are `jsonEqual`. Stored names rest on it, so it can never change. */
-export const digest = (value: unknown): string => hash('sha256', canonical([value]));
+export const digest = (value: unknown): string => hash('sha256', stringify([value]));
 
 /** Escapes, in the double-quoted strings of JSON or YAML text, the characters that YAML readers fold or refuse. */
 export const escapeForYaml = (text: string): string =>

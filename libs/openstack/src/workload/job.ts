@@ -4,7 +4,6 @@ import {
   digest,
   isTerminating,
   Job,
-  jsonEqual,
   nameOf,
   own,
   type Pod,
@@ -12,16 +11,13 @@ import {
   type PodTemplateSpec,
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, isTrue, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { createIfAbsent, recurringDigest, remove, update, type Write } from '@plinth/runtime';
+import { createIfAbsent, remove, update, type Write } from '@plinth/runtime';
 import { isOurs, labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
 import { diagnose, isRunning } from './diagnose';
 
 const TTL_SECONDS = 600;
 const CONFIG = 'plinth.internal/config';
 const CAUSE = 'plinth.internal/cause';
-
-/** In place of a release that has not been looked up yet. */
-export const UNKNOWN_RELEASE = 0;
 
 export interface JobRun {
   readonly name: string;
@@ -61,32 +57,11 @@ export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work 
 /** A run's hash, and then the unsalted one under which earlier releases recorded the same run. */
 function hashesOf({ pod, release, inputs, salt }: JobRun): [string, string] {
   const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
-  const unsalted = recurringDigest([{ ...pod, containers }, inputs]);
+  const unsalted = digest([{ ...pod, containers }, inputs]);
   return [salt === undefined ? unsalted : digest([salt, unsalted]), unsalted];
 }
 
 const imagesOf = (pod: PodSpec | undefined) => pod?.containers.map(({ image }) => image);
-
-/**
- * The hash that `job` should carry, if it is this run. One that began before its image's release was known is that
- * release's run, if it has the image or has been counted.
- */
-function hashOn(
-  job: Job,
-  run: JobRun,
-  recorded: string | undefined,
-  hashes: readonly string[],
-): string | undefined {
-  const carried = annotationOf(job, 'hash') ?? '';
-  if (hashes.includes(carried)) return hashes[0];
-  const counts =
-    recorded === undefined
-      ? jsonEqual(imagesOf(job.spec?.template.spec), imagesOf(run.pod))
-      : hashes.includes(recorded);
-  if (!counts || run.release === undefined) return undefined;
-  const early = hashesOf({ ...run, release: UNKNOWN_RELEASE });
-  return early.includes(carried) ? early[0] : undefined;
-}
 
 export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
@@ -128,8 +103,9 @@ function workFor(
   const ownPods = podsOf(job, pods);
   const conditions = job.status?.conditions;
   const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
-  const ownHash = hashOn(job, run, recorded, hashes);
-  if (ownHash === undefined || mayBeCured) {
+  // A hash is withdrawn before any other run begins, so the Job beside a recorded hash is that run.
+  const isThisRun = isRecorded || hashes.includes(annotationOf(job, 'hash') ?? '');
+  if (!isThisRun || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
       return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };
@@ -141,7 +117,7 @@ function workFor(
   const annotations = {
     ...job.metadata.annotations,
     ...(cause && { [CAUSE]: cause }),
-    ...(annotationOf(job, 'hash') !== ownHash && { hash: ownHash, [CONFIG]: config }),
+    ...(annotationOf(job, 'hash') !== hash && { hash, [CONFIG]: config }),
   };
   const metadata = { ...job.metadata, annotations };
   const writes = job.spec

@@ -1,4 +1,4 @@
-import { type Kind, remembered, resourceName } from '@plinth/api-kubernetes';
+import { type Kind, resourceName } from '@plinth/api-kubernetes';
 import type { Use } from '../plan/use';
 import { type CacheOptions, KindCache } from './kind-cache';
 
@@ -10,11 +10,11 @@ export class Cache {
     for (const use of uses) this.kinds.set(resourceName(use.kind), new KindCache(use, options));
   }
 
-  readonly of = remembered((kind: Kind): KindCache => {
+  of(kind: Kind): KindCache {
     const cache = this.kinds.get(resourceName(kind));
     if (!cache) throw new Error(`${resourceName(kind)} is not among the kinds that this app uses`);
     return cache;
-  });
+  }
 
   /** Resolves once every kind has been tried. One that failed keeps trying, and blocks only those who read it. */
   async start(): Promise<void> {

@@ -24,7 +24,7 @@ const DEFAULT_TIMING: WatchTiming = {
   patienceMs: 30_000,
 };
 
-/** Picks namespaces. It never changes its mind: another takes its place. */
+/** Picks namespaces. A scope is fixed. To pick others, give the informer a new scope and list again. */
 export type Scope = (namespace: string) => boolean;
 
 export const EVERYWHERE: Scope = () => true;

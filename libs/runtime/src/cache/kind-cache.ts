@@ -6,14 +6,13 @@ import {
   type ObjectRef,
   resourceName,
 } from '@plinth/api-kubernetes';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { ApiClient, Selection } from '../client/api-client';
 import { ifFound } from '../client/errors';
-import { limiter } from '../limiter';
 import type { Use } from '../plan/use';
 import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
 import { OlderCrd } from './older-crd';
-import { SharedFields } from './shared-fields';
 import { type ChangeListener, refKey, versionOf } from './store';
 import { Subscriptions } from './subscriptions';
 
@@ -41,9 +40,8 @@ export class KindCache {
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
   private readonly fetching = new Map<string, Promise<KubeObject | undefined>>();
-  private readonly fields = new SharedFields();
   private readonly client: ApiClient;
-  private readonly inTurn = limiter(PARALLEL_READS);
+  private readonly limit = pLimit(PARALLEL_READS);
   /** It holds only the namespaces of this replica's shards. */
   readonly isSharded: boolean;
 
@@ -151,7 +149,7 @@ export class KindCache {
   }
 
   /** Takes in what a reply showed, ahead of the watch. */
-  learn(object: KubeObject): void {
+  upsert(object: KubeObject): void {
     const [informer] = this.informersFor(object.metadata.namespace);
     if (!informer || !hasLabels(object, this.use.labels) || !isIn(informer.covers, object)) return;
     const key = refKey(object.metadata);
@@ -159,20 +157,20 @@ export class KindCache {
     // Before the store, whose listener drops bodies that are out of date.
     if (this.use.onDemand && (!known || versionOf(known) < versionOf(object)))
       this.bodies.set(key, this.trimmed(object));
-    informer.store.learn(this.entryFor(object));
+    informer.store.upsert(this.entryFor(object));
     if (!informer.store.get(object.metadata)) this.bodies.delete(key);
   }
 
-  bury(object: KubeObject): void {
-    for (const { store } of this.informersFor(object.metadata.namespace)) store.bury(object);
+  markDeleted(object: KubeObject): void {
+    for (const { store } of this.informersFor(object.metadata.namespace)) store.markDeleted(object);
   }
 
   /** Reads one object from the API server, and brings the cache up to it. */
   async refresh({ namespace, name }: ObjectRef): Promise<KubeObject | undefined> {
     const [held] = this.entries({ namespace, name });
     const live = await this.client.get(this.kind, { namespace, name });
-    if (live) this.learn(live);
-    else if (held) this.bury(held);
+    if (live) this.upsert(live);
+    else if (held) this.markDeleted(held);
     return live;
   }
 
@@ -210,7 +208,7 @@ export class KindCache {
     const key = `${refKey(metadata)}@${metadata.resourceVersion ?? ''}`;
     const body =
       this.fetching.get(key) ??
-      this.inTurn(() => this.refresh(metadata)).finally(() => this.fetching.delete(key));
+      this.limit(() => this.refresh(metadata)).finally(() => this.fetching.delete(key));
     this.fetching.set(key, body);
     return body;
   }
@@ -218,7 +216,8 @@ export class KindCache {
   private async fetchAll({ namespace, labels }: Selection): Promise<void> {
     // Without labels the list could be mostly other people's.
     if (!namespace || !labels) return;
-    for (const object of (await this.client.list(this.kind, { namespace, labels })).items) this.learn(object);
+    for (const object of (await this.client.list(this.kind, { namespace, labels })).items)
+      this.upsert(object);
   }
 
   private informersFor(namespace: string | undefined): Informer[] {
@@ -247,7 +246,7 @@ export class KindCache {
 
   /** Only an apply needs to know who owns which field. */
   private trimmed(object: KubeObject): KubeObject {
-    if (this.use.writes?.includes('apply')) return this.use.onDemand ? this.fields.share(object) : object;
+    if (this.use.writes?.includes('apply')) return object;
     return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
   }
 }

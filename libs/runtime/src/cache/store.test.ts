@@ -48,7 +48,7 @@ test('however the watch lags, the store shows our own writes, never goes back, a
           const next = object(name, live?.metadata.uid ?? version, ++version);
           server.set(name, next);
           events.push(['watchChanged', next]);
-          if (what === 'we write') store.learn(next);
+          if (what === 'we write') store.upsert(next);
           if (what === 'we write') expect(store.get(next.metadata)).toBe(next);
         } else if (
           live &&
@@ -56,7 +56,7 @@ test('however the watch lags, the store shows our own writes, never goes back, a
         ) {
           server.delete(name);
           events.push(['watchDeleted', object(name, live.metadata.uid, ++version)]);
-          if (what === 'we delete') store.bury(seen);
+          if (what === 'we delete') store.markDeleted(seen);
           if (what === 'we delete') newest.set(name, version);
         } else if (what === 'event' && !list && events.length > 0) {
           deliver(events.shift());
@@ -79,14 +79,14 @@ test('a reply that arrives after the watch has reported the deletion does not br
   const store = new Store(() => undefined);
   store.watchChanged(object('a', 1, 5));
   store.watchDeleted(object('a', 1, 6));
-  store.learn(object('a', 1, 5));
+  store.upsert(object('a', 1, 5));
   expect(held(store)).toEqual([]);
 });
 
 test('a list with lower versions, as after a restore of etcd, replaces what was held', () => {
   const store = new Store(() => undefined);
   store.watchChanged(object('a', 1, 50));
-  store.learn(object('b', 2, 51));
+  store.upsert(object('b', 2, 51));
   store.beginList();
   store.finishList([object('a', 1, 7)], '9');
   expect([held(store), store.resourceVersion]).toEqual([['a@7'], '9']);

@@ -16,9 +16,9 @@ export const versionOf = ({ metadata }: KubeObject): bigint => BigInt(metadata.r
 export class Store<T extends KubeObject = KubeObject> {
   private readonly namespaces = new Map<string, Map<string, T>>();
   /** Objects known to be gone, until the watch says so too. */
-  private readonly buried = new Map<string, T>();
+  private readonly tombstones = new Map<string, T>();
   /** The keys that replies have changed since the last list began. */
-  private learntDuringList: Set<string> | undefined;
+  private changedDuringList: Set<string> | undefined;
   /** Every change up to this version has been seen. */
   private position = 0n;
 
@@ -49,29 +49,29 @@ export class Store<T extends KubeObject = KubeObject> {
   watchDeleted(object: T): void {
     this.advance(object.metadata.resourceVersion);
     const key = refKey(object.metadata);
-    if (this.buried.get(key)?.metadata.uid === object.metadata.uid) this.buried.delete(key);
+    if (this.tombstones.get(key)?.metadata.uid === object.metadata.uid) this.tombstones.delete(key);
     const held = this.get(object.metadata);
     if (held && versionOf(held) <= versionOf(object)) this.remove(held);
   }
 
   /** A reply showed this version. If the watch is already past it, the watch knows better. */
-  learn(object: T): void {
+  upsert(object: T): void {
     if (versionOf(object) <= this.position) return;
-    this.learntDuringList?.add(refKey(object.metadata));
+    this.changedDuringList?.add(refKey(object.metadata));
     this.putIfNewer(object);
   }
 
   /** A reply showed that this object is gone. Another of the same name is left alone. */
-  bury({ metadata }: KubeObject): void {
+  markDeleted({ metadata }: KubeObject): void {
     const held = this.get(metadata);
     if (!held || held.metadata.uid !== metadata.uid) return;
-    this.learntDuringList?.add(refKey(metadata));
-    this.buried.set(refKey(metadata), held);
+    this.changedDuringList?.add(refKey(metadata));
+    this.tombstones.set(refKey(metadata), held);
     this.remove(held);
   }
 
   beginList(): void {
-    this.learntDuringList = new Set();
+    this.changedDuringList = new Set();
   }
 
   /**
@@ -79,26 +79,26 @@ export class Store<T extends KubeObject = KubeObject> {
    * Only what was learnt while it was being fetched can be newer.
    */
   finishList(objects: readonly T[], resourceVersion: string): void {
-    const learnt = this.learntDuringList ?? new Set();
-    this.learntDuringList = undefined;
+    const changed = this.changedDuringList ?? new Set();
+    this.changedDuringList = undefined;
     this.advance(resourceVersion);
     const listed = new Map(objects.map((object) => [refKey(object.metadata), object]));
-    for (const [key, gone] of this.buried) {
+    for (const [key, gone] of this.tombstones) {
       const pending = versionOf(gone) > this.position || listed.get(key)?.metadata.uid === gone.metadata.uid;
-      if (!learnt.has(key) || !pending) this.buried.delete(key);
+      if (!changed.has(key) || !pending) this.tombstones.delete(key);
     }
-    const isAhead = (held: T) => learnt.has(refKey(held.metadata)) && versionOf(held) > this.position;
+    const isAhead = (held: T) => changed.has(refKey(held.metadata)) && versionOf(held) > this.position;
     for (const held of this.list())
       if (!listed.has(refKey(held.metadata)) && !isAhead(held)) this.remove(held);
     for (const object of objects) {
       const held = this.get(object.metadata);
       const isKnown = held && (isAhead(held) || versionOf(held) === versionOf(object));
-      if (!isKnown && !this.isBuried(object)) this.put(object);
+      if (!isKnown && !this.hasTombstone(object)) this.put(object);
     }
   }
 
-  private isBuried(object: T): boolean {
-    const gone = this.buried.get(refKey(object.metadata));
+  private hasTombstone(object: T): boolean {
+    const gone = this.tombstones.get(refKey(object.metadata));
     return (
       gone !== undefined &&
       (gone.metadata.uid === object.metadata.uid || versionOf(object) <= versionOf(gone))
@@ -107,7 +107,7 @@ export class Store<T extends KubeObject = KubeObject> {
 
   private putIfNewer(object: T): void {
     const held = this.get(object.metadata);
-    if ((!held || versionOf(held) < versionOf(object)) && !this.isBuried(object)) this.put(object);
+    if ((!held || versionOf(held) < versionOf(object)) && !this.hasTombstone(object)) this.put(object);
   }
 
   private put(object: T): void {

@@ -7,8 +7,8 @@ import {
   type ObjectRef,
   resourceName,
 } from '@plinth/api-kubernetes';
+import pLimit from 'p-limit';
 import type { Selection } from '../client/api-client';
-import { limiter } from '../limiter';
 import type { GetOptions, Query, Reader } from '../plan/reader';
 import type { Cache } from './cache';
 import { type KindCache, PARALLEL_READS } from './kind-cache';
@@ -84,12 +84,12 @@ export class TrackingReader implements Reader {
 
   /** Brings the cache up to the API server for everything read so far. False if that takes a new list. */
   async catchUp(): Promise<boolean> {
-    const inTurn = limiter(PARALLEL_READS);
+    const limit = pLimit(PARALLEL_READS);
     const reads = new Map(
       this.interests.map((read) => [`${resourceName(read.cache.kind)} ${read.topic}`, read]),
     );
     const checks = [...reads.values()].flatMap(({ cache, selection }) =>
-      selection ? inTurn(() => cache.catchUp(selection)) : [],
+      selection ? limit(() => cache.catchUp(selection)) : [],
     );
     return (await Promise.all(checks)).every(Boolean);
   }

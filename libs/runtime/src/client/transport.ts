@@ -1,11 +1,13 @@
+import { addAbortListener } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { finished } from 'node:stream/promises';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { escapeForYaml } from '@plinth/api-kubernetes';
-import { backoffMs } from '../backoff';
-import { Cancellation } from './cancellation';
+import split from 'split2';
+import { backoffMs, pause } from '../backoff';
 import type { Connection } from './connection';
-import { Contact } from './contact';
 import { ApiError } from './errors';
+import { OutageDetector } from './outage-detector';
 
 /** The right to go on. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
 export interface Permit {
@@ -40,8 +42,8 @@ const isWorthRepeating = ({ method, query }: ApiRequest, code: number, attempt: 
 
 /** Plain JSON over HTTP. client-node's serialiser is avoided because it drops fields that it does not know. */
 export class Transport {
-  private readonly contact = new Contact();
-  private readonly streams = new Set<Cancellation>();
+  private readonly outages = new OutageDetector();
+  private readonly streams = new Set<AbortController>();
 
   constructor(
     private readonly connection: Connection,
@@ -49,7 +51,7 @@ export class Transport {
   ) {}
 
   json(request: ApiRequest): Promise<unknown> {
-    return this.exchange(request, readBody);
+    return this.exchange(request, readBody, new AbortController());
   }
 
   /**
@@ -61,37 +63,50 @@ export class Transport {
       onOpen?.();
       return readLines(response, onValue);
     };
+    const controller = new AbortController();
+    this.streams.add(controller);
     try {
-      await this.exchange(request, read, this.streams);
+      await this.exchange(request, read, controller);
     } catch (error) {
       if (error !== AFTER_OUTAGE) throw error;
+    } finally {
+      this.streams.delete(controller);
     }
   }
 
   private async exchange<T>(
     request: ApiRequest,
     read: (response: IncomingMessage) => Promise<T>,
-    among?: Set<Cancellation>,
+    controller: AbortController,
   ): Promise<T> {
     const { permit, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
-    const cancellation = new Cancellation(deadlineMs, permit?.signal);
-    among?.add(cancellation);
+    permit?.signal.throwIfAborted();
+    // Not AbortSignal.any, which on Node 20 keeps an entry on the long-lived signal for every request.
+    const link = permit && addAbortListener(permit.signal, () => controller.abort(permit.signal.reason));
+    const timer = setTimeout(
+      () => controller.abort(new Error(`the API server did not answer within ${deadlineMs} ms`)),
+      deadlineMs,
+    );
     try {
-      return await read(await this.accepted(request, cancellation));
+      return await read(await this.accepted(request, controller.signal, performance.now() + deadlineMs));
     } catch (error) {
-      cancellation.throwIfCancelled();
+      controller.signal.throwIfAborted();
       throw error;
     } finally {
-      among?.delete(cancellation);
-      cancellation.release();
+      clearTimeout(timer);
+      link?.[Symbol.dispose]();
     }
   }
 
   /** Repeats reads, and other requests only if the server refused them without acting on them. */
-  private async accepted(request: ApiRequest, cancellation: Cancellation): Promise<IncomingMessage> {
+  private async accepted(
+    request: ApiRequest,
+    signal: AbortSignal,
+    deadline: number,
+  ): Promise<IncomingMessage> {
     let reloaded = false;
     for (let attempt = 1; ; attempt++) {
-      const response = await this.send(request, cancellation);
+      const response = await this.send(request, signal);
       const code = response.statusCode ?? 0;
       if (code >= 200 && code < 300) return response;
       const error = ApiError.from(code, await readBody(response));
@@ -99,31 +114,32 @@ export class Transport {
       if (code === 401 && !reloaded) {
         reloaded = true;
         this.connection.reload();
-      } else if (isWorthRepeating(request, code, attempt) && delayMs < cancellation.remainingMs) {
-        await cancellation.pause(delayMs);
+      } else if (isWorthRepeating(request, code, attempt) && performance.now() + delayMs < deadline) {
+        await pause(delayMs, signal);
       } else {
         throw error;
       }
     }
   }
 
-  private async send(request: ApiRequest, cancellation: Cancellation): Promise<IncomingMessage> {
+  private async send(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
     const { method, body, contentType = 'application/json', accept = 'application/json' } = request;
     const options = await this.connection.requestOptions();
     const { pathname, host } = this.connection.server;
-    const query = Object.entries(request.query ?? {})
-      .flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []))
-      .join('&');
+    const query = new URLSearchParams(
+      Object.entries(request.query ?? {}).flatMap(([key, value]): [string, string][] =>
+        value ? [[key, value]] : [],
+      ),
+    ).toString();
     const path = pathname.replace(/\/$/, '') + request.path + (query && `?${query}`);
     // The server reads the body of an apply as YAML.
     const payload = body === undefined ? undefined : Buffer.from(escapeForYaml(JSON.stringify(body)));
     const record = (code: string) => this.options.onResponse?.({ code, method, host });
 
-    cancellation.throwIfCancelled();
+    signal.throwIfAborted();
     request.permit?.check?.();
     return new Promise((resolve, reject) => {
-      const outgoing = this.connection.protocol.request({ ...options, method, path });
-      cancellation.interrupt = () => outgoing.destroy(new Error('aborted'));
+      const outgoing = this.connection.protocol.request({ ...options, method, path, signal });
       outgoing.setHeader('accept', accept).setHeader('user-agent', this.options.userAgent);
       if (payload)
         outgoing.setHeader('content-type', contentType).setHeader('content-length', payload.length);
@@ -131,14 +147,14 @@ export class Transport {
       outgoing.on('response', (response) => {
         answered = true;
         record(String(response.statusCode));
-        if (this.contact.answered(performance.now()))
-          for (const stream of this.streams) if (stream !== cancellation) stream.cancel(AFTER_OUTAGE);
-        resolve(response.setEncoding('utf8'));
+        if (this.outages.answered(performance.now()))
+          for (const stream of this.streams) if (stream.signal !== signal) stream.abort(AFTER_OUTAGE);
+        resolve(response);
       });
       outgoing.on('error', (error) => {
         if (!answered) {
           record('<error>');
-          this.contact.unanswered();
+          this.outages.unanswered();
         }
         reject(error);
       });
@@ -147,31 +163,15 @@ export class Transport {
   }
 }
 
-async function readLines(response: IncomingMessage, onValue: (value: unknown) => void): Promise<void> {
-  let partial = '';
-  // An iterator would pause the socket after each chunk, and a pass would begin on half of a burst.
-  response.on('data', (chunk: string) => {
-    const lines = chunk.split('\n');
-    lines[0] = partial + (lines[0] ?? '');
-    partial = lines.pop() ?? '';
-    try {
-      for (const line of lines) if (line) onValue(JSON.parse(line));
-    } catch (error) {
-      response.destroy(error instanceof Error ? error : new Error(String(error)));
-    }
-  });
-  await finished(response);
-  if (partial) onValue(JSON.parse(partial));
-}
-
-function readBody(response: IncomingMessage): Promise<unknown> {
-  return new Promise<string>((resolve, reject) => {
-    let text = '';
-    response
-      .on('data', (chunk: string) => (text += chunk))
-      .on('end', () => resolve(text))
-      .on('error', reject);
-  }).then((text): unknown =>
-    response.headers['content-type']?.includes('json') && text ? JSON.parse(text) : text,
+const readLines = (response: IncomingMessage, onValue: (value: unknown) => void): Promise<void> =>
+  pipeline(
+    response,
+    split((line: string) => {
+      if (line) onValue(JSON.parse(line));
+    }),
   );
+
+async function readBody(response: IncomingMessage): Promise<unknown> {
+  const body = await text(response);
+  return response.headers['content-type']?.includes('json') && body ? JSON.parse(body) : body;
 }

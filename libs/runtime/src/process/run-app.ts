@@ -1,7 +1,6 @@
 import { Connection, kubeConfigFromEnvironment } from '../client/connection';
 import { messageOf } from '../client/errors';
 import type { App } from '../plan/app';
-import { limitYoungGeneration } from './heap';
 import { createLogger } from './log';
 import { helpText, parseSettings, UsageError } from './settings';
 import { startApp } from './start-app';
@@ -25,7 +24,6 @@ async function run(app: App, args: readonly string[]): Promise<void> {
     console.log(settings === 'help' ? helpText(app) : `${app.name} ${version}`);
     return;
   }
-  limitYoungGeneration();
   const log = createLogger(app.name, settings.logLevel);
   const signalled = new Promise<string>((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => resolve(signal));

@@ -37,7 +37,7 @@ test("an app's own flags work like the rest", () => {
       parseSettings(app, [], env).flags.get('host-namespace'),
     ),
   ).toEqual(['hosts', 'x', 'y']);
-  expect(helpText(app)).toMatch(/--host-namespace name +Where hosts are \(default hosts\); also OLD_NAME/);
+  expect(helpText(app)).toMatch(/--host-namespace <name> +Where hosts are \(default hosts\); also OLD_NAME/);
 });
 
 test.each([

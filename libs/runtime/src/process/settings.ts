@@ -1,5 +1,5 @@
-import { parseArgs } from 'node:util';
 import { isNamespaceName } from '@plinth/api-kubernetes';
+import { Command } from 'commander';
 import { messageOf } from '../client/errors';
 import type { App, Flag } from '../plan/app';
 import { LOG_LEVELS } from './log';
@@ -58,22 +58,26 @@ export const flagsOf = (app: App) =>
 
 const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replaceAll('-', '_')}`;
 
-export function helpText(app: App): string {
-  const lines = flagsOf(app).map(([name, flag]): [string, string] => [
-    `--${name} ${flag.value}`,
-    `${flag.description}${flag.default ? ` (default ${flag.default})` : ''}${flag.aliases ? `; also ${flag.aliases.join(', ')}` : ''}`,
-  ]);
-  lines.push(['--help', 'Print this text'], ['--version', 'Print the version']);
-  const width = Math.max(...lines.map(([usage]) => usage.length));
-  return [
-    `${app.name}: ${app.summary}`,
-    '',
-    ...lines.map(([usage, description]) => `  ${usage.padEnd(width)}  ${description}`),
-    '',
+function commandOf(app: App): Command {
+  const command = new Command(app.name)
+    .description(`${app.name} ${app.summary}`)
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined });
+  for (const [name, flag] of flagsOf(app)) {
+    const fallback = flag.default ? ` (default ${flag.default})` : '';
+    const aliases = flag.aliases ? `; also ${flag.aliases.join(', ')}` : '';
+    command.option(`--${name} <${flag.value}>`, flag.description + fallback + aliases);
+  }
+  return command.option('-h, --help', 'Print this text').option('--version', 'Print the version');
+}
+
+export const helpText = (app: App): string =>
+  [
+    commandOf(app).configureHelp({ helpWidth: 120 }).helpInformation(),
     `A flag with a value can also be set in the environment, as in ${variableFor('log-level')}=debug.`,
     'The cluster is the one in KUBECONFIG, or the one that the pod runs in.',
   ].join('\n');
-}
 
 /** A flag wins over its `PLINTH_` variable, which wins over an original's variable. */
 export function parseSettings(
@@ -82,14 +86,14 @@ export function parseSettings(
   env: Readonly<Record<string, string | undefined>>,
 ): Settings | 'help' | 'version' {
   const given = parseFlags(app, args);
-  if (given.help) return 'help';
-  if (given.version) return 'version';
+  if (given.get('help')) return 'help';
+  if (given.get('version')) return 'version';
   const flags = new Map<string, string>();
   for (const [name, flag] of flagsOf(app)) {
     const fromEnvironment = [variableFor(name), ...(flag.aliases ?? [])]
       .map((variable) => env[variable])
       .find(Boolean);
-    const value = given[name] ?? fromEnvironment ?? flag.default;
+    const value = given.get(name) ?? fromEnvironment ?? flag.default;
     if (typeof value === 'string') flags.set(name, value);
   }
 
@@ -120,16 +124,17 @@ export function parseSettings(
   };
 }
 
-function parseFlags(app: App, args: readonly string[]): Record<string, string | boolean | undefined> {
-  const options = Object.fromEntries(flagsOf(app).map(([name]) => [name, { type: 'string' as const }]));
+/** By the flag's name. */
+function parseFlags(app: App, args: readonly string[]): Map<string, unknown> {
+  const command = commandOf(app);
   try {
-    return parseArgs({
-      args: [...args],
-      options: { ...options, help: { type: 'boolean', short: 'h' }, version: { type: 'boolean' } },
-    }).values;
+    command.parse(args, { from: 'user' });
   } catch (error) {
-    throw new UsageError(messageOf(error));
+    throw new UsageError(messageOf(error).replace(/^error: /, ''));
   }
+  return new Map(
+    command.options.map((option) => [option.name(), command.getOptionValue(option.attributeName())]),
+  );
 }
 
 const wholeNumber = (text: string, max: number) =>

@@ -8,9 +8,9 @@ import type { Connection } from '../client/connection';
 import { Transport } from '../client/transport';
 import { type App, identityOf } from '../plan/app';
 import { Runner } from '../reconcile/runner';
-import type { LeaseTiming } from '../shards/board';
-import { Elections } from '../shards/elections';
-import { Shifts } from '../shards/shifts';
+import type { LeaseTiming } from '../leader-election/leases';
+import { ShardElectors } from '../leader-election/shard-electors';
+import { ShardWorkers } from '../leader-election/shard-workers';
 import { EventRecorder } from '../write/events';
 import { Writer } from '../write/writer';
 import { Metrics } from './metrics';
@@ -51,7 +51,7 @@ export async function startApp(
     client,
     log,
     namespaces,
-    scope: shards > 1 ? () => shifts.scope : undefined,
+    scope: shards > 1 ? () => workers.scope : undefined,
   });
 
   // Closed at once, so that a scrape subscribes to nothing.
@@ -65,22 +65,22 @@ export async function startApp(
   const runners = controllers.map(
     (controller) => new Runner(controller, { cache, log, metrics, concurrency }),
   );
-  const shifts = new Shifts({
+  const workers = new ShardWorkers({
     shards,
     cache,
     runners,
-    ioUnder: (term) => ({
-      writer: new Writer(client.under(term), cache, log, app.predecessors),
-      events: new EventRecorder(client.under(term), log),
+    ioUnder: (leadership) => ({
+      writer: new Writer(client.under(leadership), cache, log, app.predecessors),
+      events: new EventRecorder(client.under(leadership), log),
       log,
       apiServer: connection.server.href.replace(/\/$/, ''),
     }),
     onChange(shard, isWorking) {
       log.info({ shard }, isWorking ? 'working on a shard' : 'left a shard');
-      metrics.leader.set({ name: elections.leaseNames[shard] }, Number(isWorking));
+      metrics.leader.set({ name: electors.leaseNames[shard] }, Number(isWorking));
     },
   });
-  const elections: Elections = new Elections({
+  const electors: ShardElectors = new ShardElectors({
     client,
     log,
     namespace: settings.leaseNamespace ?? connection.namespace ?? 'default',
@@ -88,23 +88,23 @@ export async function startApp(
     replica: `${hostname()}_${randomUUID()}`,
     shards,
     timing: leaseTiming,
-    work: (shard, term) => shifts.begin(shard, term),
+    work: (shard, leadership) => workers.begin(shard, leadership),
     mayAsk: () => cache.problems().length === 0,
   });
-  for (const name of elections.leaseNames) metrics.leader.set({ name }, 0);
+  for (const name of electors.leaseNames) metrics.leader.set({ name }, 0);
 
   let stopping = false;
-  const problems = () => (stopping ? ['stopping'] : [...cache.problems(), ...elections.problems()]);
+  const problems = () => (stopping ? ['stopping'] : [...cache.problems(), ...electors.problems()]);
   const server = await serve({ ...settings.listen, registry: metrics.registry, problems });
   log.info({ url: server.url, version, apiServer: connection.server.origin }, 'listening');
-  const started = cache.start().then(() => elections.start());
+  const started = cache.start().then(() => electors.start());
 
   return {
     url: server.url,
     async stop() {
       stopping = true;
-      shifts.stopListing();
-      await elections.stop();
+      workers.stopListing();
+      await electors.stop();
       await Promise.all([cache.stop(), server.close(), started, ...runners.map((runner) => runner.stop())]);
       connection.close();
     },

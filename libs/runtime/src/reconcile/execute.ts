@@ -1,7 +1,7 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
 import { failed, type Outcome, stalled } from '@plinth/conditions';
+import pLimit from 'p-limit';
 import { hasCode, messageOf } from '../client/errors';
-import { limiter } from '../limiter';
 import type { Call, Step, StepResult } from '../plan/step';
 import type { Write } from '../plan/write';
 import { OutdatedError, type Written } from '../write/writer';
@@ -26,7 +26,7 @@ export async function execute(
   call: (call: Call) => Promise<unknown> = (next) => next.send(),
 ): Promise<Execution> {
   const errors: unknown[] = [];
-  const inTurn = limiter(PARALLEL_STEPS);
+  const limit = pLimit(PARALLEL_STEPS);
 
   async function run(step: Step): Promise<StepResult> {
     const stored: KubeObject[] = [];
@@ -56,7 +56,7 @@ export async function execute(
       if ((await results.get(id))?.outcome?.kind !== 'ready')
         return { step, stored: [], changed: false, outcome: undefined };
     return step.writes?.length || step.calls?.length
-      ? inTurn(() => run(step))
+      ? limit(() => run(step))
       : { step, stored: [], changed: false, outcome: step.outcome };
   }
 

@@ -39,23 +39,6 @@ test('a key that is added while it runs runs again afterwards, and lets others p
   expect(started).toEqual(['a', 'b', 'a']);
 });
 
-test.each([
-  ['a short burst of events costs one pass, at its end', 10, [10]],
-  ['a long burst holds no pass back for more than 50 ms', 120, [50, 100, 120]],
-])('%s', async (_how, turns, seen) => {
-  jest.useFakeTimers({ doNotFake: ['setImmediate'] });
-  let turn = 0;
-  const work = jest.fn(() => Promise.resolve({ turn }));
-  const queue = new WorkQueue({ concurrency: 1, work });
-  for (; turn < turns + 3; turn++) {
-    if (turn < turns) for (const key of 'aa') queue.add(key);
-    await new Promise((resolve) => setImmediate(resolve));
-    jest.advanceTimersByTime(1);
-  }
-  const passes = await Promise.all(work.mock.results.map(({ value }) => value));
-  expect(passes.map((pass) => Math.round(pass.turn / 10) * 10)).toEqual(seen);
-});
-
 test('retries back off to a minute, also when the work throws, and a success starts them over', async () => {
   const times = [];
   let failing = true;

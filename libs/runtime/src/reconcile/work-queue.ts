@@ -23,7 +23,6 @@ export interface QueueOptions {
   readonly onError?: (key: string, error: unknown) => void;
 }
 
-const MAX_BURST_MS = 50;
 const RETRY_BASE_MS = 20;
 const RETRY_MAX_MS = 60_000;
 /** A longer delay overflows setTimeout, which then fires at once. */
@@ -40,8 +39,6 @@ export class WorkQueue {
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
   private dispatching = false;
-  /** Since the last turn of the event loop that looked. */
-  private arrivals = 0;
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {}
@@ -56,7 +53,6 @@ export class WorkQueue {
   }
 
   add(key: string): void {
-    this.arrivals++;
     if (this.stopped || this.waiting.has(key)) return;
     this.waiting.set(key, performance.now());
     this.options.observer?.added();
@@ -74,20 +70,10 @@ export class WorkQueue {
   private dispatchSoon(): void {
     if (this.dispatching) return;
     this.dispatching = true;
-    this.dispatchAfterBurst(performance.now() + MAX_BURST_MS);
+    setImmediate(() => this.dispatch());
   }
 
-  // A burst of events takes several turns of the event loop to read. An idle queue sits it out, and it costs one pass.
-  private dispatchAfterBurst(latest: number): void {
-    setImmediate(() => {
-      const mayGoOn = this.arrivals > 1 && this.running.size === 0 && performance.now() < latest;
-      this.arrivals = 0;
-      if (mayGoOn) this.dispatchAfterBurst(latest);
-      else this.dispatch();
-    });
-  }
-
-  // One key in each turn of the event loop, so that running passes get their replies while the next ones are planned.
+  // One key in each turn of the event loop, so that a long queue does not delay probes and Lease renewals.
   private dispatch(): void {
     this.dispatching = false;
     if (this.running.size >= this.options.concurrency) return;

@@ -1,5 +1,5 @@
 import { digest, isRecord, jsonEqual, type KubeObject, own, withOwners } from '@plinth/api-kubernetes';
-import { BoundedMap } from '../bounded-map';
+import { LRUCache } from 'lru-cache';
 import type { ApiClient } from '../client/api-client';
 import type { Write } from '../plan/write';
 import { inheritFields, ownedPart } from './managed-fields';
@@ -15,7 +15,7 @@ const MAX_REMEMBERED = 10_000;
 /** Server-side apply that is skipped when nothing differs, and never lands on an object that the plan did not see. */
 export class Applier {
   /** Pairs of manifest and result, for manifests that the server rewrites (`1024Mi` to `1Gi`) or adds defaults inside. */
-  private readonly rewritten = new BoundedMap<string, true>(MAX_REMEMBERED);
+  private readonly rewritten = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly client: ApiClient,
@@ -24,12 +24,15 @@ export class Applier {
 
   isApplied({ object, live }: Apply): boolean {
     const owned = live && ownedPart(live, this.client.fieldManager);
-    return owned !== undefined && (jsonEqual(owned, object) || this.rewritten.has(digest([object, owned])));
+    return (
+      owned !== undefined &&
+      (jsonEqual(owned, object) || this.rewritten.has(digest([object, owned]), { updateAgeOnHas: true }))
+    );
   }
 
   async apply(write: Apply): Promise<KubeObject> {
     const { kind, object, exact } = write;
-    const live = write.live && (await this.vacate(write, await this.adopt(write, write.live)));
+    const live = write.live && (await this.clearEmptiedMaps(write, await this.adopt(write, write.live)));
     const preconditions = live
       ? { uid: live.metadata.uid, resourceVersion: exact ? live.metadata.resourceVersion : undefined }
       : { resourceVersion: MUST_NOT_EXIST };
@@ -54,7 +57,7 @@ export class Applier {
   }
 
   /** An apply that empties a map of a custom resource turns it into null, which the schema then refuses. */
-  private async vacate({ kind, object }: Apply, live: KubeObject): Promise<KubeObject> {
+  private async clearEmptiedMaps({ kind, object }: Apply, live: KubeObject): Promise<KubeObject> {
     const patch = emptying({ ...ownedPart(live, this.client.fieldManager), metadata: undefined }, object);
     const { resourceVersion } = live.metadata;
     return patch

@@ -1,5 +1,4 @@
 import { isList, isRecord, jsonEqual, type KubeObject, type ObjectMeta, own } from '@plinth/api-kubernetes';
-import { BoundedMap } from '../bounded-map';
 
 type Entry = NonNullable<ObjectMeta['managedFields']>[number];
 
@@ -44,7 +43,7 @@ export function ownedPart(
 
 /** A FieldsV1 tree has `f:<field>` for a field, `k:<keys>` and `v:<value>` for list items, and `.` for the node itself. */
 function select(value: unknown, fields: unknown, leaf: (value: unknown) => unknown): unknown {
-  if (!isRecord(fields) || isEmpty(fields)) return leaf(value);
+  if (!isRecord(fields) || Object.keys(fields).length === 0) return leaf(value);
   if (isList(value)) {
     const paths = Object.keys(fields)
       .filter((path) => path !== '.')
@@ -57,31 +56,14 @@ function select(value: unknown, fields: unknown, leaf: (value: unknown) => unkno
     return items;
   }
   if (!isRecord(value)) return value;
-  let owned: Record<string, unknown> = {};
-  for (const name in value) {
-    const inner = fields[`f:${name}`];
-    if (inner === undefined) continue;
-    const part = select(value[name], inner, leaf);
-    // Assigning this key would set the prototype.
-    if (name === '__proto__') owned = { ...owned, [name]: part };
-    else owned[name] = part;
-  }
-  return owned;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([name]) => Object.hasOwn(fields, `f:${name}`))
+      .map(([name, inner]) => [name, select(inner, fields[`f:${name}`], leaf)]),
+  );
 }
 
-function isEmpty(fields: object): boolean {
-  for (const path in fields) if (path) return false;
-  return true;
-}
-
-type Matcher = (item: unknown) => boolean;
-
-/** The same few paths come up in object after object. */
-const matchers = new BoundedMap<string, Matcher>(1000);
-
-const matcherOf = (path: string): Matcher => matchers.getOrCompute(path, parseMatcher);
-
-function parseMatcher(path: string): Matcher {
+function matcherOf(path: string): (item: unknown) => boolean {
   const identity: unknown = JSON.parse(path.slice(2));
   if (!path.startsWith('k:')) return (item) => jsonEqual(identity, item);
   const keys = isRecord(identity) ? Object.entries(identity) : undefined;

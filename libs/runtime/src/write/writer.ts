@@ -147,8 +147,8 @@ export class Writer {
     const remains = stored && !isGone(stored) && (action !== 'delete' || isTerminating(stored));
     if (remains && stored.metadata.resourceVersion === live?.metadata.resourceVersion) return UNCHANGED;
     this.log.debug({ action, target: nameOf(target), namespace: target.metadata.namespace }, 'wrote');
-    if (remains) cache.learn(stored);
-    else cache.bury(live ?? target);
+    if (remains) cache.upsert(stored);
+    else cache.markDeleted(live ?? target);
     return { changed: true, stored: remains ? stored : undefined };
   }
 

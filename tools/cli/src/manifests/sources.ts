@@ -2,6 +2,8 @@ import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { messageOf } from '@plinth/runtime';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
+import { decode } from 'whatwg-encoding';
 import { CommandError } from '../errors';
 
 const MAX_MIB = 8;
@@ -21,37 +23,15 @@ function filesIn(path: string): string[] {
   return files;
 }
 
-async function bytesOf(stream: Readable): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    if (!Buffer.isBuffer(chunk)) continue;
-    chunks.push(chunk);
-    if ((size += chunk.length) > MAX_MIB * 2 ** 20) return undefined;
-  }
-  return Buffer.concat(chunks);
-}
-
-/** By the byte order mark, or else by the zero byte that UTF-16 gives an ASCII character. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
-}
-
-function decode(file: string, bytes: Buffer | undefined): Source {
+async function readSource(file: string, stream: Readable): Promise<Source> {
+  const bytes = await getStreamAsBuffer(stream, { maxBuffer: MAX_MIB * 2 ** 20 }).catch((error: unknown) => {
+    if (!(error instanceof MaxBufferError)) throw error;
+  });
   if (!bytes) return { file, problem: `the file is larger than ${MAX_MIB} MiB; split it` };
-  try {
-    // Files that were joined with cat keep each one's byte order mark.
-    return {
-      file,
-      text: new TextDecoder(encodingOf(bytes), { fatal: true })
-        .decode(bytes)
-        .replace(/^\ufeff/gm, '')
-        .replace(/\r\n?/g, '\n'),
-    };
-  } catch {
-    return { file, problem: 'the file is neither UTF-8 nor UTF-16 text; save it as UTF-8' };
-  }
+  const text = decode(bytes, 'UTF-8');
+  return text.includes('\ufffd')
+    ? { file, problem: 'the file is neither UTF-8 nor UTF-16 text; save it as UTF-8' }
+    : { file, text };
 }
 
 /** Reads what `-f` names: files, folders, and `-` for standard input. */
@@ -62,10 +42,9 @@ export async function readSources(paths: readonly string[]): Promise<Source[]> {
       for (const file of filesIn(path).filter((each) => !sources.has(each)))
         sources.set(
           file,
-          decode(
-            file === '-' ? '<stdin>' : file,
-            await bytesOf(file === '-' ? process.stdin : createReadStream(file)),
-          ),
+          await (file === '-'
+            ? readSource('<stdin>', process.stdin)
+            : readSource(file, createReadStream(file))),
         );
     } catch (error) {
       throw new CommandError(`cannot read ${path}: ${messageOf(error).replace(/^E\w+: |, \w+ '.*'$/g, '')}`);

@@ -3,25 +3,30 @@ import type { Logger } from 'pino';
 import { Informer } from '../cache/informer';
 import type { ApiClient } from '../client/api-client';
 import { hasCode } from '../client/errors';
-import { dissentIn, type Seat, type View } from './share';
+import { conflictingLease, type LeaseState, type View } from './assignment';
 
 export interface LeaseTiming {
   /** How long others wait after the last renewal that they saw. */
   readonly durationSeconds: number;
   /** How long the holder works after it began its last good renewal. The gap to the duration covers writes in flight. */
-  readonly termMs: number;
+  readonly renewDeadlineMs: number;
   readonly renewMs: number;
   /** How long a released Lease is left for the replica that asked for it. */
   readonly reserveMs: number;
 }
 
-const DEFAULT_TIMING: LeaseTiming = { durationSeconds: 15, termMs: 10_000, renewMs: 3000, reserveMs: 1000 };
+const DEFAULT_TIMING: LeaseTiming = {
+  durationSeconds: 15,
+  renewDeadlineMs: 10_000,
+  renewMs: 3000,
+  reserveMs: 1000,
+};
 
 const APP = 'plinth.internal/app';
 const SHARDS = 'plinth.internal/shards';
 const WANTED_BY = 'plinth.internal/wanted-by';
 
-export interface BoardOptions {
+export interface LeasesOptions {
   readonly client: ApiClient;
   readonly log: Logger;
   readonly namespace: string;
@@ -38,14 +43,14 @@ const microTime = () => new Date().toISOString().replace('Z', '000Z');
  * An app's Leases, watched so that a handover is noticed at once. Expiry is judged by our own clock from when we saw a
  * renewal, so clocks need not agree.
  */
-export class Board {
+export class Leases {
   readonly timing: LeaseTiming;
   onChange: (index: number) => void = () => undefined;
   private readonly informer: Informer<Lease>;
   /** A Lease stays here when someone deletes it, since its holder may still be working. */
   private readonly seen = new Map<number, { lease: Lease; renewedAt: number }>();
 
-  constructor(readonly options: BoardOptions) {
+  constructor(readonly options: LeasesOptions) {
     const { client, log, namespace, app, timing } = options;
     this.timing = { ...DEFAULT_TIMING, ...timing };
     this.informer = new Informer(Lease, {
@@ -70,17 +75,17 @@ export class Board {
 
   view(): View {
     const { replica: me, shards } = this.options;
-    const seats = new Map(
-      [...this.seen].map(([index, { lease, renewedAt }]) => [index, this.seatOf(lease, renewedAt)]),
+    const states = new Map(
+      [...this.seen].map(([index, { lease, renewedAt }]) => [index, this.stateOf(lease, renewedAt)]),
     );
-    return { seats, me, shards, now: performance.now() };
+    return { states, me, shards, now: performance.now() };
   }
 
   /** Why this replica refuses to work, if it does. */
   disagreement(): string | undefined {
-    const [index, seat] = dissentIn(this.view()) ?? [];
-    if (index === undefined || !seat) return undefined;
-    return `--shards is ${this.options.shards}, but ${seat.holder} holds Lease ${this.nameOf(index)} as one of ${seat.shards}; use that number, or stop all replicas to change it`;
+    const [index, state] = conflictingLease(this.view()) ?? [];
+    if (index === undefined || !state) return undefined;
+    return `--shards is ${this.options.shards}, but ${state.holder} holds Lease ${this.nameOf(index)} as one of ${state.shards}; use that number, or stop all replicas to change it`;
   }
 
   /** Takes or renews a Lease. */
@@ -135,19 +140,19 @@ export class Board {
     const [live, last] = [this.informer.store.get(ref), this.seen.get(index)?.lease];
     const metadata = { ...ref, labels: { [APP]: app }, annotations: last?.metadata.annotations };
     const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
-    // A renewal that hangs must leave time for another before the term ends.
+    // A renewal that hangs must leave time for another before the leadership ends.
     const client = this.options.client.under({
-      signal: AbortSignal.timeout(Math.round(this.timing.termMs / 3)),
+      signal: AbortSignal.timeout(Math.round(this.timing.renewDeadlineMs / 3)),
     });
     const { store } = this.informer;
     try {
-      store.learn(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
+      store.upsert(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
     } catch (error) {
       if (!hasCode(error, 404, 409)) throw error;
       // This one alone. Lists for several shards would cut each other short, and none might ever end.
       const current = await client.get(Lease, ref);
-      if (current) store.learn(current);
-      else if (live) store.bury(live);
+      if (current) store.upsert(current);
+      else if (live) store.markDeleted(live);
       throw error;
     }
   }
@@ -162,7 +167,7 @@ export class Board {
     this.onChange(index);
   }
 
-  private seatOf(lease: Lease, renewedAt: number): Seat {
+  private stateOf(lease: Lease, renewedAt: number): LeaseState {
     const { holderIdentity: holder = '', leaseDurationSeconds = this.timing.durationSeconds } =
       lease.spec ?? {};
     const wantedBy = annotationOf(lease, WANTED_BY) ?? '';

@@ -4,7 +4,7 @@ const MIN_OUTAGE_MS = 1000;
 const MIN_INTERVAL_MS = 30_000;
 
 /** Tells from the fate of requests when an outage has ended. */
-export class Contact {
+export class OutageDetector {
   private lastAnswerAt = -Infinity;
   private lastOutageEndedAt = -Infinity;
   private hasGoneUnanswered = false;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { moveFor, shardOf } from './share';
+import { actionFor, shardOf } from './assignment';
 
 test('a namespace keeps its shard from release to release, and namespaces spread evenly', () => {
   expect(['default', 'openstack', 'cloud-1'].map((namespace) => shardOf(namespace, 4))).toEqual([1, 2, 3]);
@@ -9,34 +9,34 @@ test('a namespace keeps its shard from release to release, and namespaces spread
 });
 
 /** Lets the replicas move in turn until none wants to, and returns each one's number of shards. */
-function settle(replicas, seats, shards) {
-  const seat = (holder, wantedBy = '') => ({ holder, wantedBy, shards, freeAt: holder ? 1 : 0 });
+function settle(replicas, states, shards) {
+  const state = (holder, wantedBy = '') => ({ holder, wantedBy, shards, freeAt: holder ? 1 : 0 });
   for (let round = 0, moved = true; moved; round++) {
     if (round > 50) throw new Error('they never settle');
     moved = false;
     for (const me of replicas) {
       for (let index = 0; index < shards; index++) {
-        const { holder, wantedBy } = seats.get(index) ?? {};
-        const next = { claim: seat(me), yield: seat(wantedBy), ask: seat(holder, me) }[
-          moveFor(index, { seats, me, shards, now: 0 })
+        const { holder, wantedBy } = states.get(index) ?? {};
+        const next = { claim: state(me), yield: state(wantedBy), ask: state(holder, me) }[
+          actionFor(index, { states, me, shards, now: 0 })
         ];
-        if (next) seats.set(index, next);
+        if (next) states.set(index, next);
         moved ||= next !== undefined;
       }
     }
   }
-  return replicas.map((replica) => [...seats.values()].filter(({ holder }) => holder === replica).length);
+  return replicas.map((replica) => [...states.values()].filter(({ holder }) => holder === replica).length);
 }
 
 test('whichever replicas come and go, every shard ends up held, in shares that differ by one at most', () => {
   const crews = fc.array(fc.uniqueArray(fc.constantFrom(...'abcdef'), { minLength: 1 }), { minLength: 1 });
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 9 }), crews, (shards, history) => {
-      const seats = new Map();
+      const states = new Map();
       for (const replicas of history) {
-        for (const [index, seat] of seats)
-          if (!replicas.includes(seat.holder)) seats.set(index, { ...seat, freeAt: 0 });
-        const shares = settle(replicas, seats, shards);
+        for (const [index, state] of states)
+          if (!replicas.includes(state.holder)) states.set(index, { ...state, freeAt: 0 });
+        const shares = settle(replicas, states, shards);
         expect(shares.reduce((sum, share) => sum + share)).toBe(shards);
         expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(1);
       }
@@ -59,6 +59,6 @@ test.each([
     ],
     'yield',
   ],
-])('a replica with four shards %s', (_name, index, seats, move) => {
-  expect(moveFor(index, { seats: new Map(seats), me: 'me', shards: 4, now: 0 })).toBe(move);
+])('a replica with four shards %s', (_name, index, states, action) => {
+  expect(actionFor(index, { states: new Map(states), me: 'me', shards: 4, now: 0 })).toBe(action);
 });

@@ -2,45 +2,45 @@ import type { Cache } from '../cache/cache';
 import type { Scope } from '../cache/informer';
 import type { Io } from '../reconcile/reconciler';
 import type { Runner } from '../reconcile/runner';
-import { shardOf } from './share';
-import type { Term } from './term';
+import { shardOf } from './assignment';
+import type { Leadership } from './leadership';
 
-export interface ShiftsOptions {
+export interface ShardWorkersOptions {
   readonly shards: number;
   readonly cache: Cache;
   readonly runners: readonly Runner[];
-  /** The means to write, for as long as the term lasts. */
-  readonly ioUnder: (term: Term) => Io;
+  /** The means to write, for as long as the leadership lasts. */
+  readonly ioUnder: (leadership: Leadership) => Io;
   readonly onChange: (shard: number, isWorking: boolean) => void;
 }
 
 /** The work on the shards that this replica holds. A shard is listed before its first pass, and dropped after its last. */
-export class Shifts {
+export class ShardWorkers {
   /** The namespaces of those shards. */
   scope: Scope = () => false;
-  private readonly terms = new Map<Term, number>();
+  private readonly leaderships = new Map<Leadership, number>();
   private isListing = true;
 
-  constructor(private readonly options: ShiftsOptions) {}
+  constructor(private readonly options: ShardWorkersOptions) {}
 
   /** Returns the function that takes no more work, and resolves once what is running has finished. */
-  begin(shard: number, term: Term): () => Promise<unknown> {
+  begin(shard: number, leadership: Leadership): () => Promise<unknown> {
     const { shards, runners, ioUnder, onChange } = this.options;
     let ends: (() => Promise<void>)[] = [];
     let drained: Promise<unknown> | undefined;
     const drain = () => (drained ??= Promise.all(ends.map((end) => end())));
 
-    this.terms.set(term, shard);
+    this.leaderships.set(leadership, shard);
     void this.rescope().then(() => {
       if (drained || !this.isListing) return;
-      const io = ioUnder(term);
+      const io = ioUnder(leadership);
       ends = runners.map((runner) => runner.assign((namespace) => shardOf(namespace, shards) === shard, io));
       onChange(shard, true);
     });
-    term.signal.addEventListener('abort', () => {
+    leadership.signal.addEventListener('abort', () => {
       onChange(shard, false);
       void drain().then(() => {
-        this.terms.delete(term);
+        this.leaderships.delete(leadership);
         return this.rescope();
       });
     });
@@ -53,7 +53,7 @@ export class Shifts {
   }
 
   private async rescope(): Promise<void> {
-    const held = new Set(this.terms.values());
+    const held = new Set(this.leaderships.values());
     this.scope = (namespace) => held.has(shardOf(namespace, this.options.shards));
     if (this.isListing) await this.options.cache.rescope();
   }
