@@ -40,7 +40,6 @@ export async function gatherService(
 ) {
   const { subject, exposures, names } = layout;
   const { read, now } = sources;
-  const dbSync = read.get(Job, refTo(subject, names.dbSync));
   const found = await all({
     secret: read.get(Secret, refTo(subject, sharedLogin.secretName)),
     database: gatherDatabase(subject, sources, sharedLogin, prefersShared),
@@ -49,8 +48,8 @@ export async function gatherService(
     scheduling: gatherScheduling(subject, read),
     rbac: gatherRbac(subject, read),
     services: gatherServices(subject, exposures, read),
-    dbSync,
-    releases: gatherRelease(subject, names.deployment, read, dbSync),
+    dbSync: read.get(Job, refTo(subject, names.dbSync)),
+    releases: gatherRelease(subject, names.deployment, read),
     deployment: read.get(Deployment, refTo(subject, names.deployment)),
     budget: read.get(PodDisruptionBudget, refTo(subject, names.deployment)),
     pods: read.list(Pod, { namespace: subject.owner.metadata.namespace }),

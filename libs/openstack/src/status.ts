@@ -48,17 +48,13 @@ export function serviceStatus(
   const topology = spec.topologyRef?.name
     ? { name: spec.topologyRef.name, namespace: metadata.namespace }
     : undefined;
-  // The record that this pass has just written, which saves the next one a status.
-  const hasInstalled = results.some(({ step, changed }) => changed && step.id === 'DBSyncReady/record');
-  const requested = facts.release?.requested;
-  const release = hasInstalled ? { current: requested, requested } : facts.release;
   return {
     hash: Object.fromEntries(
       hashes.flatMap(([key, hash]) => (hash === undefined ? [] : [[key, hash] as const])),
     ),
     databaseHostname: after('DBReady', facts.databaseHostname, before.databaseHostname),
     lastAppliedTopology: after('DeploymentReady', topology, before.lastAppliedTopology),
-    release: after('ReleaseReady/record', release, before.release),
+    release: after('ReleaseReady/record', facts.release, before.release),
     networkAttachments: facts.attachments,
     readyCount: deployment?.status?.readyReplicas ?? 0,
     selector: Object.entries(selectorOf(subject, deployment))

@@ -11,19 +11,13 @@ export const releaseJobNames = ({ profile: { upgrades } }: Subject, prefix: stri
     (suffix) => `${prefix}-${suffix}`,
   );
 
-export async function gatherRelease(
-  subject: Subject,
-  prefix: string,
-  read: Reader,
-  dbSync: Promise<Job | undefined>,
-) {
+export async function gatherRelease(subject: Subject, prefix: string, read: Reader) {
   const recordRef = refTo(subject, recordName(subject));
-  const [cached, migration, ...jobs] = await Promise.all([
+  const [cached, ...jobs] = await Promise.all([
     read.get(ConfigMap, recordRef),
-    dbSync,
     ...releaseJobNames(subject, prefix).map((name) => read.get(Job, refTo(subject, name))),
   ]);
-  // Without a record a migration may begin at once, which must not meet a schema that the cache has yet to hear of.
-  const record = cached ?? (migration ? undefined : await read.get(ConfigMap, recordRef, { fresh: true }));
+  // No record means no schema, and with that new keys. So a cache that lags is not believed.
+  const record = cached ?? (await read.get(ConfigMap, recordRef, { fresh: true }));
   return { record, jobs: jobs.flatMap((job) => job ?? []) };
 }

@@ -20,11 +20,6 @@ export interface JobSetting {
   readonly secrets: readonly string[];
 }
 
-export interface ReleaseWork extends Work {
-  /** The record with the answer of a look-up, which the writes store. */
-  readonly learned?: ReleaseRecord;
-}
-
 export const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
   store(subject, record, releases.record);
 
@@ -44,7 +39,7 @@ export function examine(
   inputs: ServiceInputs,
   setting: JobSetting,
   { image, as, record }: Extract<Course, { kind: 'examine' }>,
-): ReleaseWork {
+): Work {
   const { job, writes, outcome } = runJob(inputs, setting, { suffix: EXAMINE, image, args: ['release'] });
   const looking = waiting('Requested', `looking up the release of the image ${image}`);
   if (outcome.kind === 'waiting') return { writes, outcome: looking };
@@ -64,6 +59,5 @@ export function examine(
     const message = `${command} printed no version in ${nameOf(job)}; correct the image`;
     return { outcome: stalled('UnknownRelease', message) };
   }
-  const learned = { ...record, [as]: { image, version } };
-  return { writes: [save(inputs, learned)], outcome: looking, learned };
+  return { writes: [save(inputs, { ...record, [as]: { image, version } })], outcome: looking };
 }

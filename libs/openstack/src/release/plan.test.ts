@@ -1,11 +1,17 @@
 import { controllerReference } from '@plinth/api-kubernetes';
+import { isRedundant } from '@plinth/runtime';
 import { planRelease } from './plan';
 import { planSchemaSync } from './schema';
 
 const upgrades = { before: [{ name: 'expand', condition: 'DBExpandReady', args: [] }], after: [] };
 const setting = { podFor: (name, image) => ({ containers: [{ name, image }] }), config: '', secrets: [] };
 const COMPLETE = { conditions: [{ type: 'Complete', status: 'True' }] };
-const recordOf = (data) => ({ metadata: { name: 'nova-release', resourceVersion: '7' }, data });
+const recordOf = (data) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name: 'nova-release', resourceVersion: '7' },
+  data,
+});
 const serving = (image) => ({ spec: { template: { spec: { containers: [{ image }] } } } });
 
 /** What a pass would write before a step has to wait, and the hash that it would record. */
@@ -26,7 +32,7 @@ function pass({ image = 'nova:new', record, jobs = [], pods = [], status, connec
   const writes = sequence
     .slice(0, waits ? sequence.indexOf(waits) + 1 : undefined)
     .flatMap((step) => step.writes ?? [])
-    .filter(({ type, kind }) => !(type === 'update' && kind.kind === 'Job'));
+    .filter((write) => !isRedundant(write) && !(write.type === 'update' && write.kind.kind === 'Job'));
   const shown = writes.map(({ type, object, live }) => [
     type,
     object?.data ?? (object ?? live).metadata.name,
@@ -52,56 +58,38 @@ function answered(inputs = {}) {
   return { ...inputs, jobs: [job], pods: [pod] };
 }
 
-describe.each([
-  ['no record', undefined, 'create'],
-  ['an empty record', recordOf({}), 'update'],
-])('a first install with %s', (_record, record, saving) => {
-  const dbSync = finished('nova-db-sync');
+describe('a first install', () => {
+  const examined = { 'examined.image': 'nova:new', 'examined.version': '23.0.0' };
   const installed = { 'current.image': 'nova:new', 'current.version': '23.0.0' };
+  const record = recordOf(examined);
+  const dbSync = finished('nova-db-sync', { record });
 
-  test('makes the schema during the look-up', () => {
-    expect(pass({ record }).shown).toEqual([
-      ['create', 'nova-release'],
-      ['create', 'nova-db-sync'],
-    ]);
-  });
-
-  test('does not count the schema as made until its release is known', () => {
-    const jobs = [{ ...finished('nova-release'), status: {} }];
-    expect(pass({ record, jobs, dbSync })).toMatchObject({ shown: [], waitsAt: 'DBSyncReady' });
-  });
-
-  test('stores the release, and leaves a migration alone that is still under way', () => {
-    expect(pass({ ...answered(), record, dbSync: { ...dbSync, status: {} } })).toMatchObject({
-      shown: [[saving, { 'examined.image': 'nova:new', 'examined.version': '23.0.0' }]],
-      waitsAt: 'DBSyncReady',
-    });
-  });
-
-  test('ends with one write when both Jobs have succeeded', () => {
-    expect(pass({ ...answered(), record, dbSync })).toMatchObject({
-      shown: [[saving, installed]],
-      waitsAt: undefined,
-    });
+  test.each([
+    ['looks the release up', () => ({}), [['create', 'nova-release']], 'ReleaseReady/record'],
+    ['records it', answered, [['create', examined]], 'ReleaseReady/record'],
+    ['migrates only then', () => ({ record }), [['create', 'nova-db-sync']], 'DBSyncReady'],
+    ['and records the schema', () => ({ record, dbSync }), [['update', installed]], undefined],
+  ])('%s', (_step, inputs, shown, waitsAt) => {
+    expect(pass(inputs())).toMatchObject({ shown, waitsAt });
   });
 
   test.each([
-    ['image', { image: 'nova:other' }],
-    ['database', { connection: { host: 'other' } }],
+    ['release', { record: recordOf({ ...examined, 'examined.version': '24.0.0' }) }],
+    ['database', { record, connection: { host: 'other' } }],
   ])('does not count a migration that had another %s', (_what, change) => {
-    expect(pass({ ...answered(change), record, dbSync }).shown.at(-1)).toEqual(['delete', 'nova-db-sync']);
+    expect(pass({ dbSync, ...change }).shown).toEqual([['delete', 'nova-db-sync']]);
   });
 
-  test('is not run again for another image of its release, but is when its hash has been withdrawn', () => {
-    const { hash } = pass({ ...answered(), record, dbSync });
-    const deletions = (image, dbsync) =>
-      pass({
-        image,
-        dbSync,
-        record: recordOf({ ...installed, 'current.image': image }),
-        status: { hash: { dbsync } },
-      }).shown.filter(([type]) => type === 'delete').length;
-    expect([deletions('nova:patched', hash), deletions('nova:new', '')]).toEqual([0, 1]);
+  test('is not run again for another image of its release, nor for a recorded Job with another hash', () => {
+    const { hash } = pass({ record, dbSync });
+    const job = { ...dbSync, metadata: { ...dbSync.metadata, annotations: { hash: 'other' } } };
+    const patched = recordOf({ ...installed, 'current.image': 'nova:patched' });
+    const inputs = { image: 'nova:patched', dbSync: job, record: patched };
+    expect(pass({ ...inputs, status: { hash: { dbsync: hash } } })).toMatchObject({
+      shown: [],
+      waitsAt: undefined,
+    });
+    expect(pass({ ...inputs, status: { hash: { dbsync: '' } } }).shown).toEqual([['delete', 'nova-db-sync']]);
   });
 });
 

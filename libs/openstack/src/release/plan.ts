@@ -6,11 +6,11 @@ import type { ServiceInputs } from '../gather';
 import { spend, type Work } from '../service';
 import { replicasOf } from '../workload/deployment';
 import { hasEnded } from '../workload/diagnose';
-import { callOff, UNKNOWN_RELEASE } from '../workload/job';
+import { callOff } from '../workload/job';
 import { SLEEP } from '../workload/pod';
-import { afterStep, ALLOW_IMAGE, chooseCourse, type Course, type Request } from './course';
+import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';
 import { EXAMINE } from './gather';
-import { examine, type JobSetting, type ReleaseWork, runJob, save } from './jobs';
+import { examine, type JobSetting, runJob, save } from './jobs';
 import { releaseOf, ROLL, stepName, stepsTo } from './path';
 import { recordIn } from './record';
 
@@ -18,13 +18,12 @@ export interface ReleasePlan {
   /** What the service runs now, which is the spec's image only once the schema suits it. */
   readonly image: string;
   /** The release that the schema was completed for, or is being made for. */
-  readonly release: number;
+  readonly release: number | undefined;
   /**
-   * The schema is `new` while a first install's release is looked up.
-   * It is `ahead` once it may have a later release's additions, which this one's migrations would not know.
+   * The schema is `ahead` once it may have a later release's additions, which this one's migrations would not know.
    * It is `in doubt` while the spec's image is unknown or refused, as the database may be that image's.
    */
-  readonly schema: 'new' | 'current' | 'ahead' | 'in doubt';
+  readonly schema: 'current' | 'ahead' | 'in doubt';
   /** In the service's ordered steps, before anything that runs `image`. */
   readonly gate: Step;
   /** In them too, after the schema's step. */
@@ -43,7 +42,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const { subject, image, apiPods, deployment, releases, now } = inputs;
   const served = [...apiPods.filter((pod) => !hasEnded(pod)), deployment?.spec?.template];
   const isForced = annotationOf(subject.owner, ALLOW_IMAGE) === image;
-  const { course, work } = decide(inputs, setting, {
+  const course = chooseCourse({
     path: subject.profile.upgrades,
     record: recordIn(releases.record),
     image,
@@ -51,7 +50,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
     isForced,
     now: now.toISOString(),
   });
-  if (isFirstLookUp(inputs, course) && work.outcome.kind === 'waiting') return planHeadStart(inputs, work);
+  const work = workFor(inputs, setting, course);
   const { record, serving } = course;
   const isInstall = course.kind === 'install';
   // Whoever goes back to an earlier image may restore a backup next, which no Job of the upgrade may meet.
@@ -65,7 +64,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const known = [record.current, record.upgrade, record.examined];
   return {
     image: serving?.image ?? image,
-    release: schema ? releaseOf(schema) : UNKNOWN_RELEASE,
+    release: schema && releaseOf(schema),
     schema: schemaDuring(course),
     gate: serving
       ? { id: GATE, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
@@ -89,36 +88,6 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   };
 }
 
-/** A first install begins in the pass that learns the release. Any other course waits until that is stored. */
-function decide(inputs: ServiceInputs, setting: JobSetting, request: Request) {
-  const course = chooseCourse(request);
-  const { learned, ...work } = workFor(inputs, setting, course);
-  const next = learned && !request.record.current && chooseCourse({ ...request, record: learned });
-  return next && next.kind === 'install' ? { course: next, work: { outcome: done } } : { course, work };
-}
-
-/** Nothing shows that a schema was ever made, so it is installed whatever the look-up finds. */
-const isFirstLookUp = ({ subject, deployment, apiPods }: ServiceInputs, { kind, record }: Course): boolean =>
-  kind === 'examine' &&
-  apiPods.length === 0 &&
-  [record.current, record.examined, deployment, subject.owner.status?.hash?.dbsync].every(
-    (sign) => sign === undefined,
-  );
-
-/** Lets the schema be made while its release is looked up. */
-function planHeadStart(inputs: ServiceInputs, { writes = [], outcome }: Work): ReleasePlan {
-  return {
-    image: inputs.image,
-    release: UNKNOWN_RELEASE,
-    schema: 'new',
-    gate: { id: GATE, writes, outcome: done },
-    installed: { id: INSTALLED, outcome: waiting('Requested', '') },
-    afterwards: [{ id: 'ReleaseReady', needs: [GATE], outcome }],
-    irreversible: deletes(writes),
-    status: undefined,
-  };
-}
-
 const deletes = (writes: readonly Write[] = []): boolean => writes.some(({ type }) => type === 'delete');
 
 function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
@@ -127,7 +96,7 @@ function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
   return kind === 'keep' ? 'current' : 'in doubt';
 }
 
-function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): ReleaseWork {
+function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Work {
   switch (course.kind) {
     case 'examine':
       return examine(inputs, setting, course);

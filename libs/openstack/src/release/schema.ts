@@ -1,4 +1,4 @@
-import { ConfigMap, Job, own, type PodSpec } from '@plinth/api-kubernetes';
+import { Job, own, type PodSpec } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { remove, type Step } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
@@ -29,15 +29,11 @@ export function planSchemaSync(
     },
     { job: dbSync, pods, secrets },
   );
-  const isSynced = work.outcome.kind === 'ready';
   const around = (sync: Omit<Step, 'id'>, toRecord: string) => ({
-    sequence: [isSynced ? lastGate(release) : release.gate, { id: step, ...sync }, release.installed],
+    sequence: [release.gate, { id: step, ...sync }, release.installed],
     job: { key, hash: toRecord, step },
   });
   if (release.schema === 'current') return around(work, hash);
-  // A success is recorded under its release, and so waits for it.
-  if (release.schema === 'new')
-    return around(isSynced ? { ...work, outcome: release.installed.outcome } : work, hash);
 
   // In both other cases nothing is migrated, and the pods go on following the spec.
   if (release.schema === 'in doubt') {
@@ -48,9 +44,3 @@ export function planSchemaSync(
   const isOver = dbSync && isRemovable(subject, dbSync, pods);
   return around({ writes: isOver ? [remove(Job, dbSync)] : [], outcome: done }, '');
 }
-
-/** An install that ends in this pass writes the record once. A second write would have an old version. */
-const lastGate = ({ gate, installed }: ReleasePlan): Step =>
-  installed.writes?.length
-    ? { ...gate, writes: gate.writes?.filter(({ kind }) => kind !== ConfigMap) }
-    : gate;
