@@ -3,7 +3,7 @@ import { jsonEqual, type Kind } from '@plinth/api-kubernetes';
 import { findCondition } from '@plinth/conditions';
 import { hostRequest } from '@plinth/lab-workloads';
 import { type Figure, shown } from './figure';
-import { Game } from './game';
+import { ScenarioRun } from './scenario-run';
 import { inBareLab, mebibytes } from './process';
 import { manyHosts, PREFIX } from './scenarios';
 
@@ -19,9 +19,9 @@ const hostsIn = (status: NetConfig['status']) =>
 /** Adds ever smaller sets of hosts to one NetConfig, and takes back each that is refused. */
 export const measureCapacity = (): Promise<Figure[]> =>
   inBareLab(async (lab) => {
-    const game = await Game.start(lab, manyHosts);
-    await game.put([...manyHosts.ground(0), ...manyHosts.request(LEAST_HOSTS)]);
-    await game.playOut();
+    const run = await ScenarioRun.start(lab, manyHosts);
+    await run.put([...manyHosts.ground(0), ...manyHosts.request(LEAST_HOSTS)]);
+    await run.converge();
     const status = async () => (await lab.client.get(NetConfig, { namespace, name: 'cloud' }))?.status;
 
     let refusals = 0;
@@ -30,8 +30,8 @@ export const measureCapacity = (): Promise<Figure[]> =>
         await status(),
         hostRequest(namespace, `Worker${'abcdefghijkl'.charAt(power)}`, 2 ** power, 6),
       ];
-      await game.put([added]);
-      await game.player.turn();
+      await run.put([added]);
+      await run.main.turn();
       const after = await status();
       console.error(`  ${shown(2 ** power)} more: ${shown(hostsIn(after))} hosts`);
       if (hostsIn(after) === hostsIn(before) + 2 ** power) continue;
@@ -40,7 +40,7 @@ export const measureCapacity = (): Promise<Figure[]> =>
       if (!jsonEqual(before?.hosts, after?.hosts)) throw new Error('a refusal changed the published hosts');
       refusals++;
       await lab.client.delete(BaremetalSet, added.object.metadata);
-      await game.playOut();
+      await run.converge();
     }
     if (refusals === 0) throw new Error('no limit was reached');
 
@@ -49,7 +49,7 @@ export const measureCapacity = (): Promise<Figure[]> =>
       ({ items }) => items,
     );
     const largest = Math.max(...objects.map((object) => Buffer.byteLength(JSON.stringify(object))));
-    const peak = mebibytes(game.player.app, 'VmHWM');
+    const peak = mebibytes(run.main.app, 'VmHWM');
     return [
       {
         ...{

@@ -1,4 +1,4 @@
-/** One measured number, and the most (or the least) that it should be. */
+/** One measured number. Only counts have a pass mark: times and sizes vary too much between runs. */
 export interface Figure {
   readonly group: string;
   readonly what: string;
@@ -6,7 +6,7 @@ export interface Figure {
   readonly unit: string;
   readonly atMost?: number;
   readonly atLeast?: number;
-  /** What it was worked out from. */
+  /** What it was worked out from, or is compared with. */
   readonly detail?: string;
 }
 
@@ -21,7 +21,7 @@ export function percentile(values: readonly number[], share: number): number {
 
 export const median = (values: readonly number[]): number => percentile(values, 0.5);
 
-/** Small values keep two decimals, so that a ratio just over its target does not look equal to it. */
+/** Small values keep two decimals. */
 export function shown(value: number): string {
   const size = Math.abs(value);
   const text = value.toLocaleString('en-US', { maximumFractionDigits: size < 3 ? 2 : size < 20 ? 1 : 0 });

@@ -5,11 +5,10 @@ import { text } from 'node:stream/consumers';
 import { complete, isRecord, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
 import type { AuditedRequest, Lab } from '@plinth/lab';
 import { APPS } from '@plinth/products';
-
 import { ownedPart } from '@plinth/runtime';
 import { inParallel } from './process';
 import type { Scenario } from './scenarios';
-import { type How, type Request, Twin, VERSION } from './twin';
+import { type How, type Request, Copy, VERSION } from './copy';
 
 /** The objects of the kinds that a scenario writes, by resource, namespace and name. */
 export type Holdings = ReadonlyMap<string, { kind: Kind; object: KubeObject }>;
@@ -59,18 +58,13 @@ export interface Outcome {
 }
 
 /**
- * Writes the app's result again in twin namespaces, under its own account: each object and each status once, in its
+ * Writes the app's result again in other namespaces, under its own account: each object and each status once, in its
  * final form. Events, and every state on the way, are left out. What the app applied is applied, since who owns which
- * field is part of the result. With `children: 'create'` it is not, which is cheaper for the server.
+ * field is part of the result.
  */
-export async function measureFloor(
-  lab: Lab,
-  scenario: Scenario,
-  { before, after, writes }: Outcome,
-  children: 'apply' | 'create',
-) {
+export async function measureFloor(lab: Lab, scenario: Scenario, { before, after, writes }: Outcome) {
   const manager = `plinth-${scenario.app}`;
-  const twin = new Twin(`${children}-`, manager);
+  const copy = new Copy('floor-', manager);
   const made = writes.filter(({ code, resource }) => code < 300 && resource !== 'events');
   const stray = made.find(({ resource }) => !scenario.order.flat().includes(resource));
   if (stray) throw new Error(`the floor of ${scenario.app} has no place for ${stray.resource}`);
@@ -83,25 +77,25 @@ export async function measureFloor(
       const { kind, object } = (write.resource === resource && after.get(key)) || {};
       if (!kind || !object) return [];
       const change: How = write.verb === 'update' ? 'update' : 'finalizers';
-      const birth = ownedPart(object, manager) ? children : 'create';
-      return twin.request(
+      const creation = ownedPart(object, manager) ? 'apply' : 'create';
+      return copy.request(
         kind,
         object,
-        resource.endsWith('/status') ? 'status' : before.has(key) ? change : birth,
+        resource.endsWith('/status') ? 'status' : before.has(key) ? change : creation,
       );
     });
   const stages = scenario.order.map((resources) => resources.flatMap(needed));
 
   const versions = new Map<string, string>();
   const admin = bareClient(lab, lab.controlPlane.adminToken, versions);
-  for (const name of new Set(made.map(({ namespace }) => twin.rename(namespace)).filter(Boolean)))
+  for (const name of new Set(made.map(({ namespace }) => copy.rename(namespace)).filter(Boolean)))
     await lab.client.create(Namespace, complete(Namespace, { metadata: { name } }));
   const touched = new Set(made.map((write) => keyOf(write.resource, write)));
   await inParallel(
     [...touched].flatMap((key) => before.get(key) ?? []),
     async ({ kind, object }) => {
-      await admin(twin.request(kind, object, 'create'));
-      if (isRecord(object.status)) await admin(twin.request(kind, object, 'status'));
+      await admin(copy.request(kind, object, 'create'));
+      if (isRecord(object.status)) await admin(copy.request(kind, object, 'status'));
     },
   );
 

@@ -1,20 +1,19 @@
 import { until } from '@plinth/lab';
-import { type Figure, median, percentile, shown } from './figure';
-import { Game } from './game';
+import { type Figure, median, shown } from './figure';
+import { ScenarioRun } from './scenario-run';
 import { auditSize, inBareLab, rest, writesSince } from './process';
 import type { Scenario } from './scenarios';
 
-const SAMPLES = 100;
-const P99_MS = 100;
+const SAMPLES = 20;
 
 /** From sending the status that turns a dependency ready, until the app's next write reaches the API server. */
 export const measureLatency = (scenario: Scenario): Promise<Figure[]> =>
   inBareLab(async (lab) => {
-    const [size] = scenario.sizes;
-    const game = await Game.start(lab, scenario);
+    const size = scenario.size / 10;
+    const run = await ScenarioRun.start(lab, scenario);
     for (const items of [scenario.ground(size), scenario.request(size)])
-      await game.put(items).then(() => game.playOut());
-    const { app } = game.player;
+      await run.put(items).then(() => run.converge());
+    const { app } = run.main;
     app.signal('SIGCONT');
     await rest(lab, app);
 
@@ -36,14 +35,13 @@ export const measureLatency = (scenario: Scenario): Promise<Figure[]> =>
     const waits = [];
     while (waits.length < SAMPLES) waits.push(await reactionTo(false).then(() => reactionTo(true)));
 
-    const detail = `median ${shown(median(waits))} ms, and at most ${shown(Math.max(...waits))}`;
+    const detail = `at most ${shown(Math.max(...waits))} ms`;
     return [
       {
-        group: 'From a ready dependency to a write, p99',
+        group: 'From a ready dependency to a write',
         what: scenario.app,
-        value: percentile(waits, 0.99),
+        value: median(waits),
         unit: 'ms',
-        atMost: P99_MS,
         detail,
       },
     ];

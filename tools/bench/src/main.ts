@@ -1,9 +1,9 @@
 // Measures the built bundles on a real API server. It wants the machine to itself.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { isList, isRecord } from '@plinth/api-kubernetes';
-import { KUBERNETES_VERSION } from '@plinth/lab';
+import { condaTool, KUBERNETES_VERSION } from '@plinth/lab';
 import { table } from '@plinth/lab-start';
 import { messageOf, UsageError } from '@plinth/runtime';
 import { measureCapacity } from './capacity';
@@ -11,17 +11,19 @@ import { type Figure, isMet } from './figure';
 import { measureLatency } from './latency';
 import { measureIdleMemory } from './memory';
 import { rowsOf, writePage } from './page';
-import { SCENARIOS } from './scenarios';
+import { oneMoreHost, SCENARIOS } from './scenarios';
 import { measureSoak } from './soak';
-import { measureSpeed, profile } from './speed';
+import { measureWork, profile } from './work';
 
 type Part = readonly [name: string, measure: (repeats: number) => Promise<Figure[]>];
 
+/** The major version in the images. */
+const NODE = 24;
+
+const WORK = SCENARIOS.toSpliced(1, 0, oneMoreHost);
+
 const PARTS: readonly Part[] = [
-  ...SCENARIOS.map((scenario): Part => [
-    `speed-${scenario.app}`,
-    (repeats) => measureSpeed(scenario, repeats),
-  ]),
+  ...WORK.map((scenario): Part => [`work-${scenario.name}`, (repeats) => measureWork(scenario, repeats)]),
   ...SCENARIOS.map((scenario): Part => [`latency-${scenario.app}`, () => measureLatency(scenario)]),
   ['memory', () => measureIdleMemory(SCENARIOS.map(({ app }) => app))],
   ['soak', measureSoak],
@@ -29,28 +31,19 @@ const PARTS: readonly Part[] = [
 ];
 
 const HELP = `npm run bench -- [--repeats n] [--write] [part...]
-npm run bench -- --profile <app>
+npm run bench -- --profile <work>
 
 A part is chosen by any piece of its name: ${PARTS.map(([name]) => name).join(', ')}.
---write puts the latest figures of every part into docs/performance.md. The exit code is 1 if a target is missed.
---profile runs an app's largest work once, and leaves dist/bench/<app>.cpuprofile.`;
+Without any, all run but the soak, which takes a quarter of an hour by itself.
+--write puts this run's figures into docs/performance.md. The exit code is 1 if a count misses its pass mark.
+--profile runs one of ${WORK.map(({ name }) => name).join(', ')} once, and leaves dist/bench/<work>.cpuprofile.`;
 
-const RESULTS = 'dist/bench';
-
-const isFigure = (value: unknown): value is Figure => isRecord(value) && typeof value.value === 'number';
-
-function latest([name]: Part): Figure[] {
-  const file = `${RESULTS}/${name}.json`;
-  if (!existsSync(file))
-    throw new UsageError(`--write needs the figures of ${name}; measure that part first`);
-  const saved: unknown = JSON.parse(readFileSync(file, 'utf8'));
-  return isList(saved) ? saved.filter(isFigure) : [];
-}
+const PROFILES = 'dist/bench';
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     options: {
-      repeats: { type: 'string', default: '5' },
+      repeats: { type: 'string', default: '3' },
       write: { type: 'boolean' },
       profile: { type: 'string' },
       help: { type: 'boolean' },
@@ -61,31 +54,36 @@ async function main(): Promise<void> {
     console.log(HELP);
     return;
   }
+  if (!process.versions.node.startsWith(`${NODE}.`)) {
+    const node = await condaTool('node');
+    if (node === process.execPath)
+      throw new Error(`the benchmark needs Node ${NODE}, or micromamba to install it`);
+    process.exitCode = spawnSync(node, process.argv.slice(1), { stdio: 'inherit' }).status ?? 2;
+    return;
+  }
   if (values.profile !== undefined) {
-    const scenario = SCENARIOS.find(({ app }) => app === values.profile);
-    if (!scenario) throw new UsageError(`--profile takes an app, and not "${values.profile}"`);
-    return profile(scenario, `${RESULTS}/${scenario.app}.cpuprofile`);
+    const scenario = WORK.find(({ name }) => name === values.profile);
+    if (!scenario) throw new UsageError(`no work is called "${values.profile}"; see --help`);
+    mkdirSync(PROFILES, { recursive: true });
+    return profile(scenario, `${PROFILES}/${scenario.name}.cpuprofile`);
   }
   if (!/^[1-9]\d?$/.test(values.repeats))
     throw new UsageError(`--repeats takes 1 to 99, and not "${values.repeats}"`);
   const unknown = positionals.find((piece) => !PARTS.some(([name]) => name.includes(piece)));
   if (unknown !== undefined) throw new UsageError(`no part is called "${unknown}"; see --help`);
   const isChosen = ([name]: Part) =>
-    positionals.length === 0 || positionals.some((piece) => name.includes(piece));
+    positionals.length === 0 ? name !== 'soak' : positionals.some((piece) => name.includes(piece));
 
   const figures: Figure[] = [];
-  mkdirSync(RESULTS, { recursive: true });
   for (const [name, measure] of PARTS.filter(isChosen)) {
-    console.error(`Measuring ${name}`);
-    const measured = await measure(Number(values.repeats));
-    writeFileSync(`${RESULTS}/${name}.json`, JSON.stringify(measured));
-    figures.push(...measured);
+    console.error(`Measuring ${name} (at ${Math.round(process.uptime())} s)`);
+    figures.push(...(await measure(Number(values.repeats))));
   }
   const machine = `${availableParallelism()} cores, with Node ${process.versions.node} and Kubernetes ${KUBERNETES_VERSION}`;
   console.log(
     `${table(rowsOf(figures)).replaceAll('**', '')}\n\nOn ${machine}. Other people's controllers are simulated.`,
   );
-  if (values.write) writePage(PARTS.flatMap(latest), machine);
+  if (values.write) writePage(figures, machine);
   process.exitCode = figures.every(isMet) ? 0 : 1;
 }
 

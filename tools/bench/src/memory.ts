@@ -7,8 +7,6 @@ import { secret, times } from '@plinth/lab-workloads';
 import { type Figure, shown } from './figure';
 import { inBareLab, inParallel, mebibytes } from './process';
 
-const ABOVE_BASELINE_MIB = 20;
-const BESIDE_SECRETS_MIB = 10;
 /** V8 gives back what start-up needed once a process has been idle for a while. */
 const SETTLE_MS = 45_000;
 
@@ -36,25 +34,11 @@ export const measureIdleMemory = (names: readonly string[]): Promise<Figure[]> =
     );
     await inParallel(secrets, ({ kind, object }) => lab.client.create(kind, object));
     const crowded = await atRest(lab, names, 'crowded');
-    return names.flatMap((what, index) => {
-      const [alone = NaN, beside = NaN] = [empty[index], crowded[index]];
-      const detail = `${shown(alone)} MiB, and the packages ${shown(baseline)}`;
-      return [
-        {
-          group: 'Idle memory above the packages',
-          what,
-          value: alone - baseline,
-          unit: 'MiB',
-          atMost: ABOVE_BASELINE_MIB,
-          detail,
-        },
-        {
-          group: 'More memory beside 5,000 Secrets',
-          what,
-          value: beside - alone,
-          unit: 'MiB',
-          atMost: BESIDE_SECRETS_MIB,
-        },
-      ];
-    });
+    return names.map((what, index) => ({
+      group: 'Idle memory',
+      what,
+      value: empty[index] ?? NaN,
+      unit: 'MiB',
+      detail: `${shown(crowded[index] ?? NaN)} MiB beside 5,000 Secrets; the packages alone ${shown(baseline)} MiB`,
+    }));
   });

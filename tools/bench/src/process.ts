@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type AppOptions, type AppProcess, type AuditedRequest, isWrite, Lab } from '@plinth/lab';
 import { FOREIGN_KINDS } from '@plinth/lab-start';
+import pLimit from 'p-limit';
 
 /** Runs `work` in a new lab that has nothing but etcd and the API server, so that nobody else uses the cores. */
 export async function inBareLab<T>(work: (lab: Lab) => Promise<T>): Promise<T> {
@@ -24,14 +25,14 @@ export function cpuMs({ pid }: Pick<AppProcess, 'pid'>): number {
   return (Number(user) + Number(system)) * 10;
 }
 
-/** Of etcd and the API server. */
-export const serverCpuMs = (lab: Lab): number =>
-  lab.controlPlane.running.reduce((sum, program) => sum + cpuMs(program), 0);
-
 export const auditSize = (lab: Lab): number => statSync(lab.controlPlane.auditLog).size;
 
+/** Without watches and Leases, which follow the clock and not the work. */
+export const requestsSince = (lab: Lab, time: number): AuditedRequest[] =>
+  lab.audit().filter(({ verb, resource, from }) => verb !== 'watch' && resource !== 'leases' && from >= time);
+
 export const writesSince = (lab: Lab, time: number): AuditedRequest[] =>
-  lab.audit().filter((request) => isWrite(request) && request.resource !== 'leases' && request.from >= time);
+  requestsSince(lab, time).filter(isWrite);
 
 /** The app is asked only once the API server's log is still, as a scrape would take time from its work. */
 export async function rest(lab: Lab, app: AppProcess): Promise<void> {
@@ -44,40 +45,32 @@ export async function rest(lab: Lab, app: AppProcess): Promise<void> {
 
 export interface Work {
   ms: number;
-  serverCpu: number;
-  writes: AuditedRequest[];
+  requests: AuditedRequest[];
 }
 
 /** An app that runs only in its turns, so that what others do meanwhile costs it no time. */
-export class Player {
+export class SteppedApp {
   private constructor(
     private readonly lab: Lab,
     readonly app: AppProcess,
   ) {}
 
-  static async start(lab: Lab, name: string, options?: AppOptions): Promise<Player> {
-    const player = new Player(lab, await lab.startApp(name, options));
-    await player.turn();
-    return player;
+  static async start(lab: Lab, name: string, options?: AppOptions): Promise<SteppedApp> {
+    const stepped = new SteppedApp(lab, await lab.startApp(name, options));
+    await stepped.turn();
+    return stepped;
   }
 
   /** Lets it work until it rests. The time runs until the API server has answered its last write. */
   async turn(): Promise<Work> {
-    const [start, serverBefore] = [Date.now(), serverCpuMs(this.lab)];
+    const start = Date.now();
     this.app.signal('SIGCONT');
     await rest(this.lab, this.app);
     this.app.signal('SIGSTOP');
-    const serverCpu = serverCpuMs(this.lab) - serverBefore;
-    const writes = writesSince(this.lab, start);
-    return { ms: Math.max(start, ...writes.map(({ to }) => to)) - start, serverCpu, writes };
+    const requests = requestsSince(this.lab, start);
+    return { ms: Math.max(start, ...requests.filter(isWrite).map(({ to }) => to)) - start, requests };
   }
 }
 
-/** Works through `items` with `width` at a time. */
-export async function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>, width = 16) {
-  const queue = [...items].values();
-  const worker = async () => {
-    for (const item of queue) await work(item);
-  };
-  await Promise.all(Array.from({ length: width }, worker));
-}
+export const inParallel = <T>(items: Iterable<T>, work: (item: T) => Promise<unknown>): Promise<unknown[]> =>
+  pLimit(16).map(items, work);

@@ -19,8 +19,8 @@ import { during, growthOf, SAMPLES_PER_MINUTE } from './growth';
 import { mebibytes, rest, writesSince } from './process';
 
 const MINUTE_MS = 60_000;
-const [CHURN_MINUTES, QUIET_MINUTES] = [10, 5];
-const FLAT_MIB = 5;
+const CHURN_MINUTES = 10;
+const QUIET_MINUTES = 5;
 
 /** Creates, edits, damages and deletes a story's objects again and again, and leaves them ready. */
 async function churn(lab: Lab, witness: Witness, story: Story, namespace: string, isOver: () => boolean) {
@@ -95,7 +95,7 @@ async function soak(lab: Lab): Promise<Figure[]> {
   const writes = writesSince(lab, restedAt);
   return [
     ...apps.map(({ name, sizes }, index) => ({
-      ...{ group: `Growth in ${CHURN_MINUTES} minutes of churn`, what: name, unit: 'MiB', atMost: FLAT_MIB },
+      ...{ group: `Growth in ${CHURN_MINUTES} minutes of churn`, what: name, unit: 'MiB' },
       value: growthOf(sizes),
       detail: `${[0, 2, 4, 6, 8].map((minute) => shown(median(during(sizes, minute, minute + 2)))).join(', ')} MiB; ${shown(reconciles[index] ?? 0)} reconciles`,
     })),

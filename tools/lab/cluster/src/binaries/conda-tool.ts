@@ -8,6 +8,7 @@ import { cacheFolder, condaCreate, findCondas, findProgram } from './tools';
 /** The conda-forge package of each program, at the version that has been run. */
 const PACKAGES = {
   helm: 'kubernetes-helm=4.2.0',
+  node: 'nodejs=24.16.0',
   actionlint: 'actionlint=1.7.12',
 };
 

@@ -1,27 +1,27 @@
 import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { claimsReady } from '@plinth/faults';
-import type { Lab } from '@plinth/lab';
+import type { AppOptions, Lab } from '@plinth/lab';
 import { type Item, send } from '@plinth/lab-workloads';
-import { inParallel, Player, type Work } from './process';
+import { inParallel, SteppedApp, type Work } from './process';
 import type { Scenario } from './scenarios';
 
 const MAX_ROUNDS = 20;
 
 /** A scenario in a lab, where its app and everyone else take turns. */
-export class Game {
+export class ScenarioRun {
   private constructor(
     private readonly lab: Lab,
     private readonly scenario: Scenario,
-    readonly player: Player,
-    private readonly helper: Player | undefined,
+    readonly main: SteppedApp,
+    private readonly helper: SteppedApp | undefined,
   ) {}
 
-  static async start(lab: Lab, scenario: Scenario, nodeFlags?: readonly string[]): Promise<Game> {
-    const helper = scenario.helper === undefined ? undefined : await Player.start(lab, scenario.helper);
-    return new Game(
+  static async start(lab: Lab, scenario: Scenario, options?: AppOptions): Promise<ScenarioRun> {
+    const helper = scenario.helper === undefined ? undefined : await SteppedApp.start(lab, scenario.helper);
+    return new ScenarioRun(
       lab,
       scenario,
-      await Player.start(lab, scenario.app, { args: scenario.args, nodeFlags }),
+      await SteppedApp.start(lab, scenario.app, { args: scenario.args, ...options }),
       helper,
     );
   }
@@ -33,15 +33,14 @@ export class Game {
       await inParallel(ofKind, (item) => send(client, item));
   }
 
-  /** Plays until all is ready, and gives the app's own time and writes. */
-  async playOut(): Promise<Work> {
+  /** Runs until all is ready, and gives the app's own time and requests. */
+  async converge(): Promise<Work> {
     const { lab, scenario } = this;
-    const total: Work = { ms: 0, serverCpu: 0, writes: [] };
+    const total: Work = { ms: 0, requests: [] };
     for (let round = 1; ; round++) {
-      const { ms, serverCpu, writes } = await this.player.turn();
+      const { ms, requests } = await this.main.turn();
       total.ms += ms;
-      total.serverCpu += serverCpu;
-      total.writes.push(...writes);
+      total.requests.push(...requests);
       await this.helper?.turn();
       for (const answer of scenario.neighbours) await answer(lab.client);
       const lists = await Promise.all(scenario.awaited.map((kind) => lab.client.list(kind)));

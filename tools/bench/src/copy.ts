@@ -37,7 +37,7 @@ function bodyOf(stored: KubeObject, how: How, manager: string): unknown {
     : { ...stored, metadata, status: undefined };
 }
 
-export class Twin {
+export class Copy {
   constructor(
     private readonly prefix: string,
     private readonly manager: string,
