@@ -13,7 +13,7 @@ export interface PemCertificate {
 const BLOCK = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 const MAX_REMEMBERED = 2000;
 
-const shortDigest = (bytes: Buffer) => hash('sha256', bytes).slice(0, 16);
+const shortDigest = (bytes: Buffer) => hash('sha256', bytes).slice(0, 32);
 
 /** A bundle has some 150 certificates, and is read on every pass. */
 const parsed = new LRUCache<string, PemCertificate>({

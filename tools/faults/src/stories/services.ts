@@ -11,11 +11,32 @@ import {
 } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
+import { until } from '@plinth/lab';
 import { corePlane, EXTERNAL_DATABASE, glance, item, keystoneApi, passwords } from '@plinth/lab-workloads';
-import { awaitRemoval, patch, put, remove, setSpec, type Story, toggle } from './story';
+import {
+  awaitRemoval,
+  type Move,
+  patch,
+  PATIENCE_MS,
+  put,
+  remove,
+  setSpec,
+  type Story,
+  toggle,
+} from './story';
 
 const setPassword = (values: Record<string, string>) =>
   patch(Secret, 'passwords', { data: secretData(values) });
+
+/** An edit names the user `other`, which would stay as a former user once the edit is taken back. */
+const letOtherUserGo =
+  (service: string): Move =>
+  (client, namespace) => {
+    const annotations = { 'plinth.internal/remove-users': 'other' };
+    return until(() => patch(KeystoneService, service, { metadata: { annotations } })(client, namespace), {
+      timeoutMs: PATIENCE_MS,
+    });
+  };
 
 const shared: Pick<Story, 'flags' | 'prepare'> = {
   flags: (app, { namespace, keystone }) =>
@@ -55,6 +76,7 @@ export const keystone: Story = {
         keystoneApi(namespace, { databaseInstance: 'openstack', replicas: 2 }),
         ...glance(namespace),
       ]),
+      letOtherUserGo('glance'),
     ],
     change: [
       setSpec(KeystoneApi, 'keystone', { containerImage: 'release-24', databaseAccount: 'next' }),
@@ -112,6 +134,7 @@ export const placement: Story = {
         keystoneApi(namespace, { ...EXTERNAL_DATABASE, externalCache: { servers: [] } }),
         corePlane(namespace),
       ]),
+      letOtherUserGo('placement'),
     ],
     change: [
       setSpec(CoreControlPlane, 'cloud', {
