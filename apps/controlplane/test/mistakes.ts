@@ -11,6 +11,7 @@ import {
   CONTROL,
   controlPlane,
   IMAGE,
+  MARK,
   network,
   object,
   READDRESSED,
@@ -208,6 +209,37 @@ export function mistakeStories() {
       await stage.gone(NetConfig, 'cloud');
     },
   );
+
+  test.concurrent(
+    'orphaned hosts keep their addresses when their set is applied again with typos',
+    async () => {
+      const stage = await Stage.furnished(FREEING, vmSet('Controller', 1));
+      await stage.provisioned(...VMS);
+      const { hosts } = (await stage.get(NetConfig, 'cloud')).status;
+      await orphan(stage, ...VMS);
+      await stage.put(vmSet('Controler', 1, { networks: ['ctlplain'] }, 'controller'));
+      await stage.reports(...VMS, 'Waiting/OSNetNotFound', 'ctlplain');
+      expect(await nextAddress(stage, 'next')).toBe('10.0.0.11/24');
+      await orphan(stage, ...VMS);
+      expect(await nextAddress(stage, 'later')).toBe('10.0.0.12/24');
+      await stage.put(vmSet('Controller', 1));
+      await stage.provisioned(...VMS);
+      expect((await stage.get(NetConfig, 'cloud')).status.hosts).toMatchObject(hosts);
+    },
+  );
+
+  test.concurrent('an orphaned set that has no hosts left holds no role', async () => {
+    const stage = await Stage.furnished(FREEING, vmSet('Controller', 1));
+    await stage.provisioned(...VMS);
+    await stage.patch(VirtualMachine, 'controller-0', MARK);
+    await stage.respec(...VMS, { vmCount: 0 });
+    await stage.until(ConfigMap, 'plinth.osp-director.openstackvmset.controller', ({ data }) =>
+      expect(data.roles).toBeFalsy(),
+    );
+    await orphan(stage, ...VMS);
+    await stage.put(vmSet('Controller', 1, {}, 'successor'));
+    await stage.provisioned(VmSet, 'successor');
+  });
 
   test.concurrent('an orphaned control plane keeps its virtual IP, and takes its sets back', async () => {
     const plane = controlPlane({ controller: role('Controller', 1) });

@@ -5,6 +5,8 @@ import {
   ControlPlane,
   DEFAULT_SERVICE_VIPS,
   type HostStatus,
+  markedRoles,
+  namesRoles,
   type Orphans,
   orphansOf,
   type Reporting,
@@ -52,7 +54,6 @@ export interface Consumers {
   readonly vmSets: readonly VmSet[];
   readonly baremetalSets: readonly BaremetalSet[];
   readonly ipSets: readonly IpSet[];
-  /** Those without an owner. */
   readonly markers: readonly ConfigMap[];
 }
 
@@ -67,7 +68,7 @@ export async function readConsumers(
     read.list(VmSet, { namespace }),
     read.list(BaremetalSet, { namespace }),
     read.list(IpSet, { namespace, where: whichIpSets }),
-    read.list(ConfigMap, { namespace, where: isOwnerless }),
+    read.list(ConfigMap, { namespace, where: namesRoles }),
   ]);
   return { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers };
 }
@@ -75,8 +76,13 @@ export async function readConsumers(
 /** In the order in which they are served. */
 export function claimsOf(consumers: Consumers): Claim[] {
   const { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers } = consumers;
-  const orphans = orphansOf(markers, [...clients, ...controlPlanes, ...vmSets, ...baremetalSets]);
-  return [
+  const orphans = orphansOf(markers.filter(isOwnerless), [
+    ...clients,
+    ...controlPlanes,
+    ...vmSets,
+    ...baremetalSets,
+  ]);
+  const claims: Claim[] = [
     ...clients.map((client) => ({
       ...labelled(client, clientRole(client.metadata.name), client.status?.netStatus, false),
       addToPredictableIPs: false,
@@ -92,8 +98,16 @@ export function claimsOf(consumers: Consumers): Claim[] {
       wantsMacs: true,
     })),
     ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
-    ...orphans.flatMap(orphanClaims),
   ];
+  // Orphans stay under their old role until the consumer that takes them back has named them.
+  const withMarkedRoles = (claim: Claim): Claim =>
+    claim.hosts
+      ? claim
+      : {
+          ...claim,
+          possibleRoles: [...(claim.possibleRoles ?? []), ...markedRoles(markers, claim.consumer)],
+        };
+  return [...claims.map(withMarkedRoles), ...orphans.flatMap(orphanClaims)];
 }
 
 /** They name no hosts, so their roles keep all that they have. */

@@ -10,26 +10,38 @@ export interface Orphans {
   readonly subnets: readonly string[];
 }
 
-/** `hosts` is undefined while the consumer has not named them. Roles and subnets are label values, without commas. */
+/**
+ * `hosts` is undefined while the consumer has not named them. Until it asks for addresses, the marker goes on saying
+ * what the orphans have that it is to take back. Roles and subnets are label values, without commas.
+ */
 export function consumerMarker(
   consumer: KubeObject,
   roles: readonly string[],
   hosts: object | undefined,
 ): Labels {
+  if (hosts && Object.keys(hosts).length === 0) return { roles: '', subnets: '' };
   const subnets = requestedSubnets(consumer).sort();
-  const mayHaveHosts = subnets.length > 0 && (hosts === undefined || Object.keys(hosts).length > 0);
-  return mayHaveHosts ? { roles: roles.join(','), subnets: subnets.join(',') } : {};
+  return subnets.length > 0 ? { roles: roles.join(','), subnets: subnets.join(',') } : {};
 }
+
+const listIn = (marker: ConfigMap, key: string) => (own(marker.data, key) ?? '').split(',').filter(Boolean);
+
+export const namesRoles = (marker: ConfigMap): boolean => listIn(marker, 'roles').length > 0;
+
+/** A namespace has one control plane, whatever its name. */
+const isMarkerOf = (marker: ConfigMap, { kind, metadata }: KubeObject) =>
+  kind === own(marker.data, 'kind') &&
+  (metadata.name === own(marker.data, 'name') || kind === ControlPlane.kind);
+
+/** The roles under which a consumer's hosts were last recorded. Its spec may have another by now. */
+export const markedRoles = (markers: readonly ConfigMap[], consumer: KubeObject): string[] =>
+  markers.filter((marker) => isMarkerOf(marker, consumer)).flatMap((marker) => listIn(marker, 'roles'));
 
 /** `markers` have no owner. One stands for nothing once its object exists, or the namespace has a control plane again. */
 export function orphansOf(markers: readonly ConfigMap[], consumers: readonly KubeObject[]): Orphans[] {
   return markers.flatMap((marker) => {
-    const field = (key: string) => own(marker.data, key);
-    const roles = field('roles')?.split(',');
-    const hasConsumer = consumers.some(
-      ({ kind, metadata }) =>
-        kind === field('kind') && (metadata.name === field('name') || kind === ControlPlane.kind),
-    );
-    return roles && !hasConsumer ? { marker, roles, subnets: field('subnets')?.split(',') ?? [] } : [];
+    const roles = listIn(marker, 'roles');
+    const hasConsumer = consumers.some((consumer) => isMarkerOf(marker, consumer));
+    return roles.length > 0 && !hasConsumer ? { marker, roles, subnets: listIn(marker, 'subnets') } : [];
   });
 }

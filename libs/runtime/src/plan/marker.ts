@@ -17,6 +17,8 @@ import { update, type Write } from './write';
 
 const MARKER_LABEL = 'plinth.internal/marker';
 
+const ORPHANED = 'orphaned';
+
 const groupOf = ({ apiVersion }: KubeObject) => apiVersion.split('/')[0] ?? '';
 
 /** Selects the markers of one API group's objects. */
@@ -34,15 +36,17 @@ export function markerRef(owner: KubeObject): ObjectRef {
 /** The owner has left it behind, by an orphaning delete, or has yet to be restored. */
 export const isOwnerless = (marker: ConfigMap): boolean => !marker.metadata.ownerReferences?.length;
 
+/** A key that `data` leaves out keeps its value, also from an earlier owner. */
 export function ensureMarker(owner: KubeObject, data: Labels, live: ConfigMap | undefined): Write {
   const metadata = mergeMetadata(live?.metadata, {
     ...markerRef(owner),
     labels: markerLabels(groupOf(owner)),
     ownerReferences: [controllerReference(owner)],
   });
+  const kept = Object.fromEntries(Object.entries(live?.data ?? {}).filter(([key]) => key !== ORPHANED));
   return update(
     ConfigMap,
-    { metadata, data: { ...data, kind: owner.kind, name: owner.metadata.name } },
+    { metadata, data: { ...kept, ...data, kind: owner.kind, name: owner.metadata.name } },
     live,
   );
 }
@@ -51,8 +55,8 @@ export function ensureMarker(owner: KubeObject, data: Labels, live: ConfigMap | 
 export const isOrphaning = (owner: KubeObject, marker: ConfigMap | undefined): boolean =>
   finalizersOf(owner).includes('orphan') || (marker !== undefined && isOwnerless(marker));
 
-/** It lasts until the next owner adopts the marker, and with that replaces its data. */
+/** It lasts until the next owner adopts the marker. */
 export const noteOrphaning = (marker: ConfigMap): Write =>
-  update(ConfigMap, { metadata: marker.metadata, data: { ...marker.data, orphaned: 'true' } }, marker);
+  update(ConfigMap, { metadata: marker.metadata, data: { ...marker.data, [ORPHANED]: 'true' } }, marker);
 
-export const wasOrphaned = (marker: ConfigMap): boolean => own(marker.data, 'orphaned') === 'true';
+export const wasOrphaned = (marker: ConfigMap): boolean => own(marker.data, ORPHANED) === 'true';
