@@ -203,6 +203,21 @@ export function describeOwnership() {
       ]);
     });
 
+    test.concurrent(
+      'has the password of the spec whenever it is ready, also after a typo and its correction',
+      async () => {
+        const stage = await readyStage({}, service());
+        await stage.ready(...SERVICE);
+        const selectors = { DatabasePassword: 'database-pw-1', PlacementPassword: 'placement-pw-1' };
+        for (let round = 0; round < 3; round++)
+          for (const [passwordSelector, password] of Object.entries(selectors)) {
+            await setSpec(stage, SERVICE, { passwordSelector });
+            await stage.ready(...SERVICE);
+            expect(userIn(stage, 'placement').password).toBe(password);
+          }
+      },
+    );
+
     test.concurrent('is not locked out by a password that Keystone refuses', async () => {
       const stage = await readyStage({}, service());
       stage.cloud.policy = POLICY;

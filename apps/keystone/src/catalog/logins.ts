@@ -2,6 +2,8 @@ import { LRUCache } from 'lru-cache';
 
 const MAX_REMEMBERED = 10_000;
 
+const userOf = (version: string) => version.split('/')[0];
+
 /**
  * The logins that were tried as service users, by user and version of the Secret. Keystone may lock a user out after a
  * few failures, so one that failed is not repeated, even if the status that says so could not be written.
@@ -25,6 +27,12 @@ export class Logins {
     this.tried.set(version, { isAccepted, at: now.getTime() });
     isAccepted.catch(() => this.forget(version));
     return isAccepted;
+  }
+
+  /** For once the password of this version may have been set. No earlier success of that user counts then. */
+  expire(version: string): void {
+    for (const [other, { isAccepted }] of this.tried)
+      if (userOf(other) === userOf(version)) this.tried.set(other, { isAccepted, at: -Infinity });
   }
 
   /** For once the password has been set. */

@@ -90,7 +90,15 @@ function planPassword(
   const call = change(client, `set the password of ${name}`, user, { password });
   const message = `The user ${name} no longer logged in with the Secret's password, which was set again`;
   return {
-    calls: [{ ...call, send: (permit) => call.send(permit).then(() => logins.forget(login.version)) }],
+    calls: [
+      {
+        ...call,
+        send: (permit) => {
+          logins.expire(login.version);
+          return call.send(permit).then(() => logins.forget(login.version));
+        },
+      },
+    ],
     outcome: waiting('Requested', `${name} has yet to log in with the password that was set`),
     notice:
       login.version === service.status?.passwordVersion
