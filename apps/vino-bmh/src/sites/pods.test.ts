@@ -42,6 +42,14 @@ describe.each([
   });
 });
 
+test('a container that restarted under a mistyped password keeps it when the password is put back', () => {
+  const mistaken = started(restarted(started(built(edited(running(), NEW_PASSWORD))), 1, 0));
+  const corrected = started(built(started(edited(mistaken, running().vino.spec))));
+  expect(problemsOf(corrected)).toEqual([expect.stringContaining('Delete Pod vino-system/pod-a')]);
+  expect(problemsOf(restarted(corrected, 1, 1))).toHaveLength(1);
+  expect(problemsOf(restarted(corrected, 2, 1))).toEqual([]);
+});
+
 test('the record is stored before the password changes', () => {
   const { steps } = plan(edited(built(given()), NEW_PASSWORD));
   expect(steps.find(({ id }) => id === 'credentials').needs).toEqual(['start/pod-a']);

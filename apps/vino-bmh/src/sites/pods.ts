@@ -24,6 +24,9 @@ import { needsPerson } from '../refusal';
 
 const SCRYPT_COST = 4096;
 
+/** In the place of a hash, for a pod whose containers started with different credentials. */
+const MIXED = 'mixed';
+
 /** What one pod started with. */
 export interface Start {
   readonly pod: Pod;
@@ -53,10 +56,13 @@ const recordOn = remembered((pod: Pod) => {
   const record = jsonIn(annotationOf(pod, STARTED_ANNOTATION));
   if (!isRecord(record) || record.uid !== pod.metadata.uid) return {};
   const { credentials, values, restarts } = record;
-  const counts = Object.entries(restartsOf(pod));
   const before = isRecord(restarts) ? restarts : {};
-  if (counts.length > 0 && counts.every(([name, count]) => count > Number(own(before, name) ?? 0))) return {};
-  return { credentials, restarts, published: values === undefined ? undefined : publishedIn(values) };
+  const restarted = Object.entries(restartsOf(pod)).map(
+    ([name, count]) => count > Number(own(before, name) ?? 0),
+  );
+  if (restarted.length > 0 && restarted.every(Boolean)) return {};
+  const published = values === undefined ? undefined : publishedIn(values);
+  return { credentials, restarts, published, hasRestarted: restarted.includes(true) };
 });
 
 /** `wanted` is the hash of the spec's credentials, with the pod's salt. */
@@ -75,12 +81,14 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
   const onNode = isAnnotated ? publishedOn(node) : undefined;
 
   const known = recordOn(pod);
-  const credentials = known.credentials ?? (isStored ? wanted : hashOf({ salt: saltOf(pod), ...stored }));
+  const inSecret = () => (isStored ? wanted : hashOf({ salt: saltOf(pod), ...stored }));
+  const atStart = known.credentials ?? inSecret();
+  const credentials = known.hasRestarted && atStart !== inSecret() ? MIXED : atStart;
   const published = known.published ?? onNode;
   const hasCurrentCredentials = credentials === wanted;
   // Only restarts that follow a change take it up.
   const isCurrent = hasCurrentCredentials && jsonEqual(published?.values, onNode?.values);
-  const restarts = (isCurrent ? undefined : known.restarts) ?? restartsOf(pod);
+  const restarts = (isCurrent || !isStored ? undefined : known.restarts) ?? restartsOf(pod);
   const record = JSON.stringify({ uid, credentials, restarts, values: published?.values });
   const writes = published || !isStored ? [annotate(Pod, pod, { [STARTED_ANNOTATION]: record })] : [];
   return { pod, published, hasCurrentCredentials, step: { id: `start/${name}`, writes, outcome: done } };
