@@ -8,7 +8,7 @@ import { Lab, until } from '@plinth/lab';
 import { FOREIGN_KINDS, raiseCurtain } from '@plinth/lab-start';
 import { APPS } from '@plinth/products';
 import { isMarker, stampedState } from '@plinth/runtime';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { kindOf } from '../src/kinds';
 import { leasesIn } from '../src/ledgers';
 import { EXAMPLES, plinth } from './plinth';
@@ -302,6 +302,29 @@ describe('export', () => {
     );
     expect(names(permitted.items.filter(Secret.is))).toEqual(['Secret refused']);
     await cloud.lab.kubectl(['delete', 'vino', '-n', 'tenant', 'lab']);
+  });
+
+  test('has a ledger whose deletion waits for its hosts, and names what it leaves out', async () => {
+    const kubectl = (...args) => cloud.lab.kubectl(['-n', 'doomed', ...args]);
+    const manifests = parseAllDocuments(`${example('netconfig/networks')}---\n${example('netconfig/hosts')}`)
+      .map((document) => document.toJS())
+      .map((object) => ({ ...object, metadata: { name: object.metadata.name } }));
+    manifests[0].spec.attachConfigurations.trunk.nodeNetworkConfigurationPolicy.desiredState.interfaces[0].name =
+      'br-doomed';
+    await kubectl('create', 'namespace', 'doomed');
+    await cloud.lab.kubectl(['create', '-n', 'doomed', '-f', '-'], manifests);
+    await cloud.settled();
+    await kubectl('delete', 'osnet/storage', 'osnetconfig/cloud', '--wait=false');
+
+    const { items, stderr } = await exported('doomed');
+    expect(items.filter(Net.is).map(({ metadata }) => metadata.name)).toEqual([
+      'ctlplane',
+      'internalapi',
+      'storage',
+    ]);
+    expect(stderr).toContain('OpenStackNetConfig cloud is left out, since it is being deleted');
+    await kubectl('delete', 'osipset', '--all');
+    await kubectl('wait', '--for=delete', 'osnetconfig/cloud');
   });
 
   test('has what an orphaning delete has left, and a Vino without its password applies and touches no host', async () => {

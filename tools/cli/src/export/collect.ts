@@ -17,6 +17,7 @@ import {
   type Kind,
   type KubeObject,
   labelOf,
+  nameOf,
   Namespace,
   Node,
   own,
@@ -124,7 +125,7 @@ export async function collect(cluster: Cluster, withSecrets: boolean, flags: App
   );
   const isKept = (object: KubeObject) => isStamped(object) || !controllerOf(object);
 
-  const objects = [
+  const found = [
     ...inputs.filter((object) => isKept(object) && !isClusterBound(object) && !isVinoSpec(object)),
     ...templates.objects,
     ...(withSecrets ? await secretsOf(cluster, hosts) : []),
@@ -133,7 +134,10 @@ export async function collect(cluster: Cluster, withSecrets: boolean, flags: App
     ...hosts,
     ...stateful,
     ...declared.filter(isKept),
-  ].filter((object) => !isTerminating(object));
+  ];
+  // A ledger that was deleted by mistake lasts as long as hosts have addresses in it.
+  const isGoing = (object: KubeObject) => isTerminating(object) && !isStamped(object);
+  const objects = found.filter((object) => !isGoing(object));
 
   const namespaces = await cluster.listAnywhere(Namespace);
   const homes = [...new Set([namespace, ...objects.flatMap(({ metadata }) => metadata.namespace ?? [])])].map(
@@ -143,6 +147,9 @@ export async function collect(cluster: Cluster, withSecrets: boolean, flags: App
   );
   return {
     objects: [...new Map([...homes, ...objects].map((object) => [keyOf(object), object])).values()],
-    notes: templates.notes,
+    notes: [
+      ...templates.notes,
+      ...found.filter(isGoing).map((object) => `${nameOf(object)} is left out, since it is being deleted.`),
+    ],
   };
 }
