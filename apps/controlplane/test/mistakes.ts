@@ -331,6 +331,40 @@ export function mistakeStories() {
     },
   );
 
+  test.concurrent(
+    'a ledger that is lost for good is made again from what the restored machines have',
+    async () => {
+      const source = await Stage.furnished(
+        {},
+        object(IpSet, 'first', { spec: { roleName: 'First', hostCount: 1 } }),
+      );
+      await source.provisioned(IpSet, 'first');
+      await source.put(vmSet('Controller', 1));
+      const { metadata: set, status } = await source.provisioned(...VMS);
+      const vm = await source.get(VirtualMachine, 'controller-0');
+
+      const stage = await Stage.furnished({});
+      const copied = ({ name, labels, annotations }) => ({
+        name,
+        annotations,
+        labels: JSON.parse(JSON.stringify(labels).replaceAll(source.namespace, stage.namespace)),
+      });
+      await stage.put(restored(vmSet('Controller', 1), copied(set)));
+      await stage.reports(...VMS, 'Waiting/WaitingForRestore', 'VirtualMachine controller-0');
+      await stage.put(object(IpSet, 'next', { spec: { roleName: 'Next', hostCount: 2 } }));
+      await stage.reports(NetConfig, 'cloud', 'Configuring/', 'the machines of OpenStackVMSet controller');
+      await stage.put({ ...vm, metadata: copied(vm.metadata), status: undefined });
+
+      expect(addressesIn((await stage.provisioned(IpSet, 'next')).status.hosts)).toEqual({
+        'next-0': { ctlplane: '10.0.0.10/24' },
+        'next-1': { ctlplane: '10.0.0.12/24' },
+      });
+      await stage.until(...VMS, (restoredSet) =>
+        expect(addressesIn(restoredSet.status.vmHosts)).toEqual(addressesIn(status.vmHosts)),
+      );
+    },
+  );
+
   test.concurrent("a control plane with Velero's label and no stamp makes no keys", async () => {
     const stage = await Stage.empty();
     await stage.put(restored(controlPlane({}), { labels: { 'velero.io/restore-name': 'monday' } }));

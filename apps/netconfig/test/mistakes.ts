@@ -99,6 +99,22 @@ export function mistakeStories() {
   );
 
   test.concurrent(
+    'a NetConfig without a stamp waits for its ledgers if its attachment was restored',
+    async () => {
+      const source = await Stage.with();
+      const stage = await Stage.create();
+      const [{ metadata, spec }] = await source.list(NetAttachment);
+      const labels = { ...metadata.labels, 'osp-director.openstack.org/namespace': stage.namespace };
+      const attachment = { ...spec, attachConfiguration: bridge(stage.bridge) };
+      await stage.put(object(NetAttachment, metadata.name, attachment, { labels }));
+      await stage.inState(NetAttachment, metadata.name, 'Configured');
+      await stage.put(netConfig(stage.bridge));
+      await stage.inState(NetConfig, 'cloud', 'Configuring', saying('was restored', 'OpenStackNet ctlplane'));
+      expect(await stage.names(Net)).toEqual([]);
+    },
+  );
+
+  test.concurrent(
     'an orphaned NetConfig that is applied again with one more subnet waits for no restore',
     async () => {
       const stage = await Stage.with();

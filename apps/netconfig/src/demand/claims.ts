@@ -17,9 +17,9 @@ import {
   VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
-import { compareText, ConfigMap, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
+import { annotationOf, compareText, ConfigMap, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
 import { findCondition } from '@plinth/conditions';
-import { isOwnerless, type Reader } from '@plinth/runtime';
+import { isOwnerless, type Reader, STATE_ANNOTATION } from '@plinth/runtime';
 
 export interface Host {
   readonly hostname: string;
@@ -46,6 +46,8 @@ export interface Claim {
   readonly wantsMacs: boolean;
   /** The consumer is the marker of an object that was deleted without its hosts. */
   readonly isOrphaned?: boolean;
+  /** The consumer's stamp says that it has machines, or may have. Each records the addresses that it runs with. */
+  readonly hasMachines?: boolean;
 }
 
 export interface Consumers {
@@ -73,6 +75,8 @@ export async function readConsumers(
   return { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers };
 }
 
+const isStamped = (set: KubeObject) => annotationOf(set, STATE_ANNOTATION) !== undefined;
+
 /** In the order in which they are served. */
 export function claimsOf(consumers: Consumers): Claim[] {
   const { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers } = consumers;
@@ -92,10 +96,12 @@ export function claimsOf(consumers: Consumers): Claim[] {
       ...labelled(set, set.spec.roleName, set.status?.vmHosts, set.spec.vmCount === 0),
       addToPredictableIPs: set.spec.isTripleoRole,
       wantsMacs: set.spec.isTripleoRole,
+      hasMachines: isStamped(set),
     })),
     ...baremetalSets.map((set) => ({
       ...labelled(set, set.spec.roleName, set.status?.baremetalHosts, !set.spec.count),
       wantsMacs: true,
+      hasMachines: isStamped(set),
     })),
     ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
   ];

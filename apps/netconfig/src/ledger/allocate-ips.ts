@@ -1,4 +1,4 @@
-import { jsonEqual, own } from '@plinth/api-kubernetes';
+import { jsonEqual, nameOf, own } from '@plinth/api-kubernetes';
 import {
   type Address,
   addressKey,
@@ -10,6 +10,7 @@ import {
 } from '@plinth/ipam';
 import type { Host } from '../demand/claims';
 import { type Demand, holderOf, type Request, wantsSubnet } from '../demand/demand';
+import { roleKey } from '../demand/precedence';
 import { type Addressing, parsePublished } from './addressing';
 import { describeShared, type IpEntry, sharedIps } from './ip-ledger';
 import { sortOut } from './sort-out';
@@ -46,6 +47,8 @@ export interface IpAllocation {
   readonly conflicts: readonly string[];
   /** Hosts for which no address was left. */
   readonly unserved: readonly string[];
+  /** The consumers until whose hosts are known no free address is issued. */
+  readonly awaited: readonly string[];
   /** Whether an address was freed, moved or taken from a status, none of which may rest on a stale read. */
   readonly irreversible: boolean;
 }
@@ -85,6 +88,7 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   );
   const held = [...holdingsOf(recorded), ...elsewhere].map(({ address }) => address);
   const free = freeAddresses(subnet.pool, [...held, ...subnet.pins.values(), ...shown]);
+  const awaited = unrecordedConsumers(input);
 
   /** A deleted entry is of no use once the CIDR has changed, or if a live host has the same address. */
   const isReusable = ({ ip, deleted }: IpEntry) => {
@@ -99,7 +103,7 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   for (const { request, entry } of wanted) {
     const fixed = subnet.pins.get(request.hostname) ?? wayBack(request, entry, subnet);
     const stays = entry && (fixed ? isAt(entry, fixed) : isReusable(entry));
-    const address = stays ? undefined : (fixed ?? free.next().value);
+    const address = stays ? undefined : (fixed ?? (awaited.length > 0 ? undefined : free.next().value));
     const ip = stays ? entry.ip : address && formatAddress(address);
     if (ip === undefined) {
       unserved.push(request.hostname);
@@ -121,7 +125,15 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
         ),
       ),
     );
-  return { entries, conflicts, unserved, irreversible: releases || moved || recovered };
+  return { entries, conflicts, unserved, awaited, irreversible: releases || moved || recovered };
+}
+
+/** Restored sets that have not named their hosts, and of which the ledger knows nothing. Any address may be theirs. */
+function unrecordedConsumers({ subnet, recorded, demand }: IpAllocationInput): string[] {
+  return demand.claims
+    .filter(({ hasMachines, hosts, subnets }) => hasMachines && !hosts && subnets.has(subnet.name))
+    .filter((claim) => !recorded.some(({ role }) => roleKey(role) === roleKey(claim.role)))
+    .map(({ consumer }) => nameOf(consumer));
 }
 
 /** `entry`, with those addresses of `before` that the host no longer gets and still uses. */
@@ -146,14 +158,14 @@ function isAt({ ip }: Pick<IpEntry, 'ip'>, address: Address): boolean {
   return recorded !== undefined && addressKey(recorded) === addressKey(address);
 }
 
-/** The ledger with the entries that it has lost put back, so that hosts keep the addresses that they show. */
+/** The ledger with the entries that it has lost put back, so that hosts keep the addresses that they show or run with. */
 function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocationInput): readonly IpEntry[] {
   const wants = wantsSubnet(subnet.name);
   const known = new Set(recorded.map(({ hostname }) => hostname));
-  const shown = demand.claims.flatMap(({ hosts = [] }) =>
-    hosts.map((host) => [host.hostname, own(host.shown, subnet.name)] as const),
-  );
-  const lost = [...published, ...shown].filter(
+  const hosts = demand.claims.flatMap((claim) => claim.hosts ?? []);
+  const shown = hosts.map((host) => [host.hostname, own(host.shown, subnet.name)] as const);
+  const held = hosts.map((host) => [host.hostname, own(host.held, subnet.name)] as const);
+  const lost = [...published, ...shown, ...held].filter(
     ([hostname, text]) => text !== undefined && !known.has(hostname),
   );
   if (lost.length === 0) return recorded;

@@ -2,7 +2,7 @@ import { inTheWay, Net, type NetConfig } from '@plinth/api-director';
 import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { addressKey, contains, formatAddress, formatRange, overlaps, parseCidr } from '@plinth/ipam';
-import { remove, update } from '@plinth/runtime';
+import { remove, update, WAITING_FOR_RESTORE } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
 import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
 import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
@@ -90,10 +90,15 @@ function neighbours({ config, nets }: Inputs, subnet: Subnet): Holding[] {
 
 function shortage(
   subnet: Subnet,
-  { unserved, entries, irreversible }: IpAllocation,
+  { unserved, awaited, entries, irreversible }: IpAllocation,
   preserve: boolean,
 ): Outcome | undefined {
   if (unserved.length === 0) return undefined;
+  if (awaited.length > 0)
+    return waiting(
+      WAITING_FOR_RESTORE,
+      `subnet ${subnet.name} has no record of the machines of ${listSome(awaited)}, so it issues no address until that set has named its hosts; see that set's status`,
+    );
   // Addresses that this pass frees are there for the next.
   if (irreversible) return waiting('IPReservationCreated', `subnet ${subnet.name} is releasing addresses`);
   const preserved = entries.filter(({ deleted }) => deleted).length;

@@ -12,6 +12,7 @@ import { netNameOf, subnetNamesOf } from './layout';
 /** The ledgers. After a restore, the consumers that they serve have to arrive too, or their hosts would be released. */
 export function stateOf({ config, demand, ...inputs }: Inputs): DurableState {
   const nets = inputs.nets.filter((net) => belongsTo(net, config));
+  const attachments = inputs.attachments.filter((attachment) => belongsTo(attachment, config));
   const macLedger = inputs.macLedgers.find((ledger) => isMacLedgerOf(ledger, config));
   const withoutConsumer = (entries: readonly Recorded[], wants: Wants) =>
     entries.filter((entry) => !entry.deleted && !holderOf(demand, entry, wants));
@@ -26,7 +27,7 @@ export function stateOf({ config, demand, ...inputs }: Inputs): DurableState {
       ...withoutConsumer(macEntriesOf(macLedger), wantsMacs),
     ].map(({ role }) => ({ kind: 'the consumer of role', name: role })),
     showsRestore:
-      nets.some((net) => namesEarlierOwner(net, config)) ||
+      [...nets, ...attachments].some((child) => namesEarlierOwner(child, config)) ||
       (macLedger !== undefined && !controllerOf(macLedger) && macEntriesOf(macLedger).length > 0),
   };
 }
