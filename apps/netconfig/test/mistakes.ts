@@ -19,6 +19,16 @@ async function orphan(stage, kind, name) {
 }
 
 export function mistakeStories() {
+  test.concurrent('a NetConfig that arrives with its finalizer and no stamp makes no ledger', async () => {
+    const stage = await Stage.create();
+    const finalizers = ['openstacknetconfig.osp-director.openstack.org'];
+    await stage.put({ ...netConfig(stage.bridge), metadata: { name: 'cloud', finalizers } });
+    await stage.inState(NetConfig, 'cloud', 'Configuring', saying('was restored', 'OpenStackNet ctlplane'));
+    expect([await stage.names(Net), await stage.names(MacAddress)]).toEqual([[], []]);
+    await stage.patch(NetConfig, 'cloud', { metadata: { annotations: { 'plinth.internal/state': null } } });
+    await stage.inState(NetConfig, 'cloud', 'Configured');
+  });
+
   test.concurrent(
     "a physical network's misspelt name is held back, and its MACs go only when marked",
     async () => {

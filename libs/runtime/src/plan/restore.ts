@@ -109,6 +109,14 @@ function absent(wanted: Stamp['state'], present: readonly StateRef[]): string[] 
   });
 }
 
+/** The annotation that makes an object without a stamp count as restored. */
+export function signOfRestore(object: KubeObject): Record<string, string> {
+  const isKnown = [STATE_ANNOTATION, RESTORED_ANNOTATION].some(
+    (key) => annotationOf(object, key) !== undefined,
+  );
+  return isKnown ? {} : { [STATE_ANNOTATION]: formatStamp('', []) };
+}
+
 export function checkRestore(object: KubeObject, state: DurableState): RestoreCheck {
   const { uid = '' } = object.metadata;
   const { present, expected = [], implied = [] } = state;

@@ -1,7 +1,8 @@
-import { ConfigMap, type Kind, type KubeObject, type Labels } from '@plinth/api-kubernetes';
+import { ConfigMap, finalizersOf, type KubeObject, type Labels } from '@plinth/api-kubernetes';
+import type { Controller } from '../plan/controller';
 import { ensureMarker, isOrphaning, markerRef, noteOrphaning, wasOrphaned } from '../plan/marker';
 import type { Reader } from '../plan/reader';
-import { RESTORED_ANNOTATION } from '../plan/restore';
+import { RESTORED_ANNOTATION, signOfRestore } from '../plan/restore';
 import { annotate, isRedundant } from '../plan/write';
 import { OutdatedError, type Writer } from '../write/writer';
 
@@ -10,13 +11,24 @@ interface MarkerIo {
   readonly writer: Pick<Writer, 'write' | 'writeDeclared'>;
 }
 
+/** What the marker tells about a restore, which has to be put on the object before the marker changes. */
+function restoreNotes(controller: Controller, object: KubeObject, marker: ConfigMap | undefined) {
+  if (!controller.hasState) return {};
+  // Orphans name an earlier owner too, but they are no sign of a restore.
+  if (marker && wasOrphaned(marker)) return { [RESTORED_ANNOTATION]: object.metadata.uid };
+  // Our finalizer is added after the marker. So a new object that has it already came from a backup.
+  const hasFinalizer = finalizersOf(object).some((name) => controller.finalizersFor(object).includes(name));
+  return !marker && hasFinalizer && object.status === undefined ? signOfRestore(object) : {};
+}
+
 /** Creates or adopts the object's marker. Returns the object as it is stored afterwards. */
 export async function keepMarker(
-  kind: Kind,
+  controller: Controller,
   object: KubeObject,
-  { data, hasState }: { data: Labels; hasState: boolean },
+  data: Labels,
   { read, writer }: MarkerIo,
 ): Promise<KubeObject> {
+  const { kind } = controller;
   const live = await read.get(ConfigMap, markerRef(object));
   const write = ensureMarker(object, data, live);
   if (isRedundant(write)) return object;
@@ -24,11 +36,7 @@ export async function keepMarker(
   const current = live ? await read.get(kind, object.metadata, { fresh: true }) : object;
   if (current?.metadata.resourceVersion !== object.metadata.resourceVersion)
     throw new OutdatedError('the object has changed since it was read');
-  // Orphans name an earlier owner too, but they are no sign of a restore.
-  const { stored } =
-    hasState && live && wasOrphaned(live)
-      ? await writer.write(annotate(kind, object, { [RESTORED_ANNOTATION]: object.metadata.uid }))
-      : { stored: undefined };
+  const { stored } = await writer.write(annotate(kind, object, restoreNotes(controller, object, live)));
   await writer.writeDeclared(write);
   return stored ?? object;
 }

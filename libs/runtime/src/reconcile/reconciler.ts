@@ -88,7 +88,7 @@ export class Reconciler {
     const orphaning = deleting && data !== undefined && (await checkOrphaning(object, markerIo));
     if (orphaning && !this.controller.plansOrphaning) return this.removeFinalizers(object);
     if (!deleting && data) {
-      const stored = await keepMarker(kind, object, { data, hasState: this.controller.hasState }, markerIo);
+      const stored = await keepMarker(this.controller, object, data, markerIo);
       // A change to the object wakes the next pass.
       if (stored !== object) return SUCCESS;
     }
