@@ -21,13 +21,24 @@ const boundaries = (testTags) => [
   },
 ];
 
+const plainLiterals = [
+  {
+    selector: 'ObjectExpression > SpreadElement > ObjectExpression, SpreadElement > ArrayExpression',
+    message: 'Write the members in place.',
+  },
+];
+
 export default defineConfig(
   { ignores: ['dist', 'coverage', '.nx'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
     plugins: { '@nx': nx },
-    rules: { '@nx/enforce-module-boundaries': boundaries([]), eqeqeq: 'error' },
+    rules: {
+      '@nx/enforce-module-boundaries': boundaries([]),
+      eqeqeq: 'error',
+      'no-restricted-syntax': ['error', ...plainLiterals],
+    },
   },
   {
     files: ['**/*.ts'],
@@ -66,6 +77,7 @@ export default defineConfig(
       ],
       'no-restricted-syntax': [
         'error',
+        ...plainLiterals,
         {
           selector: 'NewExpression[callee.name="Date"][arguments.length=0]',
           message: 'Take the time as an input.',

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { prebundled } from './tools/workspace/prebundle.mjs';
+import { prebundled } from './tools/build/prebundle.mjs';
 
 const { paths } = JSON.parse(
   readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8'),
@@ -7,7 +7,7 @@ const { paths } = JSON.parse(
 const aliases = Object.entries(paths).map(([alias, [file]]) => [`^${alias}$`, `<rootDir>/${file}`]);
 
 export default {
-  roots: ['apps', 'libs', 'tools'],
+  roots: ['apps', 'libs', 'test', 'tools'],
   testMatch: ['**/*.test.ts'],
   transform: {
     '\\.m?[jt]s$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }],
@@ -15,8 +15,8 @@ export default {
   // These packages are ESM only.
   transformIgnorePatterns: ['/node_modules/(?!(cookie|p-limit|yocto-queue|get-stream|is-stream|@sec-ant)/)'],
   moduleNameMapper: { ...prebundled, ...Object.fromEntries(aliases) },
-  globalSetup: '<rootDir>/tools/workspace/prebundle.mjs',
-  setupFiles: ['<rootDir>/tools/workspace/seed-properties.mjs'],
+  globalSetup: '<rootDir>/tools/build/prebundle.mjs',
+  setupFiles: ['<rootDir>/tools/build/seed-properties.mjs'],
   // Tests on an API server mostly wait, so two at a time pays even on two cores.
   maxWorkers: 2,
   testTimeout: 90_000,

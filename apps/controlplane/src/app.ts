@@ -102,10 +102,8 @@ export const controlplane: App = {
   },
   assemble(flags) {
     const hostNamespace = flags.get('host-namespace') ?? DEFAULT_HOST_NAMESPACE;
-    const [image, release] = [
-      flags.get('default-client-image') || DEFAULT_IMAGE,
-      flags.get('default-release'),
-    ];
+    const image = flags.get('default-client-image') || DEFAULT_IMAGE;
+    const release = flags.get('default-release');
     if (!isNamespaceName(hostNamespace))
       throw new UsageError(`--host-namespace must be the name of a namespace, not "${hostNamespace}"`);
     if (release !== undefined && !VERSIONS.has(release))

@@ -116,10 +116,8 @@ function controlPlaneStories() {
         ovndbs: { internal_api: '10.0.1.11/24' },
         redis: { internal_api: '10.0.1.12/24' },
       });
-      const [before, vms] = [
-        addressesIn((await stage.get(...SET)).status.vmHosts),
-        await stage.uids(VirtualMachine),
-      ];
+      const before = addressesIn((await stage.get(...SET)).status.vmHosts);
+      const vms = await stage.uids(VirtualMachine);
       const published = (await stage.get(NetConfig, 'cloud')).status.hosts;
       expect(Object.keys(vms)).toEqual(['controller-0', 'controller-1', 'controller-2']);
       expect(Object.keys(before['controller-1'])).toEqual(networks);
@@ -238,7 +236,8 @@ function controlPlaneStories() {
         virtualMachineRoles: { controller: { networks: ['ctlplane'], cores: 8 } },
       });
       await stage.provisioned(...PLANE);
-      const [set, updated] = [await stage.get(...SET), await stage.get(VirtualMachine, 'controller-0')];
+      const set = await stage.get(...SET);
+      const updated = await stage.get(VirtualMachine, 'controller-0');
       expect(await stage.secretText('controller-cloudinit', 'userdata')).not.toContain('root:');
       expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).not.toMatch(
         /IPA_SERVER|ca-certs/,
@@ -477,7 +476,8 @@ function controlPlaneStories() {
       await stage.reports(Client, 'admin', 'Waiting/IdmSecretMissing', 'Secret idm');
       await stage.respec(Client, 'admin', { idmSecret: null });
       await stage.provisioned(Client, 'admin');
-      const [{ spec }, volumes] = [await stage.get(Pod, 'admin'), await stage.uids(PersistentVolumeClaim)];
+      const { spec } = await stage.get(Pod, 'admin');
+      const volumes = await stage.uids(PersistentVolumeClaim);
       expect(spec.securityContext).toEqual({ runAsUser: 42401, runAsGroup: 42401 });
       expect(spec).toMatchObject({ dnsPolicy: 'None', dnsConfig: { nameservers: ['192.0.2.53'] } });
       expect(spec.containers[0].image).toBe('registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2');

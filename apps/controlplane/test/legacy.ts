@@ -69,7 +69,8 @@ const withMetadata = (manifest, metadata) => ({
 
 /** Creates an object as `manager` would, with no apply. */
 export async function create(manager, namespace, { status, ...manifest }) {
-  const [api, kind] = [(world[manager] ??= world.lab.connect(manager)), kindOf(manifest)];
+  const api = (world[manager] ??= world.lab.connect(manager));
+  const kind = kindOf(manifest);
   const stored = await api.create(kind, withMetadata(manifest, { namespace, ...manifest.metadata }));
   return status ? api.replaceStatus(kind, stored, status) : stored;
 }

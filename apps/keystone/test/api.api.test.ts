@@ -111,8 +111,11 @@ describe('a KeystoneAPI', () => {
         public: `https://identity-public.${stage.namespace}.svc:5000`,
         internal: `https://identity-internal.${stage.namespace}.svc:5000`,
       },
-      ...{ databaseHostname: `other.${stage.namespace}.svc`, region: 'regionOne', readyCount: 1 },
-      ...{ networkAttachments: { [network]: ['10.0.0.9'] }, lastAppliedTopology: { name: 'spread' } },
+      databaseHostname: `other.${stage.namespace}.svc`,
+      region: 'regionOne',
+      readyCount: 1,
+      networkAttachments: { [network]: ['10.0.0.9'] },
+      lastAppliedTopology: { name: 'spread' },
     });
     expect(JSON.parse(pod.metadata.annotations['k8s.v1.cni.cncf.io/networks'])).toEqual([
       {
@@ -129,11 +132,9 @@ describe('a KeystoneAPI', () => {
     expect((await stage.get(Topology, 'spread')).metadata.finalizers).toEqual([`${FINALIZER}-identity`]);
 
     // Whatever the object and the instance are called, the schema that is made is the one that is used.
-    const [database, account, config] = [
-      await stage.get(MariaDbDatabase),
-      await stage.get(MariaDbAccount),
-      await configOf(stage, 'identity'),
-    ];
+    const database = await stage.get(MariaDbDatabase);
+    const account = await stage.get(MariaDbAccount);
+    const config = await configOf(stage, 'identity');
     expect(database).toMatchObject({ metadata: { labels: { dbName: 'other' } }, spec: { name: 'keystone' } });
     expect(account.spec).toMatchObject({
       userName: expect.stringMatching(/^keystone_[0-9a-f]{4}$/),
@@ -157,14 +158,13 @@ describe('a KeystoneAPI', () => {
       mounts: [{ name, mountPath: `/${name}` }],
     });
     const stage = await readyStage({
-      ...{
-        adminUser: '$(HOME)',
-        nodeSelector: { role: 'identity' },
-        trustFlushArgs: ' --date  01-01-2020',
-        trustFlushSuspend: true,
-        preserveJobs: true,
-      },
-      ...{ defaultConfigOverwrite: { 'policy.yaml': 'a: b' }, customServiceConfig: '[DEFAULT]\ndebug=true' },
+      adminUser: '$(HOME)',
+      nodeSelector: { role: 'identity' },
+      trustFlushArgs: ' --date  01-01-2020',
+      trustFlushSuspend: true,
+      preserveJobs: true,
+      defaultConfigOverwrite: { 'policy.yaml': 'a: b' },
+      customServiceConfig: '[DEFAULT]\ndebug=true',
       extraMounts: [{ extraVol: [volume('ours', ['Keystone']), volume('theirs', ['Nova'])] }],
     });
     const workloads = (await Promise.all([Deployment, Job, CronJob].map((kind) => stage.list(kind)))).flat();

@@ -71,7 +71,8 @@ test('a service and its endpoints wait for Keystone, are registered, and then ca
   await world.app.idle();
   const logins = () => stage.cloud.logins.filter((id) => id === named(stage, 'users', 'admin')[0].id).length;
   const checks = () => stage.cloud.requests.filter((request) => request === 'GET /v3/roles').length;
-  const [before, checked] = [[stage.writes().length, changes(stage).length, logins()], checks()];
+  const before = [stage.writes().length, changes(stage).length, logins()];
+  const checked = checks();
   await stage.eventually(() => expect(checks()).toBeGreaterThan(checked + 1));
   expect([stage.writes().length, changes(stage).length, logins()]).toEqual(before);
 });
@@ -96,7 +97,8 @@ test('what was registered twice is kept once, and a namesake that is in use stay
   const stage = await readyStage({}, service(), endpoint());
   const { status } = await registered(stage);
   const { cloud } = stage;
-  const [[entry], [first]] = [cloud.all('services'), cloud.all('endpoints')];
+  const [entry] = cloud.all('services');
+  const [first] = cloud.all('endpoints');
   const inUse = cloud.add('services', entry);
   const elsewhere = cloud.add('endpoints', { ...first, service_id: inUse.id, region_id: 'other' });
   cloud.add('services', entry);

@@ -21,7 +21,8 @@ const rotated = (stage, [staged]) =>
 
 test('keys are random, and rotate by themselves when they are due, with no change to the Deployment', async () => {
   const stage = await readyStage({ replicas: 0 });
-  const [first, deployment] = [await stage.get(Secret), await stage.get(Deployment)];
+  const first = await stage.get(Secret);
+  const deployment = await stage.get(Deployment);
   const bytes = [...ringOf(first), ...credentialKeys(first).map(atob)].map((key) => [
     ...Buffer.from(key, 'base64url'),
   ]);

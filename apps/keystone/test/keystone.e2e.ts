@@ -130,7 +130,8 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
   test('three rotations, a resize and a change of config fail no request, and only the last restarts a pod', async () => {
     const first = await logIn(stage, 'admin', adminPassword);
     const failures = [];
-    let [running, rounds] = [true, 0];
+    let running = true;
+    let rounds = 0;
     const client = (async () => {
       for (; running; rounds++) {
         // Signed by one pod with its newest key, and checked by whichever pods come next.

@@ -75,7 +75,8 @@ describe('deleting a NetConfig', () => {
   });
 
   test('it resumes from a policy that is being deleted with its bridge still up, and skips one that is missing', async () => {
-    const [halfDeleted, missing] = [await Stage.with(), await Stage.with()];
+    const halfDeleted = await Stage.with();
+    const missing = await Stage.with();
     await world.app.stop('SIGTERM');
     await halfDeleted.delete(NodePolicy, halfDeleted.bridge);
     await missing.destroy(NodePolicy, missing.bridge);

@@ -68,14 +68,12 @@ describe('what a NetConfig makes', () => {
     expect(config.status.provisioningStatus).toEqual({
       state: 'Configured',
       reason: 'OpenStackNetConfig cloud all resources configured',
-      ...{
-        attachDesiredCount: 1,
-        attachReadyCount: 1,
-        netDesiredCount: 3,
-        netReadyCount: 3,
-        physNetDesiredCount: 1,
-        physNetReadyCount: 1,
-      },
+      attachDesiredCount: 1,
+      attachReadyCount: 1,
+      netDesiredCount: 3,
+      netReadyCount: 3,
+      physNetDesiredCount: 1,
+      physNetReadyCount: 1,
     });
 
     const configured = 'OpenStackNet internalleaf has been successfully configured on targeted node(s)';
@@ -89,28 +87,25 @@ describe('what a NetConfig makes', () => {
     });
     expect(net.metadata.labels).toEqual({
       ...ownerLabels(config, 'osp-openstacknetconfig'),
-      ...{
-        'ooo-netname': 'InternalApi',
-        'ooo-netname-lower': 'internal_api',
-        'ooo-subnetname': 'Internal_Leaf',
-        'ooo-ctlplane-network': 'false',
-      },
+      'ooo-netname': 'InternalApi',
+      'ooo-netname-lower': 'internal_api',
+      'ooo-subnetname': 'Internal_Leaf',
+      'ooo-ctlplane-network': 'false',
     });
     expect(net.spec).toEqual({
-      ...{
-        name: 'InternalApi',
-        nameLower: 'Internal_Leaf',
-        domainName: 'internalapi.example.org',
-        attachConfiguration: 'main',
-      },
-      ...{
-        cidr: '10.0.2.0/24',
-        allocationStart: '10.0.2.10',
-        allocationEnd: '10.0.2.99',
-        gateway: '10.0.2.1',
-        routes,
-      },
-      ...{ vlan: 21, mtu: 9000, vip: false, roleReservations: {} },
+      name: 'InternalApi',
+      nameLower: 'Internal_Leaf',
+      domainName: 'internalapi.example.org',
+      attachConfiguration: 'main',
+      cidr: '10.0.2.0/24',
+      allocationStart: '10.0.2.10',
+      allocationEnd: '10.0.2.99',
+      gateway: '10.0.2.1',
+      routes,
+      vlan: 21,
+      mtu: 9000,
+      vip: false,
+      roleReservations: {},
     });
     expect(await stage.get(Net, 'ctlplane')).toMatchObject({
       metadata: { labels: { 'ooo-ctlplane-network': 'true' } },

@@ -118,10 +118,8 @@ describe('two processes with no Lease between them', () => {
   test('one whose view of the consumers is stale frees nothing', async () => {
     const stage = await Stage.create();
     const proxy = await FaultProxy.start(world.lab);
-    const [stale, fresh] = [
-      await start(stage, { leaseNamespace: 'elsewhere', server: proxy.url }),
-      await start(stage),
-    ];
+    const stale = await start(stage, { leaseNamespace: 'elsewhere', server: proxy.url });
+    const fresh = await start(stage);
     await stage.put(vmSet('Web', ['web-0']), netConfig(stage.bridge, { preserveReservations: false }));
     await stage.settled(stale, fresh);
     const { generation } = (await stage.get(Net, 'ctlplane')).metadata;

@@ -51,7 +51,8 @@ export function settingsFrom(flags: ReadonlyMap<string, string>): Settings {
   const mode = MODES.find((candidate) => candidate === modeText);
   if (!mode)
     throw new UsageError(`--control-plane-mode must be one of ${MODES.join(', ')}, not "${modeText}"`);
-  const [publicDomain, gateway] = [given('public-domain'), given('gateway')];
+  const publicDomain = given('public-domain');
+  const gateway = given('gateway');
   if (publicDomain !== undefined && !isObjectName(publicDomain))
     throw new UsageError(`--public-domain must be a domain name in lower case, not "${publicDomain}"`);
   if (gateway !== undefined && publicDomain === undefined)

@@ -91,7 +91,9 @@ test.concurrent('it waits for each thing that it needs, and registers only once 
   ]);
   expect(podOf(await stage.get(Deployment)).containers[0].readinessProbe).toMatchObject({
     httpGet: { path: '/', port: 8778, scheme: 'HTTPS' },
-    ...{ initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 },
+    initialDelaySeconds: 5,
+    periodSeconds: 30,
+    timeoutSeconds: 30,
   });
 
   // Deleted, it lets go of everything, and the catalog is cleaned.
@@ -118,12 +120,10 @@ test.concurrent(
       secret('login', { username: 'placement', password: 'p@ss$-pw-1' }),
       api({
         externalDatabase: { host: 'db.example.org', name: 'inventory', secret: 'login' },
-        ...{
-          nodeSelector,
-          apiTimeout: 90,
-          override: { probes },
-          defaultConfigOverwrite: { 'policy.yaml': '{}' },
-        },
+        nodeSelector,
+        apiTimeout: 90,
+        override: { probes },
+        defaultConfigOverwrite: { 'policy.yaml': '{}' },
       }),
     );
     const { status } = await stage.ready();
@@ -138,7 +138,8 @@ test.concurrent(
     expect(config['placement.conf']).not.toContain('debug');
     expect([config['policy.yaml'], config['httpd.conf'].match(/TimeOut 90/g).length]).toEqual(['{}', 2]);
 
-    const [job, deployment] = [await stage.get(Job, 'placement-db-sync'), await stage.get(Deployment)];
+    const job = await stage.get(Job, 'placement-db-sync');
+    const deployment = await stage.get(Deployment);
     expect(JSON.stringify([job, deployment, status])).not.toContain('-pw-');
     for (const workload of [job, deployment])
       expect(podOf(workload)).toMatchObject({ nodeSelector, automountServiceAccountToken: false });
@@ -382,7 +383,10 @@ test.concurrent(
       original.create(kind, complete(kind, { metadata: { ...stage.ref(name), ownerReferences }, ...fields }));
     const labels = { service: 'placement', owner: 'placement' };
     const container = (name, ...args) => ({
-      ...{ name, image: 'kolla', args, env: [{ name: 'KOLLA_CONFIG_STRATEGY', value: 'COPY_ALWAYS' }] },
+      name,
+      image: 'kolla',
+      args,
+      env: [{ name: 'KOLLA_CONFIG_STRATEGY', value: 'COPY_ALWAYS' }],
       volumeMounts: [{ name: 'logs', mountPath: '/var/log/placement' }],
       securityContext: {
         runAsNonRoot: true,

@@ -79,11 +79,9 @@ describe('TLS', () => {
       expect(new Set(specsIn(stage).map(({ tls }) => JSON.stringify(tls))).size).toBe(1);
       expect(specsIn(stage)[0].tls).toEqual(tlsOf('placement'));
 
-      const [bundle, pair, route] = [
-        await valuesIn(stage, 'combined-ca-bundle'),
-        await valuesIn(stage, 'cert-placement-public-route'),
-        await routeOf(stage),
-      ];
+      const bundle = await valuesIn(stage, 'combined-ca-bundle');
+      const pair = await valuesIn(stage, 'cert-placement-public-route');
+      const route = await routeOf(stage);
       const roots = await Promise.all(
         ['rootca-public', 'rootca-internal'].map(async (name) => (await valuesIn(stage, name))['tls.crt']),
       );
@@ -93,12 +91,12 @@ describe('TLS', () => {
         bundle['tls-ca-bundle.pem'].split('BEGIN').length > 100,
       ]).toEqual([true, true]);
       expect(route.spec.tls).toEqual({
-        ...{
-          termination: 'reencrypt',
-          insecureEdgeTerminationPolicy: 'Redirect',
-          destinationCACertificate: roots.join(''),
-        },
-        ...{ certificate: pair['tls.crt'], key: pair['tls.key'], caCertificate: roots[0] },
+        termination: 'reencrypt',
+        insecureEdgeTerminationPolicy: 'Redirect',
+        destinationCACertificate: roots.join(''),
+        certificate: pair['tls.crt'],
+        key: pair['tls.key'],
+        caCertificate: roots[0],
       });
       expect(new X509Certificate(pair['tls.crt']).checkHost(hostIn(stage))).toBe(hostIn(stage));
       expect(route.metadata.ownerReferences.map(({ kind, controller }) => [kind, controller])).toEqual([
@@ -108,11 +106,9 @@ describe('TLS', () => {
       const host = `placement-public.${namespace}.svc`;
       expect((await stage.get(Certificate, 'placement-public-svc')).spec).toMatchObject({
         dnsNames: [host, `${host}.cluster.local`, 'a.example.org', 'b.example.org'],
-        ...{
-          issuerRef: { name: 'rootca-public' },
-          duration: '43800h',
-          usages: ['key encipherment', 'digital signature', 'server auth'],
-        },
+        issuerRef: { name: 'rootca-public' },
+        duration: '43800h',
+        usages: ['key encipherment', 'digital signature', 'server auth'],
       });
       expect((await stage.get(Certificate, 'rootca-internal')).spec).toMatchObject({
         isCA: true,
@@ -359,7 +355,8 @@ describe('the Route', () => {
       await stage.planeReady();
       const url = `http://${hostIn(stage)}`;
       expect((await stage.get(Service, 'placement-internal')).metadata.labels).toMatchObject(labels);
-      const [seen, { metadata }] = [specsIn(stage).length, await routeOf(stage)];
+      const seen = specsIn(stage).length;
+      const { metadata } = await routeOf(stage);
       withoutRouter.add(stage.namespace);
       await stage.delete(Service, 'placement-public');
       await stage.delete(Route, 'placement-public');
@@ -381,7 +378,8 @@ describe('the Route', () => {
   test.concurrent(
     "has the API's timeout unless the user sets the router's, and loses what leaves the override",
     async () => {
-      const [router, ours] = ['haproxy.router.openshift.io/timeout', 'api.placement.openstack.org/timeout'];
+      const router = 'haproxy.router.openshift.io/timeout';
+      const ours = 'api.placement.openstack.org/timeout';
       const metadata = { labels: { team: 'a' }, annotations: { [router]: '5s', note: 'b' } };
       const stage = await stageWith(
         plane({ template: { apiTimeout: 90 }, apiOverride: { route: { metadata } } }),
@@ -481,10 +479,8 @@ describe('a control plane', () => {
     async () => {
       const stage = await cloudWith(version(), version({}, 'misnamed'), plane());
       const versions = async () => {
-        const [{ status: ours }, { status: theirs }] = [
-          await stage.get(CoreControlPlane, 'cloud'),
-          await stage.get(OpenStackVersion, 'cloud'),
-        ];
+        const { status: ours } = await stage.get(CoreControlPlane, 'cloud');
+        const { status: theirs } = await stage.get(OpenStackVersion, 'cloud');
         return [ours?.containerImages?.placementAPIImage, ours?.deployedVersion, theirs?.deployedVersion];
       };
       await apiOf(stage, { containerImage: 'placement:1' });

@@ -181,7 +181,8 @@ describe('with no Route API and no cert-manager', () => {
     async () => {
       const stage = await cloudWith(plane());
       const app = await runIn(stage, '--control-plane-mode=shared');
-      let [count, isDone] = [0, false];
+      let count = 0;
+      let isDone = false;
       // Each write must find the one before it.
       const ticking = (async () => {
         for (; !isDone; count++) {
@@ -263,10 +264,8 @@ describe('with no Route API and no cert-manager', () => {
 
 describe('once cert-manager and the Route API are installed', () => {
   test('a waiting control plane goes on, and one that is shared waits for its owner to make the CAs', async () => {
-    const [alone, shared] = [
-      await stageWith(plane({ tls: undefined })),
-      await stageWith(version(), plane({ tls: undefined })),
-    ];
+    const alone = await stageWith(plane({ tls: undefined }));
+    const shared = await stageWith(version(), plane({ tls: undefined }));
     await Promise.all([
       runIn(alone, '--public-domain=example.org'),
       runIn(shared, '--control-plane-mode=shared'),

@@ -99,7 +99,8 @@ describe('without TLS', () => {
   });
 
   test('a changed service password, however awkward, rolls the pods, and the client still works', async () => {
-    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    const before = await stage.ready();
+    const pods = await stage.apiPods();
     await stage.put(passwords({ PlacementPassword: AWKWARD }));
     await replaced(stage, before, pods);
     await expectCandidate(stage);
@@ -126,7 +127,8 @@ describe('without TLS', () => {
         ).text,
       ).application_credential;
     const own = await create({ name: 'service' });
-    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    const before = await stage.ready();
+    const pods = await stage.apiPods();
     await stage.put(secret('credential', { AC_ID: own.id, AC_SECRET: own.secret }));
     await stage.setTemplate({ auth: { applicationCredentialSecret: 'credential' } });
     await replaced(stage, before, pods);
@@ -210,7 +212,8 @@ describe('over TLS', () => {
   });
 
   test('a renewed certificate rolls the pods, and the client still works', async () => {
-    const [before, pods] = [await stage.ready(), await stage.apiPods()];
+    const before = await stage.ready();
+    const pods = await stage.apiPods();
     certManager.renew(stage.ref('placement-public-svc'));
     await replaced(stage, before, pods);
     await expectCandidate(stage);

@@ -90,7 +90,8 @@ function reportConditions({ vino }: Inputs, results: readonly StepResult[], now:
       ready('Ready', SUCCEEDED),
     );
   const ofHosts = results.filter(({ step }) => step.id !== STEP.daemonSet && step.id !== STEP.configMap);
-  const [ofDaemonSet, hosts] = [judge([daemonSet]), judge(ofHosts)];
+  const ofDaemonSet = judge([daemonSet]);
+  const hosts = judge(ofHosts);
   const parts = {
     ConfigMapReady: judge([resultOf(STEP.configMap)]),
     DaemonSetReady: ofDaemonSet,

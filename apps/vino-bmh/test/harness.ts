@@ -63,10 +63,10 @@ export const reports = (ref, expected) =>
     expect(
       new Set([status, ...status.conditions].map(({ observedGeneration }) => observedGeneration)),
     ).toEqual(new Set([metadata.generation]));
-    const [unready, trouble] = [
-      status.conditions.filter(({ type, status: value }) => /.Ready$/.test(type) && value !== 'True'),
-      status.conditions.filter(({ type }) => type === 'Reconciling' || type === 'Stalled'),
-    ];
+    const unready = status.conditions.filter(
+      ({ type, status: value }) => /.Ready$/.test(type) && value !== 'True',
+    );
+    const trouble = status.conditions.filter(({ type }) => type === 'Reconciling' || type === 'Stalled');
     expect([unready.length > 0, trouble.length]).toEqual(ready.status === 'True' ? [false, 0] : [true, 1]);
     return status;
   });

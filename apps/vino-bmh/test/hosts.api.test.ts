@@ -144,11 +144,9 @@ test.concurrent(
     await until(async () => expect(await stage.host('worker-0', 'b')).toBeDefined());
     expect(valuesOn(await stage.node()).nodeCount).toBe(2);
 
-    const [host, data, { allocatedIPs }] = [
-      await stage.host(),
-      await stage.networkData(),
-      await stage.pool(),
-    ];
+    const host = await stage.host();
+    const data = await stage.networkData();
+    const { allocatedIPs } = await stage.pool();
     await stage.api.delete(IpPool, inRuntime(`ippool-10-${stage.octet}-0-0-16`));
     await stage.api.delete(BareMetalHost, host.metadata);
     await stage.api.delete(Secret, inRuntime(`${stage.hostName()}-network-data`));

@@ -62,7 +62,8 @@ test('a hundred hosts take one write each, and a restart keeps every IP and MAC 
     (await stage.node()).metadata.annotations,
   ];
   await app.idle();
-  const [before, written] = [await state(), writes().length];
+  const before = await state();
+  const written = writes().length;
   await app.stop();
   const again = await start();
   await again.idle();
@@ -136,7 +137,9 @@ describe('what the original left', () => {
   async function leftBehind() {
     const stage = await Stage.create();
     const original = world.lab.connect('manager');
-    const [host, node, ip] = [stage.hostName(), stage.nodeName(), (last) => `10.${stage.octet}.0.${last}`];
+    const host = stage.hostName();
+    const node = stage.nodeName();
+    const ip = (last) => `10.${stage.octet}.0.${last}`;
     const spec = stage.vino({ nodeLabelKeysToCopy: ['rack'] });
     const { macPrefix } = spec.spec.networks[0];
     const mac = (last) => `${macPrefix.slice(0, -2)}${last}`;
@@ -216,7 +219,8 @@ describe('what the original left', () => {
 
   test('is taken over with its addresses, hosts and DaemonSet, or is cleared away if its Vino is deleted first', async () => {
     const [{ stage, live }, { stage: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
-    const [before, data] = [await stage.pool(), await stage.networkData()];
+    const before = await stage.pool();
+    const data = await stage.networkData();
     const { uid } = (await stage.api.get(DaemonSet, inRuntime(stage.stem))).metadata;
     await doomed.api.delete(Vino, doomed.ref);
     await start({ args: [`--namespaces=${stage.namespace},${doomed.namespace}`] });

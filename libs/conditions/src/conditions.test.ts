@@ -67,10 +67,8 @@ describe('the standard dialect', () => {
   });
 
   test("another writer's conditions keep their place", () => {
-    const [before, after] = [
-      { type: 'X', status: 'True' },
-      { type: 'Y', status: 'False' },
-    ];
+    const before = { type: 'X', status: 'True' };
+    const after = { type: 'Y', status: 'False' };
     const next = condition([], 'True', '', 2);
     expect(mergeConditions([before, condition([], 'False', '', 1), after], [next])).toEqual([
       before,

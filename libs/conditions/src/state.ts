@@ -40,7 +40,9 @@ export function stateConditions(
 }
 
 function enter(states: readonly StateCondition[], next: State, time: string): StateCondition[] {
-  const [type, reason, message] = [next.type, clip(next.reason), clip(next.message)];
+  const type = next.type;
+  const reason = clip(next.reason);
+  const message = clip(next.message);
   const current = states.find((state) => state.type === type && state.status === 'True');
   const entered =
     current?.reason === reason && current.message === message

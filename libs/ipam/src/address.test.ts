@@ -4,26 +4,22 @@ import { addressKey, formatAddress, parseAddress } from './address';
 import { formatCidr, netmask, overlaps, parseCidr, unusableAddresses } from './range';
 
 test.each([
-  ...[
-    '',
-    '010.0.0.1',
-    '10.1',
-    '0x0a.0.0.1',
-    '10.0.0.256',
-    '10.0.0.1 ',
-    '10.0.0.1\n',
-    '10.0.0.1/24',
-    '167772161',
-  ],
-  ...[
-    'fe80::1%eth0',
-    '::ffff:10.0.0.1',
-    '::ffff:a00:1',
-    '64:ff9b::010.0.0.1',
-    '00000::1',
-    '1::2::3',
-    '1:2:3:4:5:6:7::8',
-  ],
+  '',
+  '010.0.0.1',
+  '10.1',
+  '0x0a.0.0.1',
+  '10.0.0.256',
+  '10.0.0.1 ',
+  '10.0.0.1\n',
+  '10.0.0.1/24',
+  '167772161',
+  'fe80::1%eth0',
+  '::ffff:10.0.0.1',
+  '::ffff:a00:1',
+  '64:ff9b::010.0.0.1',
+  '00000::1',
+  '1::2::3',
+  '1:2:3:4:5:6:7::8',
 ])('%j is not an address', (text) => {
   expect(parseAddress(text)).toBeUndefined();
 });

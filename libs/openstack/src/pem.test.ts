@@ -1,7 +1,8 @@
 import { certificatesIn, holdsCertificates, publicRoots, reviseBundle } from './pem';
 
 const roots = publicRoots().toSorted((a, b) => a.expires - b.expires);
-const [early, late] = [roots[0], roots.at(-1)];
+const early = roots[0];
+const late = roots.at(-1);
 const extendBundle = (text, wanted, now) => reviseBundle(text, { wanted, dropped: [] }, now);
 const before = new Date(early.expires - 1000);
 

@@ -20,7 +20,7 @@ export { Informer } from './cache/informer';
 export { ApiClient } from './client/api-client';
 export { Connection, kubeConfigFromFile } from './client/connection';
 export { ApiError, hasCode, ifFound, messageOf } from './client/errors';
-export { type Permit, Transport } from './client/transport';
+export { type RequestGuard, Transport } from './client/transport';
 export { createLogger } from './process/log';
 
 // For running the same loop on something other than a cluster.

@@ -493,7 +493,8 @@ describe('replicas with shards', () => {
       two: await startReplica('two', { shards: 4, namespaces }),
     };
     await shared(crew, namespaces, [2, 2]);
-    const [[ours], [theirs]] = [await crew.one.held(), await crew.two.held()];
+    const [ours] = await crew.one.held();
+    const [theirs] = await crew.two.held();
     await put('b', { data: { 'not a key': '' } }, { namespace: namespaces[theirs] });
     await until(async () =>
       expect((await crew.two.get('/metrics')).text).toContain('\nplinth_object_stalled{'),

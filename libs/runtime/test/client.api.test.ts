@@ -91,7 +91,7 @@ describe('the client', () => {
     expect((await expired.create(ConfigMap, configMap('a'))).metadata.uid).toBeDefined();
   });
 
-  test('sends nothing once its permit has lapsed, not even a retry', async () => {
+  test('sends nothing once its guard has lapsed, not even a retry', async () => {
     let lapsed = false;
     once(/configmaps/, (response) => (lapsed = answer(response, 429, {})));
     const check = () => {
@@ -141,7 +141,8 @@ describe('an informer', () => {
     return changes;
   }
   const count = (pattern) => proxy.requests.filter((request) => pattern.test(request)).length;
-  const [LIST, WATCH] = [/limit=/, /watch=true/];
+  const LIST = /limit=/;
+  const WATCH = /watch=true/;
   const watching = () => until(() => expect(count(WATCH)).toBeGreaterThan(0));
 
   test('resumes after a reset without listing again, and misses nothing', async () => {

@@ -337,10 +337,8 @@ describe('reading', () => {
     proxy.holdWatches(/./);
     const read = new TrackingReader(cache);
     const plan = async () => {
-      const [{ data: { keep } = {} }, secret] = [
-        await read.get(ConfigMap, ref()),
-        await read.get(Secret, ref()),
-      ];
+      const { data: { keep } = {} } = await read.get(ConfigMap, ref());
+      const secret = await read.get(Secret, ref());
       return { confirmedByReplanning, steps: [{ writes: keep ? [] : [remove(Secret, secret)] }] };
     };
     const first = await plan();

@@ -26,10 +26,8 @@ export const measureCapacity = (): Promise<Figure[]> =>
 
     let refusals = 0;
     for (let power = 11; power >= 0; power--) {
-      const [before, added] = [
-        await status(),
-        hostRequest(namespace, `Worker${'abcdefghijkl'.charAt(power)}`, 2 ** power, 6),
-      ];
+      const before = await status();
+      const added = hostRequest(namespace, `Worker${'abcdefghijkl'.charAt(power)}`, 2 ** power, 6);
       await run.put([added]);
       await run.main.turn();
       const after = await status();
@@ -52,12 +50,10 @@ export const measureCapacity = (): Promise<Figure[]> =>
     const peak = mebibytes(run.main.app, 'VmHWM');
     return [
       {
-        ...{
-          group: 'The largest NetConfig',
-          what: 'Hosts on 6 networks, with MACs',
-          unit: '',
-          atLeast: LEAST_HOSTS,
-        },
+        group: 'The largest NetConfig',
+        what: 'Hosts on 6 networks, with MACs',
+        unit: '',
+        atLeast: LEAST_HOSTS,
         value: hostsIn(await status()),
         detail: `the largest object has ${shown(largest / 1024)} of etcd's 1,536 KiB; netconfig peaks at ${shown(peak)} MiB`,
       },

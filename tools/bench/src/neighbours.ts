@@ -23,7 +23,8 @@ import { inParallel } from './process';
 export type Neighbour = (client: ApiClient, isUp?: boolean) => Promise<{ sentAt: number }>;
 
 function conditions(isUp: boolean, ...types: string[]) {
-  const [status, lastTransitionTime] = [isUp ? 'True' : 'False', timestamp(new Date())];
+  const status = isUp ? 'True' : 'False';
+  const lastTransitionTime = timestamp(new Date());
   return types.map((type) => ({
     type,
     status,
@@ -79,7 +80,8 @@ export const jobs = neighbour(
     const state = { terminated: { exitCode: 0, message: '23.0.0' } };
     const containerStatuses = [{ name, image, imageID: '', ready: false, restartCount: 0, state }];
     await addPod(client, job, job.metadata.name, {}, { phase: 'Succeeded', containerStatuses });
-    const [startTime, completionTime] = [job.metadata.creationTimestamp, timestamp(new Date())];
+    const startTime = job.metadata.creationTimestamp;
+    const completionTime = timestamp(new Date());
     return {
       succeeded: 1,
       startTime,
@@ -93,7 +95,9 @@ export const deployments = neighbour(
   Deployment,
   ({ status }) => status?.readyReplicas,
   ({ metadata }, isUp) => ({
-    ...{ observedGeneration: metadata.generation, replicas: 1, updatedReplicas: 1 },
+    observedGeneration: metadata.generation,
+    replicas: 1,
+    updatedReplicas: 1,
     readyReplicas: Number(isUp),
   }),
 );
@@ -108,12 +112,12 @@ export const daemonSets = neighbour(
       await inParallel(nodes, (nodeName) => addPod(client, set, nodeName, { nodeName }, running));
     const { length } = nodes;
     return {
-      ...{
-        observedGeneration: set.metadata.generation,
-        numberMisscheduled: 0,
-        numberReady: isUp ? length : 0,
-      },
-      ...{ desiredNumberScheduled: length, currentNumberScheduled: length, updatedNumberScheduled: length },
+      observedGeneration: set.metadata.generation,
+      numberMisscheduled: 0,
+      numberReady: isUp ? length : 0,
+      desiredNumberScheduled: length,
+      currentNumberScheduled: length,
+      updatedNumberScheduled: length,
     };
   },
 );

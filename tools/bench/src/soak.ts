@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { complete, nameOf, Namespace } from '@plinth/api-kubernetes';
-import { Dice } from '@plinth/dice';
+import { Random } from '@plinth/random';
 import {
   claimsReady,
   damage,
@@ -30,7 +30,7 @@ async function churn(lab: Lab, witness: Witness, story: Story, namespace: string
     story,
     client,
     namespace,
-    dice: new Dice(1),
+    random: new Random(1),
     objects: () => replay(history),
     struck: () => undefined,
   };
@@ -60,7 +60,8 @@ async function churn(lab: Lab, witness: Witness, story: Story, namespace: string
 }
 
 async function soak(lab: Lab): Promise<Figure[]> {
-  const [standIns, witness] = [await startStandIns(lab), await Witness.start(lab)];
+  const standIns = await startStandIns(lab);
+  const witness = await Witness.start(lab);
   const parts = STORIES.map((story, index) => ({ story, namespace: namespaceOfRun(index) }));
   for (const { story, namespace } of parts) {
     await lab.client.create(Namespace, complete(Namespace, { metadata: { name: namespace } }));
@@ -95,18 +96,18 @@ async function soak(lab: Lab): Promise<Figure[]> {
   const writes = writesSince(lab, restedAt);
   return [
     ...apps.map(({ name, sizes }, index) => ({
-      ...{ group: `Growth in ${CHURN_MINUTES} minutes of churn`, what: name, unit: 'MiB' },
+      group: `Growth in ${CHURN_MINUTES} minutes of churn`,
+      what: name,
+      unit: 'MiB',
       value: growthOf(sizes),
       detail: `${[0, 2, 4, 6, 8].map((minute) => shown(median(during(sizes, minute, minute + 2)))).join(', ')} MiB; ${shown(reconciles[index] ?? 0)} reconciles`,
     })),
     {
-      ...{
-        group: 'Writes',
-        what: `All five, converged, for ${QUIET_MINUTES} minutes`,
-        value: writes.length,
-        unit: '',
-        atMost: 0,
-      },
+      group: 'Writes',
+      what: `All five, converged, for ${QUIET_MINUTES} minutes`,
+      value: writes.length,
+      unit: '',
+      atMost: 0,
       detail: writes[0] ? `the first to ${writes[0].resource} ${writes[0].name}` : 'Leases aside',
     },
   ];

@@ -1,6 +1,6 @@
 import { annotationOf, isTerminating, type KubeObject } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
-import { PRODUCTS, resourcesOf } from '@plinth/products';
+import { PRODUCTS, resourcesOf } from '@plinth/app-list';
 import { PAUSE_ANNOTATION } from '@plinth/runtime';
 import { isOfKind } from './kinds';
 import { listAt, textAt, valueAt } from './paths';

@@ -3,7 +3,7 @@ import { type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
 
 /** One address in a ledger. */
-export interface Lease {
+export interface Allocation {
   /** The ledger's. */
   readonly namespace: string;
   /** A subnet, a physical network, or an IPPool. */
@@ -18,7 +18,7 @@ export interface Lease {
 }
 
 /** The addresses of an OpenStackNet, an OpenStackMACAddress or an IPPool. Any other object has none. */
-export function leasesIn(ledger: KubeObject | undefined): Lease[] {
+export function allocationsIn(ledger: KubeObject | undefined): Allocation[] {
   if (!ledger) return [];
   const { namespace = '', name } = ledger.metadata;
   if (Net.is(ledger)) {

@@ -5,12 +5,12 @@ import { PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import { Lab, until } from '@plinth/lab';
-import { FOREIGN_KINDS, raiseCurtain } from '@plinth/lab-start';
-import { APPS } from '@plinth/products';
+import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
+import { APPS } from '@plinth/app-list';
 import { isMarker, stampedState } from '@plinth/runtime';
 import { parse, parseAllDocuments } from 'yaml';
 import { kindOf } from '../src/kinds';
-import { leasesIn } from '../src/ledgers';
+import { allocationsIn } from '../src/ledgers';
 import { EXAMPLES, plinth } from './plinth';
 
 // One story, in order, on the examples and all five apps.
@@ -24,7 +24,7 @@ const labs = [];
 async function startCloud() {
   const lab = await Lab.start({ crds: ['deploy/crds', 'deploy/optional-crds'], foreignKinds: FOREIGN_KINDS });
   labs.push(lab);
-  const play = await raiseCurtain({ lab, image: undefined });
+  const play = await startEnvironment({ lab, image: undefined });
   const flags = [...play.flags].flatMap(([app, own]) =>
     Object.entries(own).map(([name, value]) => [app, `${name}=${value}`]),
   );
@@ -39,7 +39,11 @@ async function startCloud() {
     for (const app of [...apps, ...apps]) await app.idle();
   };
   return {
-    ...{ lab, play, run, list, idle },
+    lab,
+    play,
+    run,
+    list,
+    idle,
     async plan(args, input) {
       const { code, stdout, stderr } = await run(
         ['plan', '-o', 'json', ...flags.map(([app, flag]) => `--app-flag=${app}.${flag}`), ...args],
@@ -57,7 +61,8 @@ async function startCloud() {
       expect(code && stdout).toBe(0);
       await idle();
     },
-    leases: async () => (await Promise.all([Net, MacAddress, IpPool].map(list))).flat().flatMap(leasesIn),
+    leases: async () =>
+      (await Promise.all([Net, MacAddress, IpPool].map(list))).flat().flatMap(allocationsIn),
   };
 }
 
@@ -152,7 +157,9 @@ describe('plan', () => {
     const edited = example('controlplane/control-plane').replace('roleCount: 3', `roleCount: ${count}`);
     const disks = async () =>
       (await cloud.list(PersistentVolumeClaim)).map(({ kind, metadata }) => `${kind} ${metadata.name}`);
-    const [objects, leases, disksBefore] = [await inventory(), shown(await cloud.leases()), await disks()];
+    const objects = await inventory();
+    const leases = shown(await cloud.leases());
+    const disksBefore = await disks();
     const forecast = await cloud.plan(['-f', '-'], edited);
     await cloud.apply(edited);
     await cloud.settled();
@@ -162,7 +169,8 @@ describe('plan', () => {
       expect(lost).toHaveLength(marked ? 1 : 0);
       return lost;
     });
-    const [objectsNow, leasesNow] = [await inventory(), shown(await cloud.leases())];
+    const objectsNow = await inventory();
+    const leasesNow = shown(await cloud.leases());
     expect([issued(forecast, 'issue'), issued(forecast, 'free')]).toEqual([
       without(leasesNow, leases),
       without(leases, leasesNow),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { load } from '../src/manifests/load';
 import { readSources } from '../src/manifests/sources';
-import { crossCheck } from '../src/rehearsal/cross-check';
+import { crossCheck } from '../src/dry-run/cross-check';
 
 const example = (name) => readFileSync(`deploy/examples/${name}.yaml`, 'utf8');
 const CLEAN = example('netconfig/networks');
@@ -61,7 +61,8 @@ test.each([
     `apiVersion: example.org/v1\nkind: Other\nmetadata: {name: a}\nx: 1\n---\n${CLEAN}---\n${example('00-namespace')}`,
   ],
 ])('a file with %s gives what a clean one does', async (_name, content) => {
-  const [expected, found] = [await read(CLEAN), await read(content)];
+  const expected = await read(CLEAN);
+  const found = await read(content);
   expect([found.problems, specsIn(found)]).toEqual([[], specsIn(expected)]);
   expect(specsIn(found)[0].networks[1].subnets[0].vlan).toBe(20);
 });

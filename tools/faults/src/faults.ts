@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Dice } from '@plinth/dice';
-import { type Exchange, type Meddler, refusal, type Reply, untouched, type Wire } from './wire';
+import type { Random } from '@plinth/random';
+import { type Exchange, type Interceptor, refusal, type Reply, untouched, type Wire } from './wire';
 
 /** What a fault can reach. */
 export interface Rig {
   readonly wire: Wire;
-  readonly dice: Dice;
+  readonly random: Random;
   /** Counts a blow that was struck. A run without one proves nothing, and fails. */
   struck(): void;
   /** Kills the app, and starts it again. Resolves once it is dead. */
@@ -26,12 +26,12 @@ export interface Fault {
   readonly patienceMs?: number;
 }
 
-/** Lets `meddle` have the writes one by one, so that a crash falls between two of them. */
-function inTurn(meddle: Meddler): Meddler {
+/** Lets `intercept` have the writes one by one, so that a crash falls between two of them. */
+function inTurn(intercept: Interceptor): Interceptor {
   let last: Promise<unknown> = Promise.resolve();
   return (exchange) => {
     if (!exchange.isWrite) return exchange.send();
-    const turn = last.then(() => (exchange.isAbandoned() ? undefined : meddle(exchange)));
+    const turn = last.then(() => (exchange.isAbandoned() ? undefined : intercept(exchange)));
     last = turn.catch(() => undefined);
     return turn;
   };
@@ -56,7 +56,7 @@ async function crash(rig: Rig): Promise<undefined> {
 function crashBefore(rig: Rig): void {
   const isProgress = progressMeter();
   let hasWritten = true;
-  rig.wire.meddle = inTurn(async (exchange) => {
+  rig.wire.intercept = inTurn(async (exchange) => {
     if (hasWritten) return ((hasWritten = false), crash(rig));
     const reply = await exchange.send();
     hasWritten = isProgress(reply);
@@ -66,7 +66,7 @@ function crashBefore(rig: Rig): void {
 
 function crashAfter(rig: Rig): void {
   const isProgress = progressMeter();
-  rig.wire.meddle = inTurn(async (exchange) => {
+  rig.wire.intercept = inTurn(async (exchange) => {
     const reply = await exchange.send();
     return isProgress(reply) ? crash(rig) : reply;
   });
@@ -75,39 +75,44 @@ function crashAfter(rig: Rig): void {
 /** Each kind is late by its own amount, so the app sees states that never were. */
 function lag(rig: Rig, mostMs: number): void {
   rig.wire.onWatch = (watch) => {
-    watch.lagMs = rig.dice.oneIn(3) ? 0 : rig.dice.below(mostMs);
+    watch.lagMs = rig.random.oneIn(3) ? 0 : rig.random.below(mostMs);
     if (watch.lagMs > 0) rig.struck();
   };
 }
 
-function dropEvents({ wire, dice }: Rig): void {
-  const chosen = [...wire.watches].filter(() => dice.oneIn(2));
+function dropEvents({ wire, random }: Rig): void {
+  const chosen = [...wire.watches].filter(() => random.oneIn(2));
   for (const watch of chosen) watch.stall();
-  void setTimeout(100 + dice.below(600)).then(() => chosen.forEach((watch) => watch.expire()));
+  void setTimeout(100 + random.below(600)).then(() => chosen.forEach((watch) => watch.expire()));
 }
 
-function fail({ dice }: Rig, exchange: Exchange): Promise<Reply | undefined> {
+function fail({ random }: Rig, exchange: Exchange): Promise<Reply | undefined> {
   const serverError = refusal(500, 'InternalError');
   const answer = (reply: Reply) => () => Promise.resolve(reply);
   const forAny = [answer(refusal(429, 'TooManyRequests')), answer(serverError)];
   const forWrites = [answer(refusal(409, 'Conflict')), () => exchange.send().then(() => serverError)];
-  return dice.pick(exchange.isWrite ? [...forAny, ...forWrites] : forAny)();
+  return random.pick(exchange.isWrite ? [...forAny, ...forWrites] : forAny)();
 }
 
 const loseReply = (exchange: Exchange) => exchange.send().then(() => undefined);
 
 /** Strikes one request in `count`, of the writes unless `reads` is set. */
 const sometimes =
-  (rig: Rig, count: number, strike: Meddler, { reads = false, otherwise = untouched } = {}): Meddler =>
+  (
+    rig: Rig,
+    count: number,
+    strike: Interceptor,
+    { reads = false, otherwise = untouched } = {},
+  ): Interceptor =>
   (exchange) => {
-    if (!(exchange.isWrite || reads) || !rig.dice.oneIn(count)) return otherwise(exchange);
+    if (!(exchange.isWrite || reads) || !rig.random.oneIn(count)) return otherwise(exchange);
     rig.struck();
     return strike(exchange);
   };
 
 /** Strikes once, at one of the first `count` writes. */
-function once(rig: Rig, count: number, strike: Meddler): Meddler {
-  let left = rig.dice.below(count);
+function once(rig: Rig, count: number, strike: Interceptor): Interceptor {
+  let left = rig.random.below(count);
   return (exchange) => {
     if (!exchange.isWrite || left-- !== 0) return exchange.send();
     rig.struck();
@@ -116,14 +121,14 @@ function once(rig: Rig, count: number, strike: Meddler): Meddler {
 }
 
 const dropping =
-  (rig: Rig): Meddler =>
+  (rig: Rig): Interceptor =>
   (exchange) => (dropEvents(rig), exchange.send());
 
 /** One ledger of each app that has any. With two, each replica could be held at another. */
 const CONTESTED = /\/(openstackmacaddresses|ippools)\/[^/]+$/;
 
 /** Holds a ledger's update until the other replica has made its own from the same version, or long enough for that. */
-function crossing(rig: Rig): Meddler {
+function crossing(rig: Rig): Interceptor {
   const waiting = new Map<string, () => void>();
   // What the loser does about its conflict passes at once, before the story moves on.
   let openUntil = 0;
@@ -152,7 +157,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
   stale: { summary: 'Watches late by up to 600 ms, each kind differently', arm: (rig) => lag(rig, 600) },
   gone: {
     summary: 'Events dropped behind a 410',
-    arm: (rig) => void (rig.wire.meddle = sometimes(rig, 5, dropping(rig))),
+    arm: (rig) => void (rig.wire.intercept = sometimes(rig, 5, dropping(rig))),
   },
   stall: {
     summary: 'Every watch silent from one write on, with its connection open',
@@ -160,20 +165,20 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     patienceMs: 80_000,
     arm(rig) {
       const stallAll = () => rig.wire.watches.forEach((watch) => watch.stall());
-      rig.wire.meddle = once(rig, 30, (exchange) => (stallAll(), exchange.send()));
+      rig.wire.intercept = once(rig, 30, (exchange) => (stallAll(), exchange.send()));
     },
   },
   errors: {
     summary: '409, 429 or 500 to one request in six; a 500 also after the write was made',
     arm: (rig) =>
-      void (rig.wire.meddle = sometimes(rig, 6, (exchange) => fail(rig, exchange), { reads: true })),
+      void (rig.wire.intercept = sometimes(rig, 6, (exchange) => fail(rig, exchange), { reads: true })),
   },
   'lost-replies': {
     summary: 'The reply to each first write of an object lost, and the watches late',
     arm(rig) {
       const written = new Set<string>();
-      rig.wire.onWatch = (watch) => (watch.lagMs = 200 + rig.dice.below(200));
-      rig.wire.meddle = (exchange) => {
+      rig.wire.onWatch = (watch) => (watch.lagMs = 200 + rig.random.below(200));
+      rig.wire.intercept = (exchange) => {
         const target = `${exchange.path}/${/"name":"([^"]*)"/.exec(exchange.body)?.[1] ?? ''}`;
         if (!exchange.isWrite || written.size === written.add(target).size) return exchange.send();
         rig.struck();
@@ -192,7 +197,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
         loseReply(exchange).then(() => void (restarted = rig.restartApiServer())),
       );
       // Writes wait for the witness, which would otherwise miss them.
-      rig.wire.meddle = (exchange) =>
+      rig.wire.intercept = (exchange) =>
         exchange.isWrite ? restarted.then(() => strike(exchange)) : exchange.send();
     },
   },
@@ -200,7 +205,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     summary: 'Two replicas with no Lease between them, whose writes cross and whose watches are late',
     arm(rig) {
       lag(rig, 150);
-      rig.wire.meddle = crossing(rig);
+      rig.wire.intercept = crossing(rig);
       return rig.startRival();
     },
   },
@@ -210,14 +215,14 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     summary: 'Some of each: crashes, errors, lost replies, dropped events and late watches',
     arm(rig) {
       lag(rig, 200);
-      const strikes: Meddler[] = [
+      const strikes: Interceptor[] = [
         () => rig.crash().then(() => undefined),
         (exchange) => exchange.send().then(() => rig.crash().then(() => undefined)),
         (exchange) => fail(rig, exchange),
         loseReply,
         dropping(rig),
       ];
-      rig.wire.meddle = sometimes(rig, 6, (exchange) => rig.dice.pick(strikes)(exchange));
+      rig.wire.intercept = sometimes(rig, 6, (exchange) => rig.random.pick(strikes)(exchange));
     },
   },
 };

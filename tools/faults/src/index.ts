@@ -1,5 +1,5 @@
 // For the benchmark, whose churn is these stories.
-export { damage, edit } from './meddling';
+export { damage, edit } from './interference';
 export { claimsReady } from './promises/readiness';
 export { startLab, startStandIns } from './stand-ins';
 export { STORIES } from './stories';

@@ -35,7 +35,8 @@ function choose(flag: string, given: string | undefined, known: readonly string[
 }
 
 function select(): { suite: Selection; mistakes: MistakeSelection } | undefined {
-  const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
+  const text = { type: 'string' } as const;
+  const flag = { type: 'boolean' } as const;
   const { values } = parseArgs({
     options: { app: text, fault: text, seed: text, bundles: text, quick: flag, help: flag },
   });

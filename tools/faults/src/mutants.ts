@@ -42,10 +42,8 @@ export const MUTANTS: readonly Mutant[] = [
 
 /** Writes the mutant's bundle into `folder`, and returns its path. */
 export function bundleOf({ app, summary, edit: [pattern, replacement] }: Mutant, folder: string): string {
-  const [original, path] = [
-    readFileSync(`dist/apps/${app}/main.js`, 'utf8'),
-    join(folder, `mutant-${app}.cjs`),
-  ];
+  const original = readFileSync(`dist/apps/${app}/main.js`, 'utf8');
+  const path = join(folder, `mutant-${app}.cjs`);
   if (!pattern.test(original)) throw new Error(`the bundle of ${app} no longer has the code for ${summary}`);
   writeFileSync(path, original.replace(pattern, replacement));
   return path;

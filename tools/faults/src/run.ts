@@ -8,13 +8,13 @@ import {
   Namespace,
   Secret,
 } from '@plinth/api-kubernetes';
-import { Dice } from '@plinth/dice';
+import { Random } from '@plinth/random';
 import { type Lab, until } from '@plinth/lab';
 import { item } from '@plinth/lab-workloads';
 import { ApiError, messageOf } from '@plinth/runtime';
-import { Cast } from './cast';
+import { AppProcesses } from './processes';
 import type { Fault } from './faults';
-import { damage, edit } from './meddling';
+import { damage, edit } from './interference';
 import { phaseLimit } from './phase-limit';
 import { breachesIn, BYSTANDER } from './promises';
 import { claimsReady } from './promises/readiness';
@@ -56,7 +56,7 @@ export interface Outcome {
 
 /** One story, once. */
 export class Run {
-  private readonly cast: Cast;
+  private readonly processes: AppProcesses;
   private readonly history: readonly Change[];
   private readonly states: Snapshot[] = [];
   private blows = 0;
@@ -65,7 +65,7 @@ export class Run {
     private readonly setting: Setting,
     private readonly disturbance?: Disturbance,
   ) {
-    this.cast = new Cast(setting.lab);
+    this.processes = new AppProcesses(setting.lab);
     this.history = setting.witness.follow(setting.namespace);
   }
 
@@ -74,28 +74,30 @@ export class Run {
     wire.writes.length = 0;
     const failures = await this.perform().catch((error: unknown) => [messageOf(error)]);
     wire.calm();
-    const deaths = this.cast.deaths();
-    await this.cast.stop();
+    const deaths = this.processes.deaths();
+    await this.processes.stop();
     witness.dismiss(namespace);
     await story.clearAway?.(standIns, namespace);
     const unstruck = this.disturbance && this.blows === 0 ? ['the fault never struck'] : [];
-    const problems = [...new Set([...this.breaches(this.cast.log()), ...deaths, ...failures, ...unstruck])];
+    const problems = [
+      ...new Set([...this.breaches(this.processes.log()), ...deaths, ...failures, ...unstruck]),
+    ];
     return {
       states: this.states,
       problems,
       blows: this.blows,
-      log: this.cast.log(),
+      log: this.processes.log(),
     };
   }
 
   private async perform(): Promise<string[]> {
     const { lab, standIns, story, namespace } = this.setting;
     const { fault, seed = 0, expected } = this.disturbance ?? {};
-    const dice = new Dice(seed);
+    const random = new Random(seed);
     const bystanders = [Secret, ConfigMap].map((kind) => item(kind, { namespace, name: BYSTANDER }));
     await put(() => [item(Namespace, { name: namespace }), ...bystanders])(lab.client, namespace);
     await story.prepare?.(standIns, namespace);
-    await this.startApps(dice);
+    await this.startApps(random);
 
     const problems: string[] = [];
     for (const [index, phase] of PHASES.entries()) {
@@ -106,7 +108,7 @@ export class Run {
         story,
         client: lab.client,
         namespace,
-        dice,
+        random,
         objects: () => this.objects(),
         struck: () => this.blows++,
       };
@@ -117,7 +119,7 @@ export class Run {
     return problems;
   }
 
-  private async startApps(dice: Dice): Promise<void> {
+  private async startApps(random: Random): Promise<void> {
     const { lab, standIns, witness, wire, story, namespace, bundle } = this.setting;
     const optionsFor = (app: string, role: string, keystone: string) => ({
       leaseNamespace: `leases-${story.app}-${role}`,
@@ -134,21 +136,21 @@ export class Run {
       bundle,
     });
     if (story.helper)
-      await this.cast.start(story.helper, optionsFor(story.helper, 'helper', standIns.keystone.address));
+      await this.processes.start(story.helper, optionsFor(story.helper, 'helper', standIns.keystone.address));
     // Armed first, so that the fault has the app's first watches too.
     await this.disturbance?.fault.arm?.({
       wire,
-      dice,
+      random,
       struck: () => this.blows++,
       crash: () => crash(),
-      startRival: () => this.cast.start(story.app, onWire('rival')).then(() => undefined),
+      startRival: () => this.processes.start(story.app, onWire('rival')).then(() => undefined),
       async restartApiServer() {
         await lab.controlPlane.stopApiServer();
         await lab.controlPlane.startApiServer();
         await witness.catchUp();
       },
     });
-    const crash = await this.cast.startMortal(story.app, onWire('lead'));
+    const crash = await this.processes.startKillable(story.app, onWire('lead'));
   }
 
   /** As a user would, it tries again while the API server is away. */
@@ -197,20 +199,20 @@ export class Run {
     const { writes } = this.setting.wire;
     // Kubernetes' own controllers repeat some Events for ever.
     const progress = () => this.history.filter(({ object }) => !Event.is(object)).length + writes.length;
-    const limit = phaseLimit(this.cast.starts, performance.now());
+    const limit = phaseLimit(this.processes.starts, performance.now());
     for (let stillMs = 0, seen = -1, tick = 1; ; tick++) {
       await setTimeout(250);
       // An app that has broken a promise may never go quiet.
       if (tick % 20 === 0 && this.breaches().length > 0) throw new Error(`given up during ${phase}`);
       stillMs = seen === progress() ? stillMs + 250 : 0;
       seen = progress();
-      const cutOff = limit(this.cast.starts, performance.now());
+      const cutOff = limit(this.processes.starts, performance.now());
       const isLate = stillMs > (this.disturbance?.fault.patienceMs ?? STUCK_MS) || cutOff !== undefined;
       if (stillMs < (expected ? QUIET_MS : UNDISTURBED_QUIET_MS) && !isLate) continue;
       const state = this.snapshot();
       const amiss = [...this.pending(phase), ...(expected ? differences(expected, state) : [])];
       if (amiss.length === 0 && stillMs > 0) return state;
-      if (isLate || this.cast.deaths().length > 0 || this.breaches().length > 0) {
+      if (isLate || this.processes.deaths().length > 0 || this.breaches().length > 0) {
         const heading = `after ${phase}${stillMs > 0 ? '' : ', never quiet'}${cutOff ? `, ${cutOff}` : ''}:`;
         throw new Error([heading, ...amiss.slice(0, 8)].join('\n    '));
       }

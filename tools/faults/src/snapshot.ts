@@ -8,7 +8,7 @@ import {
   secretValue,
   sortedEntries,
 } from '@plinth/api-kubernetes';
-import { RESOURCES } from '@plinth/products';
+import { RESOURCES } from '@plinth/app-list';
 import { holdingsIn, MAC } from './promises/addresses';
 import { generatedIn } from './promises/keys';
 import { keyOf } from './witness';
@@ -23,17 +23,17 @@ export const FOREIGN_ANNOTATION = 'example.org/foreign';
 const PASSING_KINDS = ['Event', 'Job', 'Pod'];
 
 const INCIDENTAL_FIELDS = new Set([
-  ...[
-    'uid',
-    'resourceVersion',
-    'generation',
-    'observedGeneration',
-    'clusterIP',
-    'clusterIPs',
-    'nextMAC',
-    'passwordVersion',
-  ],
-  ...['deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation', FOREIGN_ANNOTATION],
+  'uid',
+  'resourceVersion',
+  'generation',
+  'observedGeneration',
+  'clusterIP',
+  'clusterIPs',
+  'nextMAC',
+  'passwordVersion',
+  'deployment.kubernetes.io/revision',
+  'deprecated.daemonset.template.generation',
+  FOREIGN_ANNOTATION,
 ]);
 
 const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [

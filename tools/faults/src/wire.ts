@@ -23,9 +23,9 @@ export interface Exchange {
 }
 
 /** Gives the reply that the app gets. With none, its connection breaks. */
-export type Meddler = (exchange: Exchange) => Promise<Reply | undefined>;
+export type Interceptor = (exchange: Exchange) => Promise<Reply | undefined>;
 
-export const untouched: Meddler = (exchange) => exchange.send();
+export const untouched: Interceptor = (exchange) => exchange.send();
 
 export const refusal = (status: number, reason: string): Reply => ({
   status,
@@ -74,14 +74,15 @@ type Upstream = (incoming: IncomingMessage, body: Buffer) => Promise<IncomingMes
 export class Wire {
   apiServer = '';
   keystone = '';
-  meddle = untouched;
+  intercept = untouched;
   onWatch: (watch: Watch) => void = () => undefined;
   readonly watches = new Set<Watch>();
   /** Each write so far, whatever became of it. */
   readonly writes: Exchange[] = [];
 
   static async start(lab: Lab, keystoneAddress: string): Promise<Wire> {
-    const [wire, proxy] = [new Wire(), await FaultProxy.start(lab)];
+    const wire = new Wire();
+    const proxy = await FaultProxy.start(lab);
     proxy.intercept = (incoming, response) => {
       if (incoming.url?.startsWith('/apis/coordination.k8s.io/')) return false;
       wire.carry(incoming, response, (...args) => proxy.send(...args));
@@ -104,7 +105,7 @@ export class Wire {
 
   /** Ends every fault but a stall, which only the app can end. */
   calm(): void {
-    this.meddle = untouched;
+    this.intercept = untouched;
     this.onWatch = () => undefined;
     for (const watch of this.watches) watch.lagMs = 0;
   }
@@ -127,7 +128,9 @@ export class Wire {
     const { method = '', url = '', socket } = incoming;
     const [path = ''] = url.split('?');
     const exchange: Exchange = {
-      ...{ method, path, body: body.toString() },
+      method,
+      path,
+      body: body.toString(),
       isWrite: method !== 'GET' && !path.endsWith('/auth/tokens'),
       isAbandoned: () => socket.destroyed,
       async send() {
@@ -136,7 +139,7 @@ export class Wire {
       },
     };
     if (exchange.isWrite) this.writes.push(exchange);
-    const reply = await this.meddle(exchange);
+    const reply = await this.intercept(exchange);
     if (reply) response.writeHead(reply.status, reply.headers).end(reply.body);
     else response.destroy();
   }

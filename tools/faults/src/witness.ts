@@ -1,6 +1,6 @@
 import { Event, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
 import type { Lab } from '@plinth/lab';
-import { APPS } from '@plinth/products';
+import { APPS } from '@plinth/app-list';
 import { createLogger, Informer } from '@plinth/runtime';
 
 /** One version of an object, or its end. */
@@ -29,7 +29,8 @@ export class Witness {
   private readonly informers: Informer[];
 
   private constructor(lab: Lab, runOf: (object: KubeObject) => string | undefined) {
-    const [client, log] = [lab.connect('witness'), createLogger('witness', 'silent')];
+    const client = lab.connect('witness');
+    const log = createLogger('witness', 'silent');
     this.informers = WITNESSED_KINDS.map((kind) => {
       const informer: Informer = new Informer(kind, {
         client,

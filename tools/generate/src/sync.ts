@@ -24,7 +24,8 @@ export function stalePaths(
 
 export function rewrite(root: string, paths: readonly string[], files: ReadonlyMap<string, string>): void {
   for (const path of paths) {
-    const [target, content] = [join(root, path), files.get(path)];
+    const target = join(root, path);
+    const content = files.get(path);
     mkdirSync(dirname(target), { recursive: true });
     if (content === undefined) rmSync(target);
     else writeFileSync(target, content);

@@ -57,7 +57,8 @@ try {
       cases: { type: 'string', default: '10000' },
     },
   });
-  const [seed, count] = [positive('seed', values.seed), positive('cases', values.cases)];
+  const seed = positive('seed', values.seed);
+  const count = positive('cases', values.cases);
   console.log(goVersion());
   if ([judgeVectors(values.update), judgeRandom(seed, count)].includes(false)) process.exitCode = 1;
 } catch (error) {

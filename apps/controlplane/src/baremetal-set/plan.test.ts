@@ -11,16 +11,14 @@ function inputsOf({ state = 'available', hostSpec, spec, provisionServer, entrie
     set: { ...baremetalSet('p', 1, spec), status: { baremetalHosts: { 'compute-0': entry, ...entries } } },
     ...issued('Compute', { 'compute-0': '10.0.0.10' }),
     machines: [{ ...host('p', 'a', { consumerRef, ...hostSpec }), status: { provisioning: { state } } }],
-    ...{
-      rivals: [],
-      markers: [],
-      planes: [],
-      secrets: new Map(),
-      sshSecret: sshSecret(),
-      hasMetal3: true,
-      hostNamespace: 'hosts',
-      provisionServer,
-    },
+    rivals: [],
+    markers: [],
+    planes: [],
+    secrets: new Map(),
+    sshSecret: sshSecret(),
+    hasMetal3: true,
+    hostNamespace: 'hosts',
+    provisionServer,
   };
 }
 

@@ -28,7 +28,8 @@ const isUp = (host: BareMetalHost) =>
 export function plan(inputs: Inputs): SetPlan {
   const { set, planes } = inputs;
   const { roleName, count = 0, ctlplaneInterface } = set.spec;
-  const [stored, claimed] = [set.status?.baremetalHosts, claimedMachines(inputs)];
+  const stored = set.status?.baremetalHosts;
+  const claimed = claimedMachines(inputs);
   const readyCount = claimed.filter(isUp).length;
   const { held } = heldMachines(inputs);
   // A machine that has vanished may still be running.

@@ -13,7 +13,8 @@ const marked = (machine) => ({ ...machine, metadata: { ...machine.metadata, ...M
 const foreign = (letter) =>
   host('p', letter, { consumerRef: { kind: 'OpenStackBaremetalSet', name: 'compute', namespace: 'other' } });
 
-const [empty, chose] = [{ hostRef: 'unassigned' }, (letter) => ({ hostRef: `p-${letter}` })];
+const empty = { hostRef: 'unassigned' };
+const chose = (letter) => ({ hostRef: `p-${letter}` });
 const had = (letter, annotatedForDeletion) => ({
   ...chose(letter),
   provisioningState: 'provisioned',

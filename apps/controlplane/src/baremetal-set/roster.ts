@@ -75,7 +75,8 @@ export function rosterOf(inputs: RosterInputs, reserved: readonly string[]): Ros
   );
 
   const seats = hostnames.map((hostname): Seat => {
-    const [machine, claimable] = [held.get(hostname), chosen.get(hostname)];
+    const machine = held.get(hostname);
+    const claimable = chosen.get(hostname);
     if (machine && !leaving.has(machine)) return { hostname, stage: 'held', machine };
     if (machine)
       return { hostname, stage: entry(hostname)?.annotatedForDeletion ? 'releasing' : 'leaving', machine };
@@ -87,7 +88,8 @@ export function rosterOf(inputs: RosterInputs, reserved: readonly string[]): Ros
 
   const inStage = (wanted: Seat['stage']) =>
     seats.filter(({ stage }) => stage === wanted).map(({ hostname }) => hostname);
-  const [lost, empty] = [inStage('lost'), inStage('empty')];
+  const lost = inStage('lost');
+  const empty = inStage('empty');
   const problems: Outcome[] = [];
   if (strays.length > 0) {
     const message = `${listSome(strays.map(nameOf))} is claimed, but has no hostname of its own; label it ${LABELS.hostname}=<hostname>`;

@@ -36,7 +36,8 @@ function ensure<T extends VmSet | Client>(
   mayAdopt = true,
 ): Child<T> {
   const { name } = wanted.metadata;
-  const [id, failureReason] = [`${kind.kind} ${name}`, `${kind.kind}Error`];
+  const id = `${kind.kind} ${name}`;
+  const failureReason = `${kind.kind}Error`;
   if (live && !(controllerOf(live) ? refersTo(live, plane) : mayAdopt))
     return {
       name,
@@ -125,7 +126,12 @@ export function clientOf(plane: ControlPlane, live: Client | undefined): Child<C
       networks: spec.openStackClientNetworks,
       cloudName: plane.metadata.name,
       deploymentSSHSecret: SSH_SECRET,
-      ...{ gitSecret, idmSecret, caConfigMap, domainName, dnsServers, dnsSearchDomains },
+      gitSecret,
+      idmSecret,
+      caConfigMap,
+      domainName,
+      dnsServers,
+      dnsSearchDomains,
     },
   };
   return ensure(plane, Client, wanted, live);

@@ -130,7 +130,11 @@ describe('a control plane that has been at work', () => {
     plan({
       plane: planeWith(roles),
       ...issued('ControlPlane', { controlplane: '10.0.0.10' }),
-      ...{ version: { value: '16.2' }, rivals: [], secrets: { ssh, passwords }, fresh: {}, vmSets: [] },
+      version: { value: '16.2' },
+      rivals: [],
+      secrets: { ssh, passwords },
+      fresh: {},
+      vmSets: [],
       ...rest,
     });
 

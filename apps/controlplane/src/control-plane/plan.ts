@@ -55,7 +55,8 @@ export function plan(inputs: Inputs): ControlPlanePlan {
 
 function missingReferences({ plane: { spec }, ...found }: Inputs): Outcome[] {
   return (['passwordSecret', 'idmSecret', 'caConfigMap'] as const).flatMap((field) => {
-    const [name, kind] = [spec[field], field === 'caConfigMap' ? 'ConfigMap' : 'Secret'];
+    const name = spec[field];
+    const kind = field === 'caConfigMap' ? 'ConfigMap' : 'Secret';
     return name && !found[field] ? missing(`${kind}Missing`, kind, name, field) : [];
   });
 }

@@ -57,7 +57,8 @@ export function planFencing(set: VmSet, inputs: FencingInputs): Step {
       ? update(Secret, { metadata: disowned(issued.metadata, VmSet) }, issued)
       : createIfAbsent(Secret, request, undefined),
   ];
-  const [token, authority] = [secretValue(issued, 'token'), issued?.data?.['ca.crt']];
+  const token = secretValue(issued, 'token');
+  const authority = issued?.data?.['ca.crt'];
   if (!token) {
     const message = `Kubernetes has not put a token into Secret ${TOKEN_SECRET} yet, so ${nameOf(set)} cannot offer fencing`;
     return { ...step, writes, outcome: waiting('FencingTokenMissing', message) };

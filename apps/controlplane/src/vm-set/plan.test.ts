@@ -21,15 +21,13 @@ function inputsOf(count, metadata = {}) {
     vms: new Map([['controller-0', { ...vm, metadata: { name: 'controller-0', ...owned, ...metadata } }]]),
     wirings: [{ net: 'ctlplane', multus: 'ctlplane', attachments: [{ status: { attachType: 'bridge' } }] }],
     baseImage: baseImage({ name: 'base' }),
-    ...{
-      rivals: [],
-      markers: [],
-      planes: [],
-      secrets: new Map(),
-      fencing: { token: { metadata: { name: 'token' }, data: { token: btoa('token') } } },
-      sshSecret: sshSecret(),
-      hasKubeVirt: true,
-    },
+    rivals: [],
+    markers: [],
+    planes: [],
+    secrets: new Map(),
+    fencing: { token: { metadata: { name: 'token' }, data: { token: btoa('token') } } },
+    sshSecret: sshSecret(),
+    hasKubeVirt: true,
   };
 }
 

@@ -37,7 +37,8 @@ const isUp = (vm: VirtualMachine | undefined) => vm?.status?.ready === true && !
 export function plan(inputs: Inputs): SetPlan {
   const { set, planes, wirings, baseImage } = inputs;
   const { roleName, vmCount: count, cores, memory, ctlplaneInterface = '' } = set.spec;
-  const [stored, vms] = [set.status?.vmHosts, ownVms(inputs)];
+  const stored = set.status?.vmHosts;
+  const vms = ownVms(inputs);
   const readyCount = [...vms.values()].filter(isUp).length;
   const faults = cores < 1 || memory < 1 ? ['cores and memory must be at least 1'] : [];
   const booted = [...vms].filter(([, vm]) => mayHaveBooted(vm));

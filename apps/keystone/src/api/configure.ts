@@ -18,11 +18,10 @@ export function configure(inputs: Inputs, urls: Urls) {
   const password = textOf(given);
   const database = planDatabase(subject, inputs.database);
   const { connection } = database;
-  const [cache, notifications] = [planCache(inputs), planNotifications(inputs)];
-  const [httpd, realms] = [
-    renderCustomHttpd(inputs, { urls, connection, notifications }),
-    renderRealms(inputs),
-  ];
+  const cache = planCache(inputs);
+  const notifications = planNotifications(inputs);
+  const httpd = renderCustomHttpd(inputs, { urls, connection, notifications });
+  const realms = renderRealms(inputs);
   const settings = {
     connection,
     sections: { cache: cache.options, ...notifications.sections },
@@ -32,7 +31,12 @@ export function configure(inputs: Inputs, urls: Urls) {
   const scripts = renderScripts(inputs);
   const problems = specProblems(inputs, Object.keys(settings.files));
   return {
-    ...{ password, database, cache, notifications, realms, scripts },
+    password,
+    database,
+    cache,
+    notifications,
+    realms,
+    scripts,
     isSpecValid: problems.length === 0,
     input: summarize([...problems, ...(isOutcome(given) ? [given] : []), database.input, realms.outcome]),
     // Apart from the rest of the input, as a template may rest on the database and the cache.

@@ -33,7 +33,8 @@ const MAX_KEY_LENGTH = 253 - CUSTOM_HTTPD_PREFIX.length;
 function templateData(inputs: Inputs, { urls, connection, notifications }: Surroundings): Value {
   const { api, subject, exposures } = inputs;
   const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
-  const [tls, cache] = [servesTls(api.spec), cacheServers(inputs)];
+  const tls = servesTls(api.spec);
+  const cache = cacheServers(inputs);
   const hosts = exposures.map((exposure) => {
     const folder = PATHS.certificate(exposure.endpoint);
     const host = go.anyMap({

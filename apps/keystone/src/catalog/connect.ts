@@ -129,8 +129,8 @@ export const request = (
   body?: unknown,
 ): Call => ({
   description,
-  send: (permit) =>
-    client.send(method, path, body, permit).catch((error: unknown) => {
+  send: (guard) =>
+    client.send(method, path, body, guard).catch((error: unknown) => {
       const needsPerson = error instanceof IdentityError && [400, 403].includes(error.status);
       throw needsPerson ? new ApiError(error.status, error.message) : error;
     }),

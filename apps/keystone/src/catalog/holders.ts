@@ -14,7 +14,8 @@ export interface Dependants {
 export function awaitHolders(kind: Kind, object: KubeObject, { kinds, objects }: Dependants): Step {
   const finalizers = finalizersOf(object);
   const holders = objects.filter((holder) => holdsOf(holder).some((name) => finalizers.includes(name)));
-  const [prefixes, held] = [kinds.flatMap(finalizersOfKind), holders.flatMap(holdsOf)];
+  const prefixes = kinds.flatMap(finalizersOfKind);
+  const held = holders.flatMap(holdsOf);
   // Those of objects that were removed by force would stay for ever.
   const abandoned = finalizers.filter(
     (name) => prefixes.some((prefix) => name.startsWith(`${prefix}-`)) && !held.includes(name),

@@ -59,8 +59,8 @@ function planOwnership(
   if (isOurs(service, user) || isAsked || wasKept(service, user) || login?.isAccepted) {
     const mark = markOf(service, isOurs(service, user) ? originOf(user) : 'adopted');
     const call = change(client, `mark the user ${name}`, user, mark);
-    const send: Call['send'] = (permit) =>
-      call.send(permit).catch((error: unknown) => {
+    const send: Call['send'] = (guard) =>
+      call.send(guard).catch((error: unknown) => {
         if (!hasCode(error, 403)) throw error;
         logins.readOnlyUsers.set(user.id, true);
       });
@@ -93,9 +93,9 @@ function planPassword(
     calls: [
       {
         ...call,
-        send: (permit) => {
+        send: (guard) => {
           logins.expire(login.version);
-          return call.send(permit).then(() => logins.forget(login.version));
+          return call.send(guard).then(() => logins.forget(login.version));
         },
       },
     ],

@@ -90,7 +90,8 @@ export function planKeys(situation: Situation): KeyWork {
     };
 
   const spent = spend(subjectOf(api), ALLOW_NEW_KEYS);
-  const [due, inUse] = [dueAt(api, secret), keysInUse(api, secret, now)];
+  const due = dueAt(api, secret);
+  const inUse = keysInUse(api, secret, now);
   if (secret.metadata.ownerReferences || !due || annotationOf(secret, KEYS_IN_USE) !== inUse.annotation) {
     const stamps = { [KEYS_IN_USE]: inUse.annotation, ...(!due && { [ROTATED_AT]: timestamp(now) }) };
     // Without an owner it outlives the KeystoneAPI, as the database does.
@@ -162,7 +163,8 @@ function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring
     return { outcome: waitingFor(cramped.map(({ metadata }) => `pod ${metadata.name} to be replaced`)) };
 
   // One rotation however many were missed. Resizing comes after it, so that a ring which grows loses no key.
-  const [newKey, rotates] = [keySource(keys.random), isDue(api, secret, now)];
+  const newKey = keySource(keys.random);
+  const rotates = isDue(api, secret, now);
   const next = resize(rotates ? rotate(ring, newKey) : ring, count, newKey);
   const others = Object.entries(secret.data ?? {}).filter(([name]) => !/^FernetKeys\d+$/.test(name));
   const annotations = { ...secret.metadata.annotations, ...(rotates && { [ROTATED_AT]: timestamp(now) }) };

@@ -5,10 +5,8 @@ import { NAME_RULE } from '../common/names';
 /** What is wrong with an attach configuration that stands at `path`. */
 export function attachProblems(configuration: Attach, path: string): string[] {
   if (attachTypeOf(configuration) === 'sriov') return [];
-  const [bridge, field] = [
-    bridgeNameOf(configuration),
-    `${path}.nodeNetworkConfigurationPolicy.desiredState.interfaces`,
-  ];
+  const bridge = bridgeNameOf(configuration);
+  const field = `${path}.nodeNetworkConfigurationPolicy.desiredState.interfaces`;
   if (!bridge) return [`${field}: no entry has both a name and a bridge; add one, or set an SR-IOV port`];
   return isObjectName(bridge) && isLabelValue(bridge)
     ? []

@@ -78,7 +78,8 @@ export function resolveDemand(
     { role, hostname }: Pick<Recorded, 'role' | 'hostname'>,
     wants: Wants,
   ): Claim | undefined {
-    const [refused, request] = [refusedHosts.get(hostname), requests.get(hostname)];
+    const refused = refusedHosts.get(hostname);
+    const request = requests.get(hostname);
     if (refused && (!request || (wants(refused) && !wants(request.claim)))) return refused;
     const owner = served.get(roleKey(role));
     const hasRole = (claim: Claim) =>

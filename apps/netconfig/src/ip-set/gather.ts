@@ -24,7 +24,8 @@ export interface Inputs {
 
 export async function gather(set: IpSet, { read }: Sources): Promise<Inputs> {
   const { namespace, name } = set.metadata;
-  const [role, hostnames] = [set.spec.roleName.toLowerCase(), Object.keys(set.status?.hosts ?? {})];
+  const role = set.spec.roleName.toLowerCase();
+  const hostnames = Object.keys(set.status?.hosts ?? {});
   // Only rivals, so that one set's progress does not wake all the others.
   const isRival = ({ spec, status }: IpSet) =>
     spec.roleName.toLowerCase() === role ||

@@ -59,11 +59,9 @@ export function parseAddressing(
     problems.push({ message: `${path}.${field}: ${address}` });
     return undefined;
   };
-  const [start, end, gateway] = [
-    inside('allocationStart'),
-    inside('allocationEnd'),
-    fields.gateway ? inside('gateway') : undefined,
-  ];
+  const start = inside('allocationStart');
+  const end = inside('allocationEnd');
+  const gateway = fields.gateway ? inside('gateway') : undefined;
   if (!start || !end || problems.length > 0) return problems;
   const range = rangeBetween(start, end);
   if (!range)

@@ -18,14 +18,12 @@ function allocate({ consumers, fields = subnet('ctlplane', 0).ipv4, pins = {}, .
   const pinned = new Map(Object.entries(pins).map(([hostname, ip]) => [hostname, parseAddress(ip)]));
   const result = allocateIps({
     subnet: { name: 'ctlplane', pins: pinned, ...parseAddressing(fields, 'spec') },
-    ...{
-      recorded: [],
-      preserve: true,
-      published: new Map(),
-      elsewhere: [],
-      demand: demandOf(...consumers),
-      ...input,
-    },
+    recorded: [],
+    preserve: true,
+    published: new Map(),
+    elsewhere: [],
+    demand: demandOf(...consumers),
+    ...input,
   });
   return {
     ...result,

@@ -172,13 +172,12 @@ function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocatio
 
   const keysOf = (entries: readonly IpEntry[]) =>
     new Set([...holdingsOf(entries), ...elsewhere].map(({ address }) => addressKey(address)));
-  const [listed, inUse] = [
-    keysOf(recorded),
-    keysOf(recorded.filter((entry) => holderOf(demand, entry, wants))),
-  ];
+  const listed = keysOf(recorded);
+  const inUse = keysOf(recorded.filter((entry) => holderOf(demand, entry, wants)));
   let entries = [...recorded];
   for (const [hostname, text] of lost) {
-    const [address, claim] = [parsePublished(text), demand.claimantOf(hostname, wants)];
+    const address = parsePublished(text);
+    const claim = demand.claimantOf(hostname, wants);
     if (
       !address ||
       !claim ||

@@ -56,7 +56,8 @@ export function allocateMacs(input: MacAllocationInput): MacAllocation {
   const unserved: string[] = [];
   for (const { hostname, macs } of hosts.filter(({ deleted }) => !deleted)) {
     for (const { name, prefix } of physnets) {
-      const [held, pin] = [macs.get(name), pinned.get(slotKey(hostname, name))];
+      const held = macs.get(name);
+      const pin = pinned.get(slotKey(hostname, name));
       if (held !== undefined && (pin === undefined || pin === parseMac(held))) continue;
       const mac = pin ?? drawMac(prefix, taken, input.randomBytes);
       if (mac === undefined) {

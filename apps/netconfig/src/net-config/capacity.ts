@@ -29,11 +29,9 @@ export function overCapacity(config: NetConfig, layout: Layout, demand: Demand):
 
   /** The most that a host adds to any one object: an IPSet's or the NetConfig's status, a Net, or the MAC ledger. */
   function hostBytes(hostname: string, subnets: readonly string[], physnets: Iterable<string>): number {
-    const [name, ips, macs] = [
-      Buffer.byteLength(hostname),
-      total(subnetBytes, subnets),
-      total(physnetBytes, physnets),
-    ];
+    const name = Buffer.byteLength(hostname);
+    const ips = total(subnetBytes, subnets);
+    const macs = total(physnetBytes, physnets);
     const largestIp = Math.max(0, ...subnets.map((subnet) => subnetBytes.get(subnet) ?? 0));
     return ips + macs === 0
       ? 0

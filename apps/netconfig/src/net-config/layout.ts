@@ -87,7 +87,8 @@ export function parseLayout(config: NetConfig): Layout | Problem[] {
 
 function parseAttachments({ spec }: NetConfig, complain: Complain): Attachment[] {
   const attachments = sortedEntries(spec.attachConfigurations).map(([key, configuration]) => {
-    const [type, path] = [attachTypeOf(configuration), `spec.attachConfigurations[${key}]`];
+    const type = attachTypeOf(configuration);
+    const path = `spec.attachConfigurations[${key}]`;
     const name = `${key}-${type}`;
     if (!isChildName(name) || !isLabelValue(key))
       complain(`${path}: its attachment would be named "${name}", but a name takes ${NAME_RULE}`);
@@ -119,7 +120,8 @@ function parseNetwork(network: Network, networkPath: string, problems: Problem[]
     );
   }
   return network.subnets.flatMap(({ name, attachConfiguration, vlan = 0, ipv4, ipv6 }, index) => {
-    const [path, netName] = [`${networkPath}.subnets[${index}]`, netNameOf(name)];
+    const path = `${networkPath}.subnets[${index}]`;
+    const netName = netNameOf(name);
     if (!isLabelValue(name) || !isChildName(netName)) {
       complain(
         `${path}.name: "${name}" cannot name a subnet; use 1 to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`,

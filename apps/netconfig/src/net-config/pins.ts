@@ -33,7 +33,9 @@ export function parsePins(
   complain: (message: string) => void,
 ): Pins {
   const cidrs = new Map(subnets.map(({ name, cidr }) => [name, cidr]));
-  const [ips, macs, unknown]: [IpPin[], MacSlot[], string[]] = [[], [], []];
+  const ips: IpPin[] = [];
+  const macs: MacSlot[] = [];
+  const unknown: string[] = [];
   for (const [hostname, { ipReservations, macReservations }] of sortedEntries(spec.reservations)) {
     for (const [subnet, text] of sortedEntries(ipReservations)) {
       const cidr = cidrs.get(subnet);

@@ -37,13 +37,12 @@ class History {
       vmSet(role, hasStatus ? [...hosts] : undefined, [...subnets]),
     );
     const inputs = {
-      ...{
-        config: this.config,
-        nets: this.ledgers.filter(Net.is),
-        macLedgers: this.ledgers.filter(MacAddress.is),
-        attachments: [],
-      },
-      ...{ demand: demandOf(...consumers, ...this.ledgers), seed: Uint8Array.of(seed) },
+      config: this.config,
+      nets: this.ledgers.filter(Net.is),
+      macLedgers: this.ledgers.filter(MacAddress.is),
+      attachments: [],
+      demand: demandOf(...consumers, ...this.ledgers),
+      seed: Uint8Array.of(seed),
     };
     const results = plan(inputs).steps.map((step) => {
       const writes = (step.writes ?? []).filter(

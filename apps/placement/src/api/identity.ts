@@ -36,7 +36,8 @@ export function loginOf({ api, secret, credential }: Inputs): Login {
     };
   }
   const part = (key: string) => readValue(credentialName, credential, key, 'configuration');
-  const [id, key] = [part('AC_ID'), part('AC_SECRET')];
+  const id = part('AC_ID');
+  const key = part('AC_SECRET');
   return {
     options: {
       auth_type: 'v3applicationcredential',

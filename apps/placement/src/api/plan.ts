@@ -44,7 +44,8 @@ export function plan(inputs: Inputs): ApiPlan {
   const login = loginOf(inputs);
   const { input, database, account, connection } = planDatabase(subject, inputs.database);
   const secrets = [...login.secrets, connection.password];
-  const [files, scripts] = [renderConfig(inputs, connection, login), renderScripts(inputs)];
+  const files = renderConfig(inputs, connection, login);
+  const scripts = renderScripts(inputs);
   const inputHash = digest([saltOf(inputs.secret), files, scripts, tlsContent(inputs.tls)]);
   const mounts = commonMounts(subject, files);
 

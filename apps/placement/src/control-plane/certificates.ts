@@ -93,7 +93,8 @@ export function issuanceOf(name: string, certificate: Certificate | undefined): 
 /** Removes these Certificates and their Secrets, where they are ours. A Secret that the user names is the user's. */
 export function revoke({ plane, parent, certificates, secrets }: Inputs, names: readonly string[]): Write[] {
   return names.flatMap((name) => {
-    const [certificate, secret] = [certificates.get(name), secrets.get(secretOf(name))];
+    const certificate = certificates.get(name);
+    const secret = secrets.get(secretOf(name));
     const isIssuedForUs = certificate
       ? isOurs(parent, certificate)
       : secret && annotationOf(secret, ISSUED_FOR) === plane.metadata.name;

@@ -17,8 +17,14 @@ const initialized = {
 function writesFor(tls, { installed, settings, ...live }) {
   const cloud = plane({ tls });
   const { steps } = plan({
-    ...{ plane: cloud, parent: { owner: cloud }, serving: cloud, now: new Date(0) },
-    ...{ issuers: new Map(), certificates: new Map(), secrets: new Map(), servers: [] },
+    plane: cloud,
+    parent: { owner: cloud },
+    serving: cloud,
+    now: new Date(0),
+    issuers: new Map(),
+    certificates: new Map(),
+    secrets: new Map(),
+    servers: [],
     version: { ...version(), status: initialized },
     api: { ...api(), metadata: { name: 'placement', ...owned } },
     installed: { versions: true, httpRoutes: true, ...installed },

@@ -19,10 +19,8 @@ import { NAMES, SERVICE_LABEL, templateOf } from './section';
 /** On the PlacementAPI. A Route that is deleted comes back under the host that the catalog has. */
 export const ROUTE_HOST = 'plinth.internal/route-host';
 
-const [ROUTER_TIMEOUT, OUR_TIMEOUT] = [
-  'haproxy.router.openshift.io/timeout',
-  'api.placement.openstack.org/timeout',
-];
+const ROUTER_TIMEOUT = 'haproxy.router.openshift.io/timeout';
+const OUR_TIMEOUT = 'api.placement.openstack.org/timeout';
 
 export const hostInDomain = ({ plane, settings }: Inputs): string | undefined =>
   settings.publicDomain && `${NAMES.route}-${plane.metadata.namespace ?? ''}.${settings.publicDomain}`;

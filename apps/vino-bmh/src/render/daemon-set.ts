@@ -81,7 +81,8 @@ export function renderDaemonSet(
 ): Manifest<DaemonSet> {
   const { metadata, spec } = template;
   const pod = spec.template;
-  const [name, ours] = [stemOf(vino), labelsOf(vino)];
+  const name = stemOf(vino);
+  const ours = labelsOf(vino);
   // A selector cannot change, and a new DaemonSet would stop every VM.
   const selector = live?.spec?.selector ?? {
     ...spec.selector,

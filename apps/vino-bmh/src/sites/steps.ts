@@ -107,7 +107,8 @@ function converge(
     return { outcome: waitingFor(`BareMetalHost ${host.name} is being deleted, and will be made again`) };
 
   const next = renderHost(host, addressing, data !== undefined, inputs);
-  const [credentials, dataName] = [credentialsNameOf(host.name), networkDataNameOf(host.name)];
+  const credentials = credentialsNameOf(host.name);
+  const dataName = networkDataNameOf(host.name);
   const unusedData = next.spec.networkData?.name === dataName || data ? undefined : secrets.get(dataName);
   return {
     writes: [

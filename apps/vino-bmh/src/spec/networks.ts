@@ -33,7 +33,8 @@ export interface Network {
 }
 
 export function parseRange({ start, stop }: AddressRange): Range | undefined {
-  const [first, last] = [parseAddress(start), parseAddress(stop)];
+  const first = parseAddress(start);
+  const last = parseAddress(stop);
   return first && last && rangeBetween(first, last);
 }
 

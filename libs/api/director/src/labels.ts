@@ -41,6 +41,7 @@ export const ownerLabels = (owner: KubeObject, controller: string): Labels => ({
 
 /** The owner that a child's labels name. */
 export function labelledOwner(child: KubeObject): { namespace: string; name: string } | undefined {
-  const [namespace, name] = [labelOf(child, `${GROUP}/namespace`), labelOf(child, `${GROUP}/name`)];
+  const namespace = labelOf(child, `${GROUP}/namespace`);
+  const name = labelOf(child, `${GROUP}/name`);
   return namespace && name ? { namespace, name } : undefined;
 }

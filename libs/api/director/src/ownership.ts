@@ -36,7 +36,8 @@ export function netConfigOf(child: KubeObject): string | undefined {
 
 /** `object` has the name that we need, and is not ours to change. */
 export function inTheWay(reason: string, object: KubeObject, otherwise: string): Outcome {
-  const [reference, labelled] = [controllerOf(object), labelledOwner(object)];
+  const reference = controllerOf(object);
+  const labelled = labelledOwner(object);
   const owner = reference
     ? `${reference.kind} ${reference.name}`
     : labelled && `${labelled.namespace}/${labelled.name}`;

@@ -27,7 +27,8 @@ export function toOsloConfig(sections: Sections): string {
 
 /** The value that oslo.config would read for an option: the last one. Section names ignore case. */
 export function readOsloOption(text: string, section: string, option: string): string | undefined {
-  let [current, found]: [string | undefined, string | undefined] = [undefined, undefined];
+  let current: string | undefined = undefined;
+  let found: string | undefined = undefined;
   for (const line of text.split(/\r?\n/)) {
     current = /^\[(.*)\]\s*$/.exec(line)?.[1] ?? current;
     const [, name, value] = /^([^\s#;=:][^=:]*)[=:](.*)$/.exec(line) ?? [];

@@ -47,7 +47,8 @@ export function planDatabase(subject: Subject, inputs: DatabaseInputs): Database
   const { externalDatabase, tls } = subject.owner.spec;
   const read = (key: string) => readValue(inputs.secretName, inputs.secret, key, 'database');
   if (externalDatabase) {
-    const [user, password] = [read('username'), read('password')];
+    const user = read('username');
+    const password = read('password');
     const certificate = secretValue(inputs.secret, 'ca.crt');
     const { host, port = 3306, name } = externalDatabase;
     return {

@@ -1,5 +1,5 @@
 import { digest, isList, isRecord } from '@plinth/api-kubernetes';
-import { type Permit, withoutSecrets } from '@plinth/runtime';
+import { type RequestGuard, withoutSecrets } from '@plinth/runtime';
 import type { Http, HttpReply } from './http';
 
 export interface Login {
@@ -93,18 +93,18 @@ export class IdentityClient {
     return items.filter(isRecord);
   }
 
-  /** The reply's body; undefined where a GET or a DELETE finds nothing. Nothing is sent once `permit` has lapsed. */
+  /** The reply's body; undefined where a GET or a DELETE finds nothing. Nothing is sent once `guard` has lapsed. */
   async send(
     method: string,
     path: string,
     body?: unknown,
-    permit?: Permit,
+    guard?: RequestGuard,
   ): Promise<Record<string, unknown> | undefined> {
     const attempt = async () => {
       const headers = { 'x-auth-token': await this.currentToken() };
-      permit?.signal.throwIfAborted();
-      permit?.check?.();
-      return this.request(method, path, body, headers, permit?.signal);
+      guard?.signal.throwIfAborted();
+      guard?.check?.();
+      return this.request(method, path, body, headers, guard?.signal);
     };
     let reply = await attempt();
     if (reply.status === 401) {
@@ -150,7 +150,8 @@ export class IdentityClient {
     };
     const body = { auth: { identity, scope: { system: { all: true } } } };
     const reply = await this.request('POST', '/auth/tokens?nocatalog', body);
-    const [id, { token }] = [reply.headers['x-subject-token'], parse(reply)];
+    const id = reply.headers['x-subject-token'];
+    const { token } = parse(reply);
     if (reply.status === 401) {
       if (circumstances === this.circumstances) this.refusedAt = Date.now();
       throw new IdentityError(401, refused);

@@ -71,7 +71,11 @@ export function createHttp(
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     const options = {
       ...(resolve.get(`${named.host}:${named.port}`) ?? named),
-      ...{ method, path: pathname + search, ca, signal, agent: false },
+      method,
+      path: pathname + search,
+      ca,
+      signal,
+      agent: false,
       servername: isIP(unbracketed(hostname)) ? '' : hostname,
       headers: {
         host,

@@ -12,7 +12,10 @@ const build = (version) => ({ image: `image:${version}`, version });
 const at = (version, step) => ({ ...build(version), step, started: 'then' });
 const choose = (record, version, more = {}) =>
   chooseCourse({
-    ...{ path, image: `image:${version}`, isForced: false, now: 'now' },
+    path,
+    image: `image:${version}`,
+    isForced: false,
+    now: 'now',
     record: { examined: build(version), ...record },
     ...more,
   });
@@ -86,7 +89,10 @@ test('whatever images are asked for and whenever, the pods never run on a schema
   fc.assert(
     fc.property(fc.array(event, { maxLength: 60, size: 'max' }), (events) => {
       // The releases that can run on the schema.
-      let [oldest, newest, version, record] = [23, 23, '23.0.0', { current: build('23.0.0') }];
+      let oldest = 23;
+      let newest = 23;
+      let version = '23.0.0';
+      let record = { current: build('23.0.0') };
       for (const each of events) {
         if (each !== 'succeeds') version = each;
         const course = chooseCourse({ path, record, image: `image:${version}`, isForced: false, now: 'now' });

@@ -23,7 +23,11 @@ function pass({ image = 'nova:new', record, jobs = [], pods = [], status, connec
     names: { deployment: 'nova', dbSync: 'nova-db-sync' },
     releases: { record, jobs },
     database: {},
-    ...{ image, pods, apiPods: [], now: new Date(0), ...more },
+    image,
+    pods,
+    apiPods: [],
+    now: new Date(0),
+    ...more,
   };
   const release = planRelease(inputs, setting);
   const pod = setting.podFor('sync', release.image);

@@ -26,10 +26,12 @@ export const recordName = ({ profile }: Subject): string => `${profile.name}-rel
 export function recordIn(live: ConfigMap | undefined): ReleaseRecord {
   const field = (key: string) => own(live?.data, key);
   const build = (part: string): Build | undefined => {
-    const [image, version] = [field(`${part}.image`), versionIn(field(`${part}.version`))];
+    const image = field(`${part}.image`);
+    const version = versionIn(field(`${part}.version`));
     return image && version ? { image, version } : undefined;
   };
-  const [current, target] = [build('current'), build('upgrade')];
+  const current = build('current');
+  const target = build('upgrade');
   const progress = { step: field('upgrade.step') ?? '', started: field('upgrade.started') ?? '' };
   return {
     current,

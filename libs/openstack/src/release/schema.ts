@@ -15,7 +15,8 @@ export function planSchemaSync(
   release: ReleasePlan,
   { pod, connection }: { pod: PodSpec; connection: DatabaseConnection },
 ) {
-  const [key, step] = ['dbsync', 'DBSyncReady'];
+  const key = 'dbsync';
+  const step = 'DBSyncReady';
   const { hash, ...work } = planJob(
     subject,
     {

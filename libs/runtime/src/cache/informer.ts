@@ -164,7 +164,7 @@ export class Informer<T extends KubeObject = KubeObject> {
       ),
     );
     // Another list may have been asked for as this one ended.
-    client.checkPermit();
+    client.checkGuard();
     this.covers = covers;
     this.mustList = !list;
     this.store.finishList(list?.items ?? [], list?.resourceVersion ?? '0');

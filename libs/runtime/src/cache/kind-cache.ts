@@ -258,7 +258,8 @@ function outOfDate(
 ): KubeObject[] {
   const versions = (objects: readonly KubeObject[]) =>
     new Map(objects.map((object) => [refKey(object.metadata), versionOf(object)]));
-  const [heldVersions, listedVersions] = [versions(held), versions(list.items)];
+  const heldVersions = versions(held);
+  const listedVersions = versions(list.items);
   return [
     ...list.items.filter((object) => versionOf(object) > (heldVersions.get(refKey(object.metadata)) ?? 0n)),
     ...held.filter(

@@ -28,7 +28,9 @@ test('however the watch lags, the store shows our own writes, never goes back, a
     fc.property(fc.array(action, { maxLength: 40, size: 'max' }), (actions) => {
       const server = new Map();
       const newest = new Map();
-      let [version, events, list] = [1, [], undefined];
+      let version = 1;
+      let events = [];
+      let list = undefined;
       const store = new Store((_before, after) => {
         if (!after) return;
         const { name, resourceVersion } = after.metadata;
@@ -43,7 +45,8 @@ test('however the watch lags, the store shows our own writes, never goes back, a
       const deliver = ([method, changed]) => store[method](changed);
 
       for (const [what, name] of actions) {
-        const [live, seen] = [server.get(name), store.get({ namespace: 'n', name })];
+        const live = server.get(name);
+        const seen = store.get({ namespace: 'n', name });
         if (what.endsWith('write')) {
           const next = object(name, live?.metadata.uid ?? version, ++version);
           server.set(name, next);

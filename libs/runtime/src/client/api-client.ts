@@ -7,7 +7,7 @@ import {
   type ObjectRef,
 } from '@plinth/api-kubernetes';
 import { ApiError, ifFound } from './errors';
-import type { ApiRequest, Permit, Transport } from './transport';
+import type { ApiRequest, RequestGuard, Transport } from './transport';
 
 /** Which objects of a kind to list or watch. */
 export interface Selection {
@@ -47,22 +47,22 @@ export class ApiClient {
   constructor(
     private readonly transport: Transport,
     readonly fieldManager: string,
-    readonly permit?: Permit,
+    readonly guard?: RequestGuard,
   ) {}
 
-  /** A client whose requests stop when `permit` lapses. */
-  under(permit: Permit): ApiClient {
-    return new ApiClient(this.transport, this.fieldManager, permit);
+  /** A client whose requests stop when `guard` lapses. */
+  under(guard: RequestGuard): ApiClient {
+    return new ApiClient(this.transport, this.fieldManager, guard);
   }
 
   /** Throws if this client may send no more. */
-  checkPermit(): void {
-    this.permit?.signal.throwIfAborted();
-    this.permit?.check?.();
+  checkGuard(): void {
+    this.guard?.signal.throwIfAborted();
+    this.guard?.check?.();
   }
 
   request(request: ApiRequest): Promise<unknown> {
-    return this.transport.json({ permit: this.permit, ...request });
+    return this.transport.json({ guard: this.guard, ...request });
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
@@ -115,7 +115,7 @@ export class ApiClient {
         },
         accept: metadataOnly ? metadataAs('PartialObjectMetadata') : undefined,
         deadlineMs: timeoutSeconds * 1000 + graceMs,
-        permit: this.permit,
+        guard: this.guard,
       },
       (event) => onEvent(decodeEvent(kind, event)),
       options.onOpen,

@@ -83,11 +83,14 @@ export class Connection {
 
   /** The certificates are parsed once, and not for each connection. */
   private agentFor(tls: Pick<https.RequestOptions, 'ca' | 'cert' | 'key'>): http.Agent {
-    const [certificates, last] = [JSON.stringify(tls), this.agents.at(-1)];
+    const certificates = JSON.stringify(tls);
+    const last = this.agents.at(-1);
     if (last?.certificates === certificates) return last.agent;
     const agent = new this.protocol.Agent({
       // The timeout closes idle sockets before the API server does (90 s), so that none is reused as it closes.
-      ...{ keepAlive: true, keepAliveMsecs: 15_000, timeout: 60_000 },
+      keepAlive: true,
+      keepAliveMsecs: 15_000,
+      timeout: 60_000,
       secureContext: createSecureContext(tls),
     });
     // The last may have been handed to a request that has no socket yet.

@@ -10,7 +10,7 @@ import { ApiError } from './errors';
 import { OutageDetector } from './outage-detector';
 
 /** The right to go on. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
-export interface Permit {
+export interface RequestGuard {
   readonly signal: AbortSignal;
   check?(): void;
 }
@@ -24,7 +24,7 @@ export interface ApiRequest {
   readonly accept?: string;
   /** For the whole exchange: retries, and reading the body. */
   readonly deadlineMs?: number;
-  readonly permit?: Permit;
+  readonly guard?: RequestGuard;
 }
 
 export interface TransportOptions {
@@ -79,10 +79,10 @@ export class Transport {
     read: (response: IncomingMessage) => Promise<T>,
     controller: AbortController,
   ): Promise<T> {
-    const { permit, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
-    permit?.signal.throwIfAborted();
+    const { guard, deadlineMs = this.options.deadlineMs ?? 30_000 } = request;
+    guard?.signal.throwIfAborted();
     // Not AbortSignal.any, which on Node 20 keeps an entry on the long-lived signal for every request.
-    const link = permit && addAbortListener(permit.signal, () => controller.abort(permit.signal.reason));
+    const link = guard && addAbortListener(guard.signal, () => controller.abort(guard.signal.reason));
     const timer = setTimeout(
       () => controller.abort(new Error(`the API server did not answer within ${deadlineMs} ms`)),
       deadlineMs,
@@ -137,7 +137,7 @@ export class Transport {
     const record = (code: string) => this.options.onResponse?.({ code, method, host });
 
     signal.throwIfAborted();
-    request.permit?.check?.();
+    request.guard?.check?.();
     return new Promise((resolve, reject) => {
       const outgoing = this.connection.protocol.request({ ...options, method, path, signal });
       outgoing.setHeader('accept', accept).setHeader('user-agent', this.options.userAgent);

@@ -54,7 +54,8 @@ function shardToAskFor({ states, me, shards, now }: View): number | undefined {
 /** The first Lease settles the number of shards: two replicas that start at once with different ones cannot both take it. */
 export function actionFor(index: number, view: View): Action {
   const { states, me, shards, now } = view;
-  const [state, first] = [states.get(index), states.get(0)];
+  const state = states.get(index);
+  const first = states.get(0);
   if (state?.holder === me) return state.wantedBy || first?.shards !== shards ? 'yield' : 'hold';
   if (conflictingLease(view) || (index > 0 && !(first?.holder && first.shards === shards))) return 'wait';
   if (isFree(state, now)) return 'claim';

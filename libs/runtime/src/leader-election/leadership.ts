@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import type { Permit } from '../client/transport';
+import type { RequestGuard } from '../client/transport';
 
 /** The time for which this replica leads a shard. It ends at the renew deadline, unless a renewal extends it. */
-export class Leadership implements Permit {
+export class Leadership implements RequestGuard {
   private readonly ending = new AbortController();
   readonly signal = this.ending.signal;
   private timer: NodeJS.Timeout | undefined;

@@ -137,7 +137,8 @@ export class Leases {
   ): Promise<void> {
     const { namespace, app } = this.options;
     const ref = { namespace, name: this.nameOf(index) };
-    const [live, last] = [this.informer.store.get(ref), this.seen.get(index)?.lease];
+    const live = this.informer.store.get(ref);
+    const last = this.seen.get(index)?.lease;
     const metadata = { ...ref, labels: { [APP]: app }, annotations: last?.metadata.annotations };
     const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
     // A renewal that hangs must leave time for another before the leadership ends.

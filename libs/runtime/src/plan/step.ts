@@ -1,14 +1,14 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
-import type { Permit } from '../client/transport';
+import type { RequestGuard } from '../client/transport';
 import type { Write } from './write';
 
 /** A change outside Kubernetes, such as a request to Keystone. It is made only while this replica leads. */
 export interface Call {
   /** Completes "cannot …" in an error. */
   readonly description: string;
-  /** It must stop once `permit` lapses. It throws an `ApiError` for a refusal that needs a person. */
-  send(permit?: Permit): Promise<unknown>;
+  /** It must stop once `guard` lapses. It throws an `ApiError` for a refusal that needs a person. */
+  send(guard?: RequestGuard): Promise<unknown>;
 }
 
 export interface Step {

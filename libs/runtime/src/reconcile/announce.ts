@@ -10,7 +10,8 @@ export function trueCondition({ status }: KubeObject, type: string): Omit<Notice
 
 /** The Event that a change of status deserves: on turning ready, and on stalling for a new cause. */
 export function announcement(before: KubeObject, after: KubeObject): Notice | undefined {
-  const [stall, ready] = [trueCondition(after, 'Stalled'), trueCondition(after, 'Ready')];
+  const stall = trueCondition(after, 'Stalled');
+  const ready = trueCondition(after, 'Ready');
   if (stall && stall.message !== trueCondition(before, 'Stalled')?.message)
     return { type: 'Warning', ...stall };
   if (ready && !trueCondition(before, 'Ready')) return { type: 'Normal', ...ready };

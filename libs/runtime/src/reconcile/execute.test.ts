@@ -35,7 +35,8 @@ test('a step whose write changed something takes its other outcome', async () =>
 });
 
 test('independent steps run at once, up to a limit', async () => {
-  let [active, peak] = [0, 0];
+  let active = 0;
+  let peak = 0;
   const slow = async () => {
     peak = Math.max(peak, ++active);
     await new Promise(setImmediate);

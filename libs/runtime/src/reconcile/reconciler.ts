@@ -27,7 +27,7 @@ export interface Io {
   readonly events: Pick<EventRecorder, 'record'>;
   readonly log: Logger;
   readonly apiServer: string;
-  /** For a rehearsal, which has no use for a real key. */
+  /** For a dry run, which has no use for a real key. */
   readonly generateRsaKey?: Sources['generateRsaKey'];
 }
 

@@ -111,7 +111,8 @@ export function inheritFields(
 }
 
 function union(a: unknown, b: unknown): Record<string, unknown> {
-  const [left, right] = [isRecord(a) ? a : {}, isRecord(b) ? b : {}];
+  const left = isRecord(a) ? a : {};
+  const right = isRecord(b) ? b : {};
   return Object.fromEntries(
     Object.keys({ ...left, ...right }).map((key) => [key, union(own(left, key), own(right, key))]),
   );

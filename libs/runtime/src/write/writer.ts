@@ -71,8 +71,8 @@ export class Writer {
   }
 
   async call(call: Call): Promise<void> {
-    this.client.checkPermit();
-    await call.send(this.client.permit).catch((error: unknown) => {
+    this.client.checkGuard();
+    await call.send(this.client.guard).catch((error: unknown) => {
       const message = `cannot ${call.description}: ${messageOf(error)}`;
       throw error instanceof ApiError ? new ApiError(error.code, message) : new Error(message);
     });

@@ -31,7 +31,8 @@ function exact(value: number): Decimal {
 function rounded({ digits, point }: Decimal, keep: number): Decimal {
   if (keep >= digits.length) return { digits, point };
   if (keep < 0) return decimal('', 0);
-  const [kept, dropped] = [BigInt(digits.slice(0, keep)), digits.slice(keep)];
+  const kept = BigInt(digits.slice(0, keep));
+  const dropped = digits.slice(keep);
   const result = (dropped > '5' || (dropped === '5' && kept % 2n === 1n) ? kept + 1n : kept).toString();
   return decimal(result, point + result.length - keep);
 }
@@ -59,7 +60,8 @@ function compact(value: number, precision: number | undefined): string {
 
 function magnitude(value: number, { verb, precision }: Directive): string {
   if (/[vgG]/.test(verb)) return compact(value, precision);
-  const [number, places] = [exact(value), precision ?? 6];
+  const number = exact(value);
+  const places = precision ?? 6;
   return /[fF]/.test(verb)
     ? positional(rounded(number, number.point + places), places)
     : scientific(rounded(number, places + 1), places);

@@ -137,7 +137,8 @@ class DirectiveReader {
 }
 
 function directiveOf(verb: Bytes, flags: string, width = 0, precision?: number): Directive {
-  const [plus, sharp] = [flags.includes('+'), flags.includes('#')];
+  const plus = flags.includes('+');
+  const sharp = flags.includes('#');
   return {
     verb,
     width: Math.abs(width),

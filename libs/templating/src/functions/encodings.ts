@@ -7,7 +7,8 @@ const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 /** Cuts a stream of `from`-bit numbers into `to`-bit ones. Bits left over are dropped, or filled up with zeros. */
 function regroup(numbers: readonly number[], from: number, to: number, leftover: 'drop' | 'fill'): number[] {
   const result: number[] = [];
-  let [held, count] = [0, 0];
+  let held = 0;
+  let count = 0;
   for (const number of numbers) {
     held = (held << from) | number;
     for (count += from; count >= to; count -= to) result.push((held >> (count - to)) & ((1 << to) - 1));
@@ -77,7 +78,8 @@ function decodeBase64(text: Bytes): Bytes {
 }
 
 function adler32(bytes: Bytes): number {
-  let [low, high] = [1, 0];
+  let low = 1;
+  let high = 0;
   for (const byte of bytes) {
     low = (low + codeOf(byte)) % 65521;
     high = (high + low) % 65521;

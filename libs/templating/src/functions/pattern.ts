@@ -71,7 +71,8 @@ export class Pattern {
         { length: groups + 1 },
         (_, index) => [matcher.start(index), matcher.end(index)] as const,
       );
-      const [start, end] = [matcher.start(), matcher.end()];
+      const start = matcher.start();
+      const end = matcher.end();
       const group = (name: string): Bytes => {
         const [first, last] = spans[/^(0|[1-9]\d*)$/.test(name) ? Number(name) : (names.get(name) ?? -1)] ?? [
           -1, -1,
@@ -89,7 +90,8 @@ export class Pattern {
 /** The text, and for each of its UTF-16 units the offset of the bytes that it came from. */
 function decode(bytes: Bytes): { text: string; byteOffsets: number[] } {
   const byteOffsets: number[] = [];
-  let [text, offset] = ['', 0];
+  let text = '';
+  let offset = 0;
   for (const rune of runesOf(bytes)) {
     text += charOf(rune);
     while (byteOffsets.length < text.length) byteOffsets.push(offset);

@@ -23,7 +23,8 @@ const expand = (replacement: Bytes, match: Match, budget: Budget): Bytes =>
 
 const replacing = (fill: typeof expand): Func =>
   takes.text.text.text.gives((source, subject, replacement, budget) => {
-    let [output, offset] = ['', 0];
+    let output = '';
+    let offset = 0;
     for (const match of compile(source, budget).matches(subject)) {
       budget.spendOnBytes(replacement.length);
       output += subject.slice(offset, match.start) + fill(replacement, match, budget);

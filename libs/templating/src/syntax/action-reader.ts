@@ -97,7 +97,8 @@ export class ActionReader {
   #targets(max: number): Pick<Pipeline, 'targets' | 'assigns'> {
     const targets: Bytes[] = [];
     for (;;) {
-      const [variable, operator] = [this.#peek(), this.#peek(1)?.text ?? ''];
+      const variable = this.#peek();
+      const operator = this.#peek(1)?.text ?? '';
       if (variable?.type !== 'variable' || ![':=', '=', ','].includes(operator))
         return { targets, assigns: false };
       this.#position += 2;

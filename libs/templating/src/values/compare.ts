@@ -10,7 +10,8 @@ const incomparable = (a: Value, b: Value): never => fail(`cannot compare ${typeO
 /** The template language's `eq`. Integers of all types compare; other types do not mix. */
 export function equals(a: Value, b: Value): boolean {
   if (isNothing(a) || isNothing(b)) return isNil(a) && isNil(b);
-  const [left, right] = [scalarOf(a), scalarOf(b)];
+  const left = scalarOf(a);
+  const right = scalarOf(b);
   if (typeof left !== typeof right) return incomparable(a, b);
   if (left !== undefined) return left === right;
   if (kindOf(a) !== kindOf(b)) return incomparable(a, b);

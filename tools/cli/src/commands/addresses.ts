@@ -3,14 +3,14 @@ import { compareText, groupBy, type KubeObject } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
 import { addressKey, parseAddress } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
-import { APPS } from '@plinth/products';
+import { APPS } from '@plinth/app-list';
 import { stringify } from 'csv-stringify/sync';
 import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
 import { poolsOf } from '../cluster/pools';
 import { CommandError } from '../errors';
-import { type Lease, leasesIn } from '../ledgers';
+import { type Allocation, allocationsIn } from '../ledgers';
 import { columns, type Format, paint, print } from '../output/print';
-import { World } from '../rehearsal/world';
+import { World } from '../dry-run/world';
 
 interface Usage {
   readonly namespace: string;
@@ -72,7 +72,7 @@ function showUsage({ cidr, used, size }: Usage): string {
   return `${cidr}  ${bar}  ${used} of ${size > 1e9 ? size.toExponential(1) : size}`;
 }
 
-const cells = ({ ip, mac, host, owner, preserved }: Lease) => [
+const cells = ({ ip, mac, host, owner, preserved }: Allocation) => [
   ip ?? '',
   mac ?? '',
   host,
@@ -80,9 +80,9 @@ const cells = ({ ip, mac, host, owner, preserved }: Lease) => [
   preserved ? 'kept for its return' : '',
 ];
 
-function showNetworks(usages: readonly Usage[], leases: readonly Lease[]): string[] {
-  const idOf = ({ namespace, network }: Lease | Usage) => `${namespace}/${network}`;
-  const byNetwork = groupBy(leases, idOf);
+function showNetworks(usages: readonly Usage[], allocations: readonly Allocation[]): string[] {
+  const idOf = ({ namespace, network }: Allocation | Usage) => `${namespace}/${network}`;
+  const byNetwork = groupBy(allocations, idOf);
   return [...new Set([...usages.map(idOf), ...byNetwork.keys()])].flatMap((id, index) => {
     const usage = usages.find((each) => idOf(each) === id);
     const rows = (byNetwork.get(id) ?? []).map(cells);
@@ -96,18 +96,19 @@ function showNetworks(usages: readonly Usage[], leases: readonly Lease[]): strin
 }
 
 /** Any spelling of the address will do, with or without its prefix length. */
-function holding(text: string): (lease: Lease) => boolean {
-  const [address, mac] = [parseAddress(text.replace(/\/\d+$/, '')), parseMac(text)];
+function holding(text: string): (allocation: Allocation) => boolean {
+  const address = parseAddress(text.replace(/\/\d+$/, ''));
+  const mac = parseMac(text);
   if (!address && !mac) throw new CommandError(`"${text}" is neither an IP address nor a MAC address`);
-  return (lease) => {
-    const held = parseAddress(lease.ip ?? '');
+  return (allocation) => {
+    const held = parseAddress(allocation.ip ?? '');
     return address
       ? held !== undefined && addressKey(held) === addressKey(address)
-      : parseMac(lease.mac ?? '') === mac;
+      : parseMac(allocation.mac ?? '') === mac;
   };
 }
 
-const byAddress = (a: Lease, b: Lease) =>
+const byAddress = (a: Allocation, b: Allocation) =>
   compareText(`${a.namespace}/${a.network}`, `${b.namespace}/${b.network}`) ||
   Number((parseAddress(a.ip ?? '')?.value ?? 0n) - (parseAddress(b.ip ?? '')?.value ?? 0n));
 
@@ -119,14 +120,14 @@ export function addresses(
   const isWanted = wanted === undefined ? () => true : holding(wanted);
   return withCluster(options, async (cluster) => {
     const ledgers = await readLedgers(cluster);
-    const leases = ledgers.flatMap(leasesIn).filter(isWanted).sort(byAddress);
+    const allocations = ledgers.flatMap(allocationsIn).filter(isWanted).sort(byAddress);
     const pools = wanted === undefined ? await usageOf(ledgers) : undefined;
     const where = cluster.scope ? `namespace ${cluster.scope}; -A looks in all` : 'any namespace';
-    print(options.output, { pools, addresses: leases }, () => {
+    print(options.output, { pools, addresses: allocations }, () => {
       // A cell that starts like a formula gets an apostrophe, or a spreadsheet would run it.
       if (options.output === 'csv')
         return [
-          stringify(leases, {
+          stringify(allocations, {
             header: true,
             columns: COLUMNS,
             escape_formulas: true,
@@ -134,15 +135,15 @@ export function addresses(
           }).trimEnd(),
         ];
       if (pools)
-        return pools.length + leases.length > 0
-          ? showNetworks(pools, leases)
+        return pools.length + allocations.length > 0
+          ? showNetworks(pools, allocations)
           : [`There is no network in ${where}.`];
-      if (leases.length === 0) return [`Nobody holds ${wanted ?? ''} in ${where}.`];
+      if (allocations.length === 0) return [`Nobody holds ${wanted ?? ''} in ${where}.`];
       return columns([
         ['NAMESPACE', 'NETWORK', 'IP', 'MAC', 'HOST', 'OWNER', ''],
-        ...leases.map((lease) => [lease.namespace, lease.network, ...cells(lease)]),
+        ...allocations.map((allocation) => [allocation.namespace, allocation.network, ...cells(allocation)]),
       ]);
     });
-    return wanted !== undefined && leases.length === 0 ? 1 : 0;
+    return wanted !== undefined && allocations.length === 0 ? 1 : 0;
   });
 }

@@ -6,17 +6,21 @@ import type { Problem } from '../manifests/parse';
 import { readSources } from '../manifests/sources';
 import { columns, count, paint, print, printable } from '../output/print';
 import { inFileOrder, showProblem } from '../output/problems';
-import { type Change, type Forecast, forecastOf } from '../rehearsal/outcome';
-import { rehearse } from '../rehearsal/rehearse';
-import { World } from '../rehearsal/world';
+import { type Change, type Forecast, forecastOf } from '../dry-run/outcome';
+import { dryRun } from '../dry-run/dry-run';
+import { World } from '../dry-run/world';
 import type { FileOptions } from './validate';
 
 type Options = FileOptions & ClusterOptions & { readonly offline?: boolean };
 
 const MAX_FIELDS = 12;
 const SIGNS = {
-  ...{ create: paint('green', '+'), change: paint('yellow', '~'), delete: paint('red', '-') },
-  ...{ issue: paint('green', '+'), preserve: paint('yellow', '~'), free: paint('red', '-') },
+  create: paint('green', '+'),
+  change: paint('yellow', '~'),
+  delete: paint('red', '-'),
+  issue: paint('green', '+'),
+  preserve: paint('yellow', '~'),
+  free: paint('red', '-'),
 };
 
 function showChange({ action, kind, namespace, name, fields = [] }: Change): string[] {
@@ -81,10 +85,10 @@ async function planOn(
   refuse(problems);
   if (manifests.length === 0) throw new CommandError('the files hold no object that any app reads');
   const { flags, guessed } = await appFlags(cluster, appFlag);
-  const rehearsal = await rehearse(manifests, new World(cluster), flags, cluster?.server);
-  refuse(rehearsal.refusals);
+  const run = await dryRun(manifests, new World(cluster), flags, cluster?.server);
+  refuse(run.refusals);
 
-  const found = forecastOf(rehearsal);
+  const found = forecastOf(run);
   const premises = [
     ...(cluster ? [] : ['the cluster has every API, and no node or other object']),
     ...(guessed.length > 0

@@ -8,7 +8,7 @@ import { load } from '../manifests/load';
 import { readSources } from '../manifests/sources';
 import { count, type Format, paint, print } from '../output/print';
 import { inFileOrder, showProblem } from '../output/problems';
-import { crossCheck } from '../rehearsal/cross-check';
+import { crossCheck } from '../dry-run/cross-check';
 
 export interface FileOptions {
   readonly filename: readonly string[];

@@ -1,5 +1,5 @@
 import { isRecord, type KubeObject, nameOf } from '@plinth/api-kubernetes';
-import { RESOURCES } from '@plinth/products';
+import { RESOURCES } from '@plinth/app-list';
 import { groupOf, keyOf, kindOf, resourceOf } from '../kinds';
 import { type Path, recordAt, showPath, textAt } from '../paths';
 import { admit, type Fault } from '../schema/admit';
@@ -65,13 +65,15 @@ export function load(sources: readonly Source[], namespace: string): Loaded {
   const counts = { ours: 0, others: 0 };
 
   for (const { value, file, lineOf } of parsed.flatMap(({ entries }) => entries)) {
-    const [apiVersion, kind] = [textAt(value, 'apiVersion'), textAt(value, 'kind')];
+    const apiVersion = textAt(value, 'apiVersion');
+    const kind = textAt(value, 'kind');
     if (!isRecord(value) || !apiVersion || !kind) {
       const lack = isRecord(value) ? `it has no ${apiVersion ? 'kind' : 'apiVersion'}` : 'it is not a map';
       problems.push({ file, line: lineOf([]), message: `this document is no Kubernetes object: ${lack}` });
       continue;
     }
-    const [known, resource] = [kindOf({ apiVersion, kind }), resourceOf({ apiVersion, kind })];
+    const known = kindOf({ apiVersion, kind });
+    const resource = resourceOf({ apiVersion, kind });
     const metadata = {
       ...recordAt(value, 'metadata'),
       name: textAt(value, 'metadata', 'name') ?? '',

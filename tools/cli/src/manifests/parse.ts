@@ -83,7 +83,8 @@ export function parseSource(source: Source): { entries: Entry[]; problems: Probl
     prettyErrors: false,
     logLevel: 'silent',
   } as const;
-  const [entries, problems]: [Entry[], Problem[]] = [[], []];
+  const entries: Entry[] = [];
+  const problems: Problem[] = [];
   for (const document of parseAllDocuments(source.text, options)) {
     // What follows a syntax error is mostly its echo.
     const errors = document.errors.filter(({ code }, index) => index === 0 || code === 'DUPLICATE_KEY');

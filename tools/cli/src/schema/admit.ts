@@ -27,13 +27,11 @@ const METADATA = {
   required: ['name'],
   properties: {
     ...Object.fromEntries(SERVER_FIELDS.map((name) => [name, {}])),
-    ...{
-      name: text,
-      namespace: text,
-      labels: textMap,
-      annotations: textMap,
-      finalizers: { type: 'array', items: text },
-    },
+    name: text,
+    namespace: text,
+    labels: textMap,
+    annotations: textMap,
+    finalizers: { type: 'array', items: text },
   },
 };
 
@@ -46,7 +44,8 @@ function isQualifiedName(key: string): boolean {
 
 function namingFaults(metadata: unknown): Fault[] {
   const fault = (message: string, ...path: string[]) => [{ path: ['metadata', ...path], message }];
-  const [name, namespace] = [textAt(metadata, 'name'), textAt(metadata, 'namespace')];
+  const name = textAt(metadata, 'name');
+  const namespace = textAt(metadata, 'namespace');
   const WORD =
     'at most 63 letters, digits, hyphens, underscores and dots, with a letter or digit at each end';
   return [

@@ -35,7 +35,8 @@ function typeProblem(schema: unknown, value: unknown): string | undefined {
 }
 
 function valueProblems(schema: unknown, value: unknown): string[] {
-  const [choices, pattern] = [listAt(schema, 'enum').map(String), textAt(schema, 'pattern')];
+  const choices = listAt(schema, 'enum').map(String);
+  const pattern = textAt(schema, 'pattern');
   const [size, least, most, unit] =
     typeof value === 'number'
       ? [value, 'minimum', 'maximum', '']
@@ -45,7 +46,8 @@ function valueProblems(schema: unknown, value: unknown): string[] {
           ? [value.length, 'minItems', 'maxItems', ' entries long']
           : [Object.keys(recordAt(value)).length, 'minProperties', 'maxProperties', ' entries long'];
   const widest = valueAt(schema, 'format') === 'int32' ? 2 ** 31 : 2 ** 63;
-  const [min, max] = [Number(valueAt(schema, least) ?? -widest), Number(valueAt(schema, most) ?? widest - 1)];
+  const min = Number(valueAt(schema, least) ?? -widest);
+  const max = Number(valueAt(schema, most) ?? widest - 1);
   const text = typeof value === 'string' ? value : undefined;
   return [
     size < min && `must be at least ${min}${unit}`,
@@ -93,7 +95,8 @@ function conformFields(
   path: Path,
   faults: Fault[],
 ): object {
-  const [properties, rest] = [recordAt(schema, 'properties'), valueAt(schema, 'additionalProperties')];
+  const properties = recordAt(schema, 'properties');
+  const rest = valueAt(schema, 'additionalProperties');
   if (valueAt(schema, 'type') === undefined) return given;
   const fields = new Map<string, unknown>();
   for (const name of new Set([...Object.keys(given), ...Object.keys(properties)])) {

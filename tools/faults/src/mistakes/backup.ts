@@ -11,7 +11,7 @@ import {
   Service,
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import type { Dice } from '@plinth/dice';
+import type { Random } from '@plinth/random';
 import { kindOf } from './cloud';
 
 /** A service account's token is void in another cluster. */
@@ -46,8 +46,8 @@ export function veleroOrder(backup: readonly KubeObject[]): Batch[] {
 }
 
 /** Any order, but that a VM follows its disks: KubeVirt itself makes those that it finds missing. */
-export function seededOrder(backup: readonly KubeObject[], dice: Dice): Batch[] {
-  const order = dice.shuffled(backup);
+export function seededOrder(backup: readonly KubeObject[], random: Random): Batch[] {
+  const order = random.shuffled(backup);
   for (const vm of backup.filter(VirtualMachine.is)) {
     const disks = vm.spec.dataVolumeTemplates?.map(({ metadata }) => metadata.name) ?? [];
     const lastDisk = order.findLastIndex(
@@ -57,6 +57,6 @@ export function seededOrder(backup: readonly KubeObject[], dice: Dice): Batch[] 
     if (place < lastDisk) order.splice(lastDisk, 0, ...order.splice(place, 1));
   }
   const batches: Batch[] = [];
-  while (order.length > 0) batches.push(order.splice(0, 1 + dice.below(6)));
-  return batches.toSpliced(dice.below(batches.length + 1), 0, NODES);
+  while (order.length > 0) batches.push(order.splice(0, 1 + random.below(6)));
+  return batches.toSpliced(random.below(batches.length + 1), 0, NODES);
 }

@@ -13,8 +13,8 @@ import { IpPool } from '@plinth/api-vino';
 import { type Lab, until } from '@plinth/lab';
 import { baseImage } from '@plinth/lab-machines';
 import { applyExamples, HYPERVISORS, NAMESPACE, RUNTIME_NAMESPACE } from '@plinth/lab-start';
-import { APPS, RESOURCES } from '@plinth/products';
-import { Cast } from '../cast';
+import { APPS, RESOURCES } from '@plinth/app-list';
+import { AppProcesses } from '../processes';
 import { claimsReady, readyConditionOf } from '../promises/readiness';
 import { type StandIns, startStandIns } from '../stand-ins';
 import { type Change, replay, WITNESSED_KINDS, Witness } from '../witness';
@@ -36,7 +36,7 @@ export function kindOf(object: KubeObject): Kind {
 /** The examples with all five apps, in a lab of their own. */
 export class Cloud {
   readonly history: readonly Change[];
-  private readonly casts: Cast[] = [];
+  private readonly generations: AppProcesses[] = [];
 
   private constructor(
     readonly lab: Lab,
@@ -78,14 +78,14 @@ export class Cloud {
   }
 
   async startApps(): Promise<void> {
-    const cast = new Cast(this.lab);
-    this.casts.push(cast);
+    const processes = new AppProcesses(this.lab);
+    this.generations.push(processes);
     const flags = new Map([
       ['controlplane', [`--host-namespace=${RUNTIME_NAMESPACE}`]],
       ['keystone', [`--resolve=${this.standIns.keystone.resolutions([NAMESPACE])}`]],
     ]);
     const started = APPS.map(({ name }) =>
-      cast.start(name, {
+      processes.start(name, {
         leaseNamespace: `leases-${name}`,
         bundle: `${this.bundles}/apps/${name}/main.js`,
         args: ['--shards=1', '--log-level=debug', ...(flags.get(name) ?? [])],
@@ -95,15 +95,15 @@ export class Cloud {
   }
 
   async stopApps(): Promise<void> {
-    await this.casts.at(-1)?.stop();
+    await this.generations.at(-1)?.stop();
   }
 
   log(): string {
-    return this.casts.map((cast) => cast.log()).join('');
+    return this.generations.map((processes) => processes.log()).join('');
   }
 
   deaths(): string[] {
-    return this.casts.flatMap((cast) => cast.deaths());
+    return this.generations.flatMap((processes) => processes.deaths());
   }
 
   objects(): KubeObject[] {

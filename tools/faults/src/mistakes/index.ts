@@ -1,4 +1,4 @@
-import { Dice } from '@plinth/dice';
+import { Random } from '@plinth/random';
 import type { Lab } from '@plinth/lab';
 import { startLab } from '../stand-ins';
 import { seededOrder, veleroOrder } from './backup';
@@ -37,7 +37,7 @@ function trialsOf({ faults, apps, seed, isQuick }: MistakeSelection): Trial[] {
   const typos = apps.map((app): Trial => ({
     app,
     fault: 'typo',
-    play: (cloud) => playTypos(cloud, app, new Dice(seed), isQuick ? 3 : Infinity),
+    play: (cloud) => playTypos(cloud, app, new Random(seed), isQuick ? 3 : Infinity),
   }));
   const seeds = Array.from({ length: isQuick ? 1 : 5 }, (_, index) => seed + index);
   const restores: Trial[] = [
@@ -45,7 +45,7 @@ function trialsOf({ faults, apps, seed, isQuick }: MistakeSelection): Trial[] {
     ...seeds.map((each): Trial => ({
       app: 'all',
       fault: `restore: order ${each}`,
-      play: (cloud) => playRestore(cloud, (backup) => seededOrder(backup, new Dice(each))),
+      play: (cloud) => playRestore(cloud, (backup) => seededOrder(backup, new Random(each))),
     })),
   ];
   return [...(faults.includes('typo') ? typos : []), ...(faults.includes('restore') ? restores : [])];

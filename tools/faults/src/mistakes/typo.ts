@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord, type Kind, type ObjectRef } from '@plinth/api-kubernetes';
-import type { Dice } from '@plinth/dice';
+import type { Random } from '@plinth/random';
 import { until } from '@plinth/lab';
 import { EXAMPLES, NAMESPACE } from '@plinth/lab-start';
-import { RESOURCES } from '@plinth/products';
+import { RESOURCES } from '@plinth/app-list';
 import { hasCode, messageOf } from '@plinth/runtime';
 import { parseAllDocuments } from 'yaml';
 import { belongingsOf, changesBetween, lossesIn } from './belongings';
@@ -80,13 +80,13 @@ async function suffer(cloud: Cloud, example: Example, typo: Typo): Promise<strin
 }
 
 /** Makes each typo in an app's examples, in a seeded order, and takes it back. It stops after `limit` that were stored. */
-export async function playTypos(cloud: Cloud, app: string, dice: Dice, limit: number): Promise<Verdict> {
+export async function playTypos(cloud: Cloud, app: string, random: Random, limit: number): Promise<Verdict> {
   const all = examplesOf(app).flatMap((example) =>
     typosOf(example.spec, 'spec').map((typo) => ({ example, typo })),
   );
   const problems: string[] = [];
   let blows = 0;
-  for (const { example, typo } of dice.shuffled(all)) {
+  for (const { example, typo } of random.shuffled(all)) {
     if (blows >= limit) break;
     const heading = `${example.kind.kind} ${example.ref.name}, ${typo.description}:`;
     try {

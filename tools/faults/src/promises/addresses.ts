@@ -52,7 +52,8 @@ export function addressBreaches(history: readonly Change[]): string[] {
   const stored = new Set<string>();
   replay(history, ({ object, isGone }, world) => {
     if (isGone) return;
-    const [before, after] = [new Map(holdingsIn(world.get(keyOf(object)))), holdingsIn(object)];
+    const before = new Map(holdingsIn(world.get(keyOf(object))));
+    const after = holdingsIn(object);
     for (const [address, holders] of groupBy(after, ([, address]) => address))
       if (holders.length > 1)
         breaches.push(`${address} was issued twice: to ${holders.map(([slot]) => slot).join(' and ')}`);

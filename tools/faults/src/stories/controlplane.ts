@@ -16,8 +16,10 @@ export const controlplane: Story = {
     create: [
       put((namespace) => [
         netConfig(namespace, 2, { preserveReservations: false }),
-        ...[guestImage(namespace), machine(namespace, 'machine-a')],
-        ...[controlPlane(namespace, 2), baremetalSet(namespace, 1)],
+        guestImage(namespace),
+        machine(namespace, 'machine-a'),
+        controlPlane(namespace, 2),
+        baremetalSet(namespace, 1),
       ]),
     ],
     change: [

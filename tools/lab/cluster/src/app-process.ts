@@ -62,7 +62,8 @@ export class AppProcess extends Supervised {
       async () => {
         const text = await (await this.fetch('/metrics')).text();
         const busy = sum(text, 'workqueue_depth') + sum(text, 'controller_runtime_active_workers');
-        const [previous, done] = [before, sum(text, 'controller_runtime_reconcile_total')];
+        const previous = before;
+        const done = sum(text, 'controller_runtime_reconcile_total');
         before = busy === 0 && !/^leader_election_master_status.* 0$/m.test(text) ? done : -1;
         if (before < 0 || done !== previous) throw new Error('the app is still working');
       },

@@ -197,7 +197,8 @@ export class Lab {
 
   /** The token of an app's service account. */
   tokenFor(app: string, leaseNamespace = SYSTEM_NAMESPACE): Promise<string> {
-    const [account, key] = [`plinth-${app}`, `${app}/${leaseNamespace}`];
+    const account = `plinth-${app}`;
+    const key = `${app}/${leaseNamespace}`;
     const issue = async () => {
       await this.kubectl(
         ['apply', '--server-side', '-f', `deploy/rbac/${app}.yaml`, '-f', '-'],

@@ -1,10 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Kind, KubeObject, ObjectRef } from '@plinth/api-kubernetes';
-import { type ApiClient, createLogger, Informer } from '@plinth/runtime';
+import { type ApiClient, ApiError, createLogger, Informer, messageOf } from '@plinth/runtime';
 import type { Lab } from './lab';
 
 /** Acts on the latest version of an object. It is called again if it throws, which is also how it waits. */
 export type Behaviour<T> = (object: T, client: ApiClient) => Promise<unknown>;
+
+/** A plain Error is how a stand-in waits, and conflicts and outages pass. Anything else would only show as a timeout. */
+const isBug = (error: unknown): boolean =>
+  error instanceof ApiError
+    ? [400, 422].includes(error.code)
+    : error instanceof Error && error.name !== 'Error';
 
 /** The loop of a stand-in for someone else's controller. It stops with the lab. Returns the way to wake it by hand. */
 export async function simulate<T extends KubeObject>(
@@ -18,6 +24,12 @@ export async function simulate<T extends KubeObject>(
   const busy = new Map<string, boolean>();
   let stopped = false;
 
+  const reported = new Set<string>();
+  function report(problem: string): void {
+    if (!reported.has(problem)) process.stderr.write(`${problem}\n`);
+    reported.add(problem);
+  }
+
   async function work(ref: ObjectRef): Promise<void> {
     const key = `${ref.namespace ?? ''}/${ref.name}`;
     const isRunning = busy.has(key);
@@ -28,7 +40,8 @@ export async function simulate<T extends KubeObject>(
       const object = informer.store.get(ref);
       try {
         if (object) await behave(object, client);
-      } catch {
+      } catch (error) {
+        if (!stopped && isBug(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
         busy.set(key, true);
         await setTimeout((delayMs = Math.min(delayMs * 2, 1000)));
       }

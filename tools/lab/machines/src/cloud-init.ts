@@ -84,8 +84,13 @@ export class CloudInit {
     return this.withFiles({ input: data }, async (folder) => {
       await this.run(
         folder,
-        ...['devel', 'net-convert', '--network-data=input', `--kind=${format}`, `--distro=${distro}`],
-        ...[`--output-kind=${output}`, `--directory=${join(folder, 'guest')}`],
+        'devel',
+        'net-convert',
+        '--network-data=input',
+        `--kind=${format}`,
+        `--distro=${distro}`,
+        `--output-kind=${output}`,
+        `--directory=${join(folder, 'guest')}`,
         ...macs.map(([name, mac]) => `--mac=${name},${mac}`),
       );
       const written = readdirSync(join(folder, 'guest'), { recursive: true, withFileTypes: true });

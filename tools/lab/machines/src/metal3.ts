@@ -29,7 +29,8 @@ const isHardware = (value: unknown): value is Hardware => typeof value === 'obje
 /** The state after this one, if nothing holds the host up. */
 function nextState(host: BareMetalHost): string {
   const state = provisioningStateOf(host);
-  const [wanted, written] = [host.spec?.image?.url, host.status?.provisioning?.image?.url];
+  const wanted = host.spec?.image?.url;
+  const written = host.status?.provisioning?.image?.url;
   if (isTerminating(host)) return 'deleting';
   if (state === '') return 'registering';
   if (state === 'registering' || state === 'deprovisioning') return 'available';
@@ -74,7 +75,8 @@ export class SimulatedMetal3 {
 
   /** Makes one change to the host, which brings it here again. */
   private async step(host: BareMetalHost, client: ApiClient): Promise<void> {
-    const [state, key] = [provisioningStateOf(host), keyOf(host.metadata)];
+    const state = provisioningStateOf(host);
+    const key = keyOf(host.metadata);
     const isHeld = this.held.get(key) === state;
     if (await guard(client, BareMetalHost, host, METAL3_FINALIZER, state === 'deleting' && !isHeld)) return;
 

@@ -20,7 +20,8 @@ const REPORTS: Record<Phase, { reason: string; message: string }> = {
 };
 
 function conditionsFor(phase: Phase): NodePolicyCondition[] {
-  const [{ reason, message }, time] = [REPORTS[phase], timestamp(new Date())];
+  const { reason, message } = REPORTS[phase];
+  const time = timestamp(new Date());
   return Object.keys(REPORTS).map((type) => ({
     type,
     status: type === phase ? 'True' : phase === 'Progressing' ? 'Unknown' : 'False',

@@ -19,7 +19,8 @@ export async function buildAppImages({ folder }: Lab): Promise<string[]> {
   await buildah('pull', `docker-archive:${nodeCache().archiveOf(NODE_IMAGE)}`);
   const images: string[] = [];
   for (const app of readdirSync('apps')) {
-    const [image, archive] = [`localhost/plinth/${app}:${version}`, join(folder, 'image.tar')];
+    const image = `localhost/plinth/${app}:${version}`;
+    const archive = join(folder, 'image.tar');
     const buildArguments = [`BASE=${NODE_IMAGE}`, `APP=${app}`, `VERSION=${version}`].map(
       (pair) => `--build-arg=${pair}`,
     );

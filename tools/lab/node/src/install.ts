@@ -11,9 +11,18 @@ import { buildReleaseImages, type Run } from './release-images';
 const RUNTIME_PACKAGES = ['containerd', 'runc', 'containernetworking-plugins'];
 
 const IMAGE_PACKAGES = [
-  ...['keystone', 'python3-placement', 'placement-common', 'apache2', 'libapache2-mod-wsgi-py3'],
-  ...['python3-pymysql', 'python3-pymemcache', 'python3-memcache', 'mariadb-server', 'memcached'],
-  ...['python3-openstackclient', 'python3-osc-placement'],
+  'keystone',
+  'python3-placement',
+  'placement-common',
+  'apache2',
+  'libapache2-mod-wsgi-py3',
+  'python3-pymysql',
+  'python3-pymemcache',
+  'python3-memcache',
+  'mariadb-server',
+  'memcached',
+  'python3-openstackclient',
+  'python3-osc-placement',
 ];
 
 const HOST_SOURCES = '/etc/apt/sources.list.d/debian.sources';
@@ -103,7 +112,8 @@ export async function install({ host, packages, withReleases, say, signal }: Ins
     cache.archiveOf(NODE_IMAGE),
     "Building the base of the apps' images",
     async (output, folder, run) => {
-      const [root, prefix] = [join(folder, 'root'), join(folder, 'node')];
+      const root = join(folder, 'root');
+      const prefix = join(folder, 'node');
       await unpack(['libc6'], root, folder, run);
       await run(conda, ...condaCreate(prefix, ['nodejs=24']));
       const libraries = readdirSync(join(prefix, 'lib')).filter((name) => name.includes('.so'));

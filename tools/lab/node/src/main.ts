@@ -11,7 +11,8 @@ async function main(args: readonly string[]): Promise<number> {
     const quit = new AbortController();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quit.abort());
     const command = args.filter((arg) => !['--yes', '--no-releases'].includes(arg));
-    const [yes, withReleases] = [args.includes('--yes'), !args.includes('--no-releases')];
+    const yes = args.includes('--yes');
+    const withReleases = !args.includes('--no-releases');
     return runInNamespaces(command, { yes, withReleases, say: console.error, signal: quit.signal });
   }
   isolate(state);

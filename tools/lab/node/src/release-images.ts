@@ -18,7 +18,8 @@ const HOST_FILES = ['/etc/resolv.conf', '/etc/hosts', '/etc/ssl/certs/ca-certifi
  * which are of the same age: today's from PyPI would not run these releases.
  */
 export async function buildReleaseImages(output: string, folder: string, run: Run): Promise<void> {
-  const [root, extras] = [join(folder, 'root'), join(folder, 'extras')];
+  const root = join(folder, 'root');
+  const extras = join(folder, 'extras');
   mkdirSync(root);
   await run('tar', '-xf', nodeCache().archiveOf(OPENSTACK_IMAGE), 'layer.tar');
   await run('tar', '-xf', 'layer.tar', '-C', root);

@@ -14,10 +14,8 @@ import { type Lab, simulate, until } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 import { report, restrictedPod, setFinalizer, trueConditions } from './common';
 
-const [DATABASE_FINALIZER, ACCOUNT_FINALIZER] = [
-  'openstack.org/mariadbdatabase',
-  'openstack.org/mariadbaccount',
-];
+const DATABASE_FINALIZER = 'openstack.org/mariadbdatabase';
+const ACCOUNT_FINALIZER = 'openstack.org/mariadbaccount';
 const SOCKET = '--socket=/tmp/mariadb.sock';
 const SERVER = [
   'mariadb-install-db --no-defaults --datadir=/tmp/data --auth-root-authentication-method=normal --skip-test-db --innodb-log-file-size=8M',

@@ -22,8 +22,21 @@ export function signCertificate(
     ...(dnsNames.length > 0 ? [`subjectAltName=${dnsNames.map((name) => `DNS:${name}`).join()}`] : []),
   ];
   const args = [
-    ...['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-days', '3650'],
-    ...['-subj', `/CN=${commonName}`, '-keyout', 'key', '-out', 'certificate'],
+    'req',
+    '-x509',
+    '-newkey',
+    'ec',
+    '-pkeyopt',
+    'ec_paramgen_curve:P-256',
+    '-nodes',
+    '-days',
+    '3650',
+    '-subj',
+    `/CN=${commonName}`,
+    '-keyout',
+    'key',
+    '-out',
+    'certificate',
     ...extensions.flatMap((extension) => ['-addext', extension]),
     ...(ca ? ['-CA', 'ca'] : []),
   ];

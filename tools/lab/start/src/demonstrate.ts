@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { Lab } from '@plinth/lab';
 import { HOST_PID, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { EXAMPLES } from './examples';
-import { FOREIGN_KINDS, raiseCurtain } from './play';
+import { FOREIGN_KINDS, startEnvironment } from './environment';
 
 const CLI = 'dist/tools/cli/main.js';
 
@@ -26,7 +26,7 @@ export function startLab({ node, say, signal }: Options): Promise<Lab> {
 }
 
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
-  const play = await raiseCurtain({ lab, image: node ? OPENSTACK_IMAGE : undefined });
+  const play = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
   say(`Starting ${[...play.flags.keys()].join(', ')}. Simulated: ${play.simulated.join(', ')}`);
   const apps = await Promise.all(
     [...play.flags].map(([app, flags]) =>
@@ -36,7 +36,7 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
 
   say(`Applying ${EXAMPLES}`);
-  console.log(`\n${await play.perform(failOrQuit)}\n`);
+  console.log(`\n${await play.runExamples(failOrQuit)}\n`);
   const { kubeconfig } = lab.controlPlane;
   for (const command of ['status', 'addresses']) {
     const { stdout } = await promisify(execFile)(

@@ -1,7 +1,7 @@
 import { type Kind, nameOf } from '@plinth/api-kubernetes';
 import { findCondition, isCurrent, isReady, isTrue } from '@plinth/conditions';
 import { type Lab, until } from '@plinth/lab';
-import type { Example } from './act';
+import type { Example } from './setup';
 
 export const EXAMPLES = 'deploy/examples';
 

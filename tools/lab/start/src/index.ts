@@ -1,6 +1,6 @@
 export { waitForExamples } from './examples';
-export * from './play';
+export * from './environment';
 export * from './table';
-export { NAMESPACE } from './act';
-export { HYPERVISORS, RUNTIME_NAMESPACE } from './acts/vino-bmh';
+export { NAMESPACE } from './setup';
+export { HYPERVISORS, RUNTIME_NAMESPACE } from './setups/vino-bmh';
 export { applyExamples, EXAMPLES } from './examples';

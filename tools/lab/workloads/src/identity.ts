@@ -7,8 +7,11 @@ export const PASSWORD = /\w+-pw-\d/;
 /** Every password matches `PASSWORD`. The Secret also serves as the login of an external database. */
 export const passwords = (namespace: string): Item =>
   secret(namespace, 'passwords', {
-    ...{ AdminPassword: 'admin-pw-1', GlancePassword: 'glance-pw-1', PlacementPassword: 'placement-pw-1' },
-    ...{ username: 'service', password: 'database-pw-1' },
+    AdminPassword: 'admin-pw-1',
+    GlancePassword: 'glance-pw-1',
+    PlacementPassword: 'placement-pw-1',
+    username: 'service',
+    password: 'database-pw-1',
   });
 
 export const EXTERNAL_DATABASE = {
@@ -24,7 +27,8 @@ export const placementApi = (namespace: string, spec: object): Item =>
   item(PlacementApi, { namespace, name: 'placement' }, { spec: { ...service, ...spec } });
 
 export function glance(namespace: string): Item[] {
-  const [metadata, serviceName] = [{ namespace, name: 'glance' }, 'glance'];
+  const metadata = { namespace, name: 'glance' };
+  const serviceName = 'glance';
   const user = { serviceUser: 'glance', secret: 'passwords', passwordSelector: 'GlancePassword' };
   return [
     item(KeystoneService, metadata, { spec: { serviceName, serviceType: 'image', enabled: true, ...user } }),

@@ -39,7 +39,8 @@ export const ipSet = (namespace: string, roleName: string, hostCount: number, ne
 
 /** A set whose status names its hosts, as controlplane would leave it. Unlike an IPSet's, they get MACs too. */
 export function hostRequest(namespace: string, roleName: string, count: number, networkCount: number): Item {
-  const [name, networks] = [roleName.toLowerCase(), SUBNETS.slice(0, networkCount)];
+  const name = roleName.toLowerCase();
+  const networks = SUBNETS.slice(0, networkCount);
   const labels = Object.fromEntries(networks.map((subnet) => [`${LABELS.subnet}/${subnet}`, 'true']));
   const spec = {
     roleName,

@@ -38,9 +38,14 @@ export const hostSet = (name: string, count: number) => ({
 
 export function vino(namespace: string, hostsPerNode: number): Item {
   const network = {
-    ...{ name: 'provisioning', type: 'bridge', libvirtTemplate: 'management', subnet: '10.23.0.0/20' },
-    ...{ staticAllocationStart: '10.23.0.10', staticAllocationStop: '10.23.7.250' },
-    ...{ dhcpAllocationStart: '10.23.8.0', dhcpAllocationStop: '10.23.15.255' },
+    name: 'provisioning',
+    type: 'bridge',
+    libvirtTemplate: 'management',
+    subnet: '10.23.0.0/20',
+    staticAllocationStart: '10.23.0.10',
+    staticAllocationStop: '10.23.7.250',
+    dhcpAllocationStart: '10.23.8.0',
+    dhcpAllocationStop: '10.23.15.255',
     macPrefix: '52:54:00:23:00:00',
   };
   const spec = {

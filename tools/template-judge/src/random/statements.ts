@@ -1,4 +1,4 @@
-import type { Dice } from '@plinth/dice';
+import type { Random } from '@plinth/random';
 import { type Binding, pipeline } from './expressions';
 
 export interface Place {
@@ -14,79 +14,83 @@ export interface Place {
 const TEXTS = ['a', ' ', '\n', '  x: ', '\n\t- ', 'é ', '}}', '{', ' -', '\r\n'];
 const VARIABLE_SORTS = ['text', 'int', 'bool', 'list', 'dict', 'any'];
 
-export const action = (dice: Dice, content: string): string =>
-  dice.pick(['{{', '{{ ', '{{ ', '{{- ', '{{\n']) +
+export const action = (random: Random, content: string): string =>
+  random.pick(['{{', '{{ ', '{{ ', '{{- ', '{{\n']) +
   content +
-  dice.pick(['}}', ' }}', ' }}', ' -}}', '\t -}}']);
+  random.pick(['}}', ' }}', ' }}', ' -}}', '\t -}}']);
 
 const bind = (place: Place, ...added: Binding[]): Place => ({
   ...place,
   bindings: [...place.bindings.filter(({ name }) => !added.some((other) => other.name === name)), ...added],
 });
 
-export function body(dice: Dice, outer: Place): string {
+export function body(random: Random, outer: Place): string {
   let place = { ...outer, depth: outer.depth - 1 };
-  const value = (sort: string) => pipeline(dice, sort, place.bindings, place.callDepth);
+  const value = (sort: string) => pipeline(random, sort, place.bindings, place.callDepth);
   const statement = (): string => {
     const variables = place.bindings.filter(({ name }) => name !== '.');
-    const roll = dice.below(place.depth >= 0 ? 16 : 12);
-    if (roll < 2) return dice.pick(TEXTS);
+    const roll = random.below(place.depth >= 0 ? 16 : 12);
+    if (roll < 2) return random.pick(TEXTS);
     if (roll < 4) {
-      const binding = { name: dice.pick(['$a', '$b', '$_', '$é1']), sort: dice.pick(VARIABLE_SORTS) };
-      const declaration = action(dice, `${binding.name} := ${value(binding.sort)}`);
+      const binding = { name: random.pick(['$a', '$b', '$_', '$é1']), sort: random.pick(VARIABLE_SORTS) };
+      const declaration = action(random, `${binding.name} := ${value(binding.sort)}`);
       place = bind(place, binding);
       return declaration;
     }
     if (roll === 4 && variables.length > 0) {
-      const { name, sort } = dice.pick(variables);
-      return action(dice, `${name} = ${value(sort)}`);
+      const { name, sort } = random.pick(variables);
+      return action(random, `${name} = ${value(sort)}`);
     }
     if (roll === 5 && place.inLoop)
       return (
-        action(dice, `if ${value('bool')}`) +
-        action(dice, dice.pick(['break', 'continue'])) +
-        action(dice, 'end')
+        action(random, `if ${value('bool')}`) +
+        action(random, random.pick(['break', 'continue'])) +
+        action(random, 'end')
       );
     if (roll === 6 && place.templates.length > 0)
-      return action(dice, `template "${dice.pick(place.templates)}"${dice.oneIn(6) ? '' : ' $'}`);
-    if (roll === 7 && dice.oneIn(3))
-      return `${dice.pick(['{{', '{{- '])}/* a }} note */${dice.pick(['}}', ' -}}'])}`;
+      return action(random, `template "${random.pick(place.templates)}"${random.oneIn(6) ? '' : ' $'}`);
+    if (roll === 7 && random.oneIn(3))
+      return `${random.pick(['{{', '{{- '])}/* a }} note */${random.pick(['}}', ' -}}'])}`;
     if (roll < 12)
-      return action(dice, value(dice.pick(['text', 'text', 'any', 'any', 'bool', 'list', 'number'])));
-    return roll < 14 ? choice(dice, place) : loop(dice, place);
+      return action(random, value(random.pick(['text', 'text', 'any', 'any', 'bool', 'list', 'number'])));
+    return roll < 14 ? choice(random, place) : loop(random, place);
   };
-  return dice.several(1, 3, statement).join('');
+  return random.several(1, 3, statement).join('');
 }
 
-const ending = (dice: Dice, place: Place): string =>
-  (dice.oneIn(2) ? action(dice, 'else') + body(dice, place) : '') + action(dice, 'end');
+const ending = (random: Random, place: Place): string =>
+  (random.oneIn(2) ? action(random, 'else') + body(random, place) : '') + action(random, 'end');
 
-function choice(dice: Dice, place: Place): string {
-  const keyword = dice.pick(['if', 'with']);
+function choice(random: Random, place: Place): string {
+  const keyword = random.pick(['if', 'with']);
   const branch = () => {
-    const sort = dice.pick(VARIABLE_SORTS);
+    const sort = random.pick(VARIABLE_SORTS);
     const inner = keyword === 'with' ? bind(place, { name: '.', sort }) : place;
-    const condition = pipeline(dice, sort, place.bindings, place.callDepth);
-    return dice.oneIn(4)
-      ? { head: `${keyword} $c := ${condition}`, text: body(dice, bind(inner, { name: '$c', sort: 'any' })) }
-      : { head: `${keyword} ${condition}`, text: body(dice, inner) };
+    const condition = pipeline(random, sort, place.bindings, place.callDepth);
+    return random.oneIn(4)
+      ? {
+          head: `${keyword} $c := ${condition}`,
+          text: body(random, bind(inner, { name: '$c', sort: 'any' })),
+        }
+      : { head: `${keyword} ${condition}`, text: body(random, inner) };
   };
-  const branches = dice.several(1, 2, branch);
+  const branches = random.several(1, 2, branch);
   return (
-    branches.map(({ head, text }, index) => action(dice, index > 0 ? `else ${head}` : head) + text).join('') +
-    ending(dice, place)
+    branches
+      .map(({ head, text }, index) => action(random, index > 0 ? `else ${head}` : head) + text)
+      .join('') + ending(random, place)
   );
 }
 
-function loop(dice: Dice, place: Place): string {
+function loop(random: Random, place: Place): string {
   const collection = pipeline(
-    dice,
-    dice.pick(['list', 'list', 'dict', 'stringMap', 'small']),
+    random,
+    random.pick(['list', 'list', 'dict', 'stringMap', 'small']),
     place.bindings,
     place.callDepth,
   );
-  const names = dice.pick([[], ['$v'], ['$k', '$v']]);
+  const names = random.pick([[], ['$v'], ['$k', '$v']]);
   const inner = bind(place, ...['.', ...names].map((name) => ({ name, sort: 'any' })));
   const head = `range ${names.length > 0 ? `${names.join(', ')} := ` : ''}${collection}`;
-  return action(dice, head) + body(dice, { ...inner, inLoop: true }) + ending(dice, place);
+  return action(random, head) + body(random, { ...inner, inLoop: true }) + ending(random, place);
 }

@@ -45,7 +45,8 @@ async function fetchTo(
   const size = Number(response.headers.get('content-length'));
   const hash = createHash(algorithm);
   const file = await open(path, 'w');
-  let [received, quartersShown] = [0, 0];
+  let received = 0;
+  let quartersShown = 0;
   try {
     for await (const chunk of response.body) {
       if (!ArrayBuffer.isView(chunk)) continue;

@@ -24,6 +24,13 @@ export const findCondas = (folders: readonly (string | undefined)[]): string[] =
 
 /** The arguments, the same for all three, that install `packages` into a new `prefix`. */
 export const condaCreate = (prefix: string, packages: readonly string[]): string[] => [
-  ...['create', '--yes', '--quiet', '--prefix', prefix],
-  ...['--override-channels', '--channel', 'conda-forge', ...packages],
+  'create',
+  '--yes',
+  '--quiet',
+  '--prefix',
+  prefix,
+  '--override-channels',
+  '--channel',
+  'conda-forge',
+  ...packages,
 ];
