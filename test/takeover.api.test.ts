@@ -4,7 +4,7 @@ import { defineKind } from '@plinth/api-kubernetes';
 import { Lab, until, upstreamFolder } from '@plinth/lab';
 import { parse } from 'yaml';
 
-// The steps are those of docs/takeover.md.
+// The steps are those of docs/how-to/take-over.md.
 
 const GENERATIONS = {
   older: ['osp-director/baseline', 'keystone/baseline'],

@@ -233,7 +233,7 @@ describe('a cloud whose controllers are killed', () => {
       await cloud.delete(Secret);
       await cloud.says('Stalled', saying('Secret keystone is gone'));
       await cloud.eventually(async () => expect(await cloud.events('FailedMount')).not.toEqual([]));
-      const [, script] = /```sh\n(pod=[^`]*)```/.exec(readFileSync('docs/runbooks.md', 'utf8'));
+      const [, script] = /```sh\n(pod=[^`]*)```/.exec(readFileSync('docs/how-to/recover-keys.md', 'utf8'));
       const kubectl = `kubectl() { ${lab.binaries('kubectl')} -n ${cloud.namespace} "$@"; }\n`;
       const env = { ...process.env, HOME: lab.folder, KUBECONFIG: lab.controlPlane.kubeconfig };
       await promisify(execFile)('sh', ['-ec', kubectl + script], { env });

@@ -1,5 +1,5 @@
 # The DaemonSet of every Vino that names no other. The API server accepts it, but its pods have not been run:
-# docs/vino-bmh.md says what they need.
+# docs/kinds/vino.md says what they need.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# Keystone on mariadb-operator's instance `openstack`, without a cache. docs/keystone.md shows an existing database.
+# Keystone on mariadb-operator's instance `openstack`, without a cache. docs/tutorial.md shows an existing database.
 apiVersion: v1
 kind: Secret
 metadata:

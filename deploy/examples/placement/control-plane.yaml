@@ -1,4 +1,4 @@
-# Placement beside the example Keystone, inside the cluster and without TLS. docs/placement.md shows TLS and Routes.
+# Placement beside the example Keystone, inside the cluster and without TLS.
 apiVersion: core.openstack.org/v1beta1
 kind: OpenStackControlPlane
 metadata:
