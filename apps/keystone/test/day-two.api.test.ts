@@ -24,14 +24,14 @@ const jobsMade = (stage) =>
     .map(({ name }) => name.replace('keystone-', ''));
 
 test.concurrent(
-  'a first install makes the schema while its release is looked up, and only once',
+  'a first install makes no schema until its release is known, and then only once',
   async () => {
     const stage = await stageWith(passwords(), login());
     await decide(stage, isReleaseQuery, 'hangs');
     await stage.put(standalone({ containerImage: 'release-23' }));
-    await stage.until(Job, 'keystone-db-sync', ({ status }) => expect(status.succeeded).toBe(1));
+    await stage.until(Job, 'keystone-release', (job) => expect(job?.status.active).toBe(1));
     const { status } = await stage.says('ReleaseReady', saying('looking up the release'));
-    expect([status.hash.dbsync, jobsMade(stage)]).toEqual([undefined, ['release', 'db-sync']]);
+    expect([status.hash.dbsync, jobsMade(stage)]).toEqual([undefined, ['release']]);
 
     await decide(stage, () => false);
     expect((await stage.ready()).status.release).toEqual({ current: '23.0.0', requested: '23.0.0' });

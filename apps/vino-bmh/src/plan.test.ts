@@ -349,6 +349,7 @@ describe('network-data templates', () => {
       'cannot be rendered for host ns-v-a-worker-1: line 2, column 4',
     ],
     ['{{ fail .VNCPassword }}', 'fail: [redacted]'],
+    ['{{ fail (print (repeat 284 "x") .VNCPassword) }}', 'x[redacted]'],
     ['{{ range 200000 }}{{ end }}', 'steps are needed for all the hosts of a Vino'],
   ])('%s is reported, and nothing is given out, changed or removed', (text, message) => {
     const before = started(built(given({ nodes: [set(), set({ name: 'old' })] })));

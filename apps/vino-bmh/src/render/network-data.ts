@@ -28,7 +28,7 @@ export function renderNetworkData(sites: readonly Addressing[], inputs: Inputs):
       const template = ref && templates.get(showRef(ref));
       if (!template) continue;
       const render = () => template.render(templateData(vino, networks, host), budget);
-      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`, inputs));
+      rendered.set(host.name, refusing(render, `cannot be rendered for host ${host.name}`));
     }
   }
   return rendered;
@@ -37,6 +37,8 @@ export function renderNetworkData(sites: readonly Addressing[], inputs: Inputs):
 function parseTemplates(inputs: Inputs): Map<string, Template> {
   const { vino, settings, networkTemplates } = inputs;
   const templates = new Map<string, Template>();
+  // `fail .VNCPassword` must not put the password in a status.
+  const redact = (reason: string) => withoutSecrets(reason, [vino.spec.bmcCredentials.password ?? '']);
   let bytes = 0;
   for (const ref of networkTemplateRefs(vino)) {
     const name = showRef(ref);
@@ -56,21 +58,18 @@ function parseTemplates(inputs: Inputs): Map<string, Template> {
       );
     templates.set(
       name,
-      refusing(() => parseTemplate(name, source), 'cannot be parsed', inputs),
+      refusing(() => parseTemplate(name, source, redact), 'cannot be parsed'),
     );
   }
   return templates;
 }
 
-function refusing<T>(task: () => T, what: string, { vino }: Inputs): T {
+function refusing<T>(task: () => T, what: string): T {
   try {
     return task();
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     const { template, line, column, reason } = error;
-    // `fail .VNCPassword` must not put the password in a status.
-    const { password } = vino.spec.bmcCredentials;
-    const cause = withoutSecrets(reason, password ? [password] : []);
-    return refuse(`the template in Secret ${template} ${what}: line ${line}, column ${column}: ${cause}`);
+    return refuse(`the template in Secret ${template} ${what}: line ${line}, column ${column}: ${reason}`);
   }
 }

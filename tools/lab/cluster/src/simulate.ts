@@ -26,7 +26,7 @@ export async function simulate<T extends KubeObject>(
 
   const reported = new Set<string>();
   function report(problem: string): void {
-    if (!reported.has(problem)) process.stderr.write(`${problem}\n`);
+    if (!stopped && !reported.has(problem)) process.stderr.write(`${problem}\n`);
     reported.add(problem);
   }
 
@@ -41,7 +41,7 @@ export async function simulate<T extends KubeObject>(
       try {
         if (object) await behave(object, client);
       } catch (error) {
-        if (!stopped && isBug(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
+        if (isBug(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
         busy.set(key, true);
         await setTimeout((delayMs = Math.min(delayMs * 2, 1000)));
       }

@@ -96,7 +96,7 @@ export class SimulatedMariaDb {
   }
 
   async sql(namespace: string, instance: string, statements: string): Promise<string> {
-    if (!(await this.lab.client.get(Service, { namespace, name: instance })))
+    if (!instance || !(await this.lab.client.get(Service, { namespace, name: instance })))
       throw new Error(`there is no instance ${instance}`);
     if (this.image === undefined) return '';
     return this.lab.kubectl([
