@@ -2,7 +2,7 @@ import { HttpRoute } from '@plinth/api-openstack';
 import { toPermissiveCrd } from '@plinth/api-schema';
 import { Lab } from '@plinth/lab';
 import { CERT_MANAGER_KINDS } from '@plinth/lab-openstack';
-import { FOREIGN_KINDS } from '../src/play';
+import { FOREIGN_KINDS } from '../src/environment';
 
 // With PLINTH_UPSTREAM, as in CI, no other test installs these.
 test("the API server takes the stand-in for each third party's CRD", async () => {
