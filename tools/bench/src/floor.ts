@@ -13,6 +13,9 @@ import { type How, type Request, Copy, VERSION } from './copy';
 /** The objects of the kinds that a scenario writes, by resource, namespace and name. */
 export type Holdings = ReadonlyMap<string, { kind: Kind; object: KubeObject }>;
 
+/** Pods are Kubernetes' own, and an app only annotates them. */
+const LEFT_OUT = ['events', 'pods'];
+
 const pluralOf = (resource: string) => resource.replace('/status', '');
 const keyOf = (resource: string, { namespace = '', name }: { namespace?: string; name: string }) =>
   `${pluralOf(resource)}/${namespace}/${name}`;
@@ -65,7 +68,7 @@ export interface Outcome {
 export async function measureFloor(lab: Lab, scenario: Scenario, { before, after, writes }: Outcome) {
   const manager = `plinth-${scenario.app}`;
   const copy = new Copy('floor-', manager);
-  const made = writes.filter(({ code, resource }) => code < 300 && resource !== 'events');
+  const made = writes.filter(({ code, resource }) => code < 300 && !LEFT_OUT.includes(resource));
   const stray = made.find(({ resource }) => !scenario.order.flat().includes(resource));
   if (stray) throw new Error(`the floor of ${scenario.app} has no place for ${stray.resource}`);
   const lastOfEach = [

@@ -59,7 +59,7 @@ export const manyHosts: Scenario = {
     ['openstacknets', 'openstackmacaddresses'],
     ['openstacknetconfigs/status', 'openstacknets/status', 'openstackmacaddresses/status'],
   ],
-  limits: { writes: 99999, requests: 99999, reconciles: 99999 },
+  limits: { writes: 20, requests: 60, reconciles: 40 },
 };
 
 export const oneMoreHost: Scenario = {
@@ -91,7 +91,7 @@ export const manyVms: Scenario = {
     ['openstackvmsets/status'],
     ['openstackcontrolplanes/status'],
   ],
-  limits: { writes: 99999, requests: 99999, reconciles: 99999 },
+  limits: { writes: 270, requests: 350, reconciles: 40 },
 };
 
 function node(index: number): make.Item {
@@ -113,10 +113,10 @@ export const manyNodes: Scenario = {
     ['vinoes'],
     ['ippools', 'secrets', 'configmaps'],
     ['daemonsets', 'nodes'],
-    ['baremetalhosts', 'pods'],
+    ['baremetalhosts'],
     ['vinoes/status'],
   ],
-  limits: { writes: 99999, requests: 99999, reconciles: 99999 },
+  limits: { writes: 2000, requests: 2100, reconciles: 20 },
 };
 
 const BESIDE_PODS = ['secrets', 'configmaps', 'serviceaccounts', 'roles', 'services'];
@@ -139,7 +139,7 @@ export const manyKeystones: Scenario = {
     ['deployments', 'cronjobs'],
     ['keystoneapis/status'],
   ],
-  limits: { writes: 99999, requests: 99999, reconciles: 99999 },
+  limits: { writes: 1750, requests: 2100, reconciles: 1000 },
 };
 
 export const manyPlacements: Scenario = {
@@ -160,7 +160,7 @@ export const manyPlacements: Scenario = {
     ['keystoneservices', 'keystoneendpoints'],
     ['placementapis/status'],
   ],
-  limits: { writes: 99999, requests: 99999, reconciles: 99999 },
+  limits: { writes: 1500, requests: 1800, reconciles: 1000 },
 };
 
 /** One for each app. */
