@@ -11,14 +11,17 @@ interface MarkerIo {
   readonly writer: Pick<Writer, 'write' | 'writeDeclared'>;
 }
 
+/** Our finalizer is added after the marker. So such an object came from a backup, unless it has a marker. */
+const isNewWithFinalizer = (controller: Controller, object: KubeObject): boolean =>
+  object.status === undefined &&
+  finalizersOf(object).some((name) => controller.finalizersFor(object).includes(name));
+
 /** What the marker tells about a restore, which has to be put on the object before the marker changes. */
 function restoreNotes(controller: Controller, object: KubeObject, marker: ConfigMap | undefined) {
   if (!controller.hasState) return {};
   // Orphans name an earlier owner too, but they are no sign of a restore.
   if (marker && wasOrphaned(marker)) return { [RESTORED_ANNOTATION]: object.metadata.uid };
-  // Our finalizer is added after the marker. So a new object that has it already came from a backup.
-  const hasFinalizer = finalizersOf(object).some((name) => controller.finalizersFor(object).includes(name));
-  return !marker && hasFinalizer && object.status === undefined ? signOfRestore(object) : {};
+  return !marker && isNewWithFinalizer(controller, object) ? signOfRestore(object) : {};
 }
 
 /** Creates or adopts the object's marker. Returns the object as it is stored afterwards. */
@@ -29,7 +32,11 @@ export async function keepMarker(
   { read, writer }: MarkerIo,
 ): Promise<KubeObject> {
   const { kind } = controller;
-  const live = await read.get(ConfigMap, markerRef(object));
+  const ref = markerRef(object);
+  // Another replica may have made the marker, and this cache may show its finalizer first.
+  const live =
+    (await read.get(ConfigMap, ref)) ??
+    (isNewWithFinalizer(controller, object) ? await read.get(ConfigMap, ref, { fresh: true }) : undefined);
   const write = ensureMarker(object, data, live);
   if (isRedundant(write)) return object;
   // The marker may have lost its owner to an orphaning delete that the cache does not show yet.
