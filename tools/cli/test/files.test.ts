@@ -39,6 +39,7 @@ const ASKED = {
 
 test.each([
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['CR', CLEAN.replaceAll('\n', '\r')],
   ['a BOM', `\ufeff${CLEAN}`],
   ["PowerShell's UTF-16", Buffer.from(`\ufeff${CLEAN.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],

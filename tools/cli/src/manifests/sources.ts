@@ -28,7 +28,8 @@ async function readSource(file: string, stream: Readable): Promise<Source> {
     if (!(error instanceof MaxBufferError)) throw error;
   });
   if (!bytes) return { file, problem: `the file is larger than ${MAX_MIB} MiB; split it` };
-  const text = decode(bytes, 'UTF-8');
+  // YAML takes a lone CR for a line break, as kubectl does, but the yaml package does not.
+  const text = decode(bytes, 'UTF-8').replace(/\r\n?/g, '\n');
   return text.includes('\ufffd')
     ? { file, problem: 'the file is neither UTF-8 nor UTF-16 text; save it as UTF-8' }
     : { file, text };
