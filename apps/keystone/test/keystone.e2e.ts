@@ -147,6 +147,11 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
         failures.push(...statuses.filter((status) => status !== 200));
       }
     })();
+    // Each change waits for the client, which a busy machine slows down.
+    async function afterFiveRounds() {
+      const start = rounds;
+      await stage.eventually(() => expect(rounds).toBeGreaterThanOrEqual(start + 5));
+    }
     try {
       const pods = async () =>
         (await stage.apiPods()).map(({ metadata, status }) => [
@@ -154,10 +159,14 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
           status.containerStatuses[0].restartCount,
         ]);
       const before = await pods();
-      for (let count = 0; count < 3; count++) await rotate(stage);
+      for (let count = 0; count < 3; count++) {
+        await rotate(stage);
+        await afterFiveRounds();
+      }
       await stage.setSpec({ fernetMaxActiveKeys: 7 });
       await stage.until(Secret, 'keystone', (keys) => expect(ringOf(keys)).toHaveLength(7));
       const resized = await stage.ready();
+      await afterFiveRounds();
       expect(await pods()).toEqual(before);
 
       await stage.setSpec({
@@ -170,6 +179,7 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
       await stage.eventually(async () =>
         expect(await lab.kubectl(['get', 'pods', '-n', stage.namespace])).not.toContain(before[0][0]),
       );
+      await afterFiveRounds();
     } finally {
       running = false;
       await client;
