@@ -3,7 +3,7 @@ import { ConfigMap, Pod } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
 import { RELEASES } from '@plinth/lab-node';
-import { object, secret, Stage } from '@plinth/lab-openstack/testing';
+import { object, secret, Stage } from '@plinth/lab-stand-ins/testing';
 import { createHttp } from '@plinth/openstack';
 
 export const [OLD, NEW] = RELEASES;

@@ -8,7 +8,7 @@ import { IpPool, Vino } from '@plinth/api-vino';
 import { isReady } from '@plinth/conditions';
 import { isWrite, Lab, releasedBuild, until } from '@plinth/lab';
 import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
-import { APPS, RESOURCES } from '@plinth/app-list';
+import { APPS, RESOURCES } from '@plinth/cli/apps';
 import { RESTORED_ANNOTATION, STATE_ANNOTATION, stampedState } from '@plinth/runtime';
 
 // The released apps bring the released examples up. Today's then start on what they stored.

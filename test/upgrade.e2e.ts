@@ -14,8 +14,8 @@ import {
   SimulatedMariaDb,
   simulateMemcached,
   simulateTransportUrls,
-} from '@plinth/lab-openstack';
-import { object, saying, secret, Stage, valuesOf } from '@plinth/lab-openstack/testing';
+} from '@plinth/lab-stand-ins';
+import { object, saying, secret, Stage, valuesOf } from '@plinth/lab-stand-ins/testing';
 import { Cloud, http, KINDS, NEW, OLD, SERVICES } from './cloud';
 
 // Everything here is real but the MariaDB, Memcached and RabbitMQ operators. Their servers are real.

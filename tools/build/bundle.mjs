@@ -1,15 +1,16 @@
 // Bundles <project>/src/main.ts into dist/<project>/main.js, which runs without node_modules.
+// Further arguments name further entry points in the same folder.
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const [project] = process.argv.slice(2);
+const [project, ...otherEntries] = process.argv.slice(2);
 const outfile = `dist/${project}/main.js`;
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { version } = manifestOf('.');
 
 const { metafile } = await build({
-  entryPoints: [`${project}/src/main.ts`],
-  outfile,
+  entryPoints: ['main', ...otherEntries].map((entry) => `${project}/src/${entry}.ts`),
+  outdir: `dist/${project}`,
   bundle: true,
   platform: 'node',
   target: 'node20',

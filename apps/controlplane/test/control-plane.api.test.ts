@@ -6,7 +6,7 @@ import { ConfigMap, Event, Namespace, PersistentVolumeClaim, Pod, Secret } from 
 import { VirtualMachine } from '@plinth/api-machines';
 import { SRIOV_NAMESPACE } from '@plinth/api-node-network';
 import { until } from '@plinth/lab';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import { parse } from 'yaml';
 import { baremetalStories, testRivalProcesses, testWithoutKubeVirt } from './baremetal';
 import {

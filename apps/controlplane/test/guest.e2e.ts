@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CloudInit } from '@plinth/lab-machines';
+import { CloudInit } from '@plinth/lab-stand-ins';
 import { parse } from 'yaml';
 import { SCRIPTS } from '../src/client/scripts';
 import { baremetalNetworkData, uplinkOf, vmNetworkData } from '../src/guest/network-data';

@@ -3,8 +3,14 @@ import * as director from '@plinth/api-director';
 import * as kubernetes from '@plinth/api-kubernetes';
 import { currentState, findCondition, isReady } from '@plinth/conditions';
 import { isWrite, Lab, mentioning, until } from '@plinth/lab';
-import { baseImage, MACHINE_KINDS, SimulatedKubeVirt, SimulatedMetal3 } from '@plinth/lab-machines';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import {
+  baseImage,
+  MACHINE_KINDS,
+  NETWORK_KINDS,
+  SimulatedKubeVirt,
+  SimulatedMetal3,
+  SimulatedNmstate,
+} from '@plinth/lab-stand-ins';
 import { createLogger, Informer } from '@plinth/runtime';
 import { generatedSecrets, HOSTS, netConfig, object } from './fixtures';
 

@@ -7,7 +7,7 @@ import {
   ServiceAccount,
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import {
   baremetalSet,
   client,

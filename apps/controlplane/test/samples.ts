@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { BaremetalSet, Client, ControlPlane, VmSet } from '@plinth/api-director';
 import { VirtualMachine } from '@plinth/api-machines';
 import { upstreamFolder } from '@plinth/lab';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import { parse } from 'yaml';
 import { CONTROL, generatedSecrets, host, INTERNAL, network, secret, TENANT } from './fixtures';
 import { Stage, world } from './harness';

@@ -13,8 +13,8 @@ import {
 } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
-import { isReleaseQuery } from '@plinth/lab-openstack';
-import { saying } from '@plinth/lab-openstack/testing';
+import { isReleaseQuery } from '@plinth/lab-stand-ins';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { parse } from 'yaml';
 import {
   api,

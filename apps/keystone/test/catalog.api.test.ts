@@ -1,7 +1,7 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Namespace } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Memcached } from '@plinth/api-openstack';
-import { saying } from '@plinth/lab-openstack/testing';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { createHttp, IdentityClient, parseResolve } from '@plinth/openstack';
 import { expectKeystoneBehaviour, POLICY } from './conformance';
 import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';

@@ -1,8 +1,8 @@
 import { KeystoneApi, KeystoneService } from '@plinth/api-keystone';
 import { ConfigMap, CronJob, Deployment, Job, Pod, Secret, Service } from '@plinth/api-kubernetes';
 import { MariaDbAccount, TransportUrl } from '@plinth/api-openstack';
-import { isReleaseQuery, simulateTransportUrls } from '@plinth/lab-openstack';
-import { saying } from '@plinth/lab-openstack/testing';
+import { isReleaseQuery, simulateTransportUrls } from '@plinth/lab-stand-ins';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { api, login, memcached, passwords, secret, service, standalone, valuesOf } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
 

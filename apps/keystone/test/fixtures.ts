@@ -1,9 +1,9 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { secretValue } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
-import { certificatesFor, object, secret, tlsOf } from '@plinth/lab-openstack/testing';
+import { certificatesFor, object, secret, tlsOf } from '@plinth/lab-stand-ins/testing';
 
-export { object, secret, valuesOf } from '@plinth/lab-openstack/testing';
+export { object, secret, valuesOf } from '@plinth/lab-stand-ins/testing';
 
 export const passwords = (values = {}) =>
   secret('osp-secret', {

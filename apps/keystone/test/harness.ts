@@ -5,8 +5,8 @@ import {
   SimulatedKubelet,
   SimulatedMariaDb,
   simulateMemcached,
-} from '@plinth/lab-openstack';
-import { Stage } from '@plinth/lab-openstack/testing';
+} from '@plinth/lab-stand-ins';
+import { Stage } from '@plinth/lab-stand-ins/testing';
 import { login, passwords, standalone, SUBJECT } from './fixtures';
 
 const NAMESPACES = Array.from({ length: 80 }, (_, index) => `test-${index}`);

@@ -9,7 +9,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
 import { timestamp } from '@plinth/conditions';
-import { saying } from '@plinth/lab-openstack/testing';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { api, BACKDATED, memcached, object, passwords, ringOf, standalone, valuesOf } from './fixtures';
 import { readyStage, stageWith, useLab, world } from './harness';
 

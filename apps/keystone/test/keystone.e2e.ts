@@ -3,8 +3,8 @@ import { CronJob, Job, Namespace, Secret } from '@plinth/api-kubernetes';
 import { MariaDbAccount } from '@plinth/api-openstack';
 import { isTrue } from '@plinth/conditions';
 import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
-import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-openstack';
-import { saying, Stage } from '@plinth/lab-openstack/testing';
+import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-stand-ins';
+import { saying, Stage } from '@plinth/lab-stand-ins/testing';
 import { createHttp, IdentityClient } from '@plinth/openstack';
 import { expectKeystoneBehaviour, SECURITY_COMPLIANCE } from './conformance';
 import {

@@ -1,5 +1,5 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { saying } from '@plinth/lab-openstack/testing';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { POLICY } from './conformance';
 import { endpoint, external, passwords, service, standalone } from './fixtures';
 import { readyStage, stageWith } from './harness';

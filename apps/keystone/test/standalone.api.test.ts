@@ -1,4 +1,4 @@
-import { saying } from '@plinth/lab-openstack/testing';
+import { saying } from '@plinth/lab-stand-ins/testing';
 import { api, passwords } from './fixtures';
 import { readyStage, stageWith, useLab } from './harness';
 

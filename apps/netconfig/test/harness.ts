@@ -2,7 +2,7 @@ import * as director from '@plinth/api-director';
 import { Namespace } from '@plinth/api-kubernetes';
 import { currentState, findCondition } from '@plinth/conditions';
 import { isWrite, Lab, mentioning, until } from '@plinth/lab';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-stand-ins';
 import { netConfig } from './fixtures';
 
 const { IpSet, MacAddress, Net, NetAttachment, NetConfig } = director;

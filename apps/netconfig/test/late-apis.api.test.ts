@@ -1,5 +1,5 @@
 import { IpSet, Net, NetAttachment, NetConfig } from '@plinth/api-director';
-import { NETWORK_KINDS } from '@plinth/lab-network';
+import { NETWORK_KINDS } from '@plinth/lab-stand-ins';
 import { ipSet, netConfig, shownOn, vmSet } from './fixtures';
 import { saying, Stage, useLab, world } from './harness';
 

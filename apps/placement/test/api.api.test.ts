@@ -12,7 +12,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
-import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-openstack/testing';
+import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
 import { readOsloOption } from '@plinth/openstack';
 import { api, keystone, passwords, publicService } from './fixtures';
 import { cloudWith, stageWith, startPlacement, useLab, world } from './harness';

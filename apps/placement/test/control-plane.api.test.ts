@@ -6,8 +6,8 @@ import { ConfigMap, Deployment, Secret, Service } from '@plinth/api-kubernetes';
 import { Certificate, Issuer, MariaDbAccount, Route, Topology } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import { missingFromOurCrd, simulate, upstreamFolder } from '@plinth/lab';
-import { signCertificate, SimulatedCertManager, simulateRouter } from '@plinth/lab-openstack';
-import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-openstack/testing';
+import { signCertificate, SimulatedCertManager, simulateRouter } from '@plinth/lab-stand-ins';
+import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
 import { API, api, EXPOSE, levels, passwords, plane, publicService, version } from './fixtures';
 import { cloudWith, stageWith, startPlacement, useLab, world } from './harness';
 

@@ -6,7 +6,7 @@ import {
   SimulatedKeystone,
   SimulatedKubelet,
   SimulatedMariaDb,
-} from '@plinth/lab-openstack';
+} from '@plinth/lab-stand-ins';
 import { keystone, passwords } from './fixtures';
 import { PlacementStage } from './stage';
 

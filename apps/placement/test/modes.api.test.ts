@@ -9,8 +9,8 @@ import {
   OPENSTACK_KINDS,
   signCertificate,
   SimulatedCertManager,
-} from '@plinth/lab-openstack';
-import { certificatesFor, object, saying, secret, tlsOf } from '@plinth/lab-openstack/testing';
+} from '@plinth/lab-stand-ins';
+import { certificatesFor, object, saying, secret, tlsOf } from '@plinth/lab-stand-ins/testing';
 import { API, api, EXPOSE, levels, plane, publicService, version } from './fixtures';
 import { cloudWith, OUR_CRDS, stageWith, startPlacement, useLab, world } from './harness';
 

@@ -9,8 +9,8 @@ import {
   runOpenstack,
   SimulatedCertManager,
   SimulatedMariaDb,
-} from '@plinth/lab-openstack';
-import { object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-openstack/testing';
+} from '@plinth/lab-stand-ins';
+import { object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
 import { createHttp } from '@plinth/openstack';
 import { API, keystone, passwords, plane } from './fixtures';
 import { OUR_CRDS } from './harness';

@@ -1,6 +1,6 @@
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { findCondition, isCurrent } from '@plinth/conditions';
-import { Stage } from '@plinth/lab-openstack/testing';
+import { Stage } from '@plinth/lab-stand-ins/testing';
 import { API, SUBJECT } from './fixtures';
 
 /** A stage whose subject is the PlacementAPI, with the moves on its control plane. */

@@ -12,8 +12,7 @@ import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, NAMESPACE_LABEL, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
 import { isWrite, Lab, mentioning, until } from '@plinth/lab';
-import { SimulatedMetal3 } from '@plinth/lab-machines';
-import { restartPodsUntilReady, SimulatedNodes } from '@plinth/lab-vino';
+import { restartPodsUntilReady, SimulatedMetal3, SimulatedNodes } from '@plinth/lab-stand-ins';
 import { network, RUNTIME, template, vino } from './fixtures';
 
 const KINDS = [BareMetalHost, ConfigMap, DaemonSet, IpPool, Namespace, Secret, Vino];

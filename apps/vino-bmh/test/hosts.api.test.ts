@@ -3,7 +3,7 @@ import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
 import { IpPool, RELEASE_ANNOTATION, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
 import { until } from '@plinth/lab';
-import { CloudInit } from '@plinth/lab-machines';
+import { CloudInit } from '@plinth/lab-stand-ins';
 import { parse } from 'yaml';
 import { daemonSetTemplate, network, oldNetwork, PASSWORD, POD, set, template, vino } from './fixtures';
 import { inRuntime, put, READY, reports, Stage, useLab, world } from './harness';

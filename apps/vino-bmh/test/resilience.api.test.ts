@@ -9,7 +9,7 @@ import {
   VINO_FINALIZER,
 } from '@plinth/api-vino';
 import { FaultProxy, isWrite, until } from '@plinth/lab';
-import { SimulatedMetal3 } from '@plinth/lab-machines';
+import { SimulatedMetal3 } from '@plinth/lab-stand-ins';
 import { oldNetwork, PASSWORD, pool, RUNTIME, set } from './fixtures';
 import { inRuntime, put, Stage, useLab, world } from './harness';
 

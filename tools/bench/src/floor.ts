@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { complete, isRecord, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
 import type { AuditedRequest, Lab } from '@plinth/lab';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '@plinth/cli/apps';
 import { ownedPart } from '@plinth/runtime';
 import { inParallel } from './process';
 import type { Scenario } from './scenarios';

@@ -23,7 +23,7 @@ async function atRest(lab: Lab, names: readonly string[], round: string, more: r
 export const measureIdleMemory = (names: readonly string[]): Promise<Figure[]> =>
   inBareLab(async (lab) => {
     const packages = await lab.startApp('netconfig', {
-      bundle: resolve('dist/tools/bench-baseline/main.js'),
+      bundle: resolve('dist/tools/bench/baseline.js'),
     });
     const empty = await atRest(lab, names, 'empty', [packages]);
     const baseline = empty.at(-1) ?? NaN;

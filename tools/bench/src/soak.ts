@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { complete, nameOf, Namespace } from '@plinth/api-kubernetes';
-import { Random } from '@plinth/random';
+import { Random } from '@plinth/lab/random';
 import {
   claimsReady,
   damage,

@@ -1,6 +1,6 @@
 import { annotationOf, isTerminating, type KubeObject } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
-import { PRODUCTS, resourcesOf } from '@plinth/app-list';
+import { PRODUCTS, resourcesOf } from './apps';
 import { PAUSE_ANNOTATION } from '@plinth/runtime';
 import { isOfKind } from './kinds';
 import { listAt, textAt, valueAt } from './paths';

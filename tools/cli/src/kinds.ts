@@ -1,6 +1,6 @@
 import type { Kind, KubeObject } from '@plinth/api-kubernetes';
 import type { Resource } from '@plinth/api-schema';
-import { APPS, RESOURCES } from '@plinth/app-list';
+import { APPS, RESOURCES } from './apps';
 
 type Typed = Pick<KubeObject, 'apiVersion' | 'kind'>;
 

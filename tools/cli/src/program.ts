@@ -1,5 +1,5 @@
 import { isNamespaceName } from '@plinth/api-kubernetes';
-import { APPS } from '@plinth/app-list';
+import { APPS } from './apps';
 import { runApp, version } from '@plinth/runtime';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { addresses } from './commands/addresses';

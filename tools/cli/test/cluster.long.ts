@@ -6,7 +6,7 @@ import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import { Lab, until } from '@plinth/lab';
 import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '../src/apps';
 import { isMarker, stampedState } from '@plinth/runtime';
 import { parse, parseAllDocuments } from 'yaml';
 import { kindOf } from '../src/kinds';

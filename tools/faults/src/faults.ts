@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { type Exchange, type Interceptor, refusal, type Reply, untouched, type Wire } from './wire';
 
 /** What a fault can reach. */

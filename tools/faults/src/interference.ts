@@ -1,7 +1,7 @@
 // What others do to a story's objects between its phases. Each sequence must leave the state as it found it.
 import { setTimeout } from 'node:timers/promises';
 import { annotationOf, isTerminating, type KubeObject, nameOf } from '@plinth/api-kubernetes';
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { type ApiClient, ifFound } from '@plinth/runtime';
 import { FOREIGN_ANNOTATION } from './snapshot';
 import type { Story } from './stories/story';

@@ -8,7 +8,7 @@ import {
   Namespace,
   Secret,
 } from '@plinth/api-kubernetes';
-import { Random } from '@plinth/random';
+import { Random } from '@plinth/lab/random';
 import { type Lab, until } from '@plinth/lab';
 import { item } from '@plinth/lab-workloads';
 import { ApiError, messageOf } from '@plinth/runtime';

@@ -8,7 +8,7 @@ import {
   secretValue,
   sortedEntries,
 } from '@plinth/api-kubernetes';
-import { RESOURCES } from '@plinth/app-list';
+import { RESOURCES } from '@plinth/cli/apps';
 import { holdingsIn, MAC } from './promises/addresses';
 import { generatedIn } from './promises/keys';
 import { keyOf } from './witness';

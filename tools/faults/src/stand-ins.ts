@@ -1,16 +1,18 @@
 import { Lab } from '@plinth/lab';
-import { aggregate, SimulatedKubeVirt, SimulatedMetal3 } from '@plinth/lab-machines';
-import { SimulatedNmstate } from '@plinth/lab-network';
 import {
+  aggregate,
   CERT_MANAGER_KINDS,
   SimulatedCertManager,
   SimulatedKeystone,
   SimulatedKubelet,
+  SimulatedKubeVirt,
   SimulatedMariaDb,
+  SimulatedMetal3,
+  SimulatedNmstate,
+  SimulatedNodes,
   simulateMemcached,
-} from '@plinth/lab-openstack';
+} from '@plinth/lab-stand-ins';
 import { FOREIGN_KINDS } from '@plinth/lab-start';
-import { SimulatedNodes } from '@plinth/lab-vino';
 
 export type StandIns = Awaited<ReturnType<typeof startStandIns>>;
 

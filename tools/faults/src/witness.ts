@@ -1,6 +1,6 @@
 import { Event, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
 import type { Lab } from '@plinth/lab';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '@plinth/cli/apps';
 import { createLogger, Informer } from '@plinth/runtime';
 
 /** One version of an object, or its end. */

@@ -1,5 +1,5 @@
 import { toCrd, toReference } from '@plinth/api-schema';
-import { APPS, PRODUCTS } from '@plinth/app-list';
+import { APPS, PRODUCTS } from '@plinth/cli/apps';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
 import { factsOf, valuesSchema } from './chart';
 import { NOTICE, toYaml } from './text';

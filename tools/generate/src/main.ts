@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '@plinth/cli/apps';
 import { kustomizeBases } from './bases';
 import { GENERATED_FOLDERS, generatedFiles } from './files';
 import { rewrite, stalePaths } from './sync';

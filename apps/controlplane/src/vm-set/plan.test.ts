@@ -1,6 +1,6 @@
 import { ownerLabels } from '@plinth/api-director';
 import { controllerReference } from '@plinth/api-kubernetes';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import { adoptsAny } from '@plinth/runtime';
 import { issued, MARK, sshSecret, vmSet } from '../../test/fixtures';
 import { gather } from './gather';

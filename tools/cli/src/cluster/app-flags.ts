@@ -1,5 +1,5 @@
 import { Deployment, own } from '@plinth/api-kubernetes';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '../apps';
 import { flagsOf } from '@plinth/runtime';
 import { CommandError } from '../errors';
 import { suggestion } from '../suggest';

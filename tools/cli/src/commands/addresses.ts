@@ -3,7 +3,7 @@ import { compareText, groupBy, type KubeObject } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
 import { addressKey, parseAddress } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '../apps';
 import { stringify } from 'csv-stringify/sync';
 import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
 import { poolsOf } from '../cluster/pools';

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { toCrd } from '@plinth/api-schema';
-import { PRODUCTS } from '@plinth/app-list';
+import { PRODUCTS } from '../apps';
 import { CommandError } from '../errors';
 import { toYaml } from '../output/print';
 

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
-import { RESOURCES } from '@plinth/app-list';
+import { RESOURCES } from '../apps';
 import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
 import { count, type Format, paint, print, printable } from '../output/print';
 import { diagnose } from '../remedy';

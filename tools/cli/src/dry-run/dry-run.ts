@@ -1,5 +1,5 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
-import { APPS } from '@plinth/app-list';
+import { APPS } from '../apps';
 import { createLogger, identityOf, Reconciler, type RsaKey, UsageError } from '@plinth/runtime';
 import type { AppFlags } from '../cluster/app-flags';
 import { CommandError } from '../errors';

@@ -1,5 +1,5 @@
 import { isRecord, type KubeObject, nameOf } from '@plinth/api-kubernetes';
-import { RESOURCES } from '@plinth/app-list';
+import { RESOURCES } from '../apps';
 import { groupOf, keyOf, kindOf, resourceOf } from '../kinds';
 import { type Path, recordAt, showPath, textAt } from '../paths';
 import { admit, type Fault } from '../schema/admit';

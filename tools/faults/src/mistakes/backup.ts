@@ -11,7 +11,7 @@ import {
   Service,
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { kindOf } from './cloud';
 
 /** A service account's token is void in another cluster. */

@@ -11,9 +11,9 @@ import {
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool } from '@plinth/api-vino';
 import { type Lab, until } from '@plinth/lab';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import { applyExamples, HYPERVISORS, NAMESPACE, RUNTIME_NAMESPACE } from '@plinth/lab-start';
-import { APPS, RESOURCES } from '@plinth/app-list';
+import { APPS, RESOURCES } from '@plinth/cli/apps';
 import { AppProcesses } from '../processes';
 import { claimsReady, readyConditionOf } from '../promises/readiness';
 import { type StandIns, startStandIns } from '../stand-ins';

@@ -1,4 +1,4 @@
-import { Random } from '@plinth/random';
+import { Random } from '@plinth/lab/random';
 import type { Lab } from '@plinth/lab';
 import { startLab } from '../stand-ins';
 import { seededOrder, veleroOrder } from './backup';

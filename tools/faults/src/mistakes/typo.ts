@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord, type Kind, type ObjectRef } from '@plinth/api-kubernetes';
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { until } from '@plinth/lab';
 import { EXAMPLES, NAMESPACE } from '@plinth/lab-start';
-import { RESOURCES } from '@plinth/app-list';
+import { RESOURCES } from '@plinth/cli/apps';
 import { hasCode, messageOf } from '@plinth/runtime';
 import { parseAllDocuments } from 'yaml';
 import { belongingsOf, changesBetween, lossesIn } from './belongings';

@@ -1,7 +1,7 @@
 import { DaemonSet, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { Vino } from '@plinth/api-vino';
-import { restartPodsUntilReady } from '@plinth/lab-vino';
+import { restartPodsUntilReady } from '@plinth/lab-stand-ins';
 import { hostSet, hypervisor, times, vino, vinoTemplates } from '@plinth/lab-workloads';
 import { put, remove, setSpec, type Story, toggle } from './story';
 

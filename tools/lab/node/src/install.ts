@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { condaCreate, condaTool, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
-import { installCloudInit } from '@plinth/lab-machines';
+import { installCloudInit } from '@plinth/lab-stand-ins';
 import { create } from 'tar';
 import { writeImages } from './image';
 import { NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';

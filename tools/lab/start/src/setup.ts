@@ -1,7 +1,7 @@
 import type { Kind, KindNames, KubeObject } from '@plinth/api-kubernetes';
 import type { Reported } from '@plinth/conditions';
 import type { Lab } from '@plinth/lab';
-import type { SimulatedKubelet } from '@plinth/lab-openstack';
+import type { SimulatedKubelet } from '@plinth/lab-stand-ins';
 
 /** Where the examples are. */
 export const NAMESPACE = 'openstack';

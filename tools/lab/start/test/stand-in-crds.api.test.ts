@@ -1,7 +1,7 @@
 import { HttpRoute } from '@plinth/api-openstack';
 import { toPermissiveCrd } from '@plinth/api-schema';
 import { Lab } from '@plinth/lab';
-import { CERT_MANAGER_KINDS } from '@plinth/lab-openstack';
+import { CERT_MANAGER_KINDS } from '@plinth/lab-stand-ins';
 import { FOREIGN_KINDS } from '../src/environment';
 
 // With PLINTH_UPSTREAM, as in CI, no other test installs these.

@@ -1,7 +1,7 @@
 import { BaremetalSet, ControlPlane } from '@plinth/api-director';
 import { PersistentVolumeClaim } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { baseImage } from '@plinth/lab-machines';
+import { baseImage } from '@plinth/lab-stand-ins';
 import { type Item, item } from './item';
 import { SUBNETS } from './network';
 

@@ -1,4 +1,4 @@
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { anyFormat, floatFormat } from './formats';
 import { PIECES, SORTS } from './grammar';
 

@@ -1,4 +1,4 @@
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 
 const directive = (random: Random, flags: string, sizes: readonly string[], verbs: string): string =>
   [

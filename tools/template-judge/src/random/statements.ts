@@ -1,4 +1,4 @@
-import type { Random } from '@plinth/random';
+import type { Random } from '@plinth/lab/random';
 import { type Binding, pipeline } from './expressions';
 
 export interface Place {

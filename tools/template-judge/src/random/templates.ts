@@ -1,4 +1,4 @@
-import { Random } from '@plinth/random';
+import { Random } from '@plinth/lab/random';
 import { action, body, type Place } from './statements';
 
 const TYPOS = [

@@ -1,7 +1,7 @@
 import { BaremetalSet, Client, ControlPlane, type HostStatus, VmSet } from '@plinth/api-director';
 import { type KubeObject, nameOf, PersistentVolumeClaim, sortedEntries } from '@plinth/api-kubernetes';
 import type { Lab } from '@plinth/lab';
-import { aggregate, baseImage, MACHINE_KINDS, SimulatedKubeVirt } from '@plinth/lab-machines';
+import { aggregate, baseImage, MACHINE_KINDS, SimulatedKubeVirt } from '@plinth/lab-stand-ins';
 import { type Setup, NAMESPACE } from '../setup';
 import { table } from '../table';
 import { RUNTIME_NAMESPACE } from './vino-bmh';

@@ -6,7 +6,7 @@ import {
   SimulatedKubelet,
   SimulatedMariaDb,
   simulateMemcached,
-} from '@plinth/lab-openstack';
+} from '@plinth/lab-stand-ins';
 import { type Setup, NAMESPACE, type StartedSetup, type Target } from '../setup';
 
 /** Points the app at the real image, or at the simulated Keystone. */

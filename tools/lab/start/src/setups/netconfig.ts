@@ -1,5 +1,5 @@
 import { IpSet, NetConfig } from '@plinth/api-director';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-network';
+import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-stand-ins';
 import type { Setup } from '../setup';
 
 export const netconfig: Setup = {

@@ -1,6 +1,6 @@
 import { KeystoneEndpoint } from '@plinth/api-keystone';
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
-import { OPENSTACK_KINDS, runOpenstack } from '@plinth/lab-openstack';
+import { OPENSTACK_KINDS, runOpenstack } from '@plinth/lab-stand-ins';
 import { type Setup, NAMESPACE, type Target } from '../setup';
 
 async function show({ lab, image }: Target): Promise<string> {

@@ -1,8 +1,7 @@
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import type { Lab } from '@plinth/lab';
-import { SimulatedMetal3 } from '@plinth/lab-machines';
-import { SimulatedNodes } from '@plinth/lab-vino';
+import { SimulatedMetal3, SimulatedNodes } from '@plinth/lab-stand-ins';
 import type { Setup } from '../setup';
 import { table } from '../table';
 

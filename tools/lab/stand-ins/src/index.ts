@@ -1,0 +1,3 @@
+// Simulations of other projects' controllers.
+export * from './machines';
+export * from './openstack';
