@@ -4,7 +4,7 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-const USED = { '@kubernetes/client-node': '{ KubeConfig }', typebox: '*', '@marcbachmann/cel-js': '*' };
+const USED = { '@kubernetes/client-node': '{ KubeConfig }', typebox: '*', 'typebox/value': '{ Default }', '@marcbachmann/cel-js': '*' };
 
 const fileOf = (name) =>
   join(import.meta.dirname, '../../node_modules/.cache/plinth', `${name.replace(/\W/g, '')}.cjs`);

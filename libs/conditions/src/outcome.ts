@@ -1,3 +1,7 @@
+import { type Cause, type Details, sentenceOf } from './cause';
+import { clip } from './condition';
+import { listSome } from './list-some';
+
 /**
  * How a piece of work stands. Waiting is a value, not an error.
  *
@@ -7,19 +11,24 @@
  */
 export type OutcomeKind = 'ready' | 'waiting' | 'failed' | 'stalled';
 
-export interface Outcome {
+export interface Outcome extends Cause {
   readonly kind: OutcomeKind;
-  /** One word in CamelCase. */
-  readonly reason: string;
-  /** Names the object at fault, the cause and the next step. Holds no time, or it would be rewritten for ever. */
-  readonly message: string;
+  /** Further causes that are as grave, or remarks on work that is ready. */
+  readonly also?: readonly Cause[];
   /** The condition type in the state dialect, where it is not the usual one for `kind`. */
   readonly state?: string;
+  readonly message: string;
 }
 
 const outcomeOf =
   (kind: OutcomeKind) =>
-  (reason: string, message: string): Outcome => ({ kind, reason, message });
+  (reason: string, cause: string, details: Details = {}): Outcome => ({
+    kind,
+    reason,
+    cause,
+    ...details,
+    message: sentenceOf({ reason, cause, ...details }),
+  });
 
 export const ready = outcomeOf('ready');
 export const waiting = outcomeOf('waiting');
@@ -29,19 +38,38 @@ export const stalled = outcomeOf('stalled');
 /** Ready, with nothing to say. */
 export const done: Outcome = ready('Ready', '');
 
-/** `a, b, c and 2 more`, so that a message stays short however many things it is about. */
-export function listSome(items: Iterable<string>, limit = 5, separator = ', '): string {
-  const all = [...new Set(items)];
-  const shown = all.slice(0, limit).join(separator);
-  return all.length > limit ? `${shown} and ${all.length - limit} more` : shown;
+/** Each distinct cause, the outcome's own first. */
+export function causesOf(outcome: Outcome): Cause[] {
+  const causes = [outcome, ...(outcome.also ?? [])]
+    .filter(({ cause }) => cause !== '')
+    .map(({ reason, cause, remedy, field, awaited }) => ({ reason, cause, remedy, field, awaited }));
+  return [...new Map(causes.map((cause) => [sentenceOf(cause), cause])).values()];
 }
 
-/** The first of the gravest outcomes, with the messages of all that are as grave; `whenReady` if all are ready. */
+/** The text for a condition, an Event or a log. */
+export const textOf = (outcome: Outcome): string => listSome(causesOf(outcome).map(sentenceOf), 5, '; ');
+
+/** `outcome`, followed by more causes. */
+export function withCauses(outcome: Outcome, causes: readonly Cause[]): Outcome {
+  const joined = { ...outcome, also: [...(outcome.also ?? []), ...causes] };
+  return { ...joined, message: textOf(joined) };
+}
+
+/** The first of the gravest outcomes, with the causes of all that are as grave; `whenReady` if all are ready. */
 export function summarize(outcomes: readonly Outcome[], whenReady: Outcome = done): Outcome {
   for (const kind of ['stalled', 'failed', 'waiting']) {
-    const matching = outcomes.filter((outcome) => outcome.kind === kind);
-    const messages = matching.map(({ message }) => message);
-    if (matching[0]) return { ...matching[0], message: listSome(messages, 5, '; ') };
+    const [first, ...others] = outcomes.filter((outcome) => outcome.kind === kind);
+    if (first) return others.length > 0 ? withCauses(first, others.flatMap(causesOf)) : first;
   }
   return whenReady;
+}
+
+const MAX_REPORTED_CAUSES = 20;
+
+/** The value of `status.causes`. */
+export function reportedCauses(outcome: Outcome): Cause[] | undefined {
+  if (outcome.kind === 'ready') return undefined;
+  return causesOf(outcome)
+    .slice(0, MAX_REPORTED_CAUSES)
+    .map((each) => ({ ...each, cause: clip(each.cause) }));
 }

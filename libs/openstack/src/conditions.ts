@@ -88,6 +88,7 @@ export const TEXTS = {
 export const missing = (message: string): Outcome => ({
   kind: 'failed',
   reason: 'Missing',
+  cause: message,
   message,
   state: 'missing',
 });
@@ -175,5 +176,10 @@ export function mirror(object: Reporting | undefined, prefix = ''): Outcome | un
   if (status !== 'True' && status !== 'False') return undefined;
   const trouble = isTrue(conditions, 'Stalled') ? 'stalled' : severity === 'Info' ? 'waiting' : 'failed';
   const kind = status === 'True' ? 'ready' : trouble;
-  return verbatim({ kind, reason: kind === 'ready' ? 'Ready' : 'Mirrored', message: prefix + message });
+  return verbatim({
+    kind,
+    reason: kind === 'ready' ? 'Ready' : 'Mirrored',
+    cause: prefix + message,
+    message: prefix + message,
+  });
 }

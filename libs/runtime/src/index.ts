@@ -1,6 +1,7 @@
 // What an app is made of.
 export * from './plan/adoption';
 export * from './plan/app';
+export * from './plan/children';
 export * from './plan/controller';
 export { isMarker, isOwnerless, markerLabels, markerRef } from './plan/marker';
 export * from './plan/permissions';

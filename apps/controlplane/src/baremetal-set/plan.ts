@@ -1,9 +1,8 @@
 import { BaremetalSet, type HostStatus, notInstalled } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import { BareMetalHost, provisioningStateOf } from '@plinth/api-machines';
-import { done, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { done, type Outcome, problemsIn, type Result, stalled, waiting } from '@plinth/conditions';
 import type { Step } from '@plinth/runtime';
-import { type Checked, problemsIn } from '../common/checked';
 import { reporting } from '../common/status';
 import { accessOf } from '../guest/access';
 import { dnsOf } from '../guest/dns';
@@ -127,7 +126,7 @@ export function plan(inputs: Inputs): SetPlan {
 }
 
 /** Plinth serves no image: the URL goes to the hosts as it is. */
-function imageOf({ set, provisionServer }: Inputs): Checked<string> {
+function imageOf({ set, provisionServer }: Inputs): Result<string> {
   const { baseImageUrl, provisionServerName = '' } = set.spec;
   const value = provisionServer?.status?.localImageUrl || baseImageUrl;
   const message = `OpenStackProvisionServer ${provisionServerName} ${provisionServer ? 'has no status.localImageUrl yet' : 'does not exist'}; set baseImageUrl to an image that the hosts can reach`;

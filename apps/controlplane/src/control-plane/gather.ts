@@ -1,7 +1,7 @@
 import { BackupRequest, Client, type ControlPlane, isOwnedBy, VIP_ROLE, VmSet } from '@plinth/api-director';
 import { ConfigMap, Pod, Secret } from '@plinth/api-kubernetes';
+import type { Result } from '@plinth/conditions';
 import type { Sources } from '@plinth/runtime';
-import type { Checked } from '../common/checked';
 import { beside } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { pauseOf } from '../common/status';
@@ -16,7 +16,7 @@ import { servicesOf, subnetsOf } from './vips';
 export interface Inputs extends NetworkInputs {
   readonly plane: ControlPlane;
   readonly pause: string | undefined;
-  readonly version: Checked<string>;
+  readonly version: Result<string>;
   readonly rivals: readonly Consumer[];
   readonly secrets: LiveSecrets;
   readonly fresh: Fresh;

@@ -1,7 +1,6 @@
 import { ControlPlane, nameProblems, VIP_ROLE } from '@plinth/api-director';
 import { isNamespaceName, nameOf, sortedEntries } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
-import type { Checked } from '../common/checked';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import { type Consumer, holderOf, roleClash } from '../hosts/rivals';
 import { specFaults } from '../hosts/set';
 import { servicesOf } from './vips';
@@ -9,7 +8,7 @@ import { servicesOf } from './vips';
 /** Why a control plane may do nothing at all, if so. */
 export function refusalOf(
   plane: ControlPlane,
-  version: Checked<string>,
+  version: Result<string>,
   rivals: readonly Consumer[],
 ): Outcome | undefined {
   const holder = holderOf(VIP_ROLE, [plane, ...rivals.filter(ControlPlane.is)]);

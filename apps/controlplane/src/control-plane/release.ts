@@ -1,6 +1,5 @@
 import type { ControlPlane } from '@plinth/api-director';
-import { stalled } from '@plinth/conditions';
-import type { Checked } from '../common/checked';
+import { type Result, stalled } from '@plinth/conditions';
 
 /** The version that each release stands for. */
 export const VERSIONS = new Map([
@@ -22,7 +21,7 @@ function releaseOfImage(image = ''): string | undefined {
   return (/:(\d+\.\d+)[^/]*$/.exec(reference) ?? /\/tripleo([a-z]+)\//.exec(reference))?.[1];
 }
 
-export function versionOf({ spec }: ControlPlane, defaults: Defaults): Checked<string> {
+export function versionOf({ spec }: ControlPlane, defaults: Defaults): Result<string> {
   const release =
     spec.openStackRelease ??
     releaseOfImage(spec.openStackClientImageURL) ??

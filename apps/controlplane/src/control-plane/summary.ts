@@ -47,6 +47,7 @@ export function sumUp(sets: readonly Child<VmSet>[], client: Child<Client>, hasP
     kind: all.some(({ kind }) => kind === 'stalled') ? 'stalled' : 'waiting',
     state,
     reason,
+    cause: all.map(({ message }) => message).join('; '),
     message: listSome(
       all.map(({ message }) => message),
       5,

@@ -7,8 +7,7 @@ import {
   type VmSet,
 } from '@plinth/api-director';
 import { sortedEntries } from '@plinth/api-kubernetes';
-import type { Outcome } from '@plinth/conditions';
-import type { Checked } from '../common/checked';
+import type { Outcome, Result } from '@plinth/conditions';
 import { CONTROLLERS } from '../common/names';
 import { addressBook, waitingForAddresses } from '../hosts/addresses';
 import { type HostMap, hostMap } from '../hosts/entries';
@@ -50,7 +49,7 @@ export function vipsOf(
   plane: ControlPlane,
   ospVersion: string,
   inputs: NetworkInputs & { readonly vmSets: readonly VmSet[] },
-): Checked<Vips> {
+): Result<Vips> {
   const { value: all, problem } = resolveNetworks(inputs, subnetsOf(plane, ospVersion, inputs.vmSets));
   if (problem) return { problem };
   const ofRoles = new Set(roleSubnets(plane, inputs.vmSets));

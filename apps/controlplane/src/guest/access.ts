@@ -1,6 +1,5 @@
 import { nameOf, type Secret, secretValue } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
-import type { Checked } from '../common/checked';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import { missing } from '../common/status';
 import type { HostSet, SetInputs } from '../hosts/set';
 
@@ -19,7 +18,7 @@ export const missingSshSecret = (name: string): Outcome =>
 export function accessOf(
   { set, sshSecret, passwordSecret }: SetInputs<HostSet>,
   absentPassword: string,
-): Checked<Access> {
+): Result<Access> {
   if (!sshSecret) return { problem: missingSshSecret(set.spec.deploymentSSHSecret) };
   const authorizedKeys = (secretValue(sshSecret, 'authorized_keys') ?? '')
     .split(/[\r\n]/)
@@ -37,7 +36,7 @@ export function accessOf(
   return problem ? { problem } : { value: { authorizedKeys, rootPassword } };
 }
 
-function rootPasswordIn(secret: Secret): Checked<string> {
+function rootPasswordIn(secret: Secret): Result<string> {
   // An editor or `echo` adds these, and nobody could type them at a login prompt.
   const value = (secretValue(secret, PASSWORD_KEY) ?? '').replace(/^\ufeff|\r?\n$/g, '');
   const refuse = (fault: string) => ({

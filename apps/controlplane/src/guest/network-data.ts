@@ -1,7 +1,6 @@
 import { nameOf } from '@plinth/api-kubernetes';
-import { stalled } from '@plinth/conditions';
+import { allOf, type Result, stalled } from '@plinth/conditions';
 import { type Cidr, formatAddress, formatCidr, netmask, parseAddress, parseCidr } from '@plinth/ipam';
-import { allOf, type Checked } from '../common/checked';
 import { controlPlaneNetwork, type Network } from '../hosts/networks';
 import type { Dns } from './dns';
 import { toYaml } from './user-data';
@@ -16,7 +15,7 @@ export interface Uplink {
   readonly dns: Dns;
 }
 
-export function uplinkOf(networks: readonly Network[], device: string, dns: Dns): Checked<Uplink> {
+export function uplinkOf(networks: readonly Network[], device: string, dns: Dns): Result<Uplink> {
   const { value: network, problem } = controlPlaneNetwork(networks);
   if (problem) return { problem };
   const { net, subnet } = network;
@@ -26,7 +25,7 @@ export function uplinkOf(networks: readonly Network[], device: string, dns: Dns)
   const cidr = parseCidr(net.spec.cidr);
   if (!cidr) return refuse(`the invalid CIDR ${net.spec.cidr}`);
   const routes = allOf(
-    (net.spec.routes ?? []).map(({ destination, nexthop: via }): Checked<Uplink['routes'][number]> => {
+    (net.spec.routes ?? []).map(({ destination, nexthop: via }): Result<Uplink['routes'][number]> => {
       const to = parseCidr(destination);
       return to?.family === cidr.family && parseAddress(via)?.family === cidr.family
         ? { value: { to, via } }

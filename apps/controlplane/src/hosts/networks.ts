@@ -1,8 +1,7 @@
 import { LABELS, Net, NetConfig, netConfigOf } from '@plinth/api-director';
 import { labelOf, nameOf } from '@plinth/api-kubernetes';
-import { listSome, stalled, waiting } from '@plinth/conditions';
+import { allOf, listSome, type Result, stalled, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
-import { allOf, type Checked } from '../common/checked';
 
 /** A subnet that a spec names, with the objects that stand for it. */
 export interface Network {
@@ -36,14 +35,14 @@ export async function readNetworks(
 export function resolveNetworks(
   { nets, configs }: NetworkInputs,
   subnets: readonly string[],
-): Checked<Network[]> {
+): Result<Network[]> {
   const absent = subnets.filter((subnet) => !nets.some((net) => subnetOf(net) === subnet));
   if (absent.length > 0) {
     const message = `no OpenStackNet is labelled ${LABELS.subnet}=${listSome(absent, 8)}; add the subnet to an OpenStackNetConfig, or correct its name`;
     return { problem: waiting('OSNetNotFound', message) };
   }
   return allOf(
-    [...new Set(subnets)].map((subnet): Checked<Network> => {
+    [...new Set(subnets)].map((subnet): Result<Network> => {
       const matching = nets.filter((net) => subnetOf(net) === subnet);
       const [net] = matching;
       if (!net || matching.length > 1) {
@@ -59,7 +58,7 @@ export function resolveNetworks(
 }
 
 /** The one on which a machine is first reached. The older generation's Nets have no label for it. */
-export function controlPlaneNetwork(networks: readonly Network[]): Checked<Network> {
+export function controlPlaneNetwork(networks: readonly Network[]): Result<Network> {
   const value = networks.find(
     ({ net, subnet }) =>
       (labelOf(net, LABELS.controlPlaneNetwork) ?? String(subnet === 'ctlplane')) === 'true',

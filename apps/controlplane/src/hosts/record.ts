@@ -9,7 +9,7 @@ import {
   own,
   sortedEntries,
 } from '@plinth/api-kubernetes';
-import { listSome, type Outcome, stalled } from '@plinth/conditions';
+import { listSome, type Outcome, stalled, withCauses } from '@plinth/conditions';
 import type { Access } from '../guest/access';
 
 // A guest reads its cloud-init data once. So what it was given is recorded on its VM or BareMetalHost, where it also
@@ -114,4 +114,4 @@ export function divergenceOf(
 }
 
 export const withRemark = (outcome: Outcome, remark: string | undefined): Outcome =>
-  remark === undefined ? outcome : { ...outcome, message: `${outcome.message}; ${remark}` };
+  remark === undefined ? outcome : withCauses(outcome, [{ reason: outcome.reason, cause: remark }]);

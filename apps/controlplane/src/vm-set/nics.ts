@@ -6,9 +6,8 @@ import {
   SriovNetwork,
   SriovNodePolicy,
 } from '@plinth/api-node-network';
-import { stalled, waiting } from '@plinth/conditions';
+import { allOf, type Result, stalled, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
-import { allOf, type Checked } from '../common/checked';
 import { beside } from '../common/children';
 import type { Network } from '../hosts/networks';
 
@@ -54,11 +53,11 @@ export async function readWiring(read: Reader, net: Net): Promise<Wiring> {
 }
 
 /** Sorted by subnet, which is what makes `ctlplane` the guest's `enp2s0`. */
-export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[]): Checked<Nic[]> =>
+export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[]): Result<Nic[]> =>
   allOf(
     networks
       .toSorted((a, b) => compareText(a.subnet, b.subnet))
-      .map(({ net }): Checked<Nic> => {
+      .map(({ net }): Result<Nic> => {
         const { name } = net.metadata;
         const { attachments = [], multus } = wirings.find((wiring) => wiring.net === name) ?? {};
         const [attachment] = attachments;

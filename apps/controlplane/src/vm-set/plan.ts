@@ -1,9 +1,8 @@
 import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-director';
 import { controllerOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import { done, listSome, waiting } from '@plinth/conditions';
+import { done, listSome, problemsIn, waiting } from '@plinth/conditions';
 import { annotate, remove, type Step, type StepResult } from '@plinth/runtime';
-import { problemsIn } from '../common/checked';
 import { CONTROLLERS, UNASSIGNED } from '../common/names';
 import { inState, reporting } from '../common/status';
 import { accessOf } from '../guest/access';

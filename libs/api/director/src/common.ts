@@ -1,4 +1,4 @@
-import { column, integer, list, object, optional, text } from '@plinth/api-schema';
+import { causes, column, integer, list, object, optional, text } from '@plinth/api-schema';
 
 export const GROUP = 'osp-director.openstack.org';
 
@@ -6,6 +6,7 @@ const time = (description: string) => optional(text(description, { format: 'date
 
 /** The status fields of every kind in the group. */
 export const reported = {
+  causes,
   observedGeneration: integer('The generation of the spec that this status describes.', { format: 'int64' }),
   conditions: list(
     'One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.',

@@ -9,6 +9,7 @@ import {
 } from '@plinth/api-openstack';
 import {
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -25,62 +26,57 @@ import {
 export const GROUP = 'keystone.openstack.org';
 
 const sleeps = (container: string) =>
-  flag(`${container} only sleeps, so that it can be entered.`, { default: false });
+  defaulted(false, flag(`${container} only sleeps, so that it can be entered.`));
 
 // `databaseUser`, `passwordSelectors.database`, `debug` and `externalEndpoints` mark the older generation of
 // manifests, and `databaseAccount` the newer. So none of them has a default.
 const options = optionalFields({
   ...serviceFields,
-  passwordSelectors: optionals(
-    'The keys of `secret`.',
-    {
-      admin: text("The key of the administrator's password.", { default: 'AdminPassword' }),
+  passwordSelectors: defaulted(
+    {},
+    optionals('The keys of `secret`.', {
+      admin: defaulted('AdminPassword', text("The key of the administrator's password.")),
       database: text(
         'Older manifests: the key of the database password. Absent means `KeystoneDatabasePassword`.',
       ),
-    },
-    { default: {} },
+    }),
   ),
-  region: text('The region of the cloud.', { default: 'regionOne' }),
-  adminProject: text("The administrator's project.", { default: 'admin' }),
-  adminUser: text('The administrator.', { default: 'admin' }),
-  memcachedInstance: text('The Memcached object to cache in.', { default: 'memcached' }),
+  region: defaulted('regionOne', text('The region of the cloud.')),
+  adminProject: defaulted('admin', text("The administrator's project.")),
+  adminUser: defaulted('admin', text('The administrator.')),
+  memcachedInstance: defaulted('memcached', text('The Memcached object to cache in.')),
   externalCache: object('memcached servers to use in place of a Memcached object.', {
     servers: list(
       'Each is `host:port`. An empty list turns caching off.',
       text('', { pattern: '^([A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:]+\\]):[0-9]{1,5}$' }),
     ),
   }),
-  fernetRotationDays: integer('How many days pass between rotations of the token keys.', {
-    format: 'int32',
-    default: 1,
-    minimum: 1,
-  }),
-  fernetMaxActiveKeys: integer('How many token keys to keep.', {
-    format: 'int32',
-    default: 5,
-    minimum: 3,
-    maximum: 1024,
-  }),
-  trustFlushSchedule: text('When expired trusts are purged, in cron format.', { default: '1 * * * *' }),
-  trustFlushArgs: text('Arguments for `keystone-manage trust_flush`, separated by spaces.', { default: '' }),
-  trustFlushSuspend: flag('Do not purge trusts.', { default: false }),
-  enableSecureRBAC: flag('Enforce token scopes and the new default policies. Older manifests never do.', {
-    default: true,
-  }),
-  httpdCustomization: optionals(
-    'Settings of Apache.',
-    {
-      processNumber: integer('How many WSGI processes each endpoint has in a pod.', {
-        format: 'int32',
-        default: 3,
-        minimum: 1,
-      }),
+  fernetRotationDays: defaulted(
+    1,
+    integer('How many days pass between rotations of the token keys.', { format: 'int32', minimum: 1 }),
+  ),
+  fernetMaxActiveKeys: defaulted(
+    5,
+    integer('How many token keys to keep.', { format: 'int32', minimum: 3, maximum: 1024 }),
+  ),
+  trustFlushSchedule: defaulted('1 * * * *', text('When expired trusts are purged, in cron format.')),
+  trustFlushArgs: defaulted('', text('Arguments for `keystone-manage trust_flush`, separated by spaces.')),
+  trustFlushSuspend: defaulted(false, flag('Do not purge trusts.')),
+  enableSecureRBAC: defaulted(
+    true,
+    flag('Enforce token scopes and the new default policies. Older manifests never do.'),
+  ),
+  httpdCustomization: defaulted(
+    {},
+    optionals('Settings of Apache.', {
+      processNumber: defaulted(
+        3,
+        integer('How many WSGI processes each endpoint has in a pod.', { format: 'int32', minimum: 1 }),
+      ),
       customConfigSecret: text(
         'A Secret of Go templates, each of which gives directives for both virtual hosts.',
       ),
-    },
-    { default: {} },
+    }),
   ),
   extraMounts,
   databaseUser: text('Older manifests: the database user, which must be `keystone`.'),
@@ -90,9 +86,9 @@ const options = optionalFields({
     service: sleeps('Each API pod, and the CronJob,'),
   }),
   externalEndpoints: list('Older manifests: endpoints to expose through MetalLB.', metalLbEndpoint),
-  externalKeystoneAPI: flag(
-    'Run no Keystone, and use the one at the two `endpointURL`s of `override.service`.',
-    { default: false },
+  externalKeystoneAPI: defaulted(
+    false,
+    flag('Run no Keystone, and use the one at the two `endpointURL`s of `override.service`.'),
   ),
   federatedRealmConfig: text(
     'A Secret whose `federation-config.json` maps file names to the JSON to put in `/var/lib/httpd/metadata`.',

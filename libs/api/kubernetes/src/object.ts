@@ -94,3 +94,9 @@ export const byName = (a: KubeObject, b: KubeObject): number => compareText(a.me
 /** Oldest first. Creation times have whole seconds, so callers need a tie-breaker. */
 export const byAge = (a: KubeObject, b: KubeObject): number =>
   compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? '');
+
+/** Whether `child`'s controller reference names `owner`. The UID does not count, because a restore changes it. */
+export function isControlledBy(child: KubeObject, owner: KubeObject): boolean {
+  const reference = controllerOf(child);
+  return reference?.kind === owner.kind && reference.name === owner.metadata.name;
+}

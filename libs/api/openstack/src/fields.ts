@@ -1,7 +1,9 @@
 // The fields that the kinds of OpenStack services share.
 import {
+  causes,
   choice,
   column,
+  defaulted,
   flag,
   integer,
   intOrString,
@@ -21,6 +23,7 @@ export const ENDPOINTS = ['public', 'internal'] as const;
 export type Endpoint = (typeof ENDPOINTS)[number];
 
 export const reported = {
+  causes,
   observedGeneration: integer('The generation of the spec that this status describes.', { format: 'int64' }),
   conditions: list(
     '`Ready` first, which copies the worst of the others; then one per step, and `Reconciling` or `Stalled` while true.',
@@ -96,7 +99,7 @@ export type ProbeOverrides = Static<typeof probeOverrides>;
 /** What every API service's spec has, all of it optional. */
 export const serviceFields = {
   containerImage: text('The image of the service. It needs the service, PyMySQL, and Apache with mod_wsgi.'),
-  replicas: integer('How many API pods to run.', { format: 'int32', default: 1, minimum: 0, maximum: 32 }),
+  replicas: defaulted(1, integer('How many API pods to run.', { format: 'int32', minimum: 0, maximum: 32 })),
   databaseInstance: text(
     'The Galera or MariaDB object of mariadb-operator. Not needed with `externalDatabase`.',
   ),
@@ -105,7 +108,7 @@ export const serviceFields = {
     'A MariaDB or MySQL schema that exists already, to use without mariadb-operator.',
     {
       host: text('Its host name or address.', { pattern: '^[A-Za-z0-9_.:-]+$' }),
-      port: optional(integer('Its port.', { default: 3306, minimum: 1, maximum: 65535 })),
+      port: optional(defaulted(3306, integer('Its port.', { minimum: 1, maximum: 65535 }))),
       name: text('The name of the schema.', { pattern: '^[A-Za-z0-9_-]+$' }),
       secret: text('A Secret with `username` and `password`, and `ca.crt` to connect by TLS.', {
         minLength: 1,
@@ -114,8 +117,8 @@ export const serviceFields = {
   ),
   customServiceConfig: text('Options in oslo.config format, which win over the generated ones.'),
   defaultConfigOverwrite: textMap("Files to put beside the service's configuration, such as `policy.yaml`."),
-  apiTimeout: integer('How many seconds Apache gives a request.', { default: 60, minimum: 10 }),
-  preserveJobs: flag('Keep finished Jobs, which otherwise go after ten minutes.', { default: false }),
+  apiTimeout: defaulted(60, integer('How many seconds Apache gives a request.', { minimum: 10 })),
+  preserveJobs: defaulted(false, flag('Keep finished Jobs, which otherwise go after ten minutes.')),
   nodeSelector: textMap('The labels of the nodes that may run the pods and Jobs.'),
   topologyRef: topologyRef('The Topology that places the API pods.'),
   networkAttachments: textList('The NetworkAttachmentDefinitions that the API pods are attached to.'),
@@ -179,38 +182,40 @@ export const scale = {
   labelSelectorPath: '.status.selector',
 };
 
-export const extraMounts = list(
-  'Volumes to add to the API pods.',
-  object('', {
-    name: optional(text('A name for the group.')),
-    region: optional(text('Not used.')),
-    extraVol: list(
-      'The volumes, with their mounts.',
-      object('', {
-        extraVolType: optional(text('A note on what they are.')),
-        propagation: optional(
-          textList('Whom they are for. Empty, `All` or the name of the service means the API pods.'),
-        ),
-        volumes: list(
-          "As in a pod's spec.",
-          openObject('', { name: optional(text('The name of the volume.')) }),
-        ),
-        mounts: list(
-          "As in a container's spec.",
-          openObject('', { name: text('The volume.'), mountPath: text('Where to mount it.') }),
-        ),
-      }),
-    ),
-  }),
-  { default: [] },
+export const extraMounts = defaulted(
+  [],
+  list(
+    'Volumes to add to the API pods.',
+    object('', {
+      name: optional(text('A name for the group.')),
+      region: optional(text('Not used.')),
+      extraVol: list(
+        'The volumes, with their mounts.',
+        object('', {
+          extraVolType: optional(text('A note on what they are.')),
+          propagation: optional(
+            textList('Whom they are for. Empty, `All` or the name of the service means the API pods.'),
+          ),
+          volumes: list(
+            "As in a pod's spec.",
+            openObject('', { name: optional(text('The name of the volume.')) }),
+          ),
+          mounts: list(
+            "As in a container's spec.",
+            openObject('', { name: text('The volume.'), mountPath: text('Where to mount it.') }),
+          ),
+        }),
+      ),
+    }),
+  ),
 );
 
 export const metalLbEndpoint = object('', {
   endpoint: choice('The endpoint.', ENDPOINTS),
   ipAddressPool: text("MetalLB's address pool.", { minLength: 1 }),
-  sharedIP: optional(flag('Let other Services share the address.', { default: true })),
+  sharedIP: optional(defaulted(true, flag('Let other Services share the address.'))),
   sharedIPKey: optional(
-    text('The key of the Services that share it. Empty means the name of the pool.', { default: '' }),
+    defaulted('', text('The key of the Services that share it. Empty means the name of the pool.')),
   ),
   loadBalancerIPs: optional(textList('The addresses to ask for.')),
 });

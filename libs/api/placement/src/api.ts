@@ -8,6 +8,7 @@ import {
 } from '@plinth/api-openstack';
 import {
   column,
+  defaulted,
   defineResource,
   object,
   type ObjectOf,
@@ -22,12 +23,13 @@ const { containerImage, ...shared } = serviceFields;
 /** The options that a PlacementAPI and a control plane's template have in common. */
 export const placementFields = {
   ...shared,
-  databaseAccount: text('The MariaDBAccount to log in with.', { default: 'placement' }),
-  serviceUser: text('The Keystone user that Placement validates tokens as.', { default: 'placement' }),
-  passwordSelectors: optionals(
-    'The keys of `secret`.',
-    { service: text("The key of the service user's password.", { default: 'PlacementPassword' }) },
-    { default: {} },
+  databaseAccount: defaulted('placement', text('The MariaDBAccount to log in with.')),
+  serviceUser: defaulted('placement', text('The Keystone user that Placement validates tokens as.')),
+  passwordSelectors: defaulted(
+    {},
+    optionals('The keys of `secret`.', {
+      service: defaulted('PlacementPassword', text("The key of the service user's password.")),
+    }),
   ),
   auth: optionals('Another way to log in to Keystone.', {
     applicationCredentialSecret: text(

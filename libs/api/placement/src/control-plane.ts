@@ -2,6 +2,7 @@
 import { readyColumns, reported, serviceFields } from '@plinth/api-openstack';
 import {
   choice,
+  defaulted,
   defineResource,
   flag,
   intOrString,
@@ -72,7 +73,7 @@ const routeOverride = optionals('Changes to the Route. They win over what is gen
 });
 
 const placement = optionals('Placement. Without this section it is disabled.', {
-  enabled: flag('Run Placement.', { default: true }),
+  enabled: defaulted(true, flag('Run Placement.')),
   template: optionals('The spec of the PlacementAPI.', {
     ...placementFields,
     secret: text("The Secret with the service user's password. Empty means the control plane's."),
@@ -109,11 +110,11 @@ export const CoreControlPlane = defineResource({
     placement,
     tls: openOptionals('TLS. Both levels are on unless they are turned off.', {
       ingress: openOptionals('TLS from clients to the public endpoint.', {
-        enabled: flag('Use it.', { default: true }),
+        enabled: defaulted(true, flag('Use it.')),
         ...issuance,
       }),
       podLevel: openOptionals('TLS all the way to the pods.', {
-        enabled: flag('Use it.', { default: true }),
+        enabled: defaulted(true, flag('Use it.')),
         internal: optionals('The certificates of internal endpoints.', issuance),
       }),
       caBundleSecretName: text('A Secret with more CAs for the pods to trust. Each of its values is PEM.'),

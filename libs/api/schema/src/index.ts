@@ -1,4 +1,6 @@
+export * from './causes';
 export * from './crd';
+export * from './defaults';
 export * from './fields';
 export * from './reference';
 export * from './resource';

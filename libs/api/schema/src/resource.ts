@@ -1,4 +1,5 @@
 import { defineKind, type Kind, type KubeObject } from '@plinth/api-kubernetes';
+import { type Filled, withDefaults } from './defaults';
 import type { Static, TSchema } from './fields';
 
 export interface PrinterColumn {
@@ -44,9 +45,19 @@ export type Resource<T extends KubeObject = KubeObject> = Kind<T> & {
 
 export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
 
+/** An object of a resource, as `withDefaults` gives it. */
+export type WithDefaults<R extends { withDefaults: (object: never) => unknown }> = ReturnType<
+  R['withDefaults']
+>;
+
+interface Defaulting<Spec extends TSchema, Status> {
+  /** The object with the defaults of its spec filled in. It is for reading, and is never written back. */
+  readonly withDefaults: (object: CustomObject<Static<Spec>, Status>) => CustomObject<Filled<Spec>, Status>;
+}
+
 export function defineResource<Spec extends TSchema, Status extends TSchema>(
   definition: ResourceDefinition<Spec, Status>,
-): Resource<CustomObject<Static<Spec>, Static<Status>>> {
+): Resource<CustomObject<Static<Spec>, Static<Status>>> & Defaulting<Spec, Static<Status>> {
   const { group, kind, plural, versions } = definition;
   return {
     ...defineKind<CustomObject<Static<Spec>, Static<Status>>>({
@@ -57,5 +68,6 @@ export function defineResource<Spec extends TSchema, Status extends TSchema>(
       namespaced: true,
     }),
     definition,
+    withDefaults: (object) => ({ ...object, spec: withDefaults(definition.spec, object.spec) }),
   };
 }

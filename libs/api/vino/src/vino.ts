@@ -1,5 +1,6 @@
 import {
   anything,
+  causes,
   column,
   defineResource,
   flag,
@@ -120,6 +121,7 @@ const spec = object('', {
 const generation = (description: string) => integer(description, { format: 'int64' });
 
 const status = optionals('', {
+  causes,
   observedGeneration: generation('The generation of the spec that this status describes.'),
   conditions: list(
     '`ConfigMapReady` (with `vmBridge`), `DaemonSetReady`, `BMHReady`, `Ready`, and `Reconciling` or `Stalled` while true.',

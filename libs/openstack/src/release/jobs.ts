@@ -45,7 +45,14 @@ export function examine(
   if (outcome.kind === 'waiting') return { writes, outcome: looking };
   if (outcome.kind !== 'ready' || !job) {
     const wayOut = `. That is the earlier image; to go on without its release, annotate this object with ${ALLOW_IMAGE}=${inputs.image}`;
-    return { writes, outcome: { ...outcome, message: outcome.message + (as === 'current' ? wayOut : '') } };
+    return {
+      writes,
+      outcome: {
+        ...outcome,
+        cause: outcome.cause + (as === 'current' ? wayOut : ''),
+        message: outcome.message + (as === 'current' ? wayOut : ''),
+      },
+    };
   }
 
   const pods = podsOf(job, inputs.pods);

@@ -6,6 +6,8 @@ import type { ApiClient } from '../client/api-client';
  * watch CRDs, but anyone may read the index of the OpenAPI documents, which changes with any CRD's schema.
  */
 export class OlderCrd {
+  /** The status fields that the CRD has refused. */
+  readonly lacking = new Set<string>();
   private refusingSchema: string | undefined;
 
   constructor(
@@ -13,19 +15,17 @@ export class OlderCrd {
     private readonly onReplaced: () => void,
   ) {}
 
-  get isInstalled(): boolean {
-    return this.refusingSchema !== undefined;
-  }
-
-  async note(): Promise<void> {
+  async note(fields: readonly string[]): Promise<void> {
+    for (const field of fields) this.lacking.add(field);
     this.refusingSchema ??= (await this.readSchemaHash()) ?? '';
   }
 
   /** Costs a request only while the older CRD is installed. */
   async check(): Promise<void> {
-    const schema = this.isInstalled ? await this.readSchemaHash() : undefined;
+    const schema = this.refusingSchema === undefined ? undefined : await this.readSchemaHash();
     if (schema === undefined || schema === this.refusingSchema) return;
     this.refusingSchema = undefined;
+    this.lacking.clear();
     this.onReplaced();
   }
 

@@ -12,7 +12,7 @@ export interface Use {
   readonly writesInManaged?: Use['writes'];
   /** The actions that plans may invoke. */
   readonly actions?: readonly Action[];
-  /** Status fields of ours that the kind's CRD lacks where it is still a predecessor's. They are then left out. */
+  /** Status fields, beside `causes`, that are left out while the kind's CRD is an older one that lacks them. */
   readonly addedStatus?: readonly string[];
   /** Watch only objects with these labels. All others count as absent. */
   readonly labels?: Labels;

@@ -80,17 +80,17 @@ export class Writer {
   }
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {
-    if (status === undefined || jsonEqual(status, live.status)) return UNCHANGED;
     const { use, olderCrd } = this.cache.of(kind);
-    const { addedStatus = [] } = use;
-    const older = without(status, addedStatus);
-    if (olderCrd.isInstalled && jsonEqual(older, live.status)) return UNCHANGED;
+    const accepted = () => without(status, olderCrd.lacking);
+    if (status === undefined || jsonEqual(accepted(), live.status)) return UNCHANGED;
     return this.attempt({ action: 'report on', kind, target: live, live }, () =>
-      this.client.replaceStatus(kind, live, status).catch(async (error: unknown) => {
-        if (!addedStatus.some((field) => messageOf(error).includes(`unknown field "status.${field}"`)))
-          throw error;
-        await olderCrd.note();
-        return this.client.replaceStatus(kind, live, older);
+      this.client.replaceStatus(kind, live, accepted()).catch(async (error: unknown) => {
+        const refused = ['causes', ...(use.addedStatus ?? [])].filter((field) =>
+          messageOf(error).includes(`unknown field "status.${field}"`),
+        );
+        if (refused.length === 0) throw error;
+        await olderCrd.note(refused);
+        return this.client.replaceStatus(kind, live, accepted());
       }),
     );
   }
@@ -176,7 +176,5 @@ const isGone = (object: KubeObject): boolean =>
   finalizersOf(object).length === 0 &&
   object.metadata.deletionGracePeriodSeconds === 0;
 
-const without = (value: unknown, fields: readonly string[]): unknown =>
-  isRecord(value)
-    ? Object.fromEntries(Object.entries(value).filter(([key]) => !fields.includes(key)))
-    : value;
+const without = (value: unknown, fields: ReadonlySet<string>): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([key]) => !fields.has(key))) : value;

@@ -1,6 +1,7 @@
 import {
   choice,
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -59,7 +60,7 @@ export const BaremetalSet = defineResource({
     '',
     {
       roleName,
-      count: optional(integer('How many machines to claim.', { default: 0, minimum: 0 })),
+      count: optional(defaulted(0, integer('How many machines to claim.', { minimum: 0 }))),
       networks: networks(),
       ctlplaneInterface: text('The interface on the control plane network.'),
       baseImageUrl: optional(text('Where the machines fetch their image.')),

@@ -1,4 +1,5 @@
 import {
+  defaulted,
   defineResource,
   integer,
   object,
@@ -22,8 +23,8 @@ export const Client = defineResource({
     cloudName: optional(text('The value of `OS_CLOUD` in the pod.')),
     networks: optional(networks(CLIENT_NETWORKS)),
     storageClass: optional(text("The storage class of the pod's volumes.")),
-    runUID: optional(integer('The user that the pod runs as.', { default: 42401 })),
-    runGID: optional(integer('The group that the pod runs as.', { default: 42401 })),
+    runUID: optional(defaulted(42401, integer('The user that the pod runs as.'))),
+    runGID: optional(defaulted(42401, integer('The group that the pod runs as.'))),
     deploymentSSHSecret: optional(deploymentSSHSecret),
     domainName,
     ...clientAccess,

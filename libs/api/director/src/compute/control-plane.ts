@@ -1,6 +1,7 @@
 import {
   choice,
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -22,7 +23,7 @@ const role = object(
   '',
   {
     roleCount: integer('How many VMs to keep.', { minimum: 0 }),
-    isTripleoRole: optional(flag('Whether TripleO deploys onto the VMs.', { default: true })),
+    isTripleoRole: optional(defaulted(true, flag('Whether TripleO deploys onto the VMs.'))),
     ...virtualMachine,
   },
   { rules: rootDiskRules },
@@ -58,7 +59,7 @@ export const ControlPlane = defineResource({
       openStackClientImageURL: optional(text('The image of the client pod.')),
       openStackClientStorageClass: optional(text("The storage class of the client's volumes.")),
       openStackClientNetworks: optional(
-        textList('The subnets of the client pod.', { default: CLIENT_NETWORKS }),
+        defaulted(CLIENT_NETWORKS, textList('The subnets of the client pod.')),
       ),
       passwordSecret,
       enableFencing: optional(flag('Stored for other controllers.')),

@@ -1,5 +1,6 @@
 import {
   atomic,
+  defaulted,
   flag,
   integer,
   list,
@@ -16,7 +17,7 @@ import { provisioning } from '../common';
 
 const host = object('', {
   hostname: text('The name of the host.'),
-  hostRef: optional(text('The VM or BareMetalHost that plays the host.', { default: 'unassigned' })),
+  hostRef: optional(defaulted('unassigned', text('The VM or BareMetalHost that plays the host.'))),
   ipaddresses: optional(textMap('The address and prefix length on each subnet.')),
   heldAddresses: optional(
     textMap('The addresses that its machine still has, where `ipaddresses` has another or none.'),
@@ -24,9 +25,7 @@ const host = object('', {
   image: optional(text('The URL or the volume of the image that its machine was given.')),
   sshKeys: optional(text('The fingerprints of the SSH keys that its machine was given.')),
   provisioningState: optional(text('How far the host has come.')),
-  annotatedForDeletion: optional(
-    flag('The host is marked to go at the next scale-down.', { default: false }),
-  ),
+  annotatedForDeletion: optional(defaulted(false, flag('The host is marked to go at the next scale-down.'))),
   userDataSecretName: optional(text('The Secret with its cloud-init user data.')),
   networkDataSecretName: optional(text('The Secret with its cloud-init network data.')),
   ctlplaneIP: optional(text('Its address on the control plane network.')),

@@ -1,5 +1,6 @@
 import {
   choice,
+  defaulted,
   flag,
   integer,
   list,
@@ -26,9 +27,9 @@ const disk = {
   diskSize: size,
   baseImageVolumeName: baseImage,
   storageClass,
-  storageAccessMode: optional(choice("The disk's access mode.", ACCESS_MODES, { default: 'ReadWriteMany' })),
-  storageVolumeMode: optional(choice("The disk's volume mode.", VOLUME_MODES, { default: 'Filesystem' })),
-  dedicatedIOThread: optional(flag('Give the disk an I/O thread of its own.', { default: false })),
+  storageAccessMode: optional(defaulted('ReadWriteMany', choice("The disk's access mode.", ACCESS_MODES))),
+  storageVolumeMode: optional(defaulted('Filesystem', choice("The disk's volume mode.", VOLUME_MODES))),
+  dedicatedIOThread: optional(defaulted(false, flag('Give the disk an I/O thread of its own.'))),
 };
 
 const additionalDisks = list('Blank disks beside the root disk.', object('', disk), {
@@ -55,7 +56,7 @@ export const virtualMachine = {
   cores: integer('The CPU cores of each VM.', { format: 'int32' }),
   memory: integer('The memory of each VM, in Gi.', { format: 'int32' }),
   ctlplaneInterface: optional(
-    text('The interface on the control plane network, as the guest names it.', { default: 'enp2s0' }),
+    defaulted('enp2s0', text('The interface on the control plane network, as the guest names it.')),
   ),
   networks: optional(networks(['ctlplane', 'external', 'internalapi', 'tenant', 'storage', 'storagemgmt'])),
   rootDisk: optional(
@@ -69,15 +70,13 @@ export const virtualMachine = {
   storageVolumeMode: optional(choice("The disk's volume mode. Absent means Filesystem.", VOLUME_MODES)),
   additionalDisks: optional(additionalDisks),
   ioThreadsPolicy: optional(choice("KubeVirt's policy for I/O threads.", ['auto', 'shared'])),
-  blockMultiQueue: optional(flag('Give each disk one queue per core.', { default: false })),
+  blockMultiQueue: optional(defaulted(false, flag('Give each disk one queue per core.'))),
   nodeSelector: optional(textMap('The labels of the nodes that may run the VMs.')),
   evictionStrategy: optional(
     choice('What happens to a VM when its node is drained.', ['None', 'LiveMigrate']),
   ),
   runStrategy: optional(
-    choice("KubeVirt's run strategy.", ['Always', 'Halted', 'Manual', 'RerunOnFailure'], {
-      default: 'Manual',
-    }),
+    defaulted('Manual', choice("KubeVirt's run strategy.", ['Always', 'Halted', 'Manual', 'RerunOnFailure'])),
   ),
 };
 

@@ -1,4 +1,4 @@
-import { flag, integer, list, object, optional, type Rule, text } from '@plinth/api-schema';
+import { defaulted, flag, integer, list, object, optional, type Rule, text } from '@plinth/api-schema';
 
 const address = (description: string) => text(description, { maxLength: 49 });
 
@@ -9,13 +9,15 @@ export const addressing = {
   allocationEnd: address('The last address that may be issued.'),
   gateway: optional(address('The default gateway. It is never issued.')),
   routes: optional(
-    list(
-      'Routes to other subnets.',
-      object('', {
-        destination: text('The CIDR to reach.'),
-        nexthop: text('The router to reach it through.'),
-      }),
-      { default: [] },
+    defaulted(
+      [],
+      list(
+        'Routes to other subnets.',
+        object('', {
+          destination: text('The CIDR to reach.'),
+          nexthop: text('The router to reach it through.'),
+        }),
+      ),
     ),
   ),
 };
@@ -33,8 +35,8 @@ export const vlan = optional(
   integer('The VLAN id. Absent or 0 means untagged.', { minimum: 0, maximum: 4094 }),
 );
 
-export const mtu = optional(integer('The MTU of the network.', { default: 1500 }));
+export const mtu = optional(defaulted(1500, integer('The MTU of the network.')));
 
 export const vip = optional(
-  flag('Whether the control plane takes a virtual IP on this network.', { default: true }),
+  defaulted(true, flag('Whether the control plane takes a virtual IP on this network.')),
 );

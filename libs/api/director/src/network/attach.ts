@@ -1,5 +1,6 @@
 import {
   choice,
+  defaulted,
   integer,
   intOrString,
   list,
@@ -15,13 +16,13 @@ import {
 
 const nodeSelector = textMap('The labels of the nodes to configure.');
 
-const bridgePolicy = optionals(
-  'A Linux bridge, as the spec of an nmstate NodeNetworkConfigurationPolicy.',
-  {
+const bridgePolicy = defaulted(
+  {},
+  optionals('A Linux bridge, as the spec of an nmstate NodeNetworkConfigurationPolicy.', {
     nodeSelector,
-    desiredState: openObject(
-      "nmstate's desired state, passed on whole.",
-      {
+    desiredState: defaulted(
+      {},
+      openObject("nmstate's desired state, passed on whole.", {
         interfaces: optional(
           list(
             'The first entry with a `bridge` key is the bridge that networks attach to.',
@@ -32,32 +33,29 @@ const bridgePolicy = optionals(
             { maxItems: 512 },
           ),
         ),
-      },
-      { default: {} },
+      }),
     ),
     capture: textMap('nmpolicy expressions that `desiredState` may refer to.'),
     maxUnavailable: intOrString('How many nodes, or what percentage, nmstate may change at once.'),
-  },
-  { default: {} },
+  }),
 );
 
-const sriovPolicy = optionals(
-  'SR-IOV virtual functions. Used instead of the bridge when `desiredState.port` is not empty.',
-  {
+const sriovPolicy = defaulted(
+  {},
+  optionals('SR-IOV virtual functions. Used instead of the bridge when `desiredState.port` is not empty.', {
     nodeSelector,
     desiredState: object('The virtual functions to make.', {
       port: text('The physical function, such as `ens1f0`.'),
       numVfs: integer('How many virtual functions to make.', { format: 'int32' }),
-      deviceType: optional(text('Their driver: `vfio-pci` or `netdevice`.', { default: 'vfio-pci' })),
-      mtu: optional(integer('Their MTU.', { format: 'int32', default: 9000 })),
+      deviceType: optional(defaulted('vfio-pci', text('Their driver: `vfio-pci` or `netdevice`.'))),
+      mtu: optional(defaulted(9000, integer('Their MTU.', { format: 'int32' }))),
       rootDevice: optional(text('The PCI address of the physical function.')),
       spoofCheck: optional(
-        choice('Whether to drop frames with a forged source.', ['on', 'off'], { default: 'on' }),
+        defaulted('on', choice('Whether to drop frames with a forged source.', ['on', 'off'])),
       ),
-      trust: optional(choice('Whether the functions are trusted.', ['on', 'off'], { default: 'off' })),
+      trust: optional(defaulted('off', choice('Whether the functions are trusted.', ['on', 'off']))),
     }),
-  },
-  { default: {} },
+  }),
 );
 
 const POLICY = 'nodeNetworkConfigurationPolicy';

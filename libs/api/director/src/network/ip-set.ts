@@ -1,6 +1,7 @@
 import {
   atomic,
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -31,23 +32,27 @@ export const IpSet = defineResource({
       pattern: ROLE_NAME.source,
     }),
     hostCount: optional(
-      integer('How many hosts to keep. Lowering it removes none: see `deletedHosts`.', {
-        default: 0,
-        minimum: 0,
-        maximum: 4096,
-      }),
+      defaulted(
+        0,
+        integer('How many hosts to keep. Lowering it removes none: see `deletedHosts`.', {
+          minimum: 0,
+          maximum: 4096,
+        }),
+      ),
     ),
     networks: optional(
-      list('The subnets on which each host gets an address.', text('', { maxLength: 63 }), {
-        default: ['ctlplane'],
-        maxItems: 64,
-      }),
+      defaulted(
+        ['ctlplane'],
+        list('The subnets on which each host gets an address.', text('', { maxLength: 63 }), {
+          maxItems: 64,
+        }),
+      ),
     ),
-    vip: optional(flag('The one host is a virtual IP, named without a number.', { default: false })),
+    vip: optional(defaulted(false, flag('The one host is a virtual IP, named without a number.'))),
     serviceVIP: optional(
-      flag("The one host is a service's virtual IP, named without a number.", { default: false }),
+      defaulted(false, flag("The one host is a service's virtual IP, named without a number.")),
     ),
-    addToPredictableIPs: optional(flag("Whether TripleO is told this role's addresses.", { default: true })),
+    addToPredictableIPs: optional(defaulted(true, flag("Whether TripleO is told this role's addresses."))),
     deletedHosts: optional(textList('Hosts to release. A name is not issued again while it is listed.')),
   }),
   status: optionals('', {
@@ -55,7 +60,7 @@ export const IpSet = defineResource({
       'The hosts of the set.',
       object('', {
         hostname: text('The name of the host.'),
-        hostRef: text('The same as `hostname`.', { default: 'unassigned' }),
+        hostRef: defaulted('unassigned', text('The same as `hostname`.')),
         ipaddresses: optional(textMap('The address and prefix length on each subnet.')),
       }),
       atomic,

@@ -1,6 +1,7 @@
 import {
   atomic,
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -18,9 +19,9 @@ import { currentState, currentStateColumn, GROUP, reported } from '../common';
 export const DEFAULT_PHYSNET = { name: 'datacentre', macPrefix: 'fa:16:3a' };
 
 export const physnet = object('', {
-  name: text('The name of the physical network.', { default: DEFAULT_PHYSNET.name }),
+  name: defaulted(DEFAULT_PHYSNET.name, text('The name of the physical network.')),
   macPrefix: optional(
-    text('The first three bytes of new MAC addresses.', { default: DEFAULT_PHYSNET.macPrefix }),
+    defaulted(DEFAULT_PHYSNET.macPrefix, text('The first three bytes of new MAC addresses.')),
   ),
 });
 
@@ -39,10 +40,12 @@ export const MacAddress = defineResource({
   spec: object('', {
     physNetworks: list('The physical networks on which each host has an address.', physnet, { minItems: 1 }),
     roleReservations: optional(
-      map('The ledger, by role.', object('', { reservations: map("The role's hosts.", hostMacs) }), {
-        default: {},
-        ...atomic,
-      }),
+      defaulted(
+        {},
+        map('The ledger, by role.', object('', { reservations: map("The role's hosts.", hostMacs) }), {
+          ...atomic,
+        }),
+      ),
     ),
   }),
   status: optionals('', {

@@ -1,5 +1,6 @@
 import {
   atomic,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -61,9 +62,10 @@ const network = object(
     name: name('The name of the network, such as `InternalApi`.'),
     nameLower: name("The network's name in TripleO's lower-case style, such as `internal_api`."),
     isControlPlane: optional(
-      flag('Marks the control plane network. `Control` with `ctlplane` is that network anyway.', {
-        default: false,
-      }),
+      defaulted(
+        false,
+        flag('Marks the control plane network. `Control` with `ctlplane` is that network anyway.'),
+      ),
     ),
     mtu,
     vip,
@@ -108,44 +110,52 @@ const spec = object('', {
   ),
   networks: list('The networks of the cloud.', network, { maxItems: 64 }),
   domainName: optional(
-    text("The DNS domain below which each network's own lies.", {
-      default: DEFAULT_DOMAIN,
-      maxLength: 253,
-      rules: [{ rule: `${domain('self')} == ${domain('oldSelf')}`, message: 'domainName cannot be changed' }],
-    }),
+    defaulted(
+      DEFAULT_DOMAIN,
+      text("The DNS domain below which each network's own lies.", {
+        maxLength: 253,
+        rules: [
+          { rule: `${domain('self')} == ${domain('oldSelf')}`, message: 'domainName cannot be changed' },
+        ],
+      }),
+    ),
   ),
-  dnsServers: optional(textList("Hosts' DNS servers. Stored for other controllers.", { default: [] })),
+  dnsServers: optional(defaulted([], textList("Hosts' DNS servers. Stored for other controllers."))),
   dnsSearchDomains: optional(
-    textList("Hosts' DNS search domains. Stored for other controllers.", { default: [] }),
+    defaulted([], textList("Hosts' DNS search domains. Stored for other controllers.")),
   ),
   ovnBridgeMacMappings: optional(
-    optionals(
-      'The MAC addresses that hosts use on OVN bridges.',
-      {
-        physNetworks: list(
-          'Each host gets one MAC address on each. An empty list means the default.',
-          physnet,
-          { default: [DEFAULT_PHYSNET] },
+    defaulted(
+      {},
+      optionals('The MAC addresses that hosts use on OVN bridges.', {
+        physNetworks: defaulted(
+          [DEFAULT_PHYSNET],
+          list('Each host gets one MAC address on each. An empty list means the default.', physnet),
         ),
         preserveReservations: flag('Accepted and ignored: `spec.preserveReservations` decides.'),
-      },
-      { default: {} },
+      }),
     ),
   ),
   preserveReservations: optional(
-    flag('Keep the addresses of a host that leaves, and give them back when it returns.', { default: true }),
+    defaulted(true, flag('Keep the addresses of a host that leaves, and give them back when it returns.')),
   ),
   reservations: optional(
-    map(
-      'Static addresses, by hostname.',
-      optionals('', {
-        ipReservations: map('The IP address on each subnet.', staticIp, { default: {}, maxProperties: 64 }),
-        macReservations: map('The MAC address on each physical network.', staticMac, {
-          default: {},
-          maxProperties: 16,
+    defaulted(
+      {},
+      map(
+        'Static addresses, by hostname.',
+        optionals('', {
+          ipReservations: defaulted(
+            {},
+            map('The IP address on each subnet.', staticIp, { maxProperties: 64 }),
+          ),
+          macReservations: defaulted(
+            {},
+            map('The MAC address on each physical network.', staticMac, { maxProperties: 16 }),
+          ),
         }),
-      }),
-      { default: {}, maxProperties: 4096 },
+        { maxProperties: 4096 },
+      ),
     ),
   ),
 });

@@ -1,6 +1,7 @@
 import {
   atomic,
   column,
+  defaulted,
   defineResource,
   flag,
   integer,
@@ -30,7 +31,7 @@ const role = object('', {
         textList('Earlier addresses that its machine still has, and that nobody else gets.'),
       ),
       vip: flag("The address is the control plane's virtual IP."),
-      serviceVIP: optional(flag("The address is one service's virtual IP.", { default: false })),
+      serviceVIP: optional(defaulted(false, flag("The address is one service's virtual IP."))),
       deleted,
     }),
   ),
@@ -56,7 +57,7 @@ export const Net = defineResource({
       vlan,
       mtu,
       vip,
-      roleReservations: optional(map('The ledger, by role.', role, { default: {}, ...atomic })),
+      roleReservations: optional(defaulted({}, map('The ledger, by role.', role, { ...atomic }))),
     },
     {
       rules: [
