@@ -87,6 +87,43 @@ spec:
                         description: The image of Placement.
                     x-kubernetes-preserve-unknown-fields: true
                   description: The images of each version that has been available.
+                causes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                      - cause
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause in one word.
+                      cause:
+                        type: string
+                        description: What is wrong or awaited.
+                      remedy:
+                        type: string
+                        description: What a person can do about it.
+                      field:
+                        type: string
+                        description: The path of the field that is at fault.
+                      awaited:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            description: Its kind.
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            type: string
+                            description: Its namespace. Absent means this object's, or none.
+                        description: The object that has to appear or change.
+                  description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

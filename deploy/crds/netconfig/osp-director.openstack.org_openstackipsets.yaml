@@ -63,18 +63,18 @@ spec:
                 hostCount:
                   type: integer
                   description: "How many hosts to keep. Lowering it removes none: see `deletedHosts`."
-                  default: 0
                   minimum: 0
                   maximum: 4096
+                  default: 0
                 networks:
                   type: array
                   items:
                     type: string
                     maxLength: 63
                   description: The subnets on which each host gets an address.
+                  maxItems: 64
                   default:
                     - ctlplane
-                  maxItems: 64
                 vip:
                   type: boolean
                   description: The one host is a virtual IP, named without a number.
@@ -123,6 +123,43 @@ spec:
                 networks:
                   type: integer
                   description: How many subnets the set asks for.
+                causes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                      - cause
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause in one word.
+                      cause:
+                        type: string
+                        description: What is wrong or awaited.
+                      remedy:
+                        type: string
+                        description: What a person can do about it.
+                      field:
+                        type: string
+                        description: The path of the field that is at fault.
+                      awaited:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            description: Its kind.
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            type: string
+                            description: Its namespace. Absent means this object's, or none.
+                        description: The object that has to appear or change.
+                  description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

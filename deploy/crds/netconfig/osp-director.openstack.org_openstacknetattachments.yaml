@@ -76,8 +76,8 @@ spec:
                               description: The first entry with a `bridge` key is the bridge that networks attach to.
                               maxItems: 512
                           description: nmstate's desired state, passed on whole.
-                          default: {}
                           x-kubernetes-preserve-unknown-fields: true
+                          default: {}
                         capture:
                           type: object
                           additionalProperties:
@@ -154,6 +154,43 @@ spec:
                 currentState:
                   type: string
                   description: The type of the true state condition.
+                causes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                      - cause
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause in one word.
+                      cause:
+                        type: string
+                        description: What is wrong or awaited.
+                      remedy:
+                        type: string
+                        description: What a person can do about it.
+                      field:
+                        type: string
+                        description: The path of the field that is at fault.
+                      awaited:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            description: Its kind.
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            type: string
+                            description: Its namespace. Absent means this object's, or none.
+                        description: The object that has to appear or change.
+                  description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

@@ -100,8 +100,8 @@ spec:
                                 description: The first entry with a `bridge` key is the bridge that networks attach to.
                                 maxItems: 512
                             description: nmstate's desired state, passed on whole.
-                            default: {}
                             x-kubernetes-preserve-unknown-fields: true
+                            default: {}
                           capture:
                             type: object
                             additionalProperties:
@@ -337,11 +337,11 @@ spec:
                 domainName:
                   type: string
                   description: The DNS domain below which each network's own lies.
-                  default: localdomain
                   maxLength: 253
                   x-kubernetes-validations:
                     - rule: "(self == '' ? 'localdomain' : self) == (oldSelf == '' ? 'localdomain' : oldSelf)"
                       message: domainName cannot be changed
+                  default: localdomain
                 dnsServers:
                   type: array
                   items:
@@ -399,8 +399,8 @@ spec:
                             - rule: isIP(self)
                               message: must be an IP address, without leading zeros or a prefix length
                         description: The IP address on each subnet.
-                        default: {}
                         maxProperties: 64
+                        default: {}
                       macReservations:
                         type: object
                         additionalProperties:
@@ -412,11 +412,11 @@ spec:
                             - rule: self.lowerAscii() == oldSelf.lowerAscii()
                               message: a static MAC address can be removed, but not changed
                         description: The MAC address on each physical network.
-                        default: {}
                         maxProperties: 16
+                        default: {}
                   description: Static addresses, by hostname.
-                  default: {}
                   maxProperties: 4096
+                  default: {}
             status:
               type: object
               properties:
@@ -468,6 +468,43 @@ spec:
                       type: integer
                       description: How many of them have their MAC addresses. Absent at 0.
                   description: How far the configuration has come.
+                causes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                      - cause
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause in one word.
+                      cause:
+                        type: string
+                        description: What is wrong or awaited.
+                      remedy:
+                        type: string
+                        description: What a person can do about it.
+                      field:
+                        type: string
+                        description: The path of the field that is at fault.
+                      awaited:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            description: Its kind.
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            type: string
+                            description: Its namespace. Absent means this object's, or none.
+                        description: The object that has to appear or change.
+                  description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

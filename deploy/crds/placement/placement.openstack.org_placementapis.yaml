@@ -59,9 +59,9 @@ spec:
                   type: integer
                   description: How many API pods to run.
                   format: int32
-                  default: 1
                   minimum: 0
                   maximum: 32
+                  default: 1
                 databaseInstance:
                   type: string
                   description: The Galera or MariaDB object of mariadb-operator. Not needed with `externalDatabase`.
@@ -83,9 +83,9 @@ spec:
                     port:
                       type: integer
                       description: Its port.
-                      default: 3306
                       minimum: 1
                       maximum: 65535
+                      default: 3306
                     name:
                       type: string
                       description: The name of the schema.
@@ -110,8 +110,8 @@ spec:
                 apiTimeout:
                   type: integer
                   description: How many seconds Apache gives a request.
-                  default: 60
                   minimum: 10
+                  default: 60
                 preserveJobs:
                   type: boolean
                   description: Keep finished Jobs, which otherwise go after ten minutes.
@@ -484,6 +484,43 @@ spec:
                       type: string
                       description: Absent, or this object's own.
                   description: The Topology in effect.
+                causes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                      - cause
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause in one word.
+                      cause:
+                        type: string
+                        description: What is wrong or awaited.
+                      remedy:
+                        type: string
+                        description: What a person can do about it.
+                      field:
+                        type: string
+                        description: The path of the field that is at fault.
+                      awaited:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            description: Its kind.
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            type: string
+                            description: Its namespace. Absent means this object's, or none.
+                        description: The object that has to appear or change.
+                  description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
                   description: The generation of the spec that this status describes.

@@ -16,6 +16,7 @@ import {
   summarize,
   waiting,
 } from '.';
+import { reportedCauses, textOf } from './outcome';
 
 const time = (second) => `2026-01-01T00:00:0${second}Z`;
 const at = (second, generation = 1) => ({ now: new Date(time(second)), generation });
@@ -24,8 +25,21 @@ const brief = (conditions) => conditions.map(({ type, status }) => `${type}=${st
 describe('outcomes', () => {
   test('the gravest wins, with the messages of its equals', () => {
     const outcomes = [waiting('W', 'w'), stalled('A', 'a'), failed('F', 'f'), stalled('B', 'b'), done];
-    expect(summarize(outcomes)).toEqual(stalled('A', 'a; b'));
+    expect(summarize(outcomes)).toMatchObject({ kind: 'stalled', reason: 'A' });
+    expect(textOf(summarize(outcomes))).toBe('a; b');
     expect(summarize([done], ready('Fine', 'all well'))).toEqual(ready('Fine', 'all well'));
+  });
+
+  test('the status lists each distinct cause with its own parts, and the text is made from them', () => {
+    const awaited = { kind: 'Secret', name: 'keys' };
+    const mtu = stalled('InvalidSpec', 'spec.mtu is too low', { remedy: 'raise it', field: 'spec.mtu' });
+    const outcome = summarize([summarize([mtu, stalled('KeysLost', 'the keys are gone', { awaited })]), mtu]);
+    expect(textOf(outcome)).toBe('spec.mtu is too low; raise it; the keys are gone');
+    expect(reportedCauses(outcome)).toEqual([
+      { reason: 'InvalidSpec', cause: 'spec.mtu is too low', remedy: 'raise it', field: 'spec.mtu' },
+      { reason: 'KeysLost', cause: 'the keys are gone', awaited },
+    ]);
+    expect(reportedCauses(ready('Fine', 'all well'))).toBeUndefined();
   });
 
   test('messages stay short, and are never cut inside a character', () => {
