@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { prebundled } from './tools/build/prebundle.mjs';
+import { prebundled } from './test/jest/prebundle.mjs';
 
 const { paths } = JSON.parse(
   readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8'),
 ).compilerOptions;
-const aliases = Object.entries(paths).map(([alias, [file]]) => [`^${alias}$`, `<rootDir>/${file}`]);
+const modules = [
+  ...Object.entries(prebundled),
+  ...Object.entries(paths).map(([alias, [file]]) => [alias, `<rootDir>/${file}`]),
+];
 
 export default {
   roots: ['apps', 'libs', 'test', 'tools'],
@@ -14,10 +17,11 @@ export default {
   },
   // These packages are ESM only.
   transformIgnorePatterns: ['/node_modules/(?!(cookie|p-limit|yocto-queue|get-stream|is-stream|@sec-ant)/)'],
-  moduleNameMapper: { ...prebundled, ...Object.fromEntries(aliases) },
-  globalSetup: '<rootDir>/tools/build/prebundle.mjs',
-  setupFiles: ['<rootDir>/tools/build/seed-properties.mjs'],
+  moduleNameMapper: Object.fromEntries(modules.map(([name, file]) => [`^${name}$`, file])),
+  globalSetup: '<rootDir>/test/jest/global-setup.mjs',
+  globalTeardown: '<rootDir>/test/jest/global-teardown.mjs',
+  setupFiles: ['<rootDir>/test/jest/seed-properties.mjs'],
   // Tests on an API server mostly wait, so two at a time pays even on two cores.
-  maxWorkers: 2,
+  maxWorkers: 3,
   testTimeout: 90_000,
 };

@@ -3,7 +3,8 @@ import { ConfigMap, Pod } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
 import { RELEASES } from '@plinth/lab-node';
-import { object, secret, Stage } from '@plinth/lab-stand-ins/testing';
+import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
+import { object, secret } from '@plinth/lab/testing';
 import { createHttp } from '@plinth/openstack';
 
 export const [OLD, NEW] = RELEASES;
@@ -29,7 +30,7 @@ const WHICH = {
 };
 
 /** Keystone and Placement with two replicas each, on a real MariaDB and memcached. */
-export class Cloud extends Stage {
+export class Cloud extends ServiceNamespace {
   static async start(lab, mariadb, namespace) {
     const kinds = [KeystoneApi, KeystoneService, KeystoneEndpoint, PlacementApi];
     const cloud = await new Cloud(

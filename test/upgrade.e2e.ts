@@ -15,7 +15,8 @@ import {
   simulateMemcached,
   simulateTransportUrls,
 } from '@plinth/lab-stand-ins';
-import { object, saying, secret, Stage, valuesOf } from '@plinth/lab-stand-ins/testing';
+import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
+import { object, saying, secret, valuesOf } from '@plinth/lab/testing';
 import { Cloud, http, KINDS, NEW, OLD, SERVICES } from './cloud';
 
 // Everything here is real but the MariaDB, Memcached and RabbitMQ operators. Their servers are real.
@@ -353,12 +354,12 @@ describe('a cloud whose controllers are killed', () => {
   test('another namespace uses it as an external Keystone', async () => {
     const { apiEndpoints } = (await cloud.ready()).status;
     const subject = { kind: KeystoneApi, name: 'keystone', kinds: [KeystoneApi, KeystoneService] };
-    const stage = await new Stage(lab, 'guest', subject).create();
+    const ns = await new ServiceNamespace(lab, 'guest', subject).create();
     const service = Object.fromEntries(
       Object.entries(apiEndpoints).map(([key, endpointURL]) => [key, { endpointURL }]),
     );
     const entry = { serviceName: 'glance', serviceType: 'image', serviceUser: 'glance', enabled: true };
-    await stage.put(
+    await ns.put(
       secret('osp-secret', { AdminPassword: 'admin-pw-1', Glance: 'glance-pw-1' }),
       object(KeystoneApi, 'keystone', {
         spec: { secret: 'osp-secret', externalKeystoneAPI: true, override: { service } },
@@ -367,7 +368,7 @@ describe('a cloud whose controllers are killed', () => {
         spec: { ...entry, secret: 'osp-secret', passwordSelector: 'Glance' },
       }),
     );
-    await stage.ready(KeystoneService, 'glance');
+    await ns.ready(KeystoneService, 'glance');
     const args = 'service show image -f value -c name'.split(' ');
     expect(await runOpenstack(lab, { namespace: 'guest', image: OPENSTACK_IMAGE }, args)).toBe('glance');
   });

@@ -7,8 +7,9 @@ import { VirtualMachine } from '@plinth/api-machines';
 import { SRIOV_NAMESPACE } from '@plinth/api-node-network';
 import { until } from '@plinth/lab';
 import { baseImage } from '@plinth/lab-stand-ins';
+import { suite, writes } from '@plinth/lab/testing';
 import { parse } from 'yaml';
-import { baremetalStories, testRivalProcesses, testWithoutKubeVirt } from './baremetal';
+import { baremetalTests, testRivalProcesses, testWithoutKubeVirt } from './baremetal';
 import {
   addressesIn,
   backup,
@@ -31,39 +32,45 @@ import {
   TENANT,
   vmSet,
 } from './fixtures';
-import { needsPerson, Stage, startApps, startControlplane, useLab, world, writes } from './harness';
-import { mistakeStories } from './mistakes';
+import {
+  ControlplaneNamespace,
+  needsPerson,
+  startApps,
+  startControlplane,
+  useControlplaneLab,
+} from './setup';
+import { mistakeTests } from './mistakes';
 import { testSamples } from './samples';
 import { testTakeover } from './takeover';
 
 const PLANE = [ControlPlane, 'overcloud'];
 const SET = [VmSet, 'controller'];
-const editRole = (stage, controller) => stage.respec(...PLANE, { virtualMachineRoles: { controller } });
-const startsIn = ({ namespace }) => world.kubevirt.starts.filter((key) => key.startsWith(`${namespace}/`));
+const editRole = (ns, controller) => ns.setSpec(...PLANE, { virtualMachineRoles: { controller } });
+const startsIn = ({ namespace }) => suite.kubevirt.starts.filter((key) => key.startsWith(`${namespace}/`));
 const nicsOf = (vm) => vm.spec.template.spec.networks.map(({ name }) => name);
 
-function controlPlaneStories() {
+function controlPlaneTests() {
   test.concurrent(
     'keys and passwords are made once, outlive the control plane, and are never silently replaced',
     async () => {
-      const stage = await Stage.empty();
-      await stage.put(stage.netConfig(), controlPlane({}));
-      const { status } = await stage.provisioned(...PLANE);
+      const ns = await ControlplaneNamespace.empty();
+      await ns.put(ns.netConfig(), controlPlane({}));
+      const { status } = await ns.provisioned(...PLANE);
       expect(status).toMatchObject({
         ospVersion: '16.2',
         vipStatus: {},
         provisioningStatus: { desiredCount: 0, readyCount: 0 },
       });
 
-      const made = await stage.list(Secret);
+      const made = await ns.list(Secret);
       const [identity, authorized] = await Promise.all(
-        ['identity', 'authorized_keys'].map((key) => stage.secretText('osp-controlplane-ssh-keys', key)),
+        ['identity', 'authorized_keys'].map((key) => ns.secretText('osp-controlplane-ssh-keys', key)),
       );
       const { parameter_defaults: passwords } = parse(
-        await stage.secretText('tripleo-passwords', PASSWORD_FILE),
+        await ns.secretText('tripleo-passwords', PASSWORD_FILE),
       );
       const keygen = (privateKey, flag) => {
-        const file = join(world.lab.folder, 'identity');
+        const file = join(suite.lab.folder, 'identity');
         writeFileSync(file, privateKey, { mode: 0o600 });
         return execFileSync('ssh-keygen', [flag, '-f', file], { encoding: 'utf8' });
       };
@@ -72,33 +79,33 @@ function controlPlaneStories() {
       expect(keygen(passwords.MigrationSshKey.private_key, '-y')).toBe(passwords.MigrationSshKey.public_key);
       expect(Object.keys(passwords)).toHaveLength(61);
       const visible = JSON.stringify([
-        await stage.list(Event),
-        await stage.list(ConfigMap),
+        await ns.list(Event),
+        await ns.list(ConfigMap),
         status,
-        world.app.output(),
+        suite.app.output(),
       ]);
       for (const value of [passwords.AdminPassword, identity.split('\n')[3]])
         expect(visible).not.toContain(value);
 
-      await stage.delete(...PLANE);
-      await stage.gone(Client, 'openstackclient');
-      await stage.put(controlPlane({}));
-      await stage.provisioned(...PLANE);
-      expect(await stage.list(Secret)).toEqual(made);
+      await ns.delete(...PLANE);
+      await ns.gone(Client, 'openstackclient');
+      await ns.put(controlPlane({}));
+      await ns.provisioned(...PLANE);
+      expect(await ns.list(Secret)).toEqual(made);
 
-      await stage.delete(Secret, 'osp-controlplane-ssh-keys');
-      const lost = await stage.reports(
+      await ns.delete(Secret, 'osp-controlplane-ssh-keys');
+      const lost = await ns.reports(
         ...PLANE,
         'Error/GeneratedSecretLost',
         'osp-controlplane-ssh-keys',
         'plinth.internal/secrets-exist',
       );
       expect(needsPerson(lost)).toBe(true);
-      expect(await stage.names(Secret)).toEqual(['tripleo-passwords']);
-      await stage.patch(...PLANE, { metadata: { annotations: { 'plinth.internal/secrets-exist': null } } });
-      await stage.provisioned(...PLANE);
-      expect(await stage.secretText('osp-controlplane-ssh-keys', 'identity')).not.toBe(identity);
-      expect(await stage.get(Secret, 'tripleo-passwords')).toEqual(made[1]);
+      expect(await ns.names(Secret)).toEqual(['tripleo-passwords']);
+      await ns.patch(...PLANE, { metadata: { annotations: { 'plinth.internal/secrets-exist': null } } });
+      await ns.provisioned(...PLANE);
+      expect(await ns.secretText('osp-controlplane-ssh-keys', 'identity')).not.toBe(identity);
+      expect(await ns.get(Secret, 'tripleo-passwords')).toEqual(made[1]);
     },
   );
 
@@ -106,61 +113,56 @@ function controlPlaneStories() {
     'scale-down takes the marked VM alone, and scaling back gives it its old addresses',
     async () => {
       const networks = ['ctlplane', 'internal_api', 'tenant'];
-      const stage = await Stage.furnished(
+      const ns = await ControlplaneNamespace.withPrerequisites(
         { networks: [CONTROL, INTERNAL, TENANT] },
         controlPlane({ controller: role('Controller', 3, { networks }) }, { openStackRelease: 'wallaby' }),
       );
-      const vips = addressesIn((await stage.provisioned(...PLANE)).status.vipStatus);
+      const vips = addressesIn((await ns.provisioned(...PLANE)).status.vipStatus);
       expect(vips).toEqual({
         controlplane: { ctlplane: '10.0.0.10/24', internal_api: '10.0.1.10/24' },
         ovndbs: { internal_api: '10.0.1.11/24' },
         redis: { internal_api: '10.0.1.12/24' },
       });
-      const before = addressesIn((await stage.get(...SET)).status.vmHosts);
-      const vms = await stage.uids(VirtualMachine);
-      const published = (await stage.get(NetConfig, 'cloud')).status.hosts;
+      const before = addressesIn((await ns.get(...SET)).status.vmHosts);
+      const vms = await ns.uids(VirtualMachine);
+      const published = (await ns.get(NetConfig, 'cloud')).status.hosts;
       expect(Object.keys(vms)).toEqual(['controller-0', 'controller-1', 'controller-2']);
       expect(Object.keys(before['controller-1'])).toEqual(networks);
 
-      await editRole(stage, { roleCount: 2 });
+      await editRole(ns, { roleCount: 2 });
       const advice = [`${G}/delete-host=true`, 'exactly 1', 'controller-1'];
       expect(
-        needsPerson(await stage.reports(...SET, 'Waiting/VirtualMachineAnnotationMissmatch', ...advice)),
+        needsPerson(await ns.reports(...SET, 'Waiting/VirtualMachineAnnotationMissmatch', ...advice)),
       ).toBe(true);
-      await stage.reports(
-        ...PLANE,
-        'Waiting/OpenStackVMSetInitialize',
-        'OpenStackVMSet controller',
-        ...advice,
-      );
-      expect(await stage.uids(VirtualMachine)).toEqual(vms);
+      await ns.reports(...PLANE, 'Waiting/OpenStackVMSetInitialize', 'OpenStackVMSet controller', ...advice);
+      expect(await ns.uids(VirtualMachine)).toEqual(vms);
 
-      world.kubevirt.hold(stage.ref('controller-1'), 'deletion');
-      await stage.patch(VirtualMachine, 'controller-1', MARK);
-      await stage.reports(
+      suite.kubevirt.hold(ns.ref('controller-1'), 'deletion');
+      await ns.patch(VirtualMachine, 'controller-1', MARK);
+      await ns.reports(
         ...PLANE,
         'Deprovisioning/OpenStackVMSetDeprovisioning',
         'controller-1 is being deleted',
       );
-      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual(before);
-      world.kubevirt.release(stage.ref('controller-1'));
-      expect(addressesIn((await stage.provisioned(...PLANE)).status.vipStatus)).toEqual(vips);
-      expect(await stage.uids(VirtualMachine)).toEqual({ ...vms, 'controller-1': undefined });
-      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual({
+      expect(addressesIn((await ns.get(...SET)).status.vmHosts)).toEqual(before);
+      suite.kubevirt.resume(ns.ref('controller-1'));
+      expect(addressesIn((await ns.provisioned(...PLANE)).status.vipStatus)).toEqual(vips);
+      expect(await ns.uids(VirtualMachine)).toEqual({ ...vms, 'controller-1': undefined });
+      expect(addressesIn((await ns.get(...SET)).status.vmHosts)).toEqual({
         ...before,
         'controller-1': undefined,
       });
-      expect(await stage.get(Secret, 'controller-controller-1-networkdata')).toBeUndefined();
-      await stage.until(NetConfig, 'cloud', ({ status }) =>
+      expect(await ns.get(Secret, 'controller-controller-1-networkdata')).toBeUndefined();
+      await ns.until(NetConfig, 'cloud', ({ status }) =>
         expect(status.hosts).toEqual({ ...published, 'controller-1': undefined }),
       );
 
-      await editRole(stage, { roleCount: 3 });
+      await editRole(ns, { roleCount: 3 });
       // The first status of the new generation that says Provisioned must have the third VM behind it.
-      await stage.provisioned(...PLANE);
-      expect((await stage.get(VirtualMachine, 'controller-1')).status.ready).toBe(true);
-      expect(addressesIn((await stage.get(...SET)).status.vmHosts)).toEqual(before);
-      expect(parse(await stage.secretText('controller-controller-1-networkdata', 'networkdata'))).toEqual({
+      await ns.provisioned(...PLANE);
+      expect((await ns.get(VirtualMachine, 'controller-1')).status.ready).toBe(true);
+      expect(addressesIn((await ns.get(...SET)).status.vmHosts)).toEqual(before);
+      expect(parse(await ns.secretText('controller-controller-1-networkdata', 'networkdata'))).toEqual({
         version: 2,
         ethernets: { enp2s0: { addresses: [before['controller-1'].ctlplane], gateway4: '10.0.0.1' } },
       });
@@ -168,34 +170,34 @@ function controlPlaneStories() {
   );
 
   test.concurrent('each missing part is named, and work resumes when it arrives', async () => {
-    const stage = await Stage.empty();
+    const ns = await ControlplaneNamespace.empty();
     const plane = controlPlane(
       { controller: role('Controller', 1) },
       { passwordSecret: 'root', caConfigMap: 'ca' },
     );
-    await stage.put(...generatedSecrets(), plane);
-    await stage.reports(...PLANE, 'Waiting/SecretMissing', 'Secret root', 'ConfigMap ca', 'ctlplane');
-    await stage.put(secret('root', { password: 'under another key' }));
-    await stage.reports(...PLANE, 'Waiting/ConfigMapMissing', 'ConfigMap ca');
-    await stage.put(object(ConfigMap, 'ca', { data: { 'ca.crt': 'certificate' } }));
-    await stage.reports(...PLANE, 'Waiting/OSNetNotFound', 'ooo-subnetname=ctlplane');
-    await stage.put(stage.netConfig());
-    await stage.reports(
+    await ns.put(...generatedSecrets(), plane);
+    await ns.reports(...PLANE, 'Waiting/SecretMissing', 'Secret root', 'ConfigMap ca', 'ctlplane');
+    await ns.put(secret('root', { password: 'under another key' }));
+    await ns.reports(...PLANE, 'Waiting/ConfigMapMissing', 'ConfigMap ca');
+    await ns.put(object(ConfigMap, 'ca', { data: { 'ca.crt': 'certificate' } }));
+    await ns.reports(...PLANE, 'Waiting/OSNetNotFound', 'ooo-subnetname=ctlplane');
+    await ns.put(ns.netConfig());
+    await ns.reports(
       ...PLANE,
       'Error/PasswordSecretError',
       'OpenStackVMSet controller',
       'NodeRootPassword',
       'Secret root',
     );
-    await stage.put(secret('root', { NodeRootPassword: ODD_PASSWORD }));
-    await stage.reports(...SET, 'Waiting/PersitentVolumeClaimNotFound', 'PersistentVolumeClaim base');
-    await stage.put(baseImage({ name: 'base' }, 'Running'));
-    await stage.reports(...SET, 'Waiting/PersitentVolumeClaimCreating');
-    await stage.reports(...PLANE, 'Waiting/OpenStackVMSetInitialize', 'PersistentVolumeClaim base');
-    expect(await stage.names(VirtualMachine)).toEqual([]);
-    await stage.put(baseImage({ name: 'base' }));
-    await stage.provisioned(...PLANE);
-    expect((await stage.get(...SET)).status.baseImageDVReady).toBe(true);
+    await ns.put(secret('root', { NodeRootPassword: ODD_PASSWORD }));
+    await ns.reports(...SET, 'Waiting/PersitentVolumeClaimNotFound', 'PersistentVolumeClaim base');
+    await ns.put(baseImage({ name: 'base' }, 'Running'));
+    await ns.reports(...SET, 'Waiting/PersitentVolumeClaimCreating');
+    await ns.reports(...PLANE, 'Waiting/OpenStackVMSetInitialize', 'PersistentVolumeClaim base');
+    expect(await ns.names(VirtualMachine)).toEqual([]);
+    await ns.put(baseImage({ name: 'base' }));
+    await ns.provisioned(...PLANE);
+    expect((await ns.get(...SET)).status.baseImageDVReady).toBe(true);
   });
 
   test.concurrent(
@@ -207,7 +209,7 @@ function controlPlaneStories() {
         ioThreadsPolicy: 'auto',
         networks: ['tenant', 'ctlplane'],
       });
-      const stage = await Stage.furnished(
+      const ns = await ControlplaneNamespace.withPrerequisites(
         { networks: [CONTROL, TENANT] },
         secret('root', { NodeRootPassword: 'secret' }),
         secret('idm', idm),
@@ -217,82 +219,78 @@ function controlPlaneStories() {
           { passwordSecret: 'root', idmSecret: 'idm', caConfigMap: 'ca', domainName: 'own.example.org' },
         ),
       );
-      await stage.provisioned(...PLANE);
-      const vm = await stage.get(VirtualMachine, 'controller-0');
-      expect((await stage.get(...SET)).spec.isTripleoRole).toBe(false);
+      await ns.provisioned(...PLANE);
+      const vm = await ns.get(VirtualMachine, 'controller-0');
+      expect((await ns.get(...SET)).spec.isTripleoRole).toBe(false);
       expect(vm.spec.template.spec.domain.ioThreadsPolicy).toBe('auto');
       expect(nicsOf(vm)).toEqual(['default', 'ctlplane', 'tenant']);
-      expect(await stage.secretText('controller-cloudinit', 'userdata')).toMatch(
+      expect(await ns.secretText('controller-cloudinit', 'userdata')).toMatch(
         /own\.example\.org[^]*root:secret/,
       );
-      expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).toMatch(
-        /IPA_SERVER[^]*ca-certs/,
-      );
+      expect(JSON.stringify((await ns.get(Pod, 'openstackclient')).spec)).toMatch(/IPA_SERVER[^]*ca-certs/);
 
-      await stage.respec(...PLANE, {
+      await ns.setSpec(...PLANE, {
         passwordSecret: null,
         idmSecret: null,
         caConfigMap: null,
         virtualMachineRoles: { controller: { networks: ['ctlplane'], cores: 8 } },
       });
-      await stage.provisioned(...PLANE);
-      const set = await stage.get(...SET);
-      const updated = await stage.get(VirtualMachine, 'controller-0');
-      expect(await stage.secretText('controller-cloudinit', 'userdata')).not.toContain('root:');
-      expect(JSON.stringify((await stage.get(Pod, 'openstackclient')).spec)).not.toMatch(
-        /IPA_SERVER|ca-certs/,
-      );
+      await ns.provisioned(...PLANE);
+      const set = await ns.get(...SET);
+      const updated = await ns.get(VirtualMachine, 'controller-0');
+      expect(await ns.secretText('controller-cloudinit', 'userdata')).not.toContain('root:');
+      expect(JSON.stringify((await ns.get(Pod, 'openstackclient')).spec)).not.toMatch(/IPA_SERVER|ca-certs/);
       expect(Object.keys(set.status.vmHosts['controller-0'].ipaddresses)).toEqual(['ctlplane']);
       expect([updated.metadata.uid, updated.spec.template.spec.domain.cpu, nicsOf(updated)]).toEqual([
         vm.metadata.uid,
         { cores: 8 },
         ['default', 'ctlplane'],
       ]);
-      expect(startsIn(stage)).toHaveLength(1);
-      await stage.patch(VirtualMachine, 'controller-0', READDRESSED);
-      await stage.until(NetConfig, 'cloud', ({ status }) =>
+      expect(startsIn(ns)).toHaveLength(1);
+      await ns.patch(VirtualMachine, 'controller-0', READDRESSED);
+      await ns.until(NetConfig, 'cloud', ({ status }) =>
         expect(status.hosts['controller-0'].ipaddresses).not.toHaveProperty('tenant'),
       );
-      expect((await stage.get(...SET)).metadata.labels).not.toHaveProperty(['ooo-subnetname/tenant']);
+      expect((await ns.get(...SET)).metadata.labels).not.toHaveProperty(['ooo-subnetname/tenant']);
     },
   );
 
   test.concurrent("a removed role's VMs wait for their marks, and then its VMSet goes", async () => {
-    const stage = await Stage.furnished(
+    const ns = await ControlplaneNamespace.withPrerequisites(
       {},
       controlPlane({ controller: role('Controller', 1), spare: role('Spare', 0) }),
     );
-    expect((await stage.provisioned(...PLANE)).status.provisioningStatus).toMatchObject({
+    expect((await ns.provisioned(...PLANE)).status.provisioningStatus).toMatchObject({
       desiredCount: 2,
       readyCount: 2,
     });
-    await stage.respec(...PLANE, {
+    await ns.setSpec(...PLANE, {
       virtualMachineRoles: { controller: null, spare: { roleName: 'Renamed' } },
     });
-    await stage.reports(...PLANE, 'Waiting/', 'OpenStackVMSet controller', 'delete-host');
-    await stage.gone(VmSet, 'spare');
-    expect(await stage.names(VirtualMachine)).toEqual(['controller-0']);
-    await stage.patch(VirtualMachine, 'controller-0', MARK);
-    await stage.provisioned(...PLANE);
-    expect([await stage.names(VmSet), await stage.names(VirtualMachine)]).toEqual([['renamed'], []]);
+    await ns.reports(...PLANE, 'Waiting/', 'OpenStackVMSet controller', 'delete-host');
+    await ns.gone(VmSet, 'spare');
+    expect(await ns.names(VirtualMachine)).toEqual(['controller-0']);
+    await ns.patch(VirtualMachine, 'controller-0', MARK);
+    await ns.provisioned(...PLANE);
+    expect([await ns.names(VmSet), await ns.names(VirtualMachine)]).toEqual([['renamed'], []]);
   });
 
   test.concurrent(
     'a missing password is added beside the rest, and a broken file is left alone',
     async () => {
       const broken = `${passwordFile()}  - hunter2: [`;
-      const stage = await Stage.furnished(
+      const ns = await ControlplaneNamespace.withPrerequisites(
         {},
         secret('tripleo-passwords', { [PASSWORD_FILE]: broken }),
         controlPlane({}),
       );
-      const { status } = await stage.reports(...PLANE, 'Error/TripleoPasswordsSecretError', 'not valid YAML');
+      const { status } = await ns.reports(...PLANE, 'Error/TripleoPasswordsSecretError', 'not valid YAML');
       expect(JSON.stringify(status)).not.toContain('hunter2');
-      expect(await stage.secretText('tripleo-passwords', PASSWORD_FILE)).toBe(broken);
+      expect(await ns.secretText('tripleo-passwords', PASSWORD_FILE)).toBe(broken);
 
-      await stage.put(secret('tripleo-passwords', { [PASSWORD_FILE]: passwordFile(['NovaPassword']) }));
-      await stage.provisioned(...PLANE);
-      expect(parse(await stage.secretText('tripleo-passwords', PASSWORD_FILE)).parameter_defaults).toEqual({
+      await ns.put(secret('tripleo-passwords', { [PASSWORD_FILE]: passwordFile(['NovaPassword']) }));
+      await ns.provisioned(...PLANE);
+      expect(parse(await ns.secretText('tripleo-passwords', PASSWORD_FILE)).parameter_defaults).toEqual({
         ...parse(passwordFile()).parameter_defaults,
         NovaPassword: expect.stringMatching(/^[a-z0-9]{25}$/),
       });
@@ -300,40 +298,40 @@ function controlPlaneStories() {
   );
 
   test.concurrent('a failed first start is retried, and a VM that its peer fences stays off', async () => {
-    const stage = await Stage.furnished();
-    world.kubevirt.hold(stage.ref('controller-0'), 'start');
-    await stage.put(vmSet('Controller', 1));
-    await stage.reports(...SET, 'Error/KubevirtError', 'cannot start VirtualMachine controller-0');
-    world.kubevirt.release(stage.ref('controller-0'));
-    await stage.provisioned(...SET);
+    const ns = await ControlplaneNamespace.withPrerequisites();
+    suite.kubevirt.hold(ns.ref('controller-0'), 'start');
+    await ns.put(vmSet('Controller', 1));
+    await ns.reports(...SET, 'Error/KubevirtError', 'cannot start VirtualMachine controller-0');
+    suite.kubevirt.resume(ns.ref('controller-0'));
+    await ns.provisioned(...SET);
 
-    const kubeconfig = await stage.secretText('osp-director-operator-fencing-kubeconfig', 'kubeconfig');
+    const kubeconfig = await ns.secretText('osp-director-operator-fencing-kubeconfig', 'kubeconfig');
     expect(kubeconfig).not.toContain('insecure');
-    const file = join(world.lab.folder, 'fencing');
+    const file = join(suite.lab.folder, 'fencing');
     writeFileSync(file, kubeconfig);
-    const asAgent = (...args) => world.lab.kubectl([`--kubeconfig=${file}`, ...args]);
+    const asAgent = (...args) => suite.lab.kubectl([`--kubeconfig=${file}`, ...args]);
     expect(await asAgent('get', 'virtualmachines', '-o', 'name')).toContain('controller-0');
-    world.refusals.push({ namespace: stage.namespace, verb: 'list', resource: 'secrets' });
+    suite.expectedRefusals.push({ namespace: ns.namespace, verb: 'list', resource: 'secrets' });
     await expect(asAgent('get', 'secrets')).rejects.toThrow('Forbidden');
-    const vms = `/apis/subresources.kubevirt.io/v1/namespaces/${stage.namespace}/virtualmachines`;
+    const vms = `/apis/subresources.kubevirt.io/v1/namespaces/${ns.namespace}/virtualmachines`;
     await asAgent('replace', '--raw', `${vms}/controller-0/stop`, '-f', '/dev/null');
-    const stopped = await stage.reports(
+    const stopped = await ns.reports(
       ...SET,
       'Provisioning/VirtualMachineProvisioning',
       'controller-0 is stopped',
     );
     expect(stopped.status.provisioningStatus.readyCount).toBe(0);
-    await stage.respec(...SET, { memory: 8 });
-    await stage.reports(...SET, 'Provisioning/', 'controller-0 is stopped');
-    expect(startsIn(stage)).toHaveLength(1);
+    await ns.setSpec(...SET, { memory: 8 });
+    await ns.reports(...SET, 'Provisioning/', 'controller-0 is stopped');
+    expect(startsIn(ns)).toHaveLength(1);
 
-    world.kubevirt.hold(stage.ref('controller-0'), 'deletion');
-    await stage.delete(...SET);
-    await stage.reports(...SET, 'Deprovisioning/', 'deletion waits', 'controller-0');
-    world.kubevirt.release(stage.ref('controller-0'));
-    await stage.gone(...SET);
-    await stage.gone(Secret, 'controller-cloudinit');
-    expect(await stage.names(Secret)).toEqual(
+    suite.kubevirt.hold(ns.ref('controller-0'), 'deletion');
+    await ns.delete(...SET);
+    await ns.reports(...SET, 'Deprovisioning/', 'deletion waits', 'controller-0');
+    suite.kubevirt.resume(ns.ref('controller-0'));
+    await ns.gone(...SET);
+    await ns.gone(Secret, 'controller-cloudinit');
+    expect(await ns.names(Secret)).toEqual(
       expect.arrayContaining([
         'osp-director-operator-fencing-kubeconfig',
         'osp-director-operator-fencing-sa',
@@ -344,29 +342,29 @@ function controlPlaneStories() {
   test.concurrent(
     "a clone of a VM is no host, a VM's lost labels come back, and an orphaning delete keeps it",
     async () => {
-      const stage = await Stage.furnished({}, vmSet('Controller', 1));
-      await stage.provisioned(...SET);
-      const { metadata, spec } = await stage.get(VirtualMachine, 'controller-0');
-      await stage.put(object(VirtualMachine, 'controller-7', { spec }, { labels: metadata.labels }));
-      await stage.patch(VirtualMachine, 'controller-0', { metadata: { labels: null } });
-      await stage.respec(...SET, { cores: 4 });
-      expect(Object.keys((await stage.provisioned(...SET)).status.vmHosts)).toEqual(['controller-0']);
-      await stage.until(VirtualMachine, 'controller-0', (vm) =>
+      const ns = await ControlplaneNamespace.withPrerequisites({}, vmSet('Controller', 1));
+      await ns.provisioned(...SET);
+      const { metadata, spec } = await ns.get(VirtualMachine, 'controller-0');
+      await ns.put(object(VirtualMachine, 'controller-7', { spec }, { labels: metadata.labels }));
+      await ns.patch(VirtualMachine, 'controller-0', { metadata: { labels: null } });
+      await ns.setSpec(...SET, { cores: 4 });
+      expect(Object.keys((await ns.provisioned(...SET)).status.vmHosts)).toEqual(['controller-0']);
+      await ns.until(VirtualMachine, 'controller-0', (vm) =>
         expect(vm.metadata.labels).toEqual(metadata.labels),
       );
 
-      const vms = await stage.uids(VirtualMachine);
-      await world.lab.kubectl(['delete', 'osvmset', 'controller', '--cascade=orphan', '-n', stage.namespace]);
-      expect(await stage.uids(VirtualMachine)).toEqual({ ...vms, 'controller-0': metadata.uid });
-      expect((await stage.get(VirtualMachine, 'controller-0')).metadata.deletionTimestamp).toBeUndefined();
+      const vms = await ns.uids(VirtualMachine);
+      await suite.lab.kubectl(['delete', 'osvmset', 'controller', '--cascade=orphan', '-n', ns.namespace]);
+      expect(await ns.uids(VirtualMachine)).toEqual({ ...vms, 'controller-0': metadata.uid });
+      expect((await ns.get(VirtualMachine, 'controller-0')).metadata.deletionTimestamp).toBeUndefined();
     },
   );
 
   test.concurrent(
     'a v1beta1 set with flat disk fields works, on a bridge and on SR-IOV, and drops hosts that were never built',
     async () => {
-      await Stage.empty(SRIOV_NAMESPACE);
-      const stage = await Stage.empty();
+      await ControlplaneNamespace.empty(SRIOV_NAMESPACE);
+      const ns = await ControlplaneNamespace.empty();
       const fast = { nodeSriovConfigurationPolicy: { desiredState: { port: 'ens1f0', numVfs: 8 } } };
       const flat = {
         rootDisk: undefined,
@@ -375,8 +373,8 @@ function controlPlaneStories() {
         storageAccessMode: 'ReadWriteOnce',
         storageClass: '',
       };
-      await stage.put(
-        stage.netConfig({
+      await ns.put(
+        ns.netConfig({
           attachConfigurations: { main: bridge('br-flat'), fast },
           networks: [
             CONTROL,
@@ -385,17 +383,17 @@ function controlPlaneStories() {
         }),
         vmSet('Controller', 3, { ...flat, networks: ['ctlplane', 'tenant'] }),
       );
-      await stage.reports(...SET, 'Waiting/DeploymentSecretMissing', 'Secret osp-controlplane-ssh-keys');
-      await stage.until(...SET, ({ status }) => expect(Object.keys(status.vmHosts)).toHaveLength(3));
-      await stage.respec(...SET, { vmCount: 1 });
-      await stage.put(sshSecret(), baseImage({ name: 'base' }));
-      const { metadata, status } = await stage.provisioned(...SET);
-      expect([Object.keys(status.vmHosts), await stage.names(VirtualMachine)]).toEqual([
+      await ns.reports(...SET, 'Waiting/DeploymentSecretMissing', 'Secret osp-controlplane-ssh-keys');
+      await ns.until(...SET, ({ status }) => expect(Object.keys(status.vmHosts)).toHaveLength(3));
+      await ns.setSpec(...SET, { vmCount: 1 });
+      await ns.put(sshSecret(), baseImage({ name: 'base' }));
+      const { metadata, status } = await ns.provisioned(...SET);
+      expect([Object.keys(status.vmHosts), await ns.names(VirtualMachine)]).toEqual([
         ['controller-0'],
         ['controller-0'],
       ]);
 
-      const { spec } = await stage.get(VirtualMachine, 'controller-0');
+      const { spec } = await ns.get(VirtualMachine, 'controller-0');
       expect(spec.dataVolumeTemplates).toEqual([
         {
           metadata: { name: `controller-0-${metadata.uid.slice(0, 4)}` },
@@ -405,7 +403,7 @@ function controlPlaneStories() {
               volumeMode: 'Filesystem',
               resources: { requests: { storage: '30Gi' } },
             },
-            source: { pvc: stage.ref('base') },
+            source: { pvc: ns.ref('base') },
           },
         },
       ]);
@@ -418,54 +416,53 @@ function controlPlaneStories() {
   test.concurrent(
     "nobody gets another's role, host or VM, and a second control plane stands back",
     async () => {
-      const stage = await Stage.furnished(
+      const ns = await ControlplaneNamespace.withPrerequisites(
         {},
         object(IpSet, 'first', { spec: { roleName: 'Taken', hostCount: 1 } }),
         controlPlane({}),
       );
-      await stage.provisioned(IpSet, 'first');
-      await stage.provisioned(...PLANE);
-      await stage.put(
+      await ns.provisioned(IpSet, 'first');
+      await ns.provisioned(...PLANE);
+      await ns.put(
         controlPlane({ controller: role('Controller', 1) }, {}, 'another'),
         vmSet('TAKEN', 1),
         client({}, 'taken'),
       );
-      await stage.reports(ControlPlane, 'another', 'Error/DuplicateControlPlane', 'overcloud');
-      const set = await stage.reports(VmSet, 'taken', 'Error/DuplicateRoleName', 'OpenStackIPSet first');
+      await ns.reports(ControlPlane, 'another', 'Error/DuplicateControlPlane', 'overcloud');
+      const set = await ns.reports(VmSet, 'taken', 'Error/DuplicateRoleName', 'OpenStackIPSet first');
       expect([set.metadata.labels, set.status.vmHosts]).toEqual([undefined, {}]);
       // The client's role is its own, but its host would be the IPSet's `taken-0`.
-      const { status } = await stage.reports(Client, 'taken', 'Waiting/WaitingOnIPsForHost', 'host taken-0');
+      const { status } = await ns.reports(Client, 'taken', 'Waiting/WaitingOnIPsForHost', 'host taken-0');
       expect(addressesIn(status.netStatus)).toEqual({ 'taken-0': {} });
-      await stage.delete(Client, 'taken');
+      await ns.delete(Client, 'taken');
 
-      const theirs = await stage.put(
+      const theirs = await ns.put(
         object(VirtualMachine, 'taken-0', {
           spec: { runStrategy: 'Halted', template: { spec: { domain: { devices: {} } } } },
         }),
       );
-      await stage.delete(IpSet, 'first');
-      await stage.reports(
+      await ns.delete(IpSet, 'first');
+      await ns.reports(
         VmSet,
         'taken',
         'Error/KubevirtError',
         'VirtualMachine taken-0 was made by someone else',
       );
-      await stage.delete(VmSet, 'taken');
-      await stage.gone(VmSet, 'taken');
-      const { metadata, spec } = await stage.get(VirtualMachine, 'taken-0');
-      expect([metadata.deletionTimestamp, spec, await stage.names(VmSet)]).toEqual([
-        undefined,
-        theirs.spec,
-        [],
-      ]);
+      await ns.delete(VmSet, 'taken');
+      await ns.gone(VmSet, 'taken');
+      const { metadata, spec } = await ns.get(VirtualMachine, 'taken-0');
+      expect([metadata.deletionTimestamp, spec, await ns.names(VmSet)]).toEqual([undefined, theirs.spec, []]);
     },
   );
 
   test.concurrent(
     'the client pod is replaced once when its image or networks change, and keeps its volumes',
     async () => {
-      const stage = await Stage.furnished({ networks: [CONTROL, INTERNAL], dnsServers: ['192.0.2.53'] });
-      await stage.put(
+      const ns = await ControlplaneNamespace.withPrerequisites({
+        networks: [CONTROL, INTERNAL],
+        dnsServers: ['192.0.2.53'],
+      });
+      await ns.put(
         client({
           cloudName: '$(HOME)',
           deploymentSSHSecret: 'osp-controlplane-ssh-keys',
@@ -473,11 +470,11 @@ function controlPlaneStories() {
           storageClass: '',
         }),
       );
-      await stage.reports(Client, 'admin', 'Waiting/IdmSecretMissing', 'Secret idm');
-      await stage.respec(Client, 'admin', { idmSecret: null });
-      await stage.provisioned(Client, 'admin');
-      const { spec } = await stage.get(Pod, 'admin');
-      const volumes = await stage.uids(PersistentVolumeClaim);
+      await ns.reports(Client, 'admin', 'Waiting/IdmSecretMissing', 'Secret idm');
+      await ns.setSpec(Client, 'admin', { idmSecret: null });
+      await ns.provisioned(Client, 'admin');
+      const { spec } = await ns.get(Pod, 'admin');
+      const volumes = await ns.uids(PersistentVolumeClaim);
       expect(spec.securityContext).toEqual({ runAsUser: 42401, runAsGroup: 42401 });
       expect(spec).toMatchObject({ dnsPolicy: 'None', dnsConfig: { nameservers: ['192.0.2.53'] } });
       expect(spec.containers[0].image).toBe('registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2');
@@ -487,77 +484,82 @@ function controlPlaneStories() {
           { name: 'FQDN', value: 'admin.example.org' },
         ]),
       );
-      expect((await stage.get(PersistentVolumeClaim, 'admin-cloud-admin')).spec).not.toHaveProperty(
+      expect((await ns.get(PersistentVolumeClaim, 'admin-cloud-admin')).spec).not.toHaveProperty(
         'storageClassName',
       );
 
-      await stage.respec(Client, 'admin', { imageURL: 'example.org/client:2' });
-      await stage.provisioned(Client, 'admin');
-      expect((await stage.get(Pod, 'admin')).spec.initContainers[0].image).toBe('example.org/client:2');
-      await stage.respec(Client, 'admin', { networks: ['internal_api', 'ctlplane'] });
-      await stage.provisioned(Client, 'admin');
+      await ns.setSpec(Client, 'admin', { imageURL: 'example.org/client:2' });
+      await ns.provisioned(Client, 'admin');
+      expect((await ns.get(Pod, 'admin')).spec.initContainers[0].image).toBe('example.org/client:2');
+      await ns.setSpec(Client, 'admin', { networks: ['internal_api', 'ctlplane'] });
+      await ns.provisioned(Client, 'admin');
       expect(
-        JSON.parse((await stage.get(Pod, 'admin')).metadata.annotations['k8s.v1.cni.cncf.io/networks']),
+        JSON.parse((await ns.get(Pod, 'admin')).metadata.annotations['k8s.v1.cni.cncf.io/networks']),
       ).toEqual([
-        { ...stage.ref('internalapi-static'), ips: ['10.0.1.10/24'] },
-        { ...stage.ref('ctlplane-static'), ips: ['10.0.0.10/24'] },
+        { ...ns.ref('internalapi-static'), ips: ['10.0.1.10/24'] },
+        { ...ns.ref('ctlplane-static'), ips: ['10.0.0.10/24'] },
       ]);
       const podWrites = writes().filter(
-        ({ namespace, resource }) => namespace === stage.namespace && resource === 'pods',
+        ({ namespace, resource }) => namespace === ns.namespace && resource === 'pods',
       );
       expect(podWrites.map(({ verb }) => verb)).toEqual(['create', 'delete', 'create', 'delete', 'create']);
-      expect(await stage.uids(PersistentVolumeClaim)).toEqual(volumes);
+      expect(await ns.uids(PersistentVolumeClaim)).toEqual(volumes);
     },
   );
 
   test.concurrent(
     'a quiescing backup pauses ready objects, which go on when it is done; then the namespace can be deleted',
     async () => {
-      const stage = await Stage.furnished({}, controlPlane({}), vmSet('Controller', 1), client());
+      const ns = await ControlplaneNamespace.withPrerequisites(
+        {},
+        controlPlane({}),
+        vmSet('Controller', 1),
+        client(),
+      );
       const objects = [PLANE, SET, [Client, 'admin']];
-      for (const each of objects) await stage.provisioned(...each);
-      await stage.put(backup('Quiescing'));
-      await stage.editWhilePaused([
+      for (const each of objects) await ns.provisioned(...each);
+      await ns.put(backup('Quiescing'));
+      await ns.editWhilePaused([
         [...PLANE, { openStackRelease: '17.0', additionalServiceVIPs: {} }],
         [...SET, { cores: 4 }],
         [Client, 'admin', { cloudName: 'other' }],
       ]);
-      expect((await stage.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(2);
-      expect((await stage.get(...PLANE)).status.ospVersion).toBe('16.2');
-      await stage.delete(BackupRequest, 'backup');
-      for (const each of objects) await stage.provisioned(...each);
-      expect((await stage.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(4);
-      expect((await stage.get(...PLANE)).status.ospVersion).toBe('17.0');
+      expect((await ns.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(2);
+      expect((await ns.get(...PLANE)).status.ospVersion).toBe('16.2');
+      await ns.delete(BackupRequest, 'backup');
+      for (const each of objects) await ns.provisioned(...each);
+      expect((await ns.get(VirtualMachine, 'controller-0')).spec.template.spec.domain.cpu.cores).toBe(4);
+      expect((await ns.get(...PLANE)).status.ospVersion).toBe('17.0');
 
-      await stage.deleteNamespace();
+      await ns.deleteNamespace();
       await until(async () =>
-        expect([await stage.names(VmSet), await stage.names(VirtualMachine)]).toEqual([[], []]),
+        expect([await ns.names(VmSet), await ns.names(VirtualMachine)]).toEqual([[], []]),
       );
-      await stage.gone(Namespace, stage.namespace);
+      await ns.gone(Namespace, ns.namespace);
     },
   );
 }
 
 function testAtRest() {
   test("other people's pods and Secrets wake nothing, and a restart writes nothing", async () => {
-    const stage = await Stage.furnished({}, controlPlane({}));
-    await stage.provisioned(...PLANE);
-    await world.netconfig.idle();
-    await world.app.idle();
-    const passes = () => world.app.metric('controller_runtime_reconcile_total');
+    const ns = await ControlplaneNamespace.withPrerequisites({}, controlPlane({}));
+    await ns.provisioned(...PLANE);
+    await suite.netconfig.idle();
+    await suite.app.idle();
+    const passes = () => suite.app.metric('controller_runtime_reconcile_total');
     const before = await passes();
     const labels = { [`${G}/controller`]: 'osp-vmset' };
-    await stage.put(
+    await ns.put(
       secret('unrelated', {}),
       object(Pod, 'launcher', { spec: { containers: [{ name: 'a', image: 'a' }] } }, { labels }),
     );
-    await world.app.idle();
+    await suite.app.idle();
     expect(await passes()).toBe(before);
 
-    await world.app.stop('SIGTERM');
+    await suite.app.stop('SIGTERM');
     const written = writes().length;
-    world.app = await startControlplane();
-    await world.app.idle();
+    suite.app = await startControlplane();
+    await suite.app.idle();
     expect(await passes()).toBeGreaterThan(20);
     expect(writes().slice(written)).toEqual([]);
   });
@@ -565,19 +567,19 @@ function testAtRest() {
 
 // Starting a cluster costs as much as several stories, so these share one. Their order matters.
 
-useLab();
+useControlplaneLab();
 
 describe('on what the original left', testTakeover);
 
 describe('with both apps running', () => {
-  beforeAll(() => (world.app ? undefined : startApps()));
+  beforeAll(() => (suite.app ? undefined : startApps()));
 
   // Some samples would claim any free machine, so they come before the stories make theirs.
   describe('samples', testSamples);
   describe('stories', () => {
-    controlPlaneStories();
-    baremetalStories();
-    mistakeStories();
+    controlPlaneTests();
+    baremetalTests();
+    mistakeTests();
   });
   describe('at rest', testAtRest);
   describe('rival processes', testRivalProcesses);

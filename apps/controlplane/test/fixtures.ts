@@ -7,8 +7,8 @@ import {
   NetConfig,
   VmSet,
 } from '@plinth/api-director';
-import { Secret, secretData } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
+import { object, secret } from '@plinth/lab/testing';
 import { stringify } from 'yaml';
 import { PARAMETERS } from '../src/control-plane/passwords';
 
@@ -25,15 +25,7 @@ export const KEYS = [
 /** Breaks a pasted YAML scalar, a Jinja template and a shell alike. */
 export const ODD_PASSWORD = ` a: "b' #{{ 7*7 }} {% c %}{# \\x7b $(d) é\u2028 `;
 
-export const object = ({ apiVersion, kind }, name, rest, metadata = {}) => ({
-  apiVersion,
-  kind,
-  metadata: { name, ...metadata },
-  ...rest,
-});
-
-export const secret = (name, values, metadata) =>
-  object(Secret, name, { data: secretData(values) }, metadata);
+export { object, secret };
 
 export const sshSecret = (metadata) =>
   secret(

@@ -8,6 +8,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import { baseImage } from '@plinth/lab-stand-ins';
+import { suite } from '@plinth/lab/testing';
 import {
   baremetalSet,
   client,
@@ -21,7 +22,7 @@ import {
   secret,
   vmSet,
 } from './fixtures';
-import { kindOf, Stage, world } from './harness';
+import { ControlplaneNamespace } from './setup';
 
 /** Neither the lowest free numbers nor the lowest free addresses, so that nothing comes out right by chance. */
 export const ADDRESSES = {
@@ -69,8 +70,8 @@ const withMetadata = (manifest, metadata) => ({
 
 /** Creates an object as `manager` would, with no apply. */
 export async function create(manager, namespace, { status, ...manifest }) {
-  const api = (world[manager] ??= world.lab.connect(manager));
-  const kind = kindOf(manifest);
+  const api = (suite[manager] ??= suite.lab.connect(manager));
+  const kind = new ControlplaneNamespace(namespace).kindOf(manifest);
   const stored = await api.create(kind, withMetadata(manifest, { namespace, ...manifest.metadata }));
   return status ? api.replaceStatus(kind, stored, status) : stored;
 }
@@ -127,11 +128,11 @@ const vmOf = (set, hostname) => {
 
 /** A running cloud, as the Go operator leaves it. */
 export async function leftByTheOriginal() {
-  const stage = await Stage.empty('legacy');
-  const make = (manifest, metadata) => create('manager', stage.namespace, withMetadata(manifest, metadata));
+  const ns = await ControlplaneNamespace.empty('legacy');
+  const make = (manifest, metadata) => create('manager', ns.namespace, withMetadata(manifest, metadata));
   const provisioningStatus = { state: 'Provisioned', reason: 'All provisioned' };
 
-  const config = await make(stage.netConfig({ preserveReservations: false }));
+  const config = await make(ns.netConfig({ preserveReservations: false }));
   const reserved = (vip, ...hostnames) => ({
     addToPredictableIPs: true,
     reservations: hostnames.map((hostname) => ({ hostname, ip: ADDRESSES[hostname], vip, deleted: false })),
@@ -193,7 +194,7 @@ export async function leftByTheOriginal() {
       secret(`controller-${hostname}-networkdata`, { networkdata: 'version: 2' }, childOf(set, 'osp-vmset')),
     );
     await make(vmOf(set, hostname));
-    await stage.until(VirtualMachine, hostname, ({ status }) => expect(status?.ready).toBe(true));
+    await ns.until(VirtualMachine, hostname, ({ status }) => expect(status?.ready).toBe(true));
   }
 
   const admin = await make(
@@ -247,7 +248,7 @@ export async function leftByTheOriginal() {
   }));
   for (const { name } of [userData, networkData])
     await make(secret(name, { theirs: 'old' }, { namespace: HOSTS, labels }));
-  const consumerRef = { kind: BaremetalSet.kind, ...stage.ref('compute') };
+  const consumerRef = { kind: BaremetalSet.kind, ...ns.ref('compute') };
   const image = { url: SERVED_IMAGE, checksum: `${SERVED_IMAGE}.md5sum` };
   await make(host('legacy', 'a'));
   await make(
@@ -258,7 +259,7 @@ export async function leftByTheOriginal() {
       { ...labels, [`${G}/osphostname`]: 'compute-3' },
     ),
   );
-  return stage;
+  return ns;
 }
 
 export const OWNERS = [

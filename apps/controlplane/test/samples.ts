@@ -4,9 +4,10 @@ import { BaremetalSet, Client, ControlPlane, VmSet } from '@plinth/api-director'
 import { VirtualMachine } from '@plinth/api-machines';
 import { upstreamFolder } from '@plinth/lab';
 import { baseImage } from '@plinth/lab-stand-ins';
+import { suite } from '@plinth/lab/testing';
 import { parse } from 'yaml';
 import { CONTROL, generatedSecrets, host, INTERNAL, network, secret, TENANT } from './fixtures';
-import { Stage, world } from './harness';
+import { ControlplaneNamespace } from './setup';
 
 const folder = upstreamFolder();
 
@@ -35,8 +36,8 @@ export function testSamples() {
   if (!folder) return test.skip("the originals' samples: set PLINTH_UPSTREAM to run these", () => undefined);
 
   test("the originals' samples apply unchanged and become ready, before or after what they refer to", async () => {
-    const stage = await Stage.empty('openstack');
-    const apply = ({ path }) => world.lab.kubectl(['apply', '--validate=strict', '-f', path]);
+    const ns = await ControlplaneNamespace.empty('openstack');
+    const apply = ({ path }) => suite.lab.kubectl(['apply', '--validate=strict', '-f', path]);
     const [planes, vmSets, baremetalSets, clients] = [ControlPlane, VmSet, BaremetalSet, Client].map(
       samplesOf,
     );
@@ -48,9 +49,9 @@ export function testSamples() {
       for (const sample of distinct.values()) {
         await apply(sample);
         const { name } = sample.metadata;
-        await check(await stage.provisioned(kind, name), sample);
-        await stage.delete(kind, name);
-        await stage.gone(kind, name);
+        await check(await ns.provisioned(kind, name), sample);
+        await ns.delete(kind, name);
+        await ns.gone(kind, name);
       }
     };
     const firsts = [
@@ -58,13 +59,13 @@ export function testSamples() {
       [BaremetalSet, baremetalSets[0]],
       [Client, clients[0]],
     ];
-    await stage.put(...generatedSecrets());
+    await ns.put(...generatedSecrets());
     for (const [kind, sample] of [...firsts, [ControlPlane, planes[0]]]) {
       await apply(sample);
-      await stage.reports(kind, sample.metadata.name, 'Waiting/');
+      await ns.reports(kind, sample.metadata.name, 'Waiting/');
     }
-    await stage.put(
-      stage.netConfig({ networks: NETWORKS }),
+    await ns.put(
+      ns.netConfig({ networks: NETWORKS }),
       secret('userpassword', { NodeRootPassword: 'secret' }),
       baseImage({ name: 'controller-base-img' }),
       baseImage({ name: 'openstack-base-img' }),
@@ -79,13 +80,13 @@ export function testSamples() {
           ...(spec.openStackRelease === 'wallaby' ? ['ovndbs', 'redis'] : []),
         ]);
       });
-      await stage.gone(Client, 'openstackclient');
+      await ns.gone(Client, 'openstackclient');
       await inTurn(Client, clients);
     };
     await Promise.all([
       planesThenClients(),
       inTurn(VmSet, vmSets, async (_set, { spec }) => {
-        const vm = await stage.get(VirtualMachine, 'somecustomrole-0');
+        const vm = await ns.get(VirtualMachine, 'somecustomrole-0');
         expect(vm.spec.dataVolumeTemplates).toHaveLength(1 + (spec.additionalDisks?.length ?? 0));
       }),
       inTurn(BaremetalSet, baremetalSets, ({ status }) =>

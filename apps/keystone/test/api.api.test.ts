@@ -14,7 +14,7 @@ import {
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
 import { isReleaseQuery } from '@plinth/lab-stand-ins';
-import { saying } from '@plinth/lab-stand-ins/testing';
+import { saying, suite } from '@plinth/lab/testing';
 import { parse } from 'yaml';
 import {
   api,
@@ -29,9 +29,9 @@ import {
   TLS,
   valuesOf,
 } from './fixtures';
-import { readyStage, stageWith, startKeystone, useLab, world } from './harness';
+import { namespaceWith, readyNamespace, startKeystone, useKeystone } from './setup';
 
-useLab();
+useKeystone();
 
 const FINALIZER = 'openstack.org/keystoneapi';
 const podOf = (workload) => (workload.spec.jobTemplate ?? workload).spec.template.spec;
@@ -39,18 +39,18 @@ const envOf = (workload) =>
   Object.fromEntries(
     podOf(workload).containers[0].env.map(({ name, value, valueFrom }) => [name, value ?? valueFrom]),
   );
-const configOf = async (stage, name = 'keystone') => valuesOf(await stage.get(Secret, `${name}-config-data`));
+const configOf = async (ns, name = 'keystone') => valuesOf(await ns.get(Secret, `${name}-config-data`));
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
-const failAfterQuery = (stage, fate) =>
-  world.kubelet.decide(stage.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : fate));
-const holds = (stage, kind, name, expected) =>
-  stage.until(kind, name, ({ metadata }) =>
+const failAfterQuery = (ns, fate) =>
+  suite.kubelet.decide(ns.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : fate));
+const holds = (ns, kind, name, expected) =>
+  ns.until(kind, name, ({ metadata }) =>
     expect((metadata.finalizers ?? []).some((each) => each.startsWith(FINALIZER))).toBe(expected),
   );
 
 describe('a KeystoneAPI', () => {
-  test('waits for each thing that it needs, names it, and goes on when it appears', async () => {
-    const stage = await stageWith(
+  test.concurrent('waits for each thing that it needs, names it, and goes on when it appears', async () => {
+    const ns = await namespaceWith(
       api(
         {
           databaseInstance: 'other',
@@ -61,7 +61,7 @@ describe('a KeystoneAPI', () => {
         'identity',
       ),
     );
-    const says = (type, expected) => stage.says(type, expected, KeystoneApi, 'identity');
+    const says = (type, expected) => ns.says(type, expected, KeystoneApi, 'identity');
     const first = await says('InputReady', {
       reason: 'Error',
       severity: 'Warning',
@@ -75,29 +75,29 @@ describe('a KeystoneAPI', () => {
         message: 'DBsync not started',
       }),
     );
-    await stage.put(passwords());
+    await ns.put(passwords());
     await says('DBReady', saying('app=mariadb,cr=mariadb-other'));
-    await world.mariadb.provide(stage.namespace, 'other');
+    await suite.mariadb.provide(ns.namespace, 'other');
     await says(
       'MemcachedReady',
       saying(' Memcached instance has not been provisioned', 'Memcached memcached does not exist'),
     );
-    await stage.put(memcached());
+    await ns.put(memcached());
     await says('TLSInputReady', saying('TLSInput is missing', 'cert-keystone-public-svc'));
-    await stage.put(...certificates(stage.namespace));
+    await ns.put(...certificates(ns.namespace));
     await says('NetworkAttachmentsReady', { message: 'NetworkAttachment resources missing: internalapi' });
-    await stage.put(
+    await ns.put(
       object(NetworkAttachmentDefinition, 'internalapi', {
         spec: { config: '{"ipam":{"gateway":"10.0.0.1"}}' },
       }),
     );
     await says('TopologyReady', saying('Topology spread does not exist'));
     const constraint = { maxSkew: 1, topologyKey: 'zone', whenUnsatisfiable: 'ScheduleAnyway' };
-    await stage.put(object(Topology, 'spread', { spec: { topologySpreadConstraints: [constraint] } }));
+    await ns.put(object(Topology, 'spread', { spec: { topologySpreadConstraints: [constraint] } }));
     await says('NetworkAttachmentsReady', saying('not every pod has an address'));
-    const [pod] = await stage.apiPods();
-    const network = `${stage.namespace}/internalapi`;
-    await stage.patch(Pod, pod.metadata.name, {
+    const [pod] = await ns.apiPods();
+    const network = `${ns.namespace}/internalapi`;
+    await ns.patch(Pod, pod.metadata.name, {
       metadata: {
         annotations: {
           'k8s.v1.cni.cncf.io/network-status': JSON.stringify([{ name: network, ips: ['10.0.0.9'] }]),
@@ -105,13 +105,13 @@ describe('a KeystoneAPI', () => {
       },
     });
 
-    const { status } = await stage.ready(KeystoneApi, 'identity');
+    const { status } = await ns.ready(KeystoneApi, 'identity');
     expect(status).toMatchObject({
       apiEndpoints: {
-        public: `https://identity-public.${stage.namespace}.svc:5000`,
-        internal: `https://identity-internal.${stage.namespace}.svc:5000`,
+        public: `https://identity-public.${ns.namespace}.svc:5000`,
+        internal: `https://identity-internal.${ns.namespace}.svc:5000`,
       },
-      databaseHostname: `other.${stage.namespace}.svc`,
+      databaseHostname: `other.${ns.namespace}.svc`,
       region: 'regionOne',
       readyCount: 1,
       networkAttachments: { [network]: ['10.0.0.9'] },
@@ -120,7 +120,7 @@ describe('a KeystoneAPI', () => {
     expect(JSON.parse(pod.metadata.annotations['k8s.v1.cni.cncf.io/networks'])).toEqual([
       {
         name: 'internalapi',
-        namespace: stage.namespace,
+        namespace: ns.namespace,
         interface: 'internalapi',
         'default-route': ['10.0.0.1'],
       },
@@ -129,94 +129,97 @@ describe('a KeystoneAPI', () => {
       undefined,
       [{ ...constraint, labelSelector: { matchLabels: { service: 'keystone', owner: 'identity' } } }],
     ]);
-    expect((await stage.get(Topology, 'spread')).metadata.finalizers).toEqual([`${FINALIZER}-identity`]);
+    expect((await ns.get(Topology, 'spread')).metadata.finalizers).toEqual([`${FINALIZER}-identity`]);
 
     // Whatever the object and the instance are called, the schema that is made is the one that is used.
-    const database = await stage.get(MariaDbDatabase);
-    const account = await stage.get(MariaDbAccount);
-    const config = await configOf(stage, 'identity');
+    const database = await ns.get(MariaDbDatabase);
+    const account = await ns.get(MariaDbAccount);
+    const config = await configOf(ns, 'identity');
     expect(database).toMatchObject({ metadata: { labels: { dbName: 'other' } }, spec: { name: 'keystone' } });
     expect(account.spec).toMatchObject({
       userName: expect.stringMatching(/^keystone_[0-9a-f]{4}$/),
       secret: 'keystone-db-secret',
     });
-    expect(config['keystone.conf']).toContain(`mysql+pymysql://other.${stage.namespace}.svc/keystone?`);
+    expect(config['keystone.conf']).toContain(`mysql+pymysql://other.${ns.namespace}.svc/keystone?`);
     expect(config['keystone.conf']).toContain(
-      `backend=dogpile.cache.memcached\nmemcache_servers=inet:memcached-0.memcached.${stage.namespace}.svc:11211`,
+      `backend=dogpile.cache.memcached\nmemcache_servers=inet:memcached-0.memcached.${ns.namespace}.svc:11211`,
     );
-    const password = valuesOf(await stage.get(Secret, 'keystone-db-secret')).DatabasePassword;
+    const password = valuesOf(await ns.get(Secret, 'keystone-db-secret')).DatabasePassword;
     expect([password, config['my.cnf']]).toEqual([
       expect.stringMatching(/^[0-9a-f]{32}$/),
       `[client]\nuser="${account.spec.userName}"\npassword="${password}"\nssl=0\n`,
     ]);
   });
 
-  test('keeps passwords in Secrets alone, gives its pods no rights on pods, and hands the spec on as it is', async () => {
-    const volume = (name, propagation) => ({
-      propagation,
-      volumes: [{ name, emptyDir: {} }],
-      mounts: [{ name, mountPath: `/${name}` }],
-    });
-    const stage = await readyStage({
-      adminUser: '$(HOME)',
-      nodeSelector: { role: 'identity' },
-      trustFlushArgs: ' --date  01-01-2020',
-      trustFlushSuspend: true,
-      preserveJobs: true,
-      defaultConfigOverwrite: { 'policy.yaml': 'a: b' },
-      customServiceConfig: '[DEFAULT]\ndebug=true',
-      extraMounts: [{ extraVol: [volume('ours', ['Keystone']), volume('theirs', ['Nova'])] }],
-    });
-    const workloads = (await Promise.all([Deployment, Job, CronJob].map((kind) => stage.list(kind)))).flat();
-    const others = await Promise.all(
-      [KeystoneApi, ConfigMap, Pod, Event, Service].map((kind) => stage.list(kind)),
-    );
-    expect(
-      JSON.stringify([workloads, others, valuesOf(await stage.get(Secret, 'keystone-scripts'))]),
-    ).not.toMatch(/-pw-1|set -\w*x/);
-    expect(workloads.map((workload) => podOf(workload).nodeSelector)).toEqual(
-      Array(5).fill({ role: 'identity' }),
-    );
-    expect(
-      (await stage.get(Role, 'keystone-keystone-role')).rules.flatMap(({ resources }) => resources),
-    ).toEqual(['securitycontextconstraints']);
+  test.concurrent(
+    'keeps passwords in Secrets alone, gives its pods no rights on pods, and hands the spec on as it is',
+    async () => {
+      const volume = (name, propagation) => ({
+        propagation,
+        volumes: [{ name, emptyDir: {} }],
+        mounts: [{ name, mountPath: `/${name}` }],
+      });
+      const ns = await readyNamespace({
+        adminUser: '$(HOME)',
+        nodeSelector: { role: 'identity' },
+        trustFlushArgs: ' --date  01-01-2020',
+        trustFlushSuspend: true,
+        preserveJobs: true,
+        defaultConfigOverwrite: { 'policy.yaml': 'a: b' },
+        customServiceConfig: '[DEFAULT]\ndebug=true',
+        extraMounts: [{ extraVol: [volume('ours', ['Keystone']), volume('theirs', ['Nova'])] }],
+      });
+      const workloads = (await Promise.all([Deployment, Job, CronJob].map((kind) => ns.list(kind)))).flat();
+      const others = await Promise.all(
+        [KeystoneApi, ConfigMap, Pod, Event, Service].map((kind) => ns.list(kind)),
+      );
+      expect(
+        JSON.stringify([workloads, others, valuesOf(await ns.get(Secret, 'keystone-scripts'))]),
+      ).not.toMatch(/-pw-1|set -\w*x/);
+      expect(workloads.map((workload) => podOf(workload).nodeSelector)).toEqual(
+        Array(5).fill({ role: 'identity' }),
+      );
+      expect(
+        (await ns.get(Role, 'keystone-keystone-role')).rules.flatMap(({ resources }) => resources),
+      ).toEqual(['securitycontextconstraints']);
 
-    const [deployment, bootstrap, , , cron] = workloads;
-    expect(envOf(bootstrap)).toMatchObject({
-      OS_BOOTSTRAP_USERNAME: '$$(HOME)',
-      OS_BOOTSTRAP_PASSWORD: { secretKeyRef: { name: 'osp-secret', key: 'AdminPassword' } },
-    });
-    expect([podOf(cron).containers[0].command.slice(-3), cron.spec.suspend]).toEqual([
-      ['trust_flush', '--date', '01-01-2020'],
-      true,
-    ]);
-    expect(podOf(deployment).volumes.find(({ name }) => name === 'config-data').secret.items).toEqual(
-      expect.arrayContaining([
-        { key: 'policy.yaml', path: 'policy.yaml' },
-        { key: 'custom.conf', path: 'keystone.conf.d/custom.conf' },
-      ]),
-    );
-    expect(await configOf(stage)).toMatchObject({
-      'policy.yaml': 'a: b',
-      'custom.conf': '[DEFAULT]\ndebug=true',
-    });
-    expect(
-      workloads.map((workload) =>
-        podOf(workload)
-          .volumes.map(({ name }) => name)
-          .filter((name) => /ours|theirs/.test(name)),
-      ),
-    ).toEqual([['ours'], [], [], [], []]);
+      const [deployment, bootstrap, , , cron] = workloads;
+      expect(envOf(bootstrap)).toMatchObject({
+        OS_BOOTSTRAP_USERNAME: '$$(HOME)',
+        OS_BOOTSTRAP_PASSWORD: { secretKeyRef: { name: 'osp-secret', key: 'AdminPassword' } },
+      });
+      expect([podOf(cron).containers[0].command.slice(-3), cron.spec.suspend]).toEqual([
+        ['trust_flush', '--date', '01-01-2020'],
+        true,
+      ]);
+      expect(podOf(deployment).volumes.find(({ name }) => name === 'config-data').secret.items).toEqual(
+        expect.arrayContaining([
+          { key: 'policy.yaml', path: 'policy.yaml' },
+          { key: 'custom.conf', path: 'keystone.conf.d/custom.conf' },
+        ]),
+      );
+      expect(await configOf(ns)).toMatchObject({
+        'policy.yaml': 'a: b',
+        'custom.conf': '[DEFAULT]\ndebug=true',
+      });
+      expect(
+        workloads.map((workload) =>
+          podOf(workload)
+            .volumes.map(({ name }) => name)
+            .filter((name) => /ours|theirs/.test(name)),
+        ),
+      ).toEqual([['ours'], [], [], [], []]);
 
-    expect(bootstrap.spec.ttlSecondsAfterFinished).toBeUndefined();
-    await stage.setSpec({ preserveJobs: false });
-    const patched = await stage.until(Job, 'keystone-bootstrap', ({ spec }) =>
-      expect(spec.ttlSecondsAfterFinished).toBe(600),
-    );
-    expect(patched.metadata.uid).toBe(bootstrap.metadata.uid);
-  });
+      expect(bootstrap.spec.ttlSecondsAfterFinished).toBeUndefined();
+      await ns.setSpec({ preserveJobs: false });
+      const patched = await ns.until(Job, 'keystone-bootstrap', ({ spec }) =>
+        expect(spec.ttlSecondsAfterFinished).toBe(600),
+      );
+      expect(patched.metadata.uid).toBe(bootstrap.metadata.uid);
+    },
+  );
 
-  test.each([
+  test.concurrent.each([
     [{ passwordSelectors: { admin: 'Other' } }, 'Secret osp-secret has no value for the key Other'],
     [
       { defaultConfigOverwrite: { 'custom.conf': '' } },
@@ -234,311 +237,336 @@ describe('a KeystoneAPI', () => {
       'PlacementPassword of Secret osp-secret differs from its DatabasePassword',
     ],
   ])('with %j is stalled on its input, and starts nothing', async (spec, cause) => {
-    const stage = await stageWith(passwords(), api(spec));
-    await stage.says('Stalled', saying('Input data error occurred', cause));
-    expect([await stage.list(Job), await stage.list(MariaDbDatabase)]).toEqual([[], []]);
+    const ns = await namespaceWith(passwords(), api(spec));
+    await ns.says('Stalled', saying('Input data error occurred', cause));
+    expect([await ns.list(Job), await ns.list(MariaDbDatabase)]).toEqual([[], []]);
   });
 
-  test('reruns bootstrap for a new admin password under the selected key, and only then publishes it', async () => {
-    const stage = await stageWith(
-      passwords({ Other: 'other-pw-1' }),
-      login(),
-      standalone({ passwordSelectors: { admin: 'Other' } }),
-    );
-    await stage.ready();
-    const published = async () =>
-      parse(valuesOf(await stage.get(Secret, 'openstack-config-secret'))['secure.yaml']).clouds.default.auth
-        .password;
-    await world.kubelet.decide(stage.namespace, () => 'hangs');
-    await stage.put(passwords({ Other: 'other-pw-2' }));
-    await stage.says('BootstrapReady', {
-      reason: 'Requested',
-      severity: 'Info',
-      message: 'Bootstrap in progress',
-    });
-    expect([await published(), stage.cloud.all('users')[0].password]).toEqual(['other-pw-1', 'other-pw-1']);
-    await world.kubelet.decide(stage.namespace, () => 'works');
-    await stage.ready();
-    expect([await published(), stage.cloud.all('users')[0].password]).toEqual(['other-pw-2', 'other-pw-2']);
-    expect(
-      parse((await stage.get(ConfigMap, 'openstack-config')).data['clouds.yaml']).clouds.default,
-    ).toEqual({
-      region_name: 'regionOne',
-      auth: {
-        auth_url: `http://keystone-public.${stage.namespace}.svc:5000`,
-        project_name: 'admin',
-        username: 'admin',
-        user_domain_name: 'Default',
-        project_domain_name: 'Default',
-      },
-    });
-  });
+  test.concurrent(
+    'reruns bootstrap for a new admin password under the selected key, and only then publishes it',
+    async () => {
+      const ns = await namespaceWith(
+        passwords({ Other: 'other-pw-1' }),
+        login(),
+        standalone({ passwordSelectors: { admin: 'Other' } }),
+      );
+      await ns.ready();
+      const published = async () =>
+        parse(valuesOf(await ns.get(Secret, 'openstack-config-secret'))['secure.yaml']).clouds.default.auth
+          .password;
+      await suite.kubelet.decide(ns.namespace, () => 'hangs');
+      await ns.put(passwords({ Other: 'other-pw-2' }));
+      await ns.says('BootstrapReady', {
+        reason: 'Requested',
+        severity: 'Info',
+        message: 'Bootstrap in progress',
+      });
+      expect([await published(), ns.cloud.all('users')[0].password]).toEqual(['other-pw-1', 'other-pw-1']);
+      await suite.kubelet.decide(ns.namespace, () => 'works');
+      await ns.ready();
+      expect([await published(), ns.cloud.all('users')[0].password]).toEqual(['other-pw-2', 'other-pw-2']);
+      expect(parse((await ns.get(ConfigMap, 'openstack-config')).data['clouds.yaml']).clouds.default).toEqual(
+        {
+          region_name: 'regionOne',
+          auth: {
+            auth_url: `http://keystone-public.${ns.namespace}.svc:5000`,
+            project_name: 'admin',
+            username: 'admin',
+            user_domain_name: 'Default',
+            project_domain_name: 'Default',
+          },
+        },
+      );
+    },
+  );
 
-  test('runs bootstrap again when the password goes back while a newer one is being set', async () => {
-    const stage = await readyStage();
-    await world.kubelet.decide(stage.namespace, () => 'hangs');
-    await stage.put(passwords({ AdminPassword: 'admin-pw-2' }));
-    await stage.eventually(async () =>
-      expect(
-        (await stage.list(Pod)).filter((pod) => !isApiPod(pod)).map(({ status }) => status.phase),
-      ).toContain('Running'),
-    );
-    const second = await stage.get(Job, 'keystone-bootstrap');
-    await stage.put(passwords());
-    await stage.says('BootstrapReady', saying('has to finish first'));
-    await world.kubelet.decide(stage.namespace, () => 'works');
-    const { status } = await stage.ready();
-    const { metadata } = await stage.get(Job, 'keystone-bootstrap');
-    expect([metadata.uid === second.metadata.uid, metadata.annotations.hash]).toEqual([
-      false,
-      status.hash.bootstrap,
-    ]);
-  });
-
-  test('gives a failing Job a new start when the configuration is corrected', async () => {
-    const stage = await stageWith(passwords(), login());
-    await failAfterQuery(stage, { crashesWith: 'ConfigFileParseError: bad' });
-    await stage.put(standalone({ customServiceConfig: 'nonsense' }));
-    await stage.says('DBSyncReady', saying('ConfigFileParseError'));
-    const { uid } = (await stage.get(Job, 'keystone-db-sync')).metadata;
-    await stage.setSpec({ customServiceConfig: '' });
-    await stage.until(Job, 'keystone-db-sync', ({ metadata }) => expect(metadata.uid).not.toBe(uid));
-  });
-
-  test('replaces a Job that cannot start or has crashed, but never one that is running', async () => {
-    const stage = await stageWith(passwords(), login());
-    await failAfterQuery(stage, 'hangs');
-    await stage.put(standalone({ containerImage: 'missing' }));
-    await stage.says('ReleaseReady', saying('Release error occurred', 'the image missing cannot be pulled'));
-    await stage.setSpec({ containerImage: 'first' });
-    await stage.eventually(async () =>
-      expect(
-        (await stage.list(Pod))
-          .filter((pod) => !isReleaseQuery(pod))
-          .map(({ status }) => status.containerStatuses?.[0]),
-      ).toMatchObject([{ image: 'first', state: { running: {} } }]),
-    );
-    await stage.setSpec({ containerImage: 'second' });
-    await stage.says('DBSyncReady', saying('has to finish first'));
-    await failAfterQuery(stage, {
-      crashesWith: 'Traceback\nValueError: database-pw-1 is wrong\n(see the manual)',
-    });
-    await stage.until(Job, 'keystone-db-sync', (job) =>
-      expect(podOf(job).containers[0].image).toBe('second'),
-    );
-    await stage.says('DBSyncReady', saying('exits with code 1: ValueError: [redacted] is wrong'));
-  });
-
-  test('is not ready while new pods crash beside an old one, and lets go of the old cache and account only after the rollout', async () => {
-    const stage = await stageWith(passwords(), memcached(), memcached('next'), api());
-    await stage.ready();
-    const [old] = await stage.apiPods();
-    await world.kubelet.decide(stage.namespace, (pod) =>
-      isApiPod(pod) && pod.metadata.uid !== old.metadata.uid ? { crashesWith: 'no' } : 'works',
-    );
-    await stage.setSpec({ memcachedInstance: 'next', databaseAccount: 'next' });
-    expect(
-      (await stage.says('DeploymentReady', { status: 'False', ...saying('exits with code 1: no') })).status
-        .readyCount,
-    ).toBe(1);
-    for (const name of ['memcached', 'next']) await holds(stage, Memcached, name, true);
-    await holds(stage, MariaDbAccount, 'keystone', true);
-
-    await world.kubelet.decide(stage.namespace, () => 'works');
-    await stage.ready();
-    await holds(stage, Memcached, 'memcached', false);
-    await holds(stage, MariaDbAccount, 'keystone', false);
-    await holds(stage, MariaDbAccount, 'next', true);
-  });
-
-  test('its tuning fields reach the configuration, and debug holds a container asleep', async () => {
-    const externalCache = { servers: ['one.example.org:11211', '[fd00::1]:11211'] };
-    const stage = await readyStage({
-      externalCache,
-      apiTimeout: 90,
-      httpdCustomization: { processNumber: 2 },
-      enableSecureRBAC: false,
-      fernetMaxActiveKeys: 6,
-    });
-    const config = await configOf(stage);
-    expect(config['keystone.conf'].split('\n')).toEqual(
-      expect.arrayContaining([
-        'backend=dogpile.cache.pymemcache',
-        `memcache_servers=${externalCache.servers}`,
-        'enforce_scope=false',
-        'max_active_keys=6',
-      ]),
-    );
-    expect(config['httpd.conf'].match(/TimeOut \d+|processes=\d+/g)).toEqual([
-      'TimeOut 90',
-      'processes=2',
-      'TimeOut 90',
-      'processes=2',
-    ]);
-
-    await stage.setSpec({ databaseAccount: 'keystone', debug: { service: true, dbSync: true } });
-    await stage.ready();
-    const workloads = [
-      await stage.get(Deployment),
-      await stage.get(CronJob, 'keystone-cron'),
-      await stage.get(Job, 'keystone-db-sync'),
-      await stage.get(Job, 'keystone-bootstrap'),
-    ];
-    const containers = workloads.map((workload) => podOf(workload).containers[0]);
-    expect(
-      containers.filter(({ command }) => command.join().includes('sleep')).map(({ name }) => name),
-    ).toEqual(['keystone-api', 'keystone-cron', 'keystone-db-sync']);
-    expect(containers[0].livenessProbe.exec.command).toEqual(['/bin/true']);
-  });
-
-  test('scales with kubectl, has a disruption budget above one replica, and is ready at none', async () => {
-    const stage = await readyStage();
-    const scale = async (replicas) => {
-      await world.lab.kubectl([
-        'scale',
-        'keystoneapi/keystone',
-        `--replicas=${replicas}`,
-        '-n',
-        stage.namespace,
+  test.concurrent(
+    'runs bootstrap again when the password goes back while a newer one is being set',
+    async () => {
+      const ns = await readyNamespace();
+      await suite.kubelet.decide(ns.namespace, () => 'hangs');
+      await ns.put(passwords({ AdminPassword: 'admin-pw-2' }));
+      await ns.eventually(async () =>
+        expect(
+          (await ns.list(Pod)).filter((pod) => !isApiPod(pod)).map(({ status }) => status.phase),
+        ).toContain('Running'),
+      );
+      const second = await ns.get(Job, 'keystone-bootstrap');
+      await ns.put(passwords());
+      await ns.says('BootstrapReady', saying('has to finish first'));
+      await suite.kubelet.decide(ns.namespace, () => 'works');
+      const { status } = await ns.ready();
+      const { metadata } = await ns.get(Job, 'keystone-bootstrap');
+      expect([metadata.uid === second.metadata.uid, metadata.annotations.hash]).toEqual([
+        false,
+        status.hash.bootstrap,
       ]);
-      return [
-        (await stage.ready()).status.readyCount,
-        (await stage.get(PodDisruptionBudget))?.spec.minAvailable,
-      ];
-    };
-    expect([await scale(3), await scale(0)]).toEqual([
-      [3, 2],
-      [0, undefined],
-    ]);
+    },
+  );
+
+  test.concurrent('gives a failing Job a new start when the configuration is corrected', async () => {
+    const ns = await namespaceWith(passwords(), login());
+    await failAfterQuery(ns, { crashesWith: 'ConfigFileParseError: bad' });
+    await ns.put(standalone({ customServiceConfig: 'nonsense' }));
+    await ns.says('DBSyncReady', saying('ConfigFileParseError'));
+    const { uid } = (await ns.get(Job, 'keystone-db-sync')).metadata;
+    await ns.setSpec({ customServiceConfig: '' });
+    await ns.until(Job, 'keystone-db-sync', ({ metadata }) => expect(metadata.uid).not.toBe(uid));
   });
 
-  test('a second one says why it does not serve, and touches nothing, also when it goes', async () => {
-    const stage = await stageWith(passwords(), memcached(), api(), service());
-    await stage.ready(KeystoneService, 'placement');
-    await world.app.idle();
-    const writes = stage.writes().length;
-    await stage.put(api({ replicas: 5 }, 'another'));
-    await stage.says('InputReady', saying('KeystoneAPI keystone already serves'), KeystoneApi, 'another');
-    await world.app.idle();
-    await stage.ready(KeystoneService, 'placement');
-    await stage.delete(KeystoneApi, 'another');
-    await stage.gone(KeystoneApi, 'another');
-    expect(
-      stage
-        .writes()
-        .slice(writes)
-        .filter(
-          ({ name, resource }) =>
-            !['another', 'plinth.keystone.keystoneapi.another'].includes(name) && resource !== 'events',
-        ),
-    ).toEqual([]);
-    await stage.ready();
-  });
+  test.concurrent(
+    'replaces a Job that cannot start or has crashed, but never one that is running',
+    async () => {
+      const ns = await namespaceWith(passwords(), login());
+      await failAfterQuery(ns, 'hangs');
+      await ns.put(standalone({ containerImage: 'missing' }));
+      await ns.says('ReleaseReady', saying('Release error occurred', 'the image missing cannot be pulled'));
+      await ns.setSpec({ containerImage: 'first' });
+      await ns.eventually(async () =>
+        expect(
+          (await ns.list(Pod))
+            .filter((pod) => !isReleaseQuery(pod))
+            .map(({ status }) => status.containerStatuses?.[0]),
+        ).toMatchObject([{ image: 'first', state: { running: {} } }]),
+      );
+      await ns.setSpec({ containerImage: 'second' });
+      await ns.says('DBSyncReady', saying('has to finish first'));
+      await failAfterQuery(ns, {
+        crashesWith: 'Traceback\nValueError: database-pw-1 is wrong\n(see the manual)',
+      });
+      await ns.until(Job, 'keystone-db-sync', (job) => expect(podOf(job).containers[0].image).toBe('second'));
+      await ns.says('DBSyncReady', saying('exits with code 1: ValueError: [redacted] is wrong'));
+    },
+  );
+
+  test.concurrent(
+    'is not ready while new pods crash beside an old one, and lets go of the old cache and account only after the rollout',
+    async () => {
+      const ns = await namespaceWith(passwords(), memcached(), memcached('next'), api());
+      await ns.ready();
+      const [old] = await ns.apiPods();
+      await suite.kubelet.decide(ns.namespace, (pod) =>
+        isApiPod(pod) && pod.metadata.uid !== old.metadata.uid ? { crashesWith: 'no' } : 'works',
+      );
+      await ns.setSpec({ memcachedInstance: 'next', databaseAccount: 'next' });
+      expect(
+        (await ns.says('DeploymentReady', { status: 'False', ...saying('exits with code 1: no') })).status
+          .readyCount,
+      ).toBe(1);
+      for (const name of ['memcached', 'next']) await holds(ns, Memcached, name, true);
+      await holds(ns, MariaDbAccount, 'keystone', true);
+
+      await suite.kubelet.decide(ns.namespace, () => 'works');
+      await ns.ready();
+      await holds(ns, Memcached, 'memcached', false);
+      await holds(ns, MariaDbAccount, 'keystone', false);
+      await holds(ns, MariaDbAccount, 'next', true);
+    },
+  );
+
+  test.concurrent(
+    'its tuning fields reach the configuration, and debug holds a container asleep',
+    async () => {
+      const externalCache = { servers: ['one.example.org:11211', '[fd00::1]:11211'] };
+      const ns = await readyNamespace({
+        externalCache,
+        apiTimeout: 90,
+        httpdCustomization: { processNumber: 2 },
+        enableSecureRBAC: false,
+        fernetMaxActiveKeys: 6,
+      });
+      const config = await configOf(ns);
+      expect(config['keystone.conf'].split('\n')).toEqual(
+        expect.arrayContaining([
+          'backend=dogpile.cache.pymemcache',
+          `memcache_servers=${externalCache.servers}`,
+          'enforce_scope=false',
+          'max_active_keys=6',
+        ]),
+      );
+      expect(config['httpd.conf'].match(/TimeOut \d+|processes=\d+/g)).toEqual([
+        'TimeOut 90',
+        'processes=2',
+        'TimeOut 90',
+        'processes=2',
+      ]);
+
+      await ns.setSpec({ databaseAccount: 'keystone', debug: { service: true, dbSync: true } });
+      await ns.ready();
+      const workloads = [
+        await ns.get(Deployment),
+        await ns.get(CronJob, 'keystone-cron'),
+        await ns.get(Job, 'keystone-db-sync'),
+        await ns.get(Job, 'keystone-bootstrap'),
+      ];
+      const containers = workloads.map((workload) => podOf(workload).containers[0]);
+      expect(
+        containers.filter(({ command }) => command.join().includes('sleep')).map(({ name }) => name),
+      ).toEqual(['keystone-api', 'keystone-cron', 'keystone-db-sync']);
+      expect(containers[0].livenessProbe.exec.command).toEqual(['/bin/true']);
+    },
+  );
+
+  test.concurrent(
+    'scales with kubectl, has a disruption budget above one replica, and is ready at none',
+    async () => {
+      const ns = await readyNamespace();
+      const scale = async (replicas) => {
+        await suite.lab.kubectl([
+          'scale',
+          'keystoneapi/keystone',
+          `--replicas=${replicas}`,
+          '-n',
+          ns.namespace,
+        ]);
+        return [(await ns.ready()).status.readyCount, (await ns.get(PodDisruptionBudget))?.spec.minAvailable];
+      };
+      expect([await scale(3), await scale(0)]).toEqual([
+        [3, 2],
+        [0, undefined],
+      ]);
+    },
+  );
+
+  test.concurrent(
+    'a second one says why it does not serve, and touches nothing, also when it goes',
+    async () => {
+      const ns = await namespaceWith(passwords(), memcached(), api(), service());
+      await ns.ready(KeystoneService, 'placement');
+      await suite.app.idle();
+      const writes = ns.writes().length;
+      await ns.put(api({ replicas: 5 }, 'another'));
+      await ns.says('InputReady', saying('KeystoneAPI keystone already serves'), KeystoneApi, 'another');
+      await suite.app.idle();
+      await ns.ready(KeystoneService, 'placement');
+      await ns.delete(KeystoneApi, 'another');
+      await ns.gone(KeystoneApi, 'another');
+      expect(
+        ns
+          .writes()
+          .slice(writes)
+          .filter(
+            ({ name, resource }) =>
+              !['another', 'plinth.keystone.keystoneapi.another'].includes(name) && resource !== 'events',
+          ),
+      ).toEqual([]);
+      await ns.ready();
+    },
+  );
 });
 
 describe('exposure', () => {
-  const giveAddress = (stage, name) =>
-    stage.setStatus(Service, name, { loadBalancer: { ingress: [{ hostname: 'lb.example.org' }] } });
+  const giveAddress = (ns, name) =>
+    ns.setStatus(Service, name, { loadBalancer: { ingress: [{ hostname: 'lb.example.org' }] } });
 
-  test('overrides are merged, a load balancer is waited for, and what leaves the spec leaves the Service', async () => {
-    const override = {
-      endpointURL: 'https://identity.example.org',
-      metadata: { labels: { a: 'b' }, annotations: { c: 'd' } },
-      spec: { type: 'LoadBalancer' },
-    };
-    const stage = await stageWith(
-      passwords(),
-      login(),
-      standalone({ override: { service: { public: override } } }),
-    );
-    await stage.says('CreateServiceReady', saying('Service keystone-public has no address'));
-    await giveAddress(stage, 'keystone-public');
-    expect((await stage.ready()).status.apiEndpoints.public).toBe('https://identity.example.org');
-    const labels = { service: 'keystone', owner: 'keystone', endpoint: 'public' };
-    const dnsName = { 'dnsmasq.network.openstack.org/hostname': `keystone-public.${stage.namespace}.svc` };
-    const { metadata } = await stage.get(Service, 'keystone-public');
-    expect([metadata.labels, metadata.annotations]).toEqual([
-      { ...labels, a: 'b' },
-      { c: 'd', endpoint: 'public', 'core.openstack.org/ingress_create': 'false', ...dnsName },
-    ]);
-
-    await stage.put(standalone());
-    await stage.ready();
-    const plain = await stage.get(Service, 'keystone-public');
-    expect([plain.metadata.labels, plain.metadata.annotations, plain.spec.type]).toEqual([
-      labels,
-      { endpoint: 'public', 'core.openstack.org/ingress_create': 'true' },
-      'ClusterIP',
-    ]);
-    await expect(stage.setSpec({ override: { service: { admin: {} } } })).rejects.toThrow(
-      'the only keys are public and internal',
-    );
-  });
-
-  test("an older manifest gets a Route, until MetalLB serves its public endpoint; MetalLB's annotations follow the spec", async () => {
-    const stage = await stageWith(passwords(), memcached(), api({ databaseUser: 'keystone' }));
-    await stage.says('ExposeServiceReady', saying('Route keystone-public has no host yet'));
-    await stage.patch(Route, 'keystone-public', { spec: { host: 'keystone.apps.example.org' } });
-    expect((await stage.ready()).status).toMatchObject({
-      apiEndpoints: { public: 'http://keystone.apps.example.org' },
-      databaseHostname: 'openstack',
-    });
-    expect([(await stage.get(MariaDbDatabase)).spec.secret, await stage.list(MariaDbAccount)]).toEqual([
-      'osp-secret',
-      [],
-    ]);
-
-    const metalLb = (expected) =>
-      stage.until(Service, 'keystone-public', ({ metadata }) =>
-        expect(
-          Object.entries(metadata.annotations)
-            .flatMap(([key, value]) => (key.startsWith('metallb') ? `${key.split('/')[1]}=${value}` : []))
-            .sort(),
-        ).toEqual(expected),
+  test.concurrent(
+    'overrides are merged, a load balancer is waited for, and what leaves the spec leaves the Service',
+    async () => {
+      const override = {
+        endpointURL: 'https://identity.example.org',
+        metadata: { labels: { a: 'b' }, annotations: { c: 'd' } },
+        spec: { type: 'LoadBalancer' },
+      };
+      const ns = await namespaceWith(
+        passwords(),
+        login(),
+        standalone({ override: { service: { public: override } } }),
       );
-    await stage.setSpec({
-      externalEndpoints: [
-        { endpoint: 'public', ipAddressPool: 'one', loadBalancerIPs: ['192.0.2.1', '192.0.2.2'] },
-      ],
-    });
-    await metalLb(['address-pool=one', 'allow-shared-ip=one', 'loadBalancerIPs=192.0.2.1,192.0.2.2']);
-    await stage.gone(Route, 'keystone-public');
-    await stage.setSpec({
-      externalEndpoints: [{ endpoint: 'public', ipAddressPool: 'two', sharedIP: false }],
-    });
-    await metalLb(['address-pool=two']);
-  });
+      await ns.says('CreateServiceReady', saying('Service keystone-public has no address'));
+      await giveAddress(ns, 'keystone-public');
+      expect((await ns.ready()).status.apiEndpoints.public).toBe('https://identity.example.org');
+      const labels = { service: 'keystone', owner: 'keystone', endpoint: 'public' };
+      const dnsName = { 'dnsmasq.network.openstack.org/hostname': `keystone-public.${ns.namespace}.svc` };
+      const { metadata } = await ns.get(Service, 'keystone-public');
+      expect([metadata.labels, metadata.annotations]).toEqual([
+        { ...labels, a: 'b' },
+        { c: 'd', endpoint: 'public', 'core.openstack.org/ingress_create': 'false', ...dnsName },
+      ]);
 
-  test('one certificate for two endpoints is refused, and a renewed one rolls the pods', async () => {
-    const stage = await readyStage();
-    await stage.put(
-      ...certificates(stage.namespace),
-      standalone({ tls: { api: { public: TLS.api.public } } }),
-    );
-    await stage.says('TLSInputReady', saying('spec.tls.api.internal.secretName is not set'));
-    await stage.put(standalone({ tls: TLS }));
-    const before = await stage.ready();
-    await stage.put(
-      secret(TLS.api.public.secretName, { 'tls.crt': '-----BEGIN renewed', 'tls.key': '-----BEGIN renewed' }),
-    );
-    const { status } = await stage.rolledFrom(before);
-    expect(envOf(await stage.get(Deployment)).CONFIG_HASH).toBe(status.hash.input);
-  });
+      await ns.put(standalone());
+      await ns.ready();
+      const plain = await ns.get(Service, 'keystone-public');
+      expect([plain.metadata.labels, plain.metadata.annotations, plain.spec.type]).toEqual([
+        labels,
+        { endpoint: 'public', 'core.openstack.org/ingress_create': 'true' },
+        'ClusterIP',
+      ]);
+      await expect(ns.setSpec({ override: { service: { admin: {} } } })).rejects.toThrow(
+        'the only keys are public and internal',
+      );
+    },
+  );
+
+  test.concurrent(
+    "an older manifest gets a Route, until MetalLB serves its public endpoint; MetalLB's annotations follow the spec",
+    async () => {
+      const ns = await namespaceWith(passwords(), memcached(), api({ databaseUser: 'keystone' }));
+      await ns.says('ExposeServiceReady', saying('Route keystone-public has no host yet'));
+      await ns.patch(Route, 'keystone-public', { spec: { host: 'keystone.apps.example.org' } });
+      expect((await ns.ready()).status).toMatchObject({
+        apiEndpoints: { public: 'http://keystone.apps.example.org' },
+        databaseHostname: 'openstack',
+      });
+      expect([(await ns.get(MariaDbDatabase)).spec.secret, await ns.list(MariaDbAccount)]).toEqual([
+        'osp-secret',
+        [],
+      ]);
+
+      const metalLb = (expected) =>
+        ns.until(Service, 'keystone-public', ({ metadata }) =>
+          expect(
+            Object.entries(metadata.annotations)
+              .flatMap(([key, value]) => (key.startsWith('metallb') ? `${key.split('/')[1]}=${value}` : []))
+              .sort(),
+          ).toEqual(expected),
+        );
+      await ns.setSpec({
+        externalEndpoints: [
+          { endpoint: 'public', ipAddressPool: 'one', loadBalancerIPs: ['192.0.2.1', '192.0.2.2'] },
+        ],
+      });
+      await metalLb(['address-pool=one', 'allow-shared-ip=one', 'loadBalancerIPs=192.0.2.1,192.0.2.2']);
+      await ns.gone(Route, 'keystone-public');
+      await ns.setSpec({
+        externalEndpoints: [{ endpoint: 'public', ipAddressPool: 'two', sharedIP: false }],
+      });
+      await metalLb(['address-pool=two']);
+    },
+  );
+
+  test.concurrent(
+    'one certificate for two endpoints is refused, and a renewed one rolls the pods',
+    async () => {
+      const ns = await readyNamespace();
+      await ns.put(...certificates(ns.namespace), standalone({ tls: { api: { public: TLS.api.public } } }));
+      await ns.says('TLSInputReady', saying('spec.tls.api.internal.secretName is not set'));
+      await ns.put(standalone({ tls: TLS }));
+      const before = await ns.ready();
+      await ns.put(
+        secret(TLS.api.public.secretName, {
+          'tls.crt': '-----BEGIN renewed',
+          'tls.key': '-----BEGIN renewed',
+        }),
+      );
+      const { status } = await ns.rolledFrom(before);
+      expect(envOf(await ns.get(Deployment)).CONFIG_HASH).toBe(status.hash.input);
+    },
+  );
 });
 
 test('a converged namespace causes no write, also from a new process and once its Jobs are gone', async () => {
-  const stage = await stageWith(
+  const ns = await namespaceWith(
     passwords(),
     memcached(),
     api({ replicas: 2, resources: { requests: { cpu: 1, memory: '1Gi' } } }),
   );
-  await stage.ready();
-  await world.app.stop('SIGTERM');
-  for (const { metadata } of await stage.list(Job)) await stage.delete(Job, metadata.name);
-  const writes = stage.writes().length;
-  await startKeystone(`--namespaces=${stage.namespace}`);
-  await world.app.reactsTo(() =>
-    stage.patch(KeystoneApi, 'keystone', { metadata: { annotations: { poked: 'yes' } } }),
+  await ns.ready();
+  await suite.app.stop('SIGTERM');
+  for (const { metadata } of await ns.list(Job)) await ns.delete(Job, metadata.name);
+  const writes = ns.writes().length;
+  await startKeystone(`--namespaces=${ns.namespace}`);
+  await suite.app.reactsTo(() =>
+    ns.patch(KeystoneApi, 'keystone', { metadata: { annotations: { poked: 'yes' } } }),
   );
-  expect(stage.writes().slice(writes)).toEqual([]);
+  expect(ns.writes().slice(writes)).toEqual([]);
 });

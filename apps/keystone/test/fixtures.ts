@@ -1,9 +1,10 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { secretValue } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
-import { certificatesFor, object, secret, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { object, secret } from '@plinth/lab/testing';
 
-export { object, secret, valuesOf } from '@plinth/lab-stand-ins/testing';
+export { object, secret, valuesOf } from '@plinth/lab/testing';
 
 export const passwords = (values = {}) =>
   secret('osp-secret', {

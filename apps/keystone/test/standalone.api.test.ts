@@ -1,12 +1,12 @@
-import { saying } from '@plinth/lab-stand-ins/testing';
+import { saying } from '@plinth/lab/testing';
 import { api, passwords } from './fixtures';
-import { readyStage, stageWith, useLab } from './harness';
+import { namespaceWith, readyNamespace, useKeystone } from './setup';
 
-useLab({ foreignKinds: [] });
+useKeystone({ ownLab: { crds: ['deploy/crds/keystone'] } });
 
 test('with no other operator installed, an external database works, and an instance says what it lacks', async () => {
-  await readyStage();
+  await readyNamespace();
   await (
-    await stageWith(passwords(), api())
+    await namespaceWith(passwords(), api())
   ).says('DBReady', saying('mariadb-operator is not installed', 'spec.externalDatabase'));
 });

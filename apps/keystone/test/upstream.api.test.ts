@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Route } from '@plinth/api-openstack';
 import { missingFromOurCrd, upstreamFolder } from '@plinth/lab';
+import { suite } from '@plinth/lab/testing';
 import { certificates, memcached, passwords } from './fixtures';
-import { stageWith, useLab, world } from './harness';
+import { namespaceWith, useKeystone } from './setup';
 
 const folder = upstreamFolder();
 const files = (kind, pattern) =>
@@ -17,31 +18,31 @@ const files = (kind, pattern) =>
 if (!folder) {
   test.skip("the originals' samples and CRDs: set PLINTH_UPSTREAM to run these", () => undefined);
 } else {
-  useLab();
+  useKeystone();
 
-  test.each(files('samples', /keystoneapi/))(
+  test.concurrent.each(files('samples', /keystoneapi/))(
     '%s applies unchanged and becomes ready, and so does its catalog',
     async (file) => {
-      const stage = await stageWith();
+      const ns = await namespaceWith();
       const apply = (sample) =>
-        world.lab.kubectl(['apply', '-n', stage.namespace, '-f', join(folder, 'keystone', sample)]);
+        suite.lab.kubectl(['apply', '-n', ns.namespace, '-f', join(folder, 'keystone', sample)]);
       await apply(file);
-      await stage.put(
+      await ns.put(
         passwords({ KeystoneDatabasePassword: 'database-pw-1' }),
         memcached(),
-        ...certificates(stage.namespace),
+        ...certificates(ns.namespace),
       );
       if (file.startsWith('baseline'))
-        await stage.eventually(() =>
-          stage.patch(Route, 'keystone-public', { spec: { host: 'keystone.example.org' } }),
+        await ns.eventually(() =>
+          ns.patch(Route, 'keystone-public', { spec: { host: 'keystone.example.org' } }),
         );
-      await stage.ready();
+      await ns.ready();
       // The simulated Keystone speaks no TLS. The catalog over TLS is among the end-to-end tests.
       if (file.includes('tls')) return;
       for (const sample of files('samples', /service|endpoint/).filter((name) => name[0] === file[0]))
         await apply(sample);
-      await stage.ready(KeystoneService, 'placement');
-      expect(Object.keys((await stage.ready(KeystoneEndpoint, 'placement')).status.endpointIDs)).toEqual([
+      await ns.ready(KeystoneService, 'placement');
+      expect(Object.keys((await ns.ready(KeystoneEndpoint, 'placement')).status.endpointIDs)).toEqual([
         'admin',
         'internal',
         'public',

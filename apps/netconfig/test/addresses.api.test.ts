@@ -2,6 +2,7 @@ import { BaremetalSet, IpSet, MacAddress, Net, NetConfig, VmSet } from '@plinth/
 import { Event } from '@plinth/api-kubernetes';
 import { isTrue } from '@plinth/conditions';
 import { until } from '@plinth/lab';
+import { saying, suite } from '@plinth/lab/testing';
 import {
   baremetalSet,
   client,
@@ -17,17 +18,17 @@ import {
   subnet,
   vmSet,
 } from './fixtures';
-import { saying, Stage, useLab, world } from './harness';
+import { NetconfigNamespace, useNetconfig } from './setup';
 
-useLab();
+useNetconfig();
 
-const ledger = async (stage, name = 'ctlplane') => ledgerOf(await stage.get(Net, name));
-const ledgerBecomes = (stage, expected, name = 'ctlplane') =>
-  stage.until(Net, name, (net) => expect(ledgerOf(net)).toEqual(expected));
+const ledger = async (ns, name = 'ctlplane') => ledgerOf(await ns.get(Net, name));
+const ledgerBecomes = (ns, expected, name = 'ctlplane') =>
+  ns.until(Net, name, (net) => expect(ledgerOf(net)).toEqual(expected));
 
 describe('consumers', () => {
-  test('all five kinds are served in their order, under their roles', async () => {
-    const stage = await Stage.with(
+  test.concurrent('all five kinds are served in their order, under their roles', async () => {
+    const ns = await NetconfigNamespace.with(
       {},
       baremetalSet('Compute', ['compute-2', 'compute-10']),
       vmSet('Controller', ['controller-0'], ['ctlplane', 'storage']),
@@ -45,7 +46,7 @@ describe('consumers', () => {
       ...flags,
     });
     const role = (addToPredictableIPs, ...reservations) => ({ addToPredictableIPs, reservations });
-    const ctlplane = await stage.get(Net, 'ctlplane');
+    const ctlplane = await ns.get(Net, 'ctlplane');
     expect(ctlplane.spec.roleReservations).toEqual({
       OpenstackClientadmin: role(false, entry('admin-0', '10.0.0.10')),
       ControlPlane: role(true, entry('controlplane', '10.0.0.11', { vip: true })),
@@ -58,17 +59,17 @@ describe('consumers', () => {
       reservedIpCount: 7,
       reservations: { 'admin-0': { ip: '10.0.0.10', deleted: false } },
     });
-    expect((await stage.get(Net, 'storage')).spec.roleReservations).toEqual({
+    expect((await ns.get(Net, 'storage')).spec.roleReservations).toEqual({
       Redis: role(true, entry('redis', '10.0.1.10', { serviceVIP: true })),
       Controller: role(true, entry('controller-0', '10.0.1.11')),
     });
 
-    const config = await stage.get(NetConfig);
+    const config = await ns.get(NetConfig);
     expect(config.status.hosts['controller-0']).toEqual({
       ipaddresses: { ctlplane: '10.0.0.12/24', storage: '10.0.1.11/24' },
       ovnBridgeMacAdresses: { datacentre: expect.stringMatching(/^fa:16:3a(:[0-9a-f]{2}){3}$/) },
     });
-    const macs = await stage.get(MacAddress);
+    const macs = await ns.get(MacAddress);
     expect(Object.keys(macs.status.macReservations).sort()).toEqual([
       'compute-10',
       'compute-2',
@@ -77,76 +78,91 @@ describe('consumers', () => {
     expect(macs.status).toMatchObject({ reservedMACCount: 3, currentState: 'Created' });
   });
 
-  test('a role that is scaled to nothing frees its addresses when they are not preserved', async () => {
-    const stage = await Stage.with({ preserveReservations: false }, vmSet('Old', ['old-0', 'old-1']));
-    // As Go writes it: an empty map is left out.
-    await stage.put({
-      ...vmSet('Old', undefined, ['ctlplane'], { vmCount: 0 }),
-      status: { provisioningStatus: { state: 'Empty' } },
-    });
-    await ledgerBecomes(stage, {});
-    expect((await stage.settled()).status.hosts).toEqual({});
-    expect((await stage.get(MacAddress)).spec.roleReservations).toEqual({});
+  test.concurrent(
+    'a role that is scaled to nothing frees its addresses when they are not preserved',
+    async () => {
+      const ns = await NetconfigNamespace.with(
+        { preserveReservations: false },
+        vmSet('Old', ['old-0', 'old-1']),
+      );
+      // As Go writes it: an empty map is left out.
+      await ns.put({
+        ...vmSet('Old', undefined, ['ctlplane'], { vmCount: 0 }),
+        status: { provisioningStatus: { state: 'Empty' } },
+      });
+      await ledgerBecomes(ns, {});
+      expect((await ns.settled()).status.hosts).toEqual({});
+      expect((await ns.get(MacAddress)).spec.roleReservations).toEqual({});
 
-    await stage.put(vmSet('New', ['new-0']));
-    await ledgerBecomes(stage, { 'new-0': '10.0.0.10' });
-  });
+      await ns.put(vmSet('New', ['new-0']));
+      await ledgerBecomes(ns, { 'new-0': '10.0.0.10' });
+    },
+  );
 
-  test('a role that goes missing for a while gets the same IPs and MACs back', async () => {
-    const stage = await Stage.with({}, baremetalSet('Compute', ['compute-0', 'compute-1']));
-    const before = (await stage.get(NetConfig)).status.hosts;
-    await stage.delete(BaremetalSet, 'compute');
-    await stage.put(vmSet('Other', ['other-0']));
-    await ledgerBecomes(stage, {
+  test.concurrent('a role that goes missing for a while gets the same IPs and MACs back', async () => {
+    const ns = await NetconfigNamespace.with({}, baremetalSet('Compute', ['compute-0', 'compute-1']));
+    const before = (await ns.get(NetConfig)).status.hosts;
+    await ns.delete(BaremetalSet, 'compute');
+    await ns.put(vmSet('Other', ['other-0']));
+    await ledgerBecomes(ns, {
       'compute-0': '10.0.0.10 deleted',
       'compute-1': '10.0.0.11 deleted',
       'other-0': '10.0.0.12',
     });
-    expect(Object.keys((await stage.settled()).status.hosts)).toEqual(['other-0']);
+    expect(Object.keys((await ns.settled()).status.hosts)).toEqual(['other-0']);
 
-    await stage.put(baremetalSet('Compute', ['compute-0', 'compute-1']));
-    await stage.until(NetConfig, 'cloud', ({ status }) => expect(status.hosts).toMatchObject(before));
+    await ns.put(baremetalSet('Compute', ['compute-0', 'compute-1']));
+    await ns.until(NetConfig, 'cloud', ({ status }) => expect(status.hosts).toMatchObject(before));
   });
 
-  test('a role that drops a label leaves that subnet, and its other addresses stay on show', async () => {
-    const stage = await Stage.with({}, vmSet('Web', ['web-0', 'web-1'], ['ctlplane', 'storage']));
-    await stage.patch(VmSet, 'web', { metadata: { labels: { 'ooo-subnetname/storage': null } } });
-    await ledgerBecomes(stage, { 'web-0': '10.0.1.10 deleted', 'web-1': '10.0.1.11 deleted' }, 'storage');
-    expect((await stage.settled()).status.hosts['web-0'].ipaddresses).toEqual({ ctlplane: '10.0.0.10/24' });
+  test.concurrent(
+    'a role that drops a label leaves that subnet, and its other addresses stay on show',
+    async () => {
+      const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0', 'web-1'], ['ctlplane', 'storage']));
+      await ns.patch(VmSet, 'web', { metadata: { labels: { 'ooo-subnetname/storage': null } } });
+      await ledgerBecomes(ns, { 'web-0': '10.0.1.10 deleted', 'web-1': '10.0.1.11 deleted' }, 'storage');
+      expect((await ns.settled()).status.hosts['web-0'].ipaddresses).toEqual({ ctlplane: '10.0.0.10/24' });
 
-    await stage.editSpec((spec) => (spec.preserveReservations = false));
-    await ledgerBecomes(stage, {}, 'storage');
-  });
+      await ns.editSpec((spec) => (spec.preserveReservations = false));
+      await ledgerBecomes(ns, {}, 'storage');
+    },
+  );
 
-  test('a dropped host leaves status.hosts, and what someone else wrote there goes too', async () => {
-    const stage = await Stage.with({}, vmSet('Web', ['web-0', 'web-1']));
-    await stage.put(vmSet('Web', ['web-1']));
-    await stage.until(NetConfig, 'cloud', (config) =>
-      expect(shownOn(config)).toEqual({ 'web-1': '10.0.0.11/24' }),
-    );
+  test.concurrent(
+    'a dropped host leaves status.hosts, and what someone else wrote there goes too',
+    async () => {
+      const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0', 'web-1']));
+      await ns.put(vmSet('Web', ['web-1']));
+      await ns.until(NetConfig, 'cloud', (config) =>
+        expect(shownOn(config)).toEqual({ 'web-1': '10.0.0.11/24' }),
+      );
 
-    const forged = { ipaddresses: { ctlplane: '10.0.0.77/24' }, ovnBridgeMacAdresses: {} };
-    await stage.retrying(NetConfig, 'cloud', (live) =>
-      stage.api.replaceStatus(NetConfig, live, { ...live.status, hosts: { ghost: forged, 'web-1': forged } }),
-    );
-    expect(shownOn(await stage.settled())).toEqual({ 'web-1': '10.0.0.11/24' });
-  });
+      const forged = { ipaddresses: { ctlplane: '10.0.0.77/24' }, ovnBridgeMacAdresses: {} };
+      await ns.retrying(NetConfig, 'cloud', (live) =>
+        ns.client.replaceStatus(NetConfig, live, {
+          ...live.status,
+          hosts: { ghost: forged, 'web-1': forged },
+        }),
+      );
+      expect(shownOn(await ns.settled())).toEqual({ 'web-1': '10.0.0.11/24' });
+    },
+  );
 
-  test('a host marked for deletion keeps its IP, and its MAC counts as deleted', async () => {
-    const stage = await Stage.with({ preserveReservations: false }, vmSet('Web', ['web-0']));
-    const macs = macsOf(await stage.get(NetConfig))['web-0'];
-    await stage.put(vmSet('Web', ['web-0!']));
-    await stage.until(MacAddress, 'cloud', ({ status }) =>
+  test.concurrent('a host marked for deletion keeps its IP, and its MAC counts as deleted', async () => {
+    const ns = await NetconfigNamespace.with({ preserveReservations: false }, vmSet('Web', ['web-0']));
+    const macs = macsOf(await ns.get(NetConfig))['web-0'];
+    await ns.put(vmSet('Web', ['web-0!']));
+    await ns.until(MacAddress, 'cloud', ({ status }) =>
       expect(status.macReservations).toEqual({ 'web-0': { deleted: true, reservations: macs } }),
     );
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10' });
+    expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10' });
 
-    await stage.put(vmSet('Web', ['web-0']));
-    await stage.until(NetConfig, 'cloud', (config) => expect(macsOf(config)['web-0']).toEqual(macs));
+    await ns.put(vmSet('Web', ['web-0']));
+    await ns.until(NetConfig, 'cloud', (config) => expect(macsOf(config)['web-0']).toEqual(macs));
   });
 
-  test('names that mean something to JavaScript are names like any other', async () => {
-    const stage = await Stage.with(
+  test.concurrent('names that mean something to JavaScript are names like any other', async () => {
+    const ns = await NetconfigNamespace.with(
       {
         reservations: JSON.parse('{"__proto__": {"ipReservations": {"constructor": "10.0.0.5"}}}'),
         networks: [network('N', subnet('constructor', 0))],
@@ -155,7 +171,7 @@ describe('consumers', () => {
       { ...ipSet('toString', 1, { networks: ['constructor'] }) },
       vmSet('constructor', ['constructor'], ['constructor']),
     );
-    expect(Object.entries(shownOn(await stage.get(NetConfig), 'constructor')).sort()).toEqual([
+    expect(Object.entries(shownOn(await ns.get(NetConfig), 'constructor')).sort()).toEqual([
       ['__proto__', '10.0.0.5/24'],
       ['constructor', '10.0.0.10/24'],
       ['tostring-0', '10.0.0.11/24'],
@@ -164,67 +180,70 @@ describe('consumers', () => {
 });
 
 describe('pools', () => {
-  test('the gateway and the broadcast address are never issued', async () => {
+  test.concurrent('the gateway and the broadcast address are never issued', async () => {
     const small = {
       cidr: '10.0.0.8/29',
       allocationStart: '10.0.0.8',
       allocationEnd: '10.0.0.15',
       gateway: '10.0.0.10',
     };
-    const stage = await Stage.with(
+    const ns = await NetconfigNamespace.with(
       { networks: [network('Control', subnet('ctlplane', 0, small))] },
       ipSet('Web', 5),
     );
-    expect(Object.values(await ledger(stage))).toEqual([
+    expect(Object.values(await ledger(ns))).toEqual([
       '10.0.0.9',
       '10.0.0.11',
       '10.0.0.12',
       '10.0.0.13',
       '10.0.0.14',
     ]);
-    await stage.put(ipSet('Web', 6));
-    await stage.inState(NetConfig, 'cloud', 'Error', saying('no address left', 'web-5'));
+    await ns.put(ipSet('Web', 6));
+    await ns.inState(NetConfig, 'cloud', 'Error', saying('no address left', 'web-5'));
   });
 
-  test("a sibling subnet's gateway is not issued, and a gateway moved onto a host is an error", async () => {
-    const sibling = subnet('twin', 0, {
-      allocationStart: '10.0.0.100',
-      allocationEnd: '10.0.0.110',
-      gateway: '10.0.0.10',
-    });
-    const stage = await Stage.with(
-      { networks: [network('Control', subnet('ctlplane', 0), sibling)] },
-      ipSet('Web', 1),
-    );
-    await stage.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.gateway = '10.0.0.11'));
-    const config = await stage.inState(
-      NetConfig,
-      'cloud',
-      'Error',
-      saying('web-0 has 10.0.0.11, which is the gateway'),
-    );
-    expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.11/24' });
-  });
+  test.concurrent(
+    "a sibling subnet's gateway is not issued, and a gateway moved onto a host is an error",
+    async () => {
+      const sibling = subnet('twin', 0, {
+        allocationStart: '10.0.0.100',
+        allocationEnd: '10.0.0.110',
+        gateway: '10.0.0.10',
+      });
+      const ns = await NetconfigNamespace.with(
+        { networks: [network('Control', subnet('ctlplane', 0), sibling)] },
+        ipSet('Web', 1),
+      );
+      await ns.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.gateway = '10.0.0.11'));
+      const config = await ns.inState(
+        NetConfig,
+        'cloud',
+        'Error',
+        saying('web-0 has 10.0.0.11, which is the gateway'),
+      );
+      expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.11/24' });
+    },
+  );
 
-  test('a full pool is an error that names the hosts, and holds nothing else back', async () => {
+  test.concurrent('a full pool is an error that names the hosts, and holds nothing else back', async () => {
     const networks = [
       network('Control', subnet('ctlplane', 0, { allocationEnd: '10.0.0.11' })),
       network('Storage', subnet('storage', 1)),
     ];
-    const stage = await Stage.with({ networks }, ipSet('Web', 1));
-    await stage.put(
+    const ns = await NetconfigNamespace.with({ networks }, ipSet('Web', 1));
+    await ns.put(
       ipSet('Web', 4, { networks: ['ctlplane', 'storage'] }),
       ipSet('Disk', 1, { networks: ['storage'] }),
     );
 
-    await stage.inState(IpSet, 'disk', 'Provisioned');
-    const set = await stage.inState(
+    await ns.inState(IpSet, 'disk', 'Provisioned');
+    const set = await ns.inState(
       IpSet,
       'web',
       'Error',
       saying('subnet ctlplane has no address left for web-2, web-3'),
     );
-    const config = await stage.inState(NetConfig, 'cloud', 'Error', {
+    const config = await ns.inState(NetConfig, 'cloud', 'Error', {
       reason: 'IPReservationError',
       ...saying('web-2, web-3', 'spec.networks[0].subnets[0].ipv4'),
     });
@@ -232,7 +251,7 @@ describe('pools', () => {
     expect(Object.keys(shownOn(config, 'storage'))).toHaveLength(5);
     expect([set.status.reserved, isTrue(config.status.conditions, 'Stalled')]).toEqual([2, true]);
     await until(async () => {
-      const events = (await stage.list(Event)).filter(
+      const events = (await ns.list(Event)).filter(
         ({ involvedObject }) => involvedObject.kind === NetConfig.kind,
       );
       expect(events).toContainEqual(
@@ -240,49 +259,50 @@ describe('pools', () => {
       );
     });
 
-    await stage.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.allocationEnd = '10.0.0.20'));
-    expect(shownOn(await stage.settled())).toMatchObject({
+    await ns.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.allocationEnd = '10.0.0.20'));
+    expect(shownOn(await ns.settled())).toMatchObject({
       'web-0': '10.0.0.10/24',
       'web-3': '10.0.0.13/24',
     });
   });
 
-  test('a host that arrives with an edit of the range is served from the new range', async () => {
-    const stage = await Stage.with({}, ipSet('Web', 1));
-    await stage.patch(NetConfig, 'cloud', {
+  test.concurrent('a host that arrives with an edit of the range is served from the new range', async () => {
+    const ns = await NetconfigNamespace.with({}, ipSet('Web', 1));
+    await ns.patch(NetConfig, 'cloud', {
       metadata: { annotations: { 'plinth.internal/paused': 'true' } },
     });
-    await stage.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.allocationStart = '10.0.0.50'));
-    await until(async () =>
-      expect((await stage.list(Event)).map(({ reason }) => reason)).toContain('Paused'),
-    );
-    await stage.put(ipSet('Web', 2));
-    await stage.inState(IpSet, 'web', 'Waiting', saying('web-1'));
-    await world.app.idle();
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10' });
+    await ns.editSpec((spec) => (spec.networks[0].subnets[0].ipv4.allocationStart = '10.0.0.50'));
+    await until(async () => expect((await ns.list(Event)).map(({ reason }) => reason)).toContain('Paused'));
+    await ns.put(ipSet('Web', 2));
+    await ns.inState(IpSet, 'web', 'Waiting', saying('web-1'));
+    await suite.app.idle();
+    expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10' });
 
-    await stage.patch(NetConfig, 'cloud', { metadata: { annotations: null } });
-    await ledgerBecomes(stage, { 'web-0': '10.0.0.10', 'web-1': '10.0.0.50' });
+    await ns.patch(NetConfig, 'cloud', { metadata: { annotations: null } });
+    await ledgerBecomes(ns, { 'web-0': '10.0.0.10', 'web-1': '10.0.0.50' });
   });
 
-  test('an edit of the CIDR that would strand a live host is an error, and the Net stays as it was', async () => {
-    const stage = await Stage.with({}, ipSet('Web', 1));
-    const before = await stage.get(Net, 'ctlplane');
-    await stage.editSpec((spec) => (spec.networks[0].subnets[0] = subnet('ctlplane', 7)));
-    const config = await stage.inState(
-      NetConfig,
-      'cloud',
-      'Error',
-      saying('web-0 has 10.0.0.10', '10.0.7.0/24'),
-    );
-    expect(await stage.get(Net, 'ctlplane')).toEqual(before);
-    expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.10/24' });
+  test.concurrent(
+    'an edit of the CIDR that would strand a live host is an error, and the Net stays as it was',
+    async () => {
+      const ns = await NetconfigNamespace.with({}, ipSet('Web', 1));
+      const before = await ns.get(Net, 'ctlplane');
+      await ns.editSpec((spec) => (spec.networks[0].subnets[0] = subnet('ctlplane', 7)));
+      const config = await ns.inState(
+        NetConfig,
+        'cloud',
+        'Error',
+        saying('web-0 has 10.0.0.10', '10.0.7.0/24'),
+      );
+      expect(await ns.get(Net, 'ctlplane')).toEqual(before);
+      expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.10/24' });
 
-    await stage.editSpec((spec) => (spec.reservations = pins({ 'web-0': { ctlplane: '10.0.7.5' } })));
-    await stage.until(IpSet, 'web', (set) => expect(shownOn(set)).toEqual({ 'web-0': '10.0.7.5/24' }));
-  });
+      await ns.editSpec((spec) => (spec.reservations = pins({ 'web-0': { ctlplane: '10.0.7.5' } })));
+      await ns.until(IpSet, 'web', (set) => expect(shownOn(set)).toEqual({ 'web-0': '10.0.7.5/24' }));
+    },
+  );
 
-  test("each pool's size and use are metrics, for as long as the pool exists", async () => {
+  test.concurrent("each pool's size and use are metrics, for as long as the pool exists", async () => {
     const v6 = {
       name: 'v6',
       attachConfiguration: 'main',
@@ -292,20 +312,20 @@ describe('pools', () => {
       network('Control', subnet('ctlplane', 0, { gateway: '10.0.0.99' })),
       network('Six', v6),
     ];
-    const stage = await Stage.with(
+    const ns = await NetconfigNamespace.with(
       { networks, reservations: pins({ later: { ctlplane: '10.0.0.50' } }) },
       ipSet('Web', 3),
     );
-    await stage.put(ipSet('Web', 2, { deletedHosts: ['web-0'] }));
-    await stage.settled();
+    await ns.put(ipSet('Web', 2, { deletedHosts: ['web-0'] }));
+    await ns.settled();
     const pool = (name, subnet) =>
-      world.app.metric(`plinth_netconfig_pool_${name}`, { namespace: stage.namespace, subnet });
+      suite.app.metric(`plinth_netconfig_pool_${name}`, { namespace: ns.namespace, subnet });
     expect(await Promise.all(['size', 'used', 'preserved'].map((name) => pool(name, 'ctlplane')))).toEqual([
       89, 4, 1,
     ]);
     expect(await pool('size', 'v6')).toBe(2 ** 56 * 255);
 
-    await stage.editSpec((spec) => spec.networks.pop());
+    await ns.editSpec((spec) => spec.networks.pop());
     await until(async () => expect(await pool('size', 'v6')).toBe(0));
   });
 
@@ -317,83 +337,87 @@ describe('pools', () => {
     });
     const subnets = [1, 2, 3, 4, 5, 6].map(wide);
     const networks = subnets.map(({ name }) => name);
-    const stage = await Stage.with({ networks: [network('Wide', ...subnets)] });
-    await stage.put(ipSet('Huge', 4000, { networks }));
-    await stage.inState(
-      NetConfig,
-      'cloud',
-      'Error',
-      saying('4000 hosts of OpenStackIPSet huge', 'too large'),
-    );
-    await stage.inState(IpSet, 'huge', 'Waiting', saying('too large'));
-    await stage.put(ipSet('Small', 1, { networks }));
-    await stage.inState(IpSet, 'small', 'Provisioned');
-    await stage.delete(IpSet, 'huge');
-    expect(Object.keys((await stage.settled()).status.hosts)).toEqual(['small-0']);
+    const ns = await NetconfigNamespace.with({ networks: [network('Wide', ...subnets)] });
+    await ns.put(ipSet('Huge', 4000, { networks }));
+    await ns.inState(NetConfig, 'cloud', 'Error', saying('4000 hosts of OpenStackIPSet huge', 'too large'));
+    await ns.inState(IpSet, 'huge', 'Waiting', saying('too large'));
+    await ns.put(ipSet('Small', 1, { networks }));
+    await ns.inState(IpSet, 'small', 'Provisioned');
+    await ns.delete(IpSet, 'huge');
+    expect(Object.keys((await ns.settled()).status.hosts)).toEqual(['small-0']);
   });
 });
 
 describe('static addresses', () => {
-  test('a pin blocks its address at once, moves its host, and leaves it there when removed', async () => {
-    const stage = await Stage.with(
-      { reservations: pins({ later: { ctlplane: '10.0.0.10' } }) },
-      ipSet('Web', 1),
-    );
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.11' });
-    await stage.editSpec((spec) => (spec.reservations = pins({ 'web-0': { ctlplane: '10.0.0.200' } })));
-    await stage.until(IpSet, 'web', (set) => expect(shownOn(set)).toEqual({ 'web-0': '10.0.0.200/24' }));
-    await stage.editSpec((spec) => (spec.reservations = {}));
-    expect(shownOn(await stage.settled())).toEqual({ 'web-0': '10.0.0.200/24' });
-  });
+  test.concurrent(
+    'a pin blocks its address at once, moves its host, and leaves it there when removed',
+    async () => {
+      const ns = await NetconfigNamespace.with(
+        { reservations: pins({ later: { ctlplane: '10.0.0.10' } }) },
+        ipSet('Web', 1),
+      );
+      expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.11' });
+      await ns.editSpec((spec) => (spec.reservations = pins({ 'web-0': { ctlplane: '10.0.0.200' } })));
+      await ns.until(IpSet, 'web', (set) => expect(shownOn(set)).toEqual({ 'web-0': '10.0.0.200/24' }));
+      await ns.editSpec((spec) => (spec.reservations = {}));
+      expect(shownOn(await ns.settled())).toEqual({ 'web-0': '10.0.0.200/24' });
+    },
+  );
 
-  test("a pin on another host's address is an error that names both, also when that host is deleted", async () => {
-    const stage = await Stage.with({}, ipSet('Web', 2));
-    await stage.editSpec((spec) => (spec.reservations = pins({ 'web-1': { ctlplane: '10.0.0.10' } })));
-    await stage.inState(
-      NetConfig,
-      'cloud',
-      'Error',
-      saying('spec.reservations[web-1].ipReservations[ctlplane]', '10.0.0.10 is recorded for web-0'),
-    );
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10', 'web-1': '10.0.0.11' });
+  test.concurrent(
+    "a pin on another host's address is an error that names both, also when that host is deleted",
+    async () => {
+      const ns = await NetconfigNamespace.with({}, ipSet('Web', 2));
+      await ns.editSpec((spec) => (spec.reservations = pins({ 'web-1': { ctlplane: '10.0.0.10' } })));
+      await ns.inState(
+        NetConfig,
+        'cloud',
+        'Error',
+        saying('spec.reservations[web-1].ipReservations[ctlplane]', '10.0.0.10 is recorded for web-0'),
+      );
+      expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10', 'web-1': '10.0.0.11' });
 
-    await stage.put(ipSet('Web', 1, { deletedHosts: ['web-0'] }));
-    await stage.inState(NetConfig, 'cloud', 'Error', saying('the deleted host web-0'));
-    await stage.editSpec((spec) => (spec.preserveReservations = false));
-    await ledgerBecomes(stage, { 'web-1': '10.0.0.10' });
-  });
+      await ns.put(ipSet('Web', 1, { deletedHosts: ['web-0'] }));
+      await ns.inState(NetConfig, 'cloud', 'Error', saying('the deleted host web-0'));
+      await ns.editSpec((spec) => (spec.preserveReservations = false));
+      await ledgerBecomes(ns, { 'web-1': '10.0.0.10' });
+    },
+  );
 
-  test('a static MAC that another host drew is an error in any letter case, and no MAC changes', async () => {
-    const stage = await Stage.with({}, vmSet('Web', ['web-0', 'web-1']));
-    const before = macsOf(await stage.get(NetConfig));
-    await stage.editSpec(
-      (spec) =>
-        (spec.reservations = {
-          'web-1': { macReservations: { datacentre: before['web-0'].datacentre.toUpperCase() } },
-        }),
-    );
-    const config = await stage.inState(NetConfig, 'cloud', 'Error', {
-      reason: 'MACError',
-      ...saying('spec.reservations[web-1]', 'recorded for web-0 on datacentre'),
-    });
-    expect(macsOf(config)).toEqual(before);
-  });
+  test.concurrent(
+    'a static MAC that another host drew is an error in any letter case, and no MAC changes',
+    async () => {
+      const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0', 'web-1']));
+      const before = macsOf(await ns.get(NetConfig));
+      await ns.editSpec(
+        (spec) =>
+          (spec.reservations = {
+            'web-1': { macReservations: { datacentre: before['web-0'].datacentre.toUpperCase() } },
+          }),
+      );
+      const config = await ns.inState(NetConfig, 'cloud', 'Error', {
+        reason: 'MACError',
+        ...saying('spec.reservations[web-1]', 'recorded for web-0 on datacentre'),
+      });
+      expect(macsOf(config)).toEqual(before);
+    },
+  );
 
-  test('a pin on an unknown subnet is ignored, and named', async () => {
-    const stage = await Stage.with({ reservations: pins({ 'web-0': { strage: '10.0.1.5' } }) });
-    const config = await stage.inState(NetConfig, 'cloud', 'Configured', saying('unknown subnet strage'));
+  test.concurrent('a pin on an unknown subnet is ignored, and named', async () => {
+    const ns = await NetconfigNamespace.with({ reservations: pins({ 'web-0': { strage: '10.0.1.5' } }) });
+    const config = await ns.inState(NetConfig, 'cloud', 'Configured', saying('unknown subnet strage'));
     expect(config.status.provisioningStatus.reason).toBe('OpenStackNetConfig cloud all resources configured');
   });
 });
 
 describe('IPSets', () => {
-  test('hosts are named and shown with their addresses', async () => {
-    const stage = await Stage.with(
+  test.concurrent('hosts are named and shown with their addresses', async () => {
+    const ns = await NetconfigNamespace.with(
       {},
       ipSet('Web', 2, { networks: ['ctlplane', 'storage'] }),
       ipSet('Redis', 1, { serviceVIP: true }),
     );
-    const set = await stage.inState(IpSet, 'web', 'Provisioned', {
+    const set = await ns.inState(IpSet, 'web', 'Provisioned', {
       reason: 'OpenStackIPSetProvisioned',
       message: 'All requested IPs have been reserved',
     });
@@ -401,74 +425,80 @@ describe('IPSets', () => {
     expect(set.status.hosts['web-1']).toEqual({
       hostname: 'web-1',
       hostRef: 'web-1',
-      ipaddresses: (await stage.get(NetConfig)).status.hosts['web-1'].ipaddresses,
+      ipaddresses: (await ns.get(NetConfig)).status.hosts['web-1'].ipaddresses,
     });
-    expect(Object.keys((await stage.get(IpSet, 'redis')).status.hosts)).toEqual(['redis']);
-    expect(await world.lab.kubectl(['get', 'osipset', 'web', '-n', stage.namespace])).toMatch(
+    expect(Object.keys((await ns.get(IpSet, 'redis')).status.hosts)).toEqual(['redis']);
+    expect(await suite.lab.kubectl(['get', 'osipset', 'web', '-n', ns.namespace])).toMatch(
       /web +2 +2 +2 +Provisioned +All requested/,
     );
-    await world.lab.kubectl([
+    await suite.lab.kubectl([
       'wait',
       '--for=condition=Ready',
       '--timeout=5s',
       '-n',
-      stage.namespace,
+      ns.namespace,
       'osnetconfig,osipset,osnet,osmacaddr,osnetatt',
       '--all',
     ]);
   });
 
-  test('lowering hostCount removes nothing and says so; deletedHosts does', async () => {
-    const stage = await Stage.with({}, ipSet('Web', 3));
-    await stage.put(ipSet('Web', 2));
-    const set = await stage.inState(IpSet, 'web', 'Waiting', saying('removes none', 'spec.deletedHosts'));
+  test.concurrent('lowering hostCount removes nothing and says so; deletedHosts does', async () => {
+    const ns = await NetconfigNamespace.with({}, ipSet('Web', 3));
+    await ns.put(ipSet('Web', 2));
+    const set = await ns.inState(IpSet, 'web', 'Waiting', saying('removes none', 'spec.deletedHosts'));
     expect(Object.keys(shownOn(set))).toEqual(['web-0', 'web-1', 'web-2']);
 
-    await stage.put(ipSet('Web', 3, { deletedHosts: ['web-1'] }));
-    await ledgerBecomes(stage, {
+    await ns.put(ipSet('Web', 3, { deletedHosts: ['web-1'] }));
+    await ledgerBecomes(ns, {
       'web-0': '10.0.0.10',
       'web-1': '10.0.0.11 deleted',
       'web-2': '10.0.0.12',
       'web-3': '10.0.0.13',
     });
-    await stage.put(ipSet('Web', 4));
-    await stage.until(IpSet, 'web', (live) => expect(shownOn(live)['web-1']).toBe('10.0.0.11/24'));
+    await ns.put(ipSet('Web', 4));
+    await ns.until(IpSet, 'web', (live) => expect(shownOn(live)['web-1']).toBe('10.0.0.11/24'));
   });
 
-  test("the younger of two sets with one role is in error, and gets nothing of the older's", async () => {
-    const stage = await Stage.with({}, ipSet('Web', 1));
-    await stage.put(object(IpSet, 'a-twin', { roleName: 'WEB', hostCount: 2 }));
-    const twin = await stage.inState(IpSet, 'a-twin', 'Error', saying('role WEB', 'OpenStackIPSet web'));
-    expect(twin.status.hosts).toBeUndefined();
-    await stage.inState(IpSet, 'web', 'Provisioned');
-    expect(shownOn(await stage.inState(NetConfig, 'cloud', 'Configured'))).toEqual({
-      'web-0': '10.0.0.10/24',
-    });
-  });
+  test.concurrent(
+    "the younger of two sets with one role is in error, and gets nothing of the older's",
+    async () => {
+      const ns = await NetconfigNamespace.with({}, ipSet('Web', 1));
+      await ns.put(object(IpSet, 'a-twin', { roleName: 'WEB', hostCount: 2 }));
+      const twin = await ns.inState(IpSet, 'a-twin', 'Error', saying('role WEB', 'OpenStackIPSet web'));
+      expect(twin.status.hosts).toBeUndefined();
+      await ns.inState(IpSet, 'web', 'Provisioned');
+      expect(shownOn(await ns.inState(NetConfig, 'cloud', 'Configured'))).toEqual({
+        'web-0': '10.0.0.10/24',
+      });
+    },
+  );
 
-  test("a set whose host has the name of another role's never shows that host's address", async () => {
-    const stage = await Stage.with({}, ipSet('Web', 1));
-    await stage.put(ipSet('web-0', 1, { vip: true }));
-    expect(
-      shownOn(await stage.inState(IpSet, 'web-0', 'Error', saying('host web-0', 'OpenStackIPSet web'))),
-    ).toEqual({});
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10' });
-  });
+  test.concurrent(
+    "a set whose host has the name of another role's never shows that host's address",
+    async () => {
+      const ns = await NetconfigNamespace.with({}, ipSet('Web', 1));
+      await ns.put(ipSet('web-0', 1, { vip: true }));
+      expect(
+        shownOn(await ns.inState(IpSet, 'web-0', 'Error', saying('host web-0', 'OpenStackIPSet web'))),
+      ).toEqual({});
+      expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10' });
+    },
+  );
 
-  test('a set waits for its subnet, names it, and goes on when it appears', async () => {
-    const stage = await Stage.create();
-    await stage.put(ipSet('Web', 1, { networks: ['storage'] }));
-    await stage.inState(IpSet, 'web', 'Waiting', { reason: 'OSNetNotFound', ...saying('subnet storage') });
-    await stage.put(netConfig(stage.bridge));
-    expect(shownOn(await stage.inState(IpSet, 'web', 'Provisioned'), 'storage')).toEqual({
+  test.concurrent('a set waits for its subnet, names it, and goes on when it appears', async () => {
+    const ns = await NetconfigNamespace.create();
+    await ns.put(ipSet('Web', 1, { networks: ['storage'] }));
+    await ns.inState(IpSet, 'web', 'Waiting', { reason: 'OSNetNotFound', ...saying('subnet storage') });
+    await ns.put(netConfig(ns.bridge));
+    expect(shownOn(await ns.inState(IpSet, 'web', 'Provisioned'), 'storage')).toEqual({
       'web-0': '10.0.1.10/24',
     });
   });
 
-  test('a set that a consumer owns is left alone', async () => {
-    const stage = await Stage.with({}, vmSet('Web', ['web-0']));
-    const { apiVersion, kind, metadata } = await stage.get(VmSet, 'web');
-    await stage.put(
+  test.concurrent('a set that a consumer owns is left alone', async () => {
+    const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0']));
+    const { apiVersion, kind, metadata } = await ns.get(VmSet, 'web');
+    await ns.put(
       object(
         IpSet,
         'web',
@@ -477,8 +507,8 @@ describe('IPSets', () => {
       ),
       ipSet('Db', 1),
     );
-    await stage.inState(IpSet, 'db', 'Provisioned');
-    expect((await stage.get(IpSet, 'web')).status).toBeUndefined();
-    expect(await ledger(stage)).toEqual({ 'web-0': '10.0.0.10', 'db-0': '10.0.0.11' });
+    await ns.inState(IpSet, 'db', 'Provisioned');
+    expect((await ns.get(IpSet, 'web')).status).toBeUndefined();
+    expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10', 'db-0': '10.0.0.11' });
   });
 });

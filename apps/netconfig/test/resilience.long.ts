@@ -2,41 +2,44 @@ import { IpSet, MacAddress, Net, NetAttachment, NetConfig, VmSet } from '@plinth
 import { Lease } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition, NodePolicy } from '@plinth/api-node-network';
 import { FaultProxy, isWrite, SYSTEM_NAMESPACE, until } from '@plinth/lab';
+import { NETWORK_KINDS } from '@plinth/lab-stand-ins';
+import { saying, suite } from '@plinth/lab/testing';
 import { Informer, createLogger } from '@plinth/runtime';
 import fc from 'fast-check';
 import { bridge, ipSet, ledgerOf, macsOf, netConfig, pins, shownOn, vmSet } from './fixtures';
-import { RECONCILED_KINDS, saying, Stage, useLab, world } from './harness';
+import { NetconfigNamespace, RECONCILED_KINDS, useNetconfig } from './setup';
 
-useLab({ startApp: false });
+// The last test restarts the API server.
+useNetconfig({ startApp: false, ownLab: { crds: ['deploy/crds'], foreignKinds: NETWORK_KINDS } });
 
 const running = [];
-async function start(stage, options = {}) {
-  const app = await world.lab.startApp('netconfig', {
+async function start(ns, options = {}) {
+  const app = await suite.lab.startApp('netconfig', {
     ...options,
-    args: [`--namespaces=${stage.namespace}`],
+    args: [`--namespaces=${ns.namespace}`],
   });
   running.push(app);
-  return (world.app = app);
+  return (suite.app = app);
 }
 const stopAll = () => Promise.all(running.splice(0).map((app) => app.stop('SIGTERM')));
 afterEach(stopAll);
 
-/** A converged stage whose addresses are not those that a fresh start would give. */
+/** A converged namespace whose addresses are not those that a fresh start would give. */
 async function lived(spec = {}) {
-  const stage = await Stage.create();
-  await start(stage);
-  await stage.put(netConfig(stage.bridge, spec), ipSet('Web', 4, { networks: ['ctlplane', 'storage'] }));
-  await stage.settled();
-  await stage.put(vmSet('Db', ['db-0', 'db-1']));
-  await stage.until(NetConfig, 'cloud', ({ status }) => expect(status.hosts).toHaveProperty(['db-1']));
-  await stage.put(ipSet('Web', 3, { networks: ['ctlplane', 'storage'], deletedHosts: ['web-1'] }));
-  await stage.settled();
-  await stage.put(ipSet('Web', 3, { networks: ['ctlplane', 'storage'] }));
-  return { stage, hosts: (await stage.settled()).status.hosts };
+  const ns = await NetconfigNamespace.create();
+  await start(ns);
+  await ns.put(netConfig(ns.bridge, spec), ipSet('Web', 4, { networks: ['ctlplane', 'storage'] }));
+  await ns.settled();
+  await ns.put(vmSet('Db', ['db-0', 'db-1']));
+  await ns.until(NetConfig, 'cloud', ({ status }) => expect(status.hosts).toHaveProperty(['db-1']));
+  await ns.put(ipSet('Web', 3, { networks: ['ctlplane', 'storage'], deletedHosts: ['web-1'] }));
+  await ns.settled();
+  await ns.put(ipSet('Web', 3, { networks: ['ctlplane', 'storage'] }));
+  return { ns, hosts: (await ns.settled()).status.hosts };
 }
 
-/** Follows every version of what a stage shows, and notes each address that is shared or that changes. */
-async function watchAddresses(stage) {
+/** Follows every version of what a namespace shows, and notes each address that is shared or that changes. */
+async function watchAddresses(ns) {
   const violations = [];
   const lastSeen = new Map();
   const onChange = (_before, object) => {
@@ -56,23 +59,23 @@ async function watchAddresses(stage) {
     }
   };
   const options = {
-    client: stage.api,
+    client: ns.client,
     log: createLogger('test', 'silent'),
-    selection: { namespace: stage.namespace },
+    selection: { namespace: ns.namespace },
     onChange,
   };
   const informers = [NetConfig, IpSet].map((kind) => new Informer(kind, options));
   await Promise.all(informers.map((informer) => informer.start()));
-  world.lab.onStop(() => Promise.all(informers.map((informer) => informer.stop())));
+  suite.lab.onStop(() => Promise.all(informers.map((informer) => informer.stop())));
   return { violations, lastSeen };
 }
 
 describe('two processes with no Lease between them', () => {
   test('racing through a seeded run of changes, they share and move no address', async () => {
-    const stage = await Stage.create();
-    const apps = [await start(stage), await start(stage, { leaseNamespace: 'elsewhere' })];
-    const { violations, lastSeen } = await watchAddresses(stage);
-    await stage.put(netConfig(stage.bridge, { preserveReservations: false }));
+    const ns = await NetconfigNamespace.create();
+    const apps = [await start(ns), await start(ns, { leaseNamespace: 'elsewhere' })];
+    const { violations, lastSeen } = await watchAddresses(ns);
+    await ns.put(netConfig(ns.bridge, { preserveReservations: false }));
 
     // Each role is a window that slides over hostnames, so a host that has left never returns.
     const roles = ['A', 'B', 'C', 'D'].map((name) => ({ name, first: 0, end: 0 }));
@@ -87,22 +90,22 @@ describe('two processes with no Lease between them', () => {
       else role.first = Math.min(role.first + 1, role.end);
       const networks = ['ctlplane', 'storage'];
       const deletedHosts = names(role, 0, role.first);
-      await stage.put(
+      await ns.put(
         index % 2
           ? ipSet(role.name, role.end - role.first, { networks, deletedHosts })
           : vmSet(role.name, names(role, role.first, role.end), networks),
       );
       if (grows)
-        await stage.until(NetConfig, 'cloud', ({ status }) =>
+        await ns.until(NetConfig, 'cloud', ({ status }) =>
           expect(status?.hosts).toHaveProperty([names(role, 0, role.end).at(-1)]),
         );
     }
 
     const expected = roles.flatMap((role) => names(role, role.first, role.end)).sort();
-    await stage.until(NetConfig, 'cloud', (config) =>
+    await ns.until(NetConfig, 'cloud', (config) =>
       expect(Object.keys(shownOn(config)).sort()).toEqual(expected),
     );
-    await stage.settled(...apps);
+    await ns.settled(...apps);
     await until(() => expect(lastSeen.get(`${expected.at(-1)} on storage`)).toBeDefined());
     expect(violations).toEqual([]);
     // The race was real: both wrote, and writes collided.
@@ -111,26 +114,26 @@ describe('two processes with no Lease between them', () => {
         0,
       );
     expect(
-      stage.writes().filter(({ resource, code }) => resource === 'openstacknets' && code === 409).length,
+      ns.writes().filter(({ resource, code }) => resource === 'openstacknets' && code === 409).length,
     ).toBeGreaterThan(0);
   });
 
   test('one whose view of the consumers is stale frees nothing', async () => {
-    const stage = await Stage.create();
-    const proxy = await FaultProxy.start(world.lab);
-    const stale = await start(stage, { leaseNamespace: 'elsewhere', server: proxy.url });
-    const fresh = await start(stage);
-    await stage.put(vmSet('Web', ['web-0']), netConfig(stage.bridge, { preserveReservations: false }));
-    await stage.settled(stale, fresh);
-    const { generation } = (await stage.get(Net, 'ctlplane')).metadata;
+    const ns = await NetconfigNamespace.create();
+    const proxy = await FaultProxy.start(suite.lab);
+    const stale = await start(ns, { leaseNamespace: 'elsewhere', server: proxy.url });
+    const fresh = await start(ns);
+    await ns.put(vmSet('Web', ['web-0']), netConfig(ns.bridge, { preserveReservations: false }));
+    await ns.settled(stale, fresh);
+    const { generation } = (await ns.get(Net, 'ctlplane')).metadata;
 
     proxy.holdWatches(/openstackvmsets/);
-    await stage.put(vmSet('Web', ['web-0', 'web-1']));
+    await ns.put(vmSet('Web', ['web-0', 'web-1']));
     await until(() =>
       expect(proxy.requests).toContainEqual(expect.stringMatching(/^GET .*openstackvmsets\/web$/)),
     );
-    await stage.settled(stale, fresh);
-    const net = await stage.get(Net, 'ctlplane');
+    await ns.settled(stale, fresh);
+    const net = await ns.get(Net, 'ctlplane');
     expect([ledgerOf(net), net.metadata.generation]).toEqual([
       { 'web-0': '10.0.0.10', 'web-1': '10.0.0.11' },
       generation + 1,
@@ -140,27 +143,27 @@ describe('two processes with no Lease between them', () => {
 
 describe('the ledger', () => {
   test("only a Net's spec counts, whatever its status says and however late the watch is", async () => {
-    const stage = await Stage.create();
-    const proxy = await FaultProxy.start(world.lab);
-    await start(stage, { server: proxy.url });
-    await stage.put(netConfig(stage.bridge), ipSet('A', 1));
-    await stage.settled();
+    const ns = await NetconfigNamespace.create();
+    const proxy = await FaultProxy.start(suite.lab);
+    await start(ns, { server: proxy.url });
+    await ns.put(netConfig(ns.bridge), ipSet('A', 1));
+    await ns.settled();
     // A paused Net's status never catches up.
-    await stage.patch(Net, 'ctlplane', { metadata: { annotations: { 'plinth.internal/paused': 'true' } } });
-    await stage.retrying(Net, 'ctlplane', (net) =>
-      stage.api.replaceStatus(Net, net, {
+    await ns.patch(Net, 'ctlplane', { metadata: { annotations: { 'plinth.internal/paused': 'true' } } });
+    await ns.retrying(Net, 'ctlplane', (net) =>
+      ns.client.replaceStatus(Net, net, {
         ...net.status,
         reservations: { 'b-0': { ip: '10.0.0.10', deleted: false } },
       }),
     );
-    await world.app.idle();
+    await suite.app.idle();
     proxy.holdWatches(/openstacknets\?/);
 
     for (const role of ['B', 'C']) {
-      await stage.put(ipSet(role, 1));
-      await stage.inState(IpSet, role.toLowerCase(), 'Provisioned');
+      await ns.put(ipSet(role, 1));
+      await ns.inState(IpSet, role.toLowerCase(), 'Provisioned');
     }
-    expect(shownOn(await stage.get(NetConfig))).toEqual({
+    expect(shownOn(await ns.get(NetConfig))).toEqual({
       'a-0': '10.0.0.10/24',
       'b-0': '10.0.0.11/24',
       'c-0': '10.0.0.12/24',
@@ -168,56 +171,56 @@ describe('the ledger', () => {
   });
 
   test('an address shows only once it is stored, and a subnet that cannot be written holds no other back', async () => {
-    const stage = await Stage.create();
-    const proxy = await FaultProxy.start(world.lab);
-    await start(stage, { server: proxy.url });
-    await stage.put(netConfig(stage.bridge));
-    await stage.settled();
+    const ns = await NetconfigNamespace.create();
+    const proxy = await FaultProxy.start(suite.lab);
+    await start(ns, { server: proxy.url });
+    await ns.put(netConfig(ns.bridge));
+    await ns.settled();
     proxy.intercept = ({ method, url }, response) =>
       method === 'PUT' &&
       url.includes('/openstacknets/ctlplane?') &&
       !!response.writeHead(500).end('disk full');
-    await stage.put(ipSet('Web', 1, { networks: ['ctlplane', 'storage'] }));
-    const config = await stage.inState(NetConfig, 'cloud', 'Error', {
+    await ns.put(ipSet('Web', 1, { networks: ['ctlplane', 'storage'] }));
+    const config = await ns.inState(NetConfig, 'cloud', 'Error', {
       reason: 'IPReservationError',
       ...saying('OpenStackNet ctlplane', 'disk full'),
     });
     expect(config.status.hosts['web-0'].ipaddresses).toEqual({ storage: '10.0.1.10/24' });
     proxy.intercept = undefined;
-    expect(shownOn(await stage.settled())).toEqual({ 'web-0': '10.0.0.10/24' });
+    expect(shownOn(await ns.settled())).toEqual({ 'web-0': '10.0.0.10/24' });
   });
 
   test('one that vanished is rebuilt from the published addresses before anything new is issued', async () => {
-    const { stage, hosts } = await lived({ preserveReservations: false });
+    const { ns, hosts } = await lived({ preserveReservations: false });
     await stopAll();
-    await stage.destroy(Net, 'ctlplane');
-    await stage.destroy(MacAddress, 'cloud');
-    await stage.put(vmSet('Added', ['added-0', 'added-1']));
-    await start(stage);
-    const config = await stage.until(NetConfig, 'cloud', ({ status }) =>
+    await ns.destroy(Net, 'ctlplane');
+    await ns.destroy(MacAddress, 'cloud');
+    await ns.put(vmSet('Added', ['added-0', 'added-1']));
+    await start(ns);
+    const config = await ns.until(NetConfig, 'cloud', ({ status }) =>
       expect(status.hosts).toHaveProperty(['added-1']),
     );
     expect(config.status.hosts).toMatchObject(hosts);
-    expect(shownOn(await stage.settled())).toMatchObject({
+    expect(shownOn(await ns.settled())).toMatchObject({
       'added-0': '10.0.0.11/24',
       'added-1': '10.0.0.16/24',
     });
-    expect((await stage.get(MacAddress)).status.macReservations['db-0'].reservations).toEqual(
+    expect((await ns.get(MacAddress)).status.macReservations['db-0'].reservations).toEqual(
       hosts['db-0'].ovnBridgeMacAdresses,
     );
   });
 
   test('a process that is killed after each write that bears on addresses ends in the same ones', async () => {
-    const stage = await Stage.create();
-    const proxy = await FaultProxy.start(world.lab);
-    const { violations } = await watchAddresses(stage);
+    const ns = await NetconfigNamespace.create();
+    const proxy = await FaultProxy.start(suite.lab);
+    const { violations } = await watchAddresses(ns);
     const reservations = pins({ 'web-0': { ctlplane: '10.0.0.5' } });
-    await stage.put(netConfig(stage.bridge, { reservations }), vmSet('Db', ['db-0']), ipSet('Web', 2));
+    await ns.put(netConfig(ns.bridge, { reservations }), vmSet('Db', ['db-0']), ipSet('Web', 2));
     const isLedger = ({ url }) => /openstack(nets|macaddresses)(\/\w+)?\?/.test(url);
     const isShown = ({ url }) => /openstack(ipsets|netconfigs)\/\w+\/status/.test(url);
 
     let lives = 0;
-    while (Object.keys(shownOn(await stage.get(IpSet, 'web'))).length < 2) {
+    while (Object.keys(shownOn(await ns.get(IpSet, 'web'))).length < 2) {
       // One such write is answered. The rest are never passed on.
       let answered;
       proxy.intercept = (request, response) => {
@@ -226,16 +229,16 @@ describe('the ledger', () => {
         answered = response;
         return false;
       };
-      const app = await start(stage, { server: proxy.url });
+      const app = await start(ns, { server: proxy.url });
       await until(() => expect(answered?.writableEnded).toBe(true));
       await app.stop('SIGKILL');
       // Spares the next life the wait for the Leases to expire.
-      for (const { metadata } of (await stage.api.list(Lease, { namespace: SYSTEM_NAMESPACE })).items)
-        await stage.api.delete(Lease, metadata);
+      for (const { metadata } of (await ns.client.list(Lease, { namespace: SYSTEM_NAMESPACE })).items)
+        await ns.client.delete(Lease, metadata);
       lives++;
     }
-    await start(stage);
-    expect(shownOn(await stage.settled())).toEqual({
+    await start(ns);
+    expect(shownOn(await ns.settled())).toEqual({
       'db-0': '10.0.0.10/24',
       'web-0': '10.0.0.5/24',
       'web-1': '10.0.0.11/24',
@@ -248,12 +251,12 @@ describe('a restore from an export without status or UIDs', () => {
   // What an object generates comes before it, or a running app would make it while kubectl does.
   const RESTORED = [NetworkAttachmentDefinition, Net, MacAddress, NetAttachment, VmSet, IpSet, NetConfig];
 
-  async function exportAndWipe(stage) {
+  async function exportAndWipe(ns) {
     await stopAll();
-    const objects = (await Promise.all(RESTORED.map((kind) => stage.list(kind)))).flat();
+    const objects = (await Promise.all(RESTORED.map((kind) => ns.list(kind)))).flat();
     for (const kind of RESTORED)
-      for (const name of await stage.names(kind))
-        await stage.destroy(kind, name).catch(({ code }) => expect(code).toBe(404));
+      for (const name of await ns.names(kind))
+        await ns.destroy(kind, name).catch(({ code }) => expect(code).toBe(404));
     return objects.map(({ apiVersion, kind, spec, metadata: { name, namespace, labels } }) => ({
       apiVersion,
       kind,
@@ -267,54 +270,54 @@ describe('a restore from an export without status or UIDs', () => {
     ['not preserved, with the app stopped', false, false],
     ['not preserved, ledgers first with the app running', false, true],
   ])('changes no address: %s', async (_name, preserveReservations, isRunning) => {
-    const { stage, hosts } = await lived({ preserveReservations });
-    const ledgers = (await stage.list(Net)).map(ledgerOf);
-    const exported = await exportAndWipe(stage);
-    const { violations } = await watchAddresses(stage);
-    if (isRunning) await start(stage);
-    await world.lab.kubectl(['apply', '-f', '-'], isRunning ? exported : exported.toReversed());
-    if (!isRunning) await start(stage);
+    const { ns, hosts } = await lived({ preserveReservations });
+    const ledgers = (await ns.list(Net)).map(ledgerOf);
+    const exported = await exportAndWipe(ns);
+    const { violations } = await watchAddresses(ns);
+    if (isRunning) await start(ns);
+    await suite.lab.kubectl(['apply', '-f', '-'], isRunning ? exported : exported.toReversed());
+    if (!isRunning) await start(ns);
 
     // The VMSet has no status yet, and no controller to give it one.
-    const config = await stage.settled();
+    const config = await ns.settled();
     expect(config.status.hosts).toEqual(hosts);
-    expect((await stage.list(Net)).map(ledgerOf)).toEqual(ledgers);
-    expect(shownOn(await stage.get(IpSet, 'web'))).toEqual({
+    expect((await ns.list(Net)).map(ledgerOf)).toEqual(ledgers);
+    expect(shownOn(await ns.get(IpSet, 'web'))).toEqual({
       'web-0': '10.0.0.10/24',
       'web-2': '10.0.0.12/24',
       'web-3': '10.0.0.13/24',
     });
     expect(violations).toEqual([]);
 
-    const attachment = await stage.get(NetAttachment, 'main-bridge');
-    expect((await stage.get(Net, 'storage')).metadata.ownerReferences).toMatchObject([
+    const attachment = await ns.get(NetAttachment, 'main-bridge');
+    expect((await ns.get(Net, 'storage')).metadata.ownerReferences).toMatchObject([
       { uid: config.metadata.uid },
     ]);
-    expect((await stage.get(NodePolicy, stage.bridge)).metadata).toMatchObject({
+    expect((await ns.get(NodePolicy, ns.bridge)).metadata).toMatchObject({
       generation: 1,
       labels: { 'osp-director.openstack.org/uid': attachment.metadata.uid },
     });
     // What kubectl put back is ours again, so a field that leaves the spec leaves the child.
-    await stage.editSpec(
+    await ns.editSpec(
       (spec) => delete spec.attachConfigurations.main.nodeNetworkConfigurationPolicy.nodeSelector,
     );
-    await stage.until(NodePolicy, stage.bridge, ({ spec }) => expect(spec.nodeSelector).toBeUndefined());
+    await ns.until(NodePolicy, ns.bridge, ({ spec }) => expect(spec.nodeSelector).toBeUndefined());
   });
 });
 
 test('started on what the original operator left, it keeps every address and does not touch the bridge', async () => {
-  const { stage } = await lived();
+  const { ns } = await lived();
   await stopAll();
   // As the original stores them: its own field manager, its own spelling of addresses, and no Ready.
-  const original = world.lab.connect('manager');
-  await stage.edit(
+  const original = suite.lab.connect('manager');
+  await ns.edit(
     MacAddress,
     'cloud',
     ({ spec }) =>
       (spec.roleReservations.Db.reservations['db-0'].reservations.datacentre = 'FA:16:3A:AA:BB:CC'),
   );
   for (const kind of [...RECONCILED_KINDS, NetworkAttachmentDefinition, NodePolicy]) {
-    for (const live of kind === NodePolicy ? [await stage.get(kind, stage.bridge)] : await stage.list(kind)) {
+    for (const live of kind === NodePolicy ? [await ns.get(kind, ns.bridge)] : await ns.list(kind)) {
       const fieldsV1 = live.metadata.managedFields.find(({ operation }) => operation === 'Apply')?.fieldsV1;
       const managedFields = [
         {
@@ -336,33 +339,33 @@ test('started on what the original operator left, it keeps every address and doe
         });
     }
   }
-  const before = (await stage.list(Net)).map(({ spec }) => spec);
+  const before = (await ns.list(Net)).map(({ spec }) => spec);
 
-  await start(stage);
-  expect(macsOf(await stage.settled())['db-0']).toEqual({ datacentre: 'FA:16:3A:AA:BB:CC' });
-  expect((await stage.list(Net)).map(({ spec }) => spec)).toEqual(before);
-  const { metadata } = await stage.get(NodePolicy, stage.bridge);
+  await start(ns);
+  expect(macsOf(await ns.settled())['db-0']).toEqual({ datacentre: 'FA:16:3A:AA:BB:CC' });
+  expect((await ns.list(Net)).map(({ spec }) => spec)).toEqual(before);
+  const { metadata } = await ns.get(NodePolicy, ns.bridge);
   expect([
     metadata.generation,
     metadata.managedFields.filter(({ subresource }) => !subresource).map(({ manager }) => manager),
   ]).toEqual([1, ['plinth-netconfig']]);
-  await stage.editSpec((spec) => (spec.attachConfigurations.main = bridge(stage.bridge, { port: 'eth2' })));
-  await stage.settled();
+  await ns.editSpec((spec) => (spec.attachConfigurations.main = bridge(ns.bridge, { port: 'eth2' })));
+  await ns.settled();
 });
 
 test('a converged namespace causes no write, also from a new process, and nothing is polled', async () => {
-  const { stage } = await lived();
+  const { ns } = await lived();
   await stopAll();
-  const before = world.lab.audit().length;
-  const app = await start(stage);
+  const before = suite.lab.audit().length;
+  const app = await start(ns);
   const reconciles = () => app.metric('controller_runtime_reconcile_total');
-  const objects = await stage.snapshot();
+  const objects = await ns.snapshot();
   await until(async () => expect(await reconciles()).toBeGreaterThanOrEqual(objects.length));
 
   const first = await reconciles();
   for (const kind of RECONCILED_KINDS)
-    for (const name of await stage.names(kind))
-      await stage.patch(kind, name, { metadata: { annotations: { poked: 'yes' } } });
+    for (const name of await ns.names(kind))
+      await ns.patch(kind, name, { metadata: { annotations: { poked: 'yes' } } });
   await until(async () => expect(await reconciles()).toBeGreaterThanOrEqual(first + objects.length));
   await app.idle();
   // A pass that is to come back by itself counts as another result than success.
@@ -370,24 +373,24 @@ test('a converged namespace causes no write, also from a new process, and nothin
     await reconciles(),
   );
   await stopAll();
-  expect(world.lab.audit().slice(before).filter(isWrite)).toEqual([]);
+  expect(suite.lab.audit().slice(before).filter(isWrite)).toEqual([]);
 });
 
 test('the app outlives a restart of the API server, and sees the next change', async () => {
-  const { stage, hosts } = await lived();
-  world.restartedAt = world.lab.audit().length;
-  await world.lab.controlPlane.stopApiServer();
+  const { ns, hosts } = await lived();
+  suite.restartedAt = suite.lab.audit().length;
+  await suite.lab.controlPlane.stopApiServer();
   await until(() =>
-    expect(world.app.records()).toContainEqual(
+    expect(suite.app.records()).toContainEqual(
       expect.objectContaining({ msg: 'cannot list or watch; retrying' }),
     ),
   );
-  expect((await world.app.fetch('/healthz')).status).toBe(200);
-  await world.lab.controlPlane.startApiServer();
+  expect((await suite.app.fetch('/healthz')).status).toBe(200);
+  await suite.lab.controlPlane.startApiServer();
 
-  await stage.put(ipSet('Late', 1));
-  await stage.inState(IpSet, 'late', 'Provisioned');
-  expect((await stage.settled()).status.hosts).toEqual({
+  await ns.put(ipSet('Late', 1));
+  await ns.inState(IpSet, 'late', 'Provisioned');
+  expect((await ns.settled()).status.hosts).toEqual({
     ...hosts,
     'late-0': { ipaddresses: { ctlplane: '10.0.0.16/24' }, ovnBridgeMacAdresses: {} },
   });

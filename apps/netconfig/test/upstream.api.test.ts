@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { IpSet, NetConfig } from '@plinth/api-director';
 import { missingFromOurCrd, upstreamFolder } from '@plinth/lab';
+import { suite } from '@plinth/lab/testing';
 import { parse } from 'yaml';
 import { shownOn, vmSet } from './fixtures';
-import { Stage, useLab, world } from './harness';
+import { NetconfigNamespace, useNetconfig } from './setup';
 
 const folder = upstreamFolder();
 const files = (kind, pattern) =>
@@ -15,22 +16,22 @@ const files = (kind, pattern) =>
   );
 const path = (file) => join(folder, 'osp-director', file);
 const read = (file) => parse(readFileSync(path(file), 'utf8'), { version: '1.1' });
-const kubectl = (stage, ...args) => world.lab.kubectl([...args, '-n', stage.namespace]);
+const kubectl = (ns, ...args) => suite.lab.kubectl([...args, '-n', ns.namespace]);
 
 if (!folder) {
   test.skip("the originals' samples and CRDs: set PLINTH_UPSTREAM to run these", () => undefined);
 } else {
-  useLab();
+  useNetconfig();
 
   test.each(files('samples', /openstacknetconfig/))(
     '%s applies unchanged, becomes ready and can be deleted',
     async (file) => {
-      const stage = await Stage.create();
+      const ns = await NetconfigNamespace.create();
       const { metadata, spec } = read(file);
       const subnets = spec.networks.flatMap((network) => network.subnets.map(({ name }) => name));
-      await kubectl(stage, 'apply', '-f', path(file));
-      await stage.settled();
-      const config = await stage.inState(NetConfig, metadata.name, 'Configured', {
+      await kubectl(ns, 'apply', '-f', path(file));
+      await ns.settled();
+      const config = await ns.inState(NetConfig, metadata.name, 'Configured', {
         message: `OpenStackNetConfig ${metadata.name} all resources configured`,
       });
       expect(config.status.provisioningStatus).toMatchObject({
@@ -40,17 +41,17 @@ if (!folder) {
 
       if (subnets.includes('internal_api')) {
         const [sample] = files('samples', /openstackipset/);
-        await kubectl(stage, 'apply', '-f', path(sample));
-        const set = await stage.inState(IpSet, read(sample).metadata.name, 'Provisioned');
+        await kubectl(ns, 'apply', '-f', path(sample));
+        const set = await ns.inState(IpSet, read(sample).metadata.name, 'Provisioned');
         expect(shownOn(set, 'internal_api')).toEqual({
           redis: spec.reservations ? '172.17.0.11/24' : '172.17.0.10/24',
         });
-        await kubectl(stage, 'delete', '-f', path(sample));
+        await kubectl(ns, 'delete', '-f', path(sample));
       }
       if (spec.reservations?.['controller-0']) {
         const { ipReservations, macReservations } = spec.reservations['controller-0'];
-        await stage.put(vmSet('Controller', ['controller-0'], subnets));
-        await stage.until(NetConfig, metadata.name, ({ status }) =>
+        await ns.put(vmSet('Controller', ['controller-0'], subnets));
+        await ns.until(NetConfig, metadata.name, ({ status }) =>
           expect(status.hosts['controller-0']).toEqual({
             ipaddresses: Object.fromEntries(
               Object.entries(ipReservations).map(([name, ip]) => [name, `${ip}/24`]),
@@ -58,21 +59,21 @@ if (!folder) {
             ovnBridgeMacAdresses: macReservations,
           }),
         );
-        await kubectl(stage, 'delete', 'osvmset', 'controller');
+        await kubectl(ns, 'delete', 'osvmset', 'controller');
       }
       // The samples share their bridges, so each must be gone before the next.
-      await kubectl(stage, 'delete', '-f', path(file), '--timeout=40s');
+      await kubectl(ns, 'delete', '-f', path(file), '--timeout=40s');
     },
   );
 
   describe('the consumer kinds', () => {
-    beforeAll(() => world.lab.kubectl(['create', 'namespace', 'openstack']));
+    beforeAll(() => suite.lab.kubectl(['create', 'namespace', 'openstack']));
 
     test.each(files('samples', /controlplane|vmset|baremetalset|client/))(
       '%s passes our CRD',
       async (file) => {
         expect(
-          await world.lab.kubectl(['apply', '--dry-run=server', '--validate=strict', '-f', path(file)]),
+          await suite.lab.kubectl(['apply', '--dry-run=server', '--validate=strict', '-f', path(file)]),
         ).toContain('created');
       },
     );

@@ -7,6 +7,7 @@ import {
   NetConfig,
   VmSet,
 } from '@plinth/api-director';
+import { saying } from '@plinth/lab/testing';
 import {
   baremetalSet,
   bridge,
@@ -19,18 +20,21 @@ import {
   subnet,
   vmSet,
 } from './fixtures';
-import { saying, Stage, useLab } from './harness';
+import { NetconfigNamespace, useNetconfig } from './setup';
 
-useLab();
+useNetconfig();
 
 const withSubnet = (...subnets) => ({ networks: [network('Lab', ...subnets)] });
 const v6 = { cidr: 'fd00::/64', allocationStart: 'fd00::10', allocationEnd: 'fd00::20' };
 const macPin = (datacentre) => ({ 'web-0': { macReservations: { datacentre } } });
 
 describe('the API server refuses', () => {
-  let stage;
+  let ns;
   beforeAll(async () => {
-    stage = await Stage.with({ domainName: 'example.org', reservations: macPin('fa:16:3a:00:00:0a') });
+    ns = await NetconfigNamespace.with({
+      domainName: 'example.org',
+      reservations: macPin('fa:16:3a:00:00:0a'),
+    });
   });
 
   test.each([
@@ -88,7 +92,7 @@ describe('the API server refuses', () => {
       'name of the bridge cannot be changed',
     ],
   ])('%s', async (_name, spec, cause) => {
-    await expect(stage.patch(NetConfig, 'cloud', { spec })).rejects.toMatchObject({
+    await expect(ns.patch(NetConfig, 'cloud', { spec })).rejects.toMatchObject({
       code: 422,
       ...saying(cause),
     });
@@ -96,13 +100,13 @@ describe('the API server refuses', () => {
 
   test('the same mistakes in a child', async () => {
     await expect(
-      stage.patch(NetAttachment, 'main-bridge', { spec: { attachConfiguration: bridge('br-other') } }),
+      ns.patch(NetAttachment, 'main-bridge', { spec: { attachConfiguration: bridge('br-other') } }),
     ).rejects.toThrow('bridge cannot be changed');
-    await expect(stage.patch(Net, 'ctlplane', { spec: { allocationEnd: '10.0.1.5' } })).rejects.toThrow(
+    await expect(ns.patch(Net, 'ctlplane', { spec: { allocationEnd: '10.0.1.5' } })).rejects.toThrow(
       'spec.allocationEnd',
     );
-    await expect(stage.put(ipSet('Web', 1, { roleName: 'My Role/x' }))).rejects.toThrow('spec.roleName');
-    await expect(stage.put(ipSet('Web', -1))).rejects.toThrow('spec.hostCount');
+    await expect(ns.put(ipSet('Web', 1, { roleName: 'My Role/x' }))).rejects.toThrow('spec.roleName');
+    await expect(ns.put(ipSet('Web', -1))).rejects.toThrow('spec.hostCount');
   });
 
   const role = {
@@ -144,8 +148,8 @@ describe('the API server refuses', () => {
       { ...machines, spec: { ...machines.spec, count: 1 } },
     ];
     const consumer = consumers.find((candidate) => candidate.kind === kind.kind);
-    await stage.put(consumer);
-    await expect(stage.patch(kind, consumer.metadata.name, { spec })).rejects.toMatchObject({
+    await ns.put(consumer);
+    await expect(ns.patch(kind, consumer.metadata.name, { spec })).rejects.toMatchObject({
       code: 422,
       ...saying(cause),
     });
@@ -154,17 +158,17 @@ describe('the API server refuses', () => {
 
 describe('the API server accepts', () => {
   test('a new attach key, and the removal or respelling of a static MAC', async () => {
-    const stage = await Stage.with({ reservations: macPin('fa:16:3a:00:00:0a') });
-    await stage.editSpec((spec) => (spec.attachConfigurations.added = bridge(`${stage.bridge}-2`)));
-    await stage.editSpec((spec) => (spec.reservations = macPin('FA:16:3A:00:00:0A')));
-    await stage.editSpec((spec) => (spec.reservations = {}));
-    expect((await stage.settled()).status.provisioningStatus.attachReadyCount).toBe(2);
+    const ns = await NetconfigNamespace.with({ reservations: macPin('fa:16:3a:00:00:0a') });
+    await ns.editSpec((spec) => (spec.attachConfigurations.added = bridge(`${ns.bridge}-2`)));
+    await ns.editSpec((spec) => (spec.reservations = macPin('FA:16:3A:00:00:0A')));
+    await ns.editSpec((spec) => (spec.reservations = {}));
+    expect((await ns.settled()).status.provisioningStatus.attachReadyCount).toBe(2);
   });
 
   test('the zero values that an export carries, as unset', async () => {
-    const stage = await Stage.create();
+    const ns = await NetconfigNamespace.create();
     const empty = { cidr: '', allocationStart: '', allocationEnd: '', gateway: '' };
-    await stage.put(
+    await ns.put(
       netConfig('', {
         ...withSubnet(subnet('ctlplane', 0, { gateway: '' }, { vlan: 0, ipv6: empty }), {
           name: 'six',
@@ -174,7 +178,7 @@ describe('the API server accepts', () => {
         }),
         attachConfigurations: {
           main: {
-            ...bridge(stage.bridge),
+            ...bridge(ns.bridge),
             nodeSriovConfigurationPolicy: { desiredState: { port: '', numVfs: 0 } },
           },
         },
@@ -183,28 +187,28 @@ describe('the API server accepts', () => {
       }),
       vmSet('Web', ['web-0'], ['ctlplane', 'six']),
     );
-    await stage.until(NetConfig, 'cloud', ({ status }) =>
+    await ns.until(NetConfig, 'cloud', ({ status }) =>
       expect(status?.hosts['web-0']).toEqual({
         ipaddresses: { ctlplane: '10.0.0.10/24', six: 'fd00::10/64' },
         ovnBridgeMacAdresses: { datacentre: expect.stringMatching(/^fa:16:3a:/) },
       }),
     );
-    await stage.settled();
-    expect([(await stage.get(Net, 'six')).spec.domainName, await stage.names(NetAttachment)]).toEqual([
+    await ns.settled();
+    expect([(await ns.get(Net, 'six')).spec.domainName, await ns.names(NetAttachment)]).toEqual([
       'lab.localdomain',
       ['main-bridge'],
     ]);
   });
 
   test('moving a root disk from the flat fields into rootDisk', async () => {
-    const stage = await Stage.create();
-    await stage.put(vmSet('Web'));
+    const ns = await NetconfigNamespace.create();
+    await ns.put(vmSet('Web'));
     const spec = {
       diskSize: null,
       baseImageVolumeName: null,
       rootDisk: { diskSize: 20, baseImageVolumeName: 'base' },
     };
-    expect((await stage.patch(VmSet, 'web', { spec })).spec.rootDisk).toMatchObject({
+    expect((await ns.patch(VmSet, 'web', { spec })).spec.rootDisk).toMatchObject({
       diskSize: 20,
       storageAccessMode: 'ReadWriteMany',
     });
@@ -212,9 +216,9 @@ describe('the API server accepts', () => {
 });
 
 describe('what only the controller can see is an error that changes nothing', () => {
-  let stage, neighbour;
+  let ns, neighbour;
   beforeAll(async () => {
-    [stage, neighbour] = [await Stage.with({}, ipSet('Web', 2)), await Stage.with()];
+    [ns, neighbour] = [await NetconfigNamespace.with({}, ipSet('Web', 2)), await NetconfigNamespace.with()];
   });
   const add =
     (...subnets) =>
@@ -260,20 +264,20 @@ describe('what only the controller can see is an error that changes nothing', ()
       ['spec.networks[2].subnets[0].ipv4.allocationEnd'],
     ],
   ])('%s', async (_name, change, causes) => {
-    const { spec } = await stage.get(NetConfig);
-    const nets = await stage.list(Net);
-    await stage.editSpec(change);
-    const config = await stage.inState(NetConfig, 'cloud', 'Error', {
+    const { spec } = await ns.get(NetConfig);
+    const nets = await ns.list(Net);
+    await ns.editSpec(change);
+    const config = await ns.inState(NetConfig, 'cloud', 'Error', {
       reason: 'OpenStackNetConfigError',
       ...saying(...causes),
     });
-    expect(await stage.list(Net)).toEqual(nets);
+    expect(await ns.list(Net)).toEqual(nets);
     expect(shownOn(config)).toEqual({ 'web-0': '10.0.0.10/24', 'web-1': '10.0.0.11/24' });
-    await stage.inState(IpSet, 'web', 'Provisioned');
+    await ns.inState(IpSet, 'web', 'Provisioned');
     await neighbour.put(ipSet('Db', ++served));
     await neighbour.inState(IpSet, 'db', 'Provisioned');
 
-    await stage.edit(NetConfig, 'cloud', (live) => (live.spec = spec));
-    await stage.settled();
+    await ns.edit(NetConfig, 'cloud', (live) => (live.spec = spec));
+    await ns.settled();
   });
 });

@@ -12,26 +12,27 @@ import {
 } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
-import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
+import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { object, saying, secret, suite, valuesOf } from '@plinth/lab/testing';
 import { readOsloOption } from '@plinth/openstack';
 import { api, keystone, passwords, publicService } from './fixtures';
-import { cloudWith, stageWith, startPlacement, useLab, world } from './harness';
+import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
 
-useLab();
-beforeAll(async () => void (world.app = await startPlacement(['--control-plane-mode=off'])));
+usePlacementLab();
+beforeAll(async () => void (suite.app = await startPlacement(['--control-plane-mode=off'])));
 
 const FINALIZER = 'openstack.org/placementapi';
 const TLS = tlsOf('placement');
 const podOf = (workload) => workload.spec.template.spec;
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
-const configOf = async (stage) => valuesOf(await stage.get(Secret, 'placement-config-data'));
-const authtoken = async (stage, option) =>
-  readOsloOption((await configOf(stage))['placement.conf'], 'keystone_authtoken', option);
+const configOf = async (ns) => valuesOf(await ns.get(Secret, 'placement-config-data'));
+const authtoken = async (ns, option) =>
+  readOsloOption((await configOf(ns))['placement.conf'], 'keystone_authtoken', option);
 
 test.concurrent('it waits for each thing that it needs, and registers only once it answers', async () => {
-  const stage = await stageWith(api({ tls: TLS, topologyRef: { name: 'spread' } }));
-  const { namespace } = stage;
-  const first = await stage.says('InputReady', {
+  const ns = await namespaceWith(api({ tls: TLS, topologyRef: { name: 'spread' } }));
+  const { namespace } = ns;
+  const first = await ns.says('InputReady', {
     reason: 'Error',
     ...saying('Input data resources missing', 'Secret osp-secret'),
   });
@@ -50,46 +51,43 @@ test.concurrent('it waits for each thing that it needs, and registers only once 
       }),
     ]),
   );
-  await stage.put(passwords());
-  await stage.says('TLSInputReady', {
+  await ns.put(passwords());
+  await ns.says('TLSInputReady', {
     reason: 'Error',
     ...saying('TLSInput is missing', 'combined-ca-bundle'),
   });
   const [bundle, ...pairs] = certificatesFor('placement', namespace);
-  await stage.put(bundle);
-  await stage.says('TLSInputReady', {
+  await ns.put(bundle);
+  await ns.says('TLSInputReady', {
     reason: 'Requested',
     ...saying('TLSInput is missing', 'cert-placement-public-svc'),
   });
-  await stage.put(...pairs);
-  await stage.says('ServiceConfigReady', saying('there is no KeystoneAPI'));
-  await world.kubelet.decide(namespace, (pod) =>
+  await ns.put(...pairs);
+  await ns.says('ServiceConfigReady', saying('there is no KeystoneAPI'));
+  await suite.kubelet.decide(namespace, (pod) =>
     isApiPod(pod) && pod.metadata.labels.service === 'placement' ? 'hangs' : 'works',
   );
-  await stage.put(keystone());
-  await stage.says('TopologyReady', saying('Topology spread does not exist'));
-  await stage.put(object(Topology, 'spread', { spec: {} }));
-  await stage.says('DeploymentReady', saying('rolling out'));
-  expect([await stage.get(KeystoneService), await stage.get(KeystoneEndpoint)]).toEqual([
-    undefined,
-    undefined,
-  ]);
+  await ns.put(keystone());
+  await ns.says('TopologyReady', saying('Topology spread does not exist'));
+  await ns.put(object(Topology, 'spread', { spec: {} }));
+  await ns.says('DeploymentReady', saying('rolling out'));
+  expect([await ns.get(KeystoneService), await ns.get(KeystoneEndpoint)]).toEqual([undefined, undefined]);
 
-  await world.kubelet.decide(namespace, () => 'works');
-  expect((await stage.ready()).status).toMatchObject({
+  await suite.kubelet.decide(namespace, () => 'works');
+  expect((await ns.ready()).status).toMatchObject({
     readyCount: 1,
     databaseHostname: `openstack.${namespace}.svc`,
     hash: { input: expect.any(String), dbsync: expect.any(String) },
     lastAppliedTopology: { name: 'spread' },
   });
-  expect(stage.catalog()).toEqual({
+  expect(ns.catalog()).toEqual({
     public: `https://placement-public.${namespace}.svc:8778`,
     internal: `https://placement-internal.${namespace}.svc:8778`,
   });
-  expect(stage.cloud.all('services')).toMatchObject([
+  expect(ns.cloud.all('services')).toMatchObject([
     { type: 'placement', name: 'placement', description: 'Placement Service' },
   ]);
-  expect(podOf(await stage.get(Deployment)).containers[0].readinessProbe).toMatchObject({
+  expect(podOf(await ns.get(Deployment)).containers[0].readinessProbe).toMatchObject({
     httpGet: { path: '/', port: 8778, scheme: 'HTTPS' },
     initialDelaySeconds: 5,
     periodSeconds: 30,
@@ -97,13 +95,10 @@ test.concurrent('it waits for each thing that it needs, and registers only once 
   });
 
   // Deleted, it lets go of everything, and the catalog is cleaned.
-  await stage.delete(PlacementApi);
+  await ns.delete(PlacementApi);
   for (const kind of [PlacementApi, KeystoneEndpoint, KeystoneService, MariaDbDatabase, MariaDbAccount])
-    await stage.gone(kind);
-  expect([stage.catalog(), (await stage.get(Topology, 'spread')).metadata.finalizers]).toEqual([
-    {},
-    undefined,
-  ]);
+    await ns.gone(kind);
+  expect([ns.catalog(), (await ns.get(Topology, 'spread')).metadata.finalizers]).toEqual([{}, undefined]);
 });
 
 test.concurrent(
@@ -114,7 +109,7 @@ test.concurrent(
       livenessProbes: { periodSeconds: 7 },
       startupProbes: { type: 'Exec', command: ['true'] },
     };
-    const stage = await stageWith(
+    const ns = await namespaceWith(
       passwords({ PlacementPassword: 'a$b-pw-1' }),
       keystone({ region: 'north' }),
       secret('login', { username: 'placement', password: 'p@ss$-pw-1' }),
@@ -126,20 +121,20 @@ test.concurrent(
         defaultConfigOverwrite: { 'policy.yaml': '{}' },
       }),
     );
-    const { status } = await stage.ready();
-    const config = await configOf(stage);
+    const { status } = await ns.ready();
+    const config = await configOf(ns);
     expect(config['placement.conf']).toContain(
       'connection=mysql+pymysql://db.example.org:3306/inventory?read_default_file=/etc/my.cnf\n',
     );
     expect(config['my.cnf']).toContain('password="p@ss$-pw-1"');
     expect(
-      await Promise.all(['password', 'region_name', 'auth_url'].map((option) => authtoken(stage, option))),
-    ).toEqual(['a$$b-pw-1', 'north', `http://keystone-internal.${stage.namespace}.svc:5000`]);
+      await Promise.all(['password', 'region_name', 'auth_url'].map((option) => authtoken(ns, option))),
+    ).toEqual(['a$$b-pw-1', 'north', `http://keystone-internal.${ns.namespace}.svc:5000`]);
     expect(config['placement.conf']).not.toContain('debug');
     expect([config['policy.yaml'], config['httpd.conf'].match(/TimeOut 90/g).length]).toEqual(['{}', 2]);
 
-    const job = await stage.get(Job, 'placement-db-sync');
-    const deployment = await stage.get(Deployment);
+    const job = await ns.get(Job, 'placement-db-sync');
+    const deployment = await ns.get(Deployment);
     expect(JSON.stringify([job, deployment, status])).not.toContain('-pw-');
     for (const workload of [job, deployment])
       expect(podOf(workload)).toMatchObject({ nodeSelector, automountServiceAccountToken: false });
@@ -151,16 +146,16 @@ test.concurrent(
       },
     ]);
     expect(
-      (await stage.get(Role, 'placement-placement-role')).rules.flatMap(({ resources }) => resources),
+      (await ns.get(Role, 'placement-placement-role')).rules.flatMap(({ resources }) => resources),
     ).toEqual(['securitycontextconstraints']);
-    expect(await stage.get(MariaDbDatabase)).toBeUndefined();
+    expect(await ns.get(MariaDbDatabase)).toBeUndefined();
 
     // A credential with access rules works only if the middleware knows the service's type.
-    const before = await stage.ready();
-    await stage.setSpec({ auth: { applicationCredentialSecret: 'credential' } });
-    await stage.says('InputReady', saying('Secret credential does not exist'));
-    await stage.put(secret('credential', { AC_ID: 'abc', AC_SECRET: 'secret-pw-1' }));
-    await stage.rolledFrom(before);
+    const before = await ns.ready();
+    await ns.setSpec({ auth: { applicationCredentialSecret: 'credential' } });
+    await ns.says('InputReady', saying('Secret credential does not exist'));
+    await ns.put(secret('credential', { AC_ID: 'abc', AC_SECRET: 'secret-pw-1' }));
+    await ns.rolledFrom(before);
     const options = [
       'auth_type',
       'application_credential_id',
@@ -168,7 +163,7 @@ test.concurrent(
       'service_type',
       'password',
     ];
-    expect(await Promise.all(options.map((option) => authtoken(stage, option)))).toEqual([
+    expect(await Promise.all(options.map((option) => authtoken(ns, option)))).toEqual([
       'v3applicationcredential',
       'abc',
       'secret-pw-1',
@@ -181,8 +176,8 @@ test.concurrent(
 test.concurrent(
   'the next release is checked, its schema synced, its pods rolled and its data migrated',
   async () => {
-    const stage = await cloudWith(api({ containerImage: 'release-9' }));
-    await stage.ready();
+    const ns = await cloudWith(api({ containerImage: 'release-9' }));
+    await ns.ready();
     const table = [
       '+---+',
       '| Check: Roots |',
@@ -191,16 +186,16 @@ test.concurrent(
       '|  missing. |',
       '+---+',
     ];
-    await world.kubelet.decide(stage.namespace, ({ spec }) =>
+    await suite.kubelet.decide(ns.namespace, ({ spec }) =>
       spec.containers[0].command.includes('check') ? { crashesWith: table.join('\n') } : 'works',
     );
-    await stage.setSpec({ containerImage: 'release-10' });
-    await stage.says('DBCheckReady', saying('Check: Roots Result: Failure Details: One is missing.'));
-    const before = stage.writes().length;
-    await world.kubelet.decide(stage.namespace, () => 'works');
-    expect((await stage.ready()).status.release).toEqual({ current: '10.0.0', requested: '10.0.0' });
+    await ns.setSpec({ containerImage: 'release-10' });
+    await ns.says('DBCheckReady', saying('Check: Roots Result: Failure Details: One is missing.'));
+    const before = ns.writes().length;
+    await suite.kubelet.decide(ns.namespace, () => 'works');
+    expect((await ns.ready()).status.release).toEqual({ current: '10.0.0', requested: '10.0.0' });
     expect(
-      stage
+      ns
         .writes()
         .slice(before)
         .filter(
@@ -214,21 +209,21 @@ test.concurrent(
 test.concurrent(
   'the schema is migrated again on another database instance, and a Job with a bad image is replaced',
   async () => {
-    const stage = await cloudWith(api({ containerImage: 'missing' }));
-    await stage.says('ReleaseReady', saying('the image missing cannot be pulled'));
-    await stage.setSpec({ containerImage: 'placement:1' });
-    await stage.ready();
-    const first = await stage.get(Job, 'placement-db-sync');
+    const ns = await cloudWith(api({ containerImage: 'missing' }));
+    await ns.says('ReleaseReady', saying('the image missing cannot be pulled'));
+    await ns.setSpec({ containerImage: 'placement:1' });
+    await ns.ready();
+    const first = await ns.get(Job, 'placement-db-sync');
     expect(first.spec).toMatchObject({
       ttlSecondsAfterFinished: 600,
       template: { spec: { restartPolicy: 'OnFailure' } },
     });
 
-    await world.mariadb.provide(stage.namespace, 'other');
-    await stage.setSpec({ databaseInstance: 'other' });
-    const { status } = await stage.ready();
-    const second = await stage.get(Job, 'placement-db-sync');
-    expect([status.databaseHostname, second.status.succeeded]).toEqual([`other.${stage.namespace}.svc`, 1]);
+    await suite.mariadb.provide(ns.namespace, 'other');
+    await ns.setSpec({ databaseInstance: 'other' });
+    const { status } = await ns.ready();
+    const second = await ns.get(Job, 'placement-db-sync');
+    expect([status.databaseHostname, second.status.succeeded]).toEqual([`other.${ns.namespace}.svc`, 1]);
     expect(second.metadata.uid).not.toBe(first.metadata.uid);
   },
 );
@@ -236,56 +231,51 @@ test.concurrent(
 test.concurrent(
   'it is not ready in the middle of a rollout, scales with kubectl, and has a budget above one replica',
   async () => {
-    const stage = await cloudWith(api());
-    await stage.ready();
-    const [old] = await stage.apiPods();
-    await world.kubelet.decide(stage.namespace, (pod) =>
+    const ns = await cloudWith(api());
+    await ns.ready();
+    const [old] = await ns.apiPods();
+    await suite.kubelet.decide(ns.namespace, (pod) =>
       isApiPod(pod) && pod.metadata.labels.service === 'placement' && pod.metadata.uid !== old.metadata.uid
         ? 'hangs'
         : 'works',
     );
-    await stage.put(passwords({ PlacementPassword: 'placement-pw-2' }));
-    await stage.eventually(async () => expect(await stage.apiPods()).toHaveLength(2));
-    expect((await stage.says('Ready', { status: 'False', ...saying('rolling out') })).status.readyCount).toBe(
-      1,
-    );
-    await world.kubelet.decide(stage.namespace, () => 'works');
+    await ns.put(passwords({ PlacementPassword: 'placement-pw-2' }));
+    await ns.eventually(async () => expect(await ns.apiPods()).toHaveLength(2));
+    expect((await ns.says('Ready', { status: 'False', ...saying('rolling out') })).status.readyCount).toBe(1);
+    await suite.kubelet.decide(ns.namespace, () => 'works');
 
     const scale = (replicas) =>
-      world.lab.kubectl(['scale', 'placementapi/placement', '-n', stage.namespace, `--replicas=${replicas}`]);
+      suite.lab.kubectl(['scale', 'placementapi/placement', '-n', ns.namespace, `--replicas=${replicas}`]);
     await scale(3);
     expect([
-      (await stage.ready()).status.readyCount,
-      (await stage.get(PodDisruptionBudget)).spec.minAvailable,
+      (await ns.ready()).status.readyCount,
+      (await ns.get(PodDisruptionBudget)).spec.minAvailable,
     ]).toEqual([3, 2]);
     await scale(0);
-    expect([(await stage.ready()).status.readyCount, await stage.get(PodDisruptionBudget)]).toEqual([
-      0,
-      undefined,
-    ]);
+    expect([(await ns.ready()).status.readyCount, await ns.get(PodDisruptionBudget)]).toEqual([0, undefined]);
   },
 );
 
 test.concurrent(
   'a second one says why it does not serve, and touches nothing, also when it goes',
   async () => {
-    const stage = await cloudWith(api({}, 'zzz'));
-    await stage.ready(PlacementApi, 'zzz');
-    await stage.put(api({ serviceUser: 'other' }, 'aaa'));
-    await stage.says('Stalled', saying('PlacementAPI zzz already serves'), PlacementApi, 'aaa');
-    await stage.delete(PlacementApi, 'aaa');
-    await stage.gone(PlacementApi, 'aaa');
+    const ns = await cloudWith(api({}, 'zzz'));
+    await ns.ready(PlacementApi, 'zzz');
+    await ns.put(api({ serviceUser: 'other' }, 'aaa'));
+    await ns.says('Stalled', saying('PlacementAPI zzz already serves'), PlacementApi, 'aaa');
+    await ns.delete(PlacementApi, 'aaa');
+    await ns.gone(PlacementApi, 'aaa');
     for (const kind of [MariaDbDatabase, MariaDbAccount, KeystoneService, KeystoneEndpoint])
-      expect((await stage.get(kind)).metadata.finalizers).toContain(FINALIZER);
+      expect((await ns.get(kind)).metadata.finalizers).toContain(FINALIZER);
     expect(
-      stage
+      ns
         .writes()
         .filter(
           ({ name, resource }) =>
             name.includes('aaa') && !resource.startsWith('placementapis') && resource !== 'events',
         ),
     ).toEqual([]);
-    expect((await stage.get(KeystoneService)).spec.serviceUser).toBe('placement');
+    expect((await ns.get(KeystoneService)).spec.serviceUser).toBe('placement');
   },
 );
 
@@ -293,7 +283,7 @@ test.concurrent(
   'overrides reach the Services and leave them again, and a load balancer is waited for',
   async () => {
     const metadata = { labels: { team: 'a' }, annotations: { note: 'b' } };
-    const stage = await cloudWith(
+    const ns = await cloudWith(
       api(
         publicService({
           metadata,
@@ -302,28 +292,28 @@ test.concurrent(
         }),
       ),
     );
-    await stage.says('CreateServiceReady', saying('Service placement-public has no address'));
-    await stage.setStatus(Service, 'placement-public', {
+    await ns.says('CreateServiceReady', saying('Service placement-public has no address'));
+    await ns.setStatus(Service, 'placement-public', {
       loadBalancer: { ingress: [{ ip: '192.0.2.80', ipMode: 'VIP' }] },
     });
-    await stage.ready();
+    await ns.ready();
     const labels = { service: 'placement', owner: 'placement', endpoint: 'public' };
-    const service = await stage.get(Service, 'placement-public');
+    const service = await ns.get(Service, 'placement-public');
     expect(service.spec.ports).toMatchObject([{ name: 'placement-public', port: 8778 }]);
-    expect([service.metadata.labels, service.metadata.annotations, stage.catalog().public]).toEqual([
+    expect([service.metadata.labels, service.metadata.annotations, ns.catalog().public]).toEqual([
       { ...labels, team: 'a' },
       {
         endpoint: 'public',
         note: 'b',
         'core.openstack.org/ingress_create': 'false',
-        'dnsmasq.network.openstack.org/hostname': `placement-public.${stage.namespace}.svc`,
+        'dnsmasq.network.openstack.org/hostname': `placement-public.${ns.namespace}.svc`,
       },
       'https://placement.example.org',
     ]);
 
-    await stage.setSpec({ override: null });
-    await stage.ready();
-    const plain = await stage.get(Service, 'placement-public');
+    await ns.setSpec({ override: null });
+    await ns.ready();
+    const plain = await ns.get(Service, 'placement-public');
     expect([plain.metadata.labels, plain.metadata.annotations, plain.spec.type]).toEqual([
       labels,
       { endpoint: 'public', 'core.openstack.org/ingress_create': 'true' },
@@ -331,45 +321,45 @@ test.concurrent(
     ]);
 
     // Its catalog entry can be deleted, and comes back.
-    const { uid } = (await stage.get(KeystoneEndpoint)).metadata;
-    await stage.delete(KeystoneEndpoint);
-    await stage.until(KeystoneEndpoint, 'placement', (live) =>
+    const { uid } = (await ns.get(KeystoneEndpoint)).metadata;
+    await ns.delete(KeystoneEndpoint);
+    await ns.until(KeystoneEndpoint, 'placement', (live) =>
       expect([live.metadata.uid === uid, live.status.endpoints.length]).toEqual([false, 2]),
     );
   },
 );
 
 test.concurrent('bad input is refused with its cause', async () => {
-  const stage = await stageWith(
+  const ns = await namespaceWith(
     passwords({ PlacementPassword: 'a\\$b' }),
     api({ tls: { api: { public: { secretName: 'only' } } } }),
   );
-  await stage.says('InputReady', saying('PlacementPassword', 'a backslash', 'oslo.config cannot carry'));
-  await stage.put(passwords());
-  await stage.says('TLSInputReady', {
+  await ns.says('InputReady', saying('PlacementPassword', 'a backslash', 'oslo.config cannot carry'));
+  await ns.put(passwords());
+  await ns.says('TLSInputReady', {
     status: 'False',
     ...saying('spec.tls.api.internal.secretName is not set'),
   });
-  await stage.setSpec({
+  await ns.setSpec({
     topologyRef: { name: 'a', namespace: 'other' },
     override: { probes: { livenessProbes: { type: 'Exec' } } },
   });
-  await stage.says('Stalled', saying('spec.override.probes.livenessProbes', 'needs a command'));
-  await expect(stage.setSpec({ defaultConfigOverwrite: { 'placement.conf': '' } })).rejects.toThrow(
+  await ns.says('Stalled', saying('spec.override.probes.livenessProbes', 'needs a command'));
+  await expect(ns.setSpec({ defaultConfigOverwrite: { 'placement.conf': '' } })).rejects.toThrow(
     'Only the following keys are valid: policy.yaml',
   );
-  await expect(stage.setSpec({ override: { service: { admin: {} } } })).rejects.toThrow(
+  await expect(ns.setSpec({ override: { service: { admin: {} } } })).rejects.toThrow(
     'the only keys are public and internal',
   );
 
-  const dotted = await stageWith(api({}, 'a.b'));
+  const dotted = await namespaceWith(api({}, 'a.b'));
   await dotted.says('Stalled', saying('metadata.name', 'without dots'), PlacementApi, 'a.b');
 });
 
 test.concurrent(
   'started on what the original left, it rolls to its own pods, and the log sidecar and the rights on pods go',
   async () => {
-    const stage = await cloudWith({
+    const ns = await cloudWith({
       ...api(),
       metadata: {
         name: 'placement',
@@ -377,10 +367,10 @@ test.concurrent(
         finalizers: [FINALIZER],
       },
     });
-    const original = world.lab.connect('manager');
-    const ownerReferences = [controllerReference(await stage.get(PlacementApi))];
+    const original = suite.lab.connect('manager');
+    const ownerReferences = [controllerReference(await ns.get(PlacementApi))];
     const leave = (kind, name, fields) =>
-      original.create(kind, complete(kind, { metadata: { ...stage.ref(name), ownerReferences }, ...fields }));
+      original.create(kind, complete(kind, { metadata: { ...ns.ref(name), ownerReferences }, ...fields }));
     const labels = { service: 'placement', owner: 'placement' };
     const container = (name, ...args) => ({
       name,
@@ -408,31 +398,30 @@ test.concurrent(
     await leave(Secret, 'placement-config-data', {
       data: secret('', { 'placement-api-config.json': '{}' }).data,
     });
-    await stage.eventually(async () => expect((await stage.apiPods())[0]?.status.phase).toBe('Running'));
+    await ns.eventually(async () => expect((await ns.apiPods())[0]?.status.phase).toBe('Running'));
 
-    await stage.patch(PlacementApi, 'placement', { metadata: { annotations: null } });
-    await stage.ready();
-    const after = await stage.get(Deployment);
+    await ns.patch(PlacementApi, 'placement', { metadata: { annotations: null } });
+    await ns.ready();
+    const after = await ns.get(Deployment);
     expect([
       after.metadata.uid,
-      (await stage.apiPods()).map(({ spec }) => spec.containers.map(({ name }) => name)),
+      (await ns.apiPods()).map(({ spec }) => spec.containers.map(({ name }) => name)),
     ]).toEqual([before.metadata.uid, [['placement-api']]]);
     expect(
       JSON.stringify([
         after.spec,
-        Object.keys(await configOf(stage)),
-        (await stage.get(Role, 'placement-placement-role')).rules,
+        Object.keys(await configOf(ns)),
+        (await ns.get(Role, 'placement-placement-role')).rules,
       ]),
     ).not.toMatch(/kolla|"logs"|config\.json|"pods"/i);
   },
 );
 
 test.concurrent('deleting the namespace leaves no finalizer', async () => {
-  const stage = await cloudWith(api());
-  await stage.ready();
-  world.deletedNamespaces.push(stage.namespace);
-  await world.lab.client.delete(Namespace, { name: stage.namespace });
+  const ns = await cloudWith(api());
+  await ns.ready();
+  await suite.lab.client.delete(Namespace, { name: ns.namespace });
   for (const kind of [PlacementApi, KeystoneService, KeystoneEndpoint, MariaDbDatabase, MariaDbAccount])
-    await stage.gone(kind);
-  await stage.gone(KeystoneApi, 'keystone');
+    await ns.gone(kind);
+  await ns.gone(KeystoneApi, 'keystone');
 });

@@ -7,11 +7,12 @@ import { Certificate, Issuer, MariaDbAccount, Route, Topology } from '@plinth/ap
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import { missingFromOurCrd, simulate, upstreamFolder } from '@plinth/lab';
 import { signCertificate, SimulatedCertManager, simulateRouter } from '@plinth/lab-stand-ins';
-import { certificatesFor, object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
+import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { object, saying, secret, suite, valuesOf } from '@plinth/lab/testing';
 import { API, api, EXPOSE, levels, passwords, plane, publicService, version } from './fixtures';
-import { cloudWith, stageWith, startPlacement, useLab, world } from './harness';
+import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
 
-useLab();
+usePlacementLab();
 
 const withoutRouter = new Set();
 /** Every spec that a PlacementAPI has had, and every URL that was put up for the catalog. */
@@ -20,8 +21,8 @@ const specsIn = ({ namespace }) =>
   history.specs.filter((entry) => entry.namespace === namespace).map(({ spec }) => spec);
 
 beforeAll(async () => {
-  const { lab } = world;
-  world.certManager = await SimulatedCertManager.start(lab);
+  const { lab } = suite;
+  suite.certManager = await SimulatedCertManager.start(lab);
   await simulateRouter(lab, (namespace) => !withoutRouter.has(namespace));
   await simulate(lab, 'observer', PlacementApi, async ({ metadata, spec }) =>
     history.specs.push({ namespace: metadata.namespace, spec }),
@@ -29,20 +30,19 @@ beforeAll(async () => {
   await simulate(lab, 'observer', KeystoneEndpoint, async ({ spec }) =>
     history.urls.push(...Object.values(spec.endpoints)),
   );
-  world.app = await startPlacement();
+  suite.app = await startPlacement();
 });
 
 const hostIn = ({ namespace }) => `placement-public-${namespace}.apps.example.org`;
-const routeOf = (stage, check = () => undefined) =>
-  stage.until(Route, 'placement-public', (route) => check(route.spec, route.metadata));
-const apiOf = (stage, expected) =>
-  stage.until(PlacementApi, 'placement', (live) => expect(live?.spec).toMatchObject(expected));
-const namesOf = async (stage, kind) => (await stage.list(kind)).map(({ metadata }) => metadata.name);
-const valuesIn = async (stage, name) => valuesOf(await stage.get(Secret, name));
-const issuedSecrets = async (stage) =>
-  (await namesOf(stage, Secret)).filter((name) => name.startsWith('cert-'));
-const exposed = (stage) =>
-  stage.planeSays(EXPOSE, {
+const routeOf = (ns, check = () => undefined) =>
+  ns.until(Route, 'placement-public', (route) => check(route.spec, route.metadata));
+const apiOf = (ns, expected) =>
+  ns.until(PlacementApi, 'placement', (live) => expect(live?.spec).toMatchObject(expected));
+const namesOf = async (ns, kind) => (await ns.list(kind)).map(({ metadata }) => metadata.name);
+const valuesIn = async (ns, name) => valuesOf(await ns.get(Secret, name));
+const issuedSecrets = async (ns) => (await namesOf(ns, Secret)).filter((name) => name.startsWith('cert-'));
+const exposed = (ns) =>
+  ns.planeSays(EXPOSE, {
     status: 'True',
     reason: 'Ready',
     message: 'OpenStackControlPlane placement service exposed',
@@ -53,10 +53,10 @@ describe('TLS', () => {
   test.concurrent(
     'is on by default, is in the first spec, and no http URL is offered while a certificate is late',
     async () => {
-      const stage = await cloudWith();
-      const { namespace } = stage;
-      const letThrough = world.certManager.hold(stage.ref('placement-internal-svc'));
-      await stage.put(
+      const ns = await cloudWith();
+      const { namespace } = ns;
+      const letThrough = suite.certManager.hold(ns.ref('placement-internal-svc'));
+      await ns.put(
         plane({
           tls: undefined,
           template: publicService({
@@ -64,26 +64,26 @@ describe('TLS', () => {
           }),
         }),
       );
-      await stage.planeSays(API, {
+      await ns.planeSays(API, {
         status: 'False',
         ...saying('Certificate placement-internal-svc', 'Simulated delay'),
       });
-      await stage.says('TLSInputReady', saying('cert-placement-internal-svc'));
+      await ns.says('TLSInputReady', saying('cert-placement-internal-svc'));
       letThrough();
-      const { status } = await stage.planeReady();
-      expect(stage.catalog()).toEqual({
-        public: `https://${hostIn(stage)}`,
+      const { status } = await ns.planeReady();
+      expect(ns.catalog()).toEqual({
+        public: `https://${hostIn(ns)}`,
         internal: `https://placement-internal.${namespace}.svc:8778`,
       });
       expect(history.urls.filter((url) => new RegExp(`^http:.*${namespace}\\.`).test(url))).toEqual([]);
-      expect(new Set(specsIn(stage).map(({ tls }) => JSON.stringify(tls))).size).toBe(1);
-      expect(specsIn(stage)[0].tls).toEqual(tlsOf('placement'));
+      expect(new Set(specsIn(ns).map(({ tls }) => JSON.stringify(tls))).size).toBe(1);
+      expect(specsIn(ns)[0].tls).toEqual(tlsOf('placement'));
 
-      const bundle = await valuesIn(stage, 'combined-ca-bundle');
-      const pair = await valuesIn(stage, 'cert-placement-public-route');
-      const route = await routeOf(stage);
+      const bundle = await valuesIn(ns, 'combined-ca-bundle');
+      const pair = await valuesIn(ns, 'cert-placement-public-route');
+      const route = await routeOf(ns);
       const roots = await Promise.all(
-        ['rootca-public', 'rootca-internal'].map(async (name) => (await valuesIn(stage, name))['tls.crt']),
+        ['rootca-public', 'rootca-internal'].map(async (name) => (await valuesIn(ns, name))['tls.crt']),
       );
       expect(bundle['internal-ca-bundle.pem']).toBe(roots.join(''));
       expect([
@@ -98,19 +98,19 @@ describe('TLS', () => {
         key: pair['tls.key'],
         caCertificate: roots[0],
       });
-      expect(new X509Certificate(pair['tls.crt']).checkHost(hostIn(stage))).toBe(hostIn(stage));
+      expect(new X509Certificate(pair['tls.crt']).checkHost(hostIn(ns))).toBe(hostIn(ns));
       expect(route.metadata.ownerReferences.map(({ kind, controller }) => [kind, controller])).toEqual([
         ['OpenStackControlPlane', true],
         ['PlacementAPI', undefined],
       ]);
       const host = `placement-public.${namespace}.svc`;
-      expect((await stage.get(Certificate, 'placement-public-svc')).spec).toMatchObject({
+      expect((await ns.get(Certificate, 'placement-public-svc')).spec).toMatchObject({
         dnsNames: [host, `${host}.cluster.local`, 'a.example.org', 'b.example.org'],
         issuerRef: { name: 'rootca-public' },
         duration: '43800h',
         usages: ['key encipherment', 'digital signature', 'server auth'],
       });
-      expect((await stage.get(Certificate, 'rootca-internal')).spec).toMatchObject({
+      expect((await ns.get(Certificate, 'rootca-internal')).spec).toMatchObject({
         isCA: true,
         duration: '87600h',
         privateKey: { algorithm: 'RSA', size: 3072 },
@@ -124,97 +124,97 @@ describe('TLS', () => {
       });
 
       // A renewed CA joins the old one, and the pods roll for it.
-      const before = await stage.ready();
-      world.certManager.renew(stage.ref('rootca-internal'));
-      await stage.rolledFrom(before);
-      expect((await valuesIn(stage, 'combined-ca-bundle'))['internal-ca-bundle.pem']).toBe(
-        roots.join('') + (await valuesIn(stage, 'rootca-internal'))['tls.crt'],
+      const before = await ns.ready();
+      suite.certManager.renew(ns.ref('rootca-internal'));
+      await ns.rolledFrom(before);
+      expect((await valuesIn(ns, 'combined-ca-bundle'))['internal-ca-bundle.pem']).toBe(
+        roots.join('') + (await valuesIn(ns, 'rootca-internal'))['tls.crt'],
       );
 
       // Disabled, what is in use stays. Once that is deleted, only the CAs are left.
-      const catalog = structuredClone(stage.cloud.all('endpoints'));
-      await stage.setPlane({ placement: { enabled: false } });
-      await stage.planeSays('Stalled', saying('PlacementAPI placement is in use and stays'));
-      expect([(await stage.ready()).metadata.uid, stage.cloud.all('endpoints')]).toEqual([
+      const catalog = structuredClone(ns.cloud.all('endpoints'));
+      await ns.setPlane({ placement: { enabled: false } });
+      await ns.planeSays('Stalled', saying('PlacementAPI placement is in use and stays'));
+      expect([(await ns.ready()).metadata.uid, ns.cloud.all('endpoints')]).toEqual([
         before.metadata.uid,
         catalog,
       ]);
-      await stage.delete(PlacementApi);
-      const disabled = await stage.planeReady();
+      await ns.delete(PlacementApi);
+      const disabled = await ns.planeReady();
       expect([disabled.status.conditions.map(({ type }) => type), disabled.status.containerImages]).toEqual([
         ['Ready'],
         {},
       ]);
       expect([
-        await namesOf(stage, PlacementApi),
-        await namesOf(stage, Route),
-        await namesOf(stage, Certificate),
-        await issuedSecrets(stage),
+        await namesOf(ns, PlacementApi),
+        await namesOf(ns, Route),
+        await namesOf(ns, Certificate),
+        await issuedSecrets(ns),
       ]).toEqual([[], [], CAS, []]);
-      await stage.gone(Deployment);
-      await stage.eventually(() => expect(stage.catalog()).toEqual({}));
+      await ns.gone(Deployment);
+      await ns.eventually(() => expect(ns.catalog()).toEqual({}));
     },
   );
 
   test.concurrent(
     'each combination of levels gets its Route, URL and certificates, and the last one leaves nothing',
     async () => {
-      const stage = await cloudWith(plane({ tls: levels(false, true) }));
-      const host = hostIn(stage);
-      await stage.planeReady();
-      expect([(await routeOf(stage)).spec.tls, stage.catalog().public]).toEqual([
+      const ns = await cloudWith(plane({ tls: levels(false, true) }));
+      const host = hostIn(ns);
+      await ns.planeReady();
+      expect([(await routeOf(ns)).spec.tls, ns.catalog().public]).toEqual([
         { termination: 'passthrough', insecureEdgeTerminationPolicy: 'Redirect' },
         `https://${host}`,
       ]);
       expect(
-        new X509Certificate((await valuesIn(stage, 'cert-placement-public-svc'))['tls.crt']).checkHost(host),
+        new X509Certificate((await valuesIn(ns, 'cert-placement-public-svc'))['tls.crt']).checkHost(host),
       ).toBe(host);
 
-      await stage.setPlane({ tls: levels(true, false) });
-      await stage.planeReady();
-      expect((await routeOf(stage)).spec.tls).toEqual({
+      await ns.setPlane({ tls: levels(true, false) });
+      await ns.planeReady();
+      expect((await routeOf(ns)).spec.tls).toEqual({
         termination: 'edge',
         insecureEdgeTerminationPolicy: 'Redirect',
         certificate: expect.any(String),
         key: expect.any(String),
         caCertificate: expect.any(String),
       });
-      expect([stage.catalog(), await issuedSecrets(stage)]).toEqual([
-        { public: `https://${host}`, internal: `http://placement-internal.${stage.namespace}.svc:8778` },
+      expect([ns.catalog(), await issuedSecrets(ns)]).toEqual([
+        { public: `https://${host}`, internal: `http://placement-internal.${ns.namespace}.svc:8778` },
         ['cert-placement-public-route'],
       ]);
 
-      await stage.setPlane({ tls: levels(false, false) });
-      await stage.planeReady();
-      expect([
-        (await routeOf(stage)).spec.tls,
-        stage.catalog().public,
-        await namesOf(stage, Certificate),
-      ]).toEqual([undefined, `http://${host}`, CAS]);
+      await ns.setPlane({ tls: levels(false, false) });
+      await ns.planeReady();
+      expect([(await routeOf(ns)).spec.tls, ns.catalog().public, await namesOf(ns, Certificate)]).toEqual([
+        undefined,
+        `http://${host}`,
+        CAS,
+      ]);
     },
   );
 
   test.concurrent(
     "the user's own certificates and bundle win, need no CA, and are trusted by the Route",
     async () => {
-      const stage = await stageWith();
+      const ns = await namespaceWith();
       const own = {
         api: { public: { secretName: 'cert-placement-public-svc' }, internal: { secretName: 'mine' } },
         caBundleSecretName: 'my-bundle',
       };
-      await stage.put(plane({ tls: levels(true, true), apiOverride: { tls: { secretName: 'front' } } }));
-      await stage.planeSays(EXPOSE, {
+      await ns.put(plane({ tls: levels(true, true), apiOverride: { tls: { secretName: 'front' } } }));
+      await ns.planeSays(EXPOSE, {
         reason: 'Error',
         message: 'OpenStackControlPlane custom TLS cert secret front not yet available',
       });
-      await stage.eventually(async () => expect(await issuedSecrets(stage)).toHaveLength(2));
+      await ns.eventually(async () => expect(await issuedSecrets(ns)).toHaveLength(2));
       const front = { ...signCertificate({ dnsNames: ['front.example.org'] }), 'ca.crt': '' };
-      const mine = certificatesFor('placement', stage.namespace, own)[2];
-      await stage.put(passwords(), mine, secret('front', front));
-      await stage.setTemplate({ tls: own });
-      await apiOf(stage, { tls: own });
-      await exposed(stage);
-      await routeOf(stage, ({ tls }) => {
+      const mine = certificatesFor('placement', ns.namespace, own)[2];
+      await ns.put(passwords(), mine, secret('front', front));
+      await ns.setTemplate({ tls: own });
+      await apiOf(ns, { tls: own });
+      await exposed(ns);
+      await routeOf(ns, ({ tls }) => {
         expect(tls).toMatchObject({
           certificate: front['tls.crt'],
           key: front['tls.key'],
@@ -224,9 +224,9 @@ describe('TLS', () => {
       });
 
       // A Secret that the user names outlives the Certificate that made it.
-      await stage.disable();
-      await stage.planeReady();
-      expect([await namesOf(stage, Certificate), await issuedSecrets(stage)]).toEqual([
+      await ns.disable();
+      await ns.planeReady();
+      expect([await namesOf(ns, Certificate), await issuedSecrets(ns)]).toEqual([
         CAS,
         ['cert-placement-public-svc'],
       ]);
@@ -236,24 +236,24 @@ describe('TLS', () => {
   test.concurrent(
     "an inline pair replaces the issued certificate, and the user's URL wins over the Route's",
     async () => {
-      const stage = await stageWith(
+      const ns = await namespaceWith(
         plane({
           tls: levels(true, false),
           template: publicService({ endpointURL: 'https://cloud.example.org/placement' }),
         }),
       );
-      await exposed(stage);
-      expect(await issuedSecrets(stage)).toEqual(['cert-placement-public-route']);
+      await exposed(ns);
+      expect(await issuedSecrets(ns)).toEqual(['cert-placement-public-route']);
       const pair = signCertificate({ dnsNames: ['cloud.example.org'] });
       const setTls = (tls) =>
-        stage.setPlane({
+        ns.setPlane({
           placement: { apiOverride: { route: { spec: { tls: { termination: 'edge', ...tls } } } } },
         });
       await expect(setTls({ certificate: pair['tls.crt'] })).rejects.toThrow(
         'set both certificate and key, or neither',
       );
       await setTls({ certificate: pair['tls.crt'], key: pair['tls.key'] });
-      await routeOf(stage, ({ tls }) =>
+      await routeOf(ns, ({ tls }) =>
         expect(tls).toEqual({
           termination: 'edge',
           insecureEdgeTerminationPolicy: 'Redirect',
@@ -261,9 +261,9 @@ describe('TLS', () => {
           key: pair['tls.key'],
         }),
       );
-      await stage.gone(Secret, 'cert-placement-public-route');
-      expect(await namesOf(stage, Certificate)).toEqual(['rootca-public']);
-      expect(new Set(specsIn(stage).map(({ override }) => override.service.public.endpointURL))).toEqual(
+      await ns.gone(Secret, 'cert-placement-public-route');
+      expect(await namesOf(ns, Certificate)).toEqual(['rootca-public']);
+      expect(new Set(specsIn(ns).map(({ override }) => override.service.public.endpointURL))).toEqual(
         new Set(['https://cloud.example.org/placement']),
       );
     },
@@ -275,41 +275,41 @@ describe('TLS', () => {
       const ca = signCertificate({ commonName: 'corporate', isCA: true });
       const extra = signCertificate({ commonName: 'extra', isCA: true })['tls.crt'];
       const earlier = signCertificate({ commonName: 'earlier', isCA: true })['tls.crt'];
-      const stage = await stageWith(
+      const ns = await namespaceWith(
         secret('combined-ca-bundle', { 'tls-ca-bundle.pem': earlier }),
         plane({ tls: levels(true, true) }),
       );
-      await exposed(stage);
-      await stage.setTemplate(publicService({ spec: { type: 'LoadBalancer' } }));
-      await stage.planeSays(EXPOSE, undefined);
-      await stage.gone(Route, 'placement-public');
-      await stage.gone(Certificate, 'placement-public-route');
-      await stage.until(PlacementApi, 'placement', ({ spec }) =>
+      await exposed(ns);
+      await ns.setTemplate(publicService({ spec: { type: 'LoadBalancer' } }));
+      await ns.planeSays(EXPOSE, undefined);
+      await ns.gone(Route, 'placement-public');
+      await ns.gone(Certificate, 'placement-public-route');
+      await ns.until(PlacementApi, 'placement', ({ spec }) =>
         expect(spec.override.service.public.endpointURL).toBeUndefined(),
       );
 
-      await stage.setPlane({
+      await ns.setPlane({
         tls: {
           ingress: { ca: { customIssuer: 'corporate' }, cert: { duration: '720h', renewBefore: '24h' } },
           caBundleSecretName: 'extra',
         },
       });
-      await stage.planeSays(API, saying('Issuer corporate does not exist'));
-      await stage.put(
+      await ns.planeSays(API, saying('Issuer corporate does not exist'));
+      await ns.put(
         secret('corporate-key', ca),
         object(Issuer, 'corporate', { spec: { ca: { secretName: 'corporate-key' } } }),
         secret('extra', { any: 'words' }),
       );
-      await stage.planeSays('Stalled', saying('the key any of Secret extra'));
-      await stage.put(secret('extra', { any: extra.replaceAll('\n', '\r\n') }));
-      await stage.until(Certificate, 'placement-public-svc', ({ spec }) =>
+      await ns.planeSays('Stalled', saying('the key any of Secret extra'));
+      await ns.put(secret('extra', { any: extra.replaceAll('\n', '\r\n') }));
+      await ns.until(Certificate, 'placement-public-svc', ({ spec }) =>
         expect(spec).toMatchObject({
           issuerRef: { name: 'corporate' },
           duration: '720h',
           renewBefore: '24h',
         }),
       );
-      const bundle = await valuesIn(stage, 'combined-ca-bundle');
+      const bundle = await valuesIn(ns, 'combined-ca-bundle');
       expect(
         [ca['tls.crt'], extra, earlier].map(
           (pem) => Object.values(bundle).filter((text) => text.includes(pem)).length,
@@ -323,20 +323,20 @@ describe('the Route', () => {
   test.concurrent(
     "is waited for without holding up the PlacementAPI, and a refusal has the router's words",
     async () => {
-      const stage = await stageWith();
-      withoutRouter.add(stage.namespace);
-      await stage.put(plane());
-      await stage.planeSays(EXPOSE, {
+      const ns = await namespaceWith();
+      withoutRouter.add(ns.namespace);
+      await ns.put(plane());
+      await ns.planeSays(EXPOSE, {
         status: 'False',
         reason: 'Requested',
         ...saying('has no host yet', '--public-domain'),
       });
-      expect((await apiOf(stage, {})).spec.override.service.public.endpointURL).toBeUndefined();
-      withoutRouter.delete(stage.namespace);
-      await stage.setPlane({
+      expect((await apiOf(ns, {})).spec.override.service.public.endpointURL).toBeUndefined();
+      withoutRouter.delete(ns.namespace);
+      await ns.setPlane({
         placement: { apiOverride: { route: { spec: { host: 'taken.example.org' } } } },
       });
-      await stage.planeSays(EXPOSE, {
+      await ns.planeSays(EXPOSE, {
         reason: 'Error',
         message:
           'OpenStackControlPlane placement route placement-public admission failed: an older route has this host',
@@ -348,26 +348,26 @@ describe('the Route', () => {
     'keeps its URL through a stray Service, a deleted Service and its own deletion',
     async () => {
       const labels = { osctlplane: '', 'osctlplane-service': 'placement' };
-      const stage = await cloudWith(
+      const ns = await cloudWith(
         object(Service, 'stray', { spec: { ports: [{ port: 1 }] } }, { labels }),
         plane(),
       );
-      await stage.planeReady();
-      const url = `http://${hostIn(stage)}`;
-      expect((await stage.get(Service, 'placement-internal')).metadata.labels).toMatchObject(labels);
-      const seen = specsIn(stage).length;
-      const { metadata } = await routeOf(stage);
-      withoutRouter.add(stage.namespace);
-      await stage.delete(Service, 'placement-public');
-      await stage.delete(Route, 'placement-public');
-      await routeOf(stage, ({ host }, { uid }) =>
-        expect([host, uid === metadata.uid]).toEqual([hostIn(stage), false]),
+      await ns.planeReady();
+      const url = `http://${hostIn(ns)}`;
+      expect((await ns.get(Service, 'placement-internal')).metadata.labels).toMatchObject(labels);
+      const seen = specsIn(ns).length;
+      const { metadata } = await routeOf(ns);
+      withoutRouter.add(ns.namespace);
+      await ns.delete(Service, 'placement-public');
+      await ns.delete(Route, 'placement-public');
+      await routeOf(ns, ({ host }, { uid }) =>
+        expect([host, uid === metadata.uid]).toEqual([hostIn(ns), false]),
       );
-      await stage.planeReady();
+      await ns.planeReady();
       expect(
         [
-          stage.catalog().public,
-          ...specsIn(stage)
+          ns.catalog().public,
+          ...specsIn(ns)
             .slice(seen)
             .map(({ override }) => override.service.public.endpointURL),
         ].filter((each) => each !== url),
@@ -381,27 +381,27 @@ describe('the Route', () => {
       const router = 'haproxy.router.openshift.io/timeout';
       const ours = 'api.placement.openstack.org/timeout';
       const metadata = { labels: { team: 'a' }, annotations: { [router]: '5s', note: 'b' } };
-      const stage = await stageWith(
+      const ns = await namespaceWith(
         plane({ template: { apiTimeout: 90 }, apiOverride: { route: { metadata } } }),
       );
       const has = (labels, annotations) =>
-        routeOf(stage, (_spec, live) =>
+        routeOf(ns, (_spec, live) =>
           expect([live.labels, live.annotations]).toEqual([
             { 'osctlplane-service': 'placement', ...labels },
             annotations,
           ]),
         );
       await has(metadata.labels, metadata.annotations);
-      await stage.setPlane({
+      await ns.setPlane({
         placement: {
           apiOverride: { route: { metadata: { labels: null, annotations: { [ours]: '5s', note: null } } } },
         },
       });
       await has({}, { [router]: '90s', [ours]: '90s' });
-      await stage.setTemplate(
+      await ns.setTemplate(
         publicService({ metadata: { annotations: { 'core.openstack.org/ingress_create': 'false' } } }),
       );
-      await stage.gone(Route, 'placement-public');
+      await ns.gone(Route, 'placement-public');
     },
   );
 });
@@ -410,7 +410,7 @@ describe('a control plane', () => {
   test.concurrent(
     'hands its settings down each time they change, and says why the PlacementAPI fails',
     async () => {
-      const stage = await stageWith(
+      const ns = await namespaceWith(
         plane({
           secret: 'shared',
           nodeSelector: { zone: 'a' },
@@ -421,35 +421,35 @@ describe('a control plane', () => {
           swift: { enabled: false },
         }),
       );
-      await apiOf(stage, {
+      await apiOf(ns, {
         secret: 'shared',
         databaseInstance: 'openstack',
         containerImage: 'placement:1',
         nodeSelector: { zone: 'a' },
         topologyRef: { name: 'spread' },
       });
-      await stage.planeSays(API, {
+      await ns.planeSays(API, {
         reason: 'Error',
         severity: 'Warning',
         message: expect.stringMatching(/^PlacementAPI: Input data resources missing: Secret shared/),
       });
-      await stage.planeSays('UnmanagedSections', {
+      await ns.planeSays('UnmanagedSections', {
         status: 'True',
         message: 'Plinth does not act on these sections: nova',
       });
       for (const zone of ['b', 'c']) {
-        await stage.setPlane({ nodeSelector: { zone } });
-        await apiOf(stage, { nodeSelector: { zone } });
+        await ns.setPlane({ nodeSelector: { zone } });
+        await apiOf(ns, { nodeSelector: { zone } });
       }
-      await stage.setTemplate({ nodeSelector: {}, topologyRef: { name: 'own' } });
-      await stage.until(PlacementApi, 'placement', ({ spec }) =>
+      await ns.setTemplate({ nodeSelector: {}, topologyRef: { name: 'own' } });
+      await ns.until(PlacementApi, 'placement', ({ spec }) =>
         expect([spec.nodeSelector, spec.topologyRef]).toEqual([{}, { name: 'own' }]),
       );
-      expect((await stage.get(CoreControlPlane, 'cloud')).spec.placement.template.secret).toBeUndefined();
+      expect((await ns.get(CoreControlPlane, 'cloud')).spec.placement.template.secret).toBeUndefined();
 
-      await stage.setPlane({ placement: { applicationCredential: { enabled: true } } });
-      await stage.eventually(async () =>
-        expect((await stage.events('Unsupported'))[0]).toMatchObject({
+      await ns.setPlane({ placement: { applicationCredential: { enabled: true } } });
+      await ns.eventually(async () =>
+        expect((await ns.events('Unsupported'))[0]).toMatchObject({
           type: 'Warning',
           ...saying('applicationCredential'),
         }),
@@ -460,16 +460,16 @@ describe('a control plane', () => {
   test.concurrent(
     'without the section deletes no hand-made PlacementAPI, and a younger one touches nothing',
     async () => {
-      const stage = await stageWith(api({ replicas: 2 }), plane({ placement: undefined }));
-      expect((await stage.planeReady()).status.conditions).toHaveLength(1);
-      await stage.put(plane({}, 'second'));
-      await stage.planeSays('Stalled', saying('OpenStackControlPlane cloud already serves'), 'second');
-      const { metadata, spec } = await stage.get(PlacementApi);
+      const ns = await namespaceWith(api({ replicas: 2 }), plane({ placement: undefined }));
+      expect((await ns.planeReady()).status.conditions).toHaveLength(1);
+      await ns.put(plane({}, 'second'));
+      await ns.planeSays('Stalled', saying('OpenStackControlPlane cloud already serves'), 'second');
+      const { metadata, spec } = await ns.get(PlacementApi);
       expect([
         metadata.deletionTimestamp,
         metadata.ownerReferences,
         spec.replicas,
-        await namesOf(stage, OpenStackVersion),
+        await namesOf(ns, OpenStackVersion),
       ]).toEqual([undefined, undefined, 2, ['cloud']]);
     },
   );
@@ -477,15 +477,15 @@ describe('a control plane', () => {
   test.concurrent(
     'matches a new image, and counts its version as deployed, only once that image is ready',
     async () => {
-      const stage = await cloudWith(version(), version({}, 'misnamed'), plane());
+      const ns = await cloudWith(version(), version({}, 'misnamed'), plane());
       const versions = async () => {
-        const { status: ours } = await stage.get(CoreControlPlane, 'cloud');
-        const { status: theirs } = await stage.get(OpenStackVersion, 'cloud');
+        const { status: ours } = await ns.get(CoreControlPlane, 'cloud');
+        const { status: theirs } = await ns.get(OpenStackVersion, 'cloud');
         return [ours?.containerImages?.placementAPIImage, ours?.deployedVersion, theirs?.deployedVersion];
       };
-      await apiOf(stage, { containerImage: 'placement:1' });
-      await stage.eventually(async () => expect(await versions()).toEqual(['placement:1', '1.0', '1.0']));
-      await stage.says(
+      await apiOf(ns, { containerImage: 'placement:1' });
+      await ns.eventually(async () => expect(await versions()).toEqual(['placement:1', '1.0', '1.0']));
+      await ns.says(
         'Stalled',
         saying('reads only the OpenStackVersion of its own name'),
         OpenStackVersion,
@@ -493,45 +493,45 @@ describe('a control plane', () => {
       );
 
       const target = (placementAPIImage) =>
-        stage.patch(OpenStackVersion, 'cloud', {
+        ns.patch(OpenStackVersion, 'cloud', {
           spec: { targetVersion: '1.1', customContainerImages: { placementAPIImage } },
         });
       await target('missing');
-      await stage.planeSays(API, saying('PlacementAPI: Release error', 'missing cannot be pulled'));
-      await stage.says('MinorUpdateControlplane', { status: 'False' }, OpenStackVersion, 'cloud');
+      await ns.planeSays(API, saying('PlacementAPI: Release error', 'missing cannot be pulled'));
+      await ns.says('MinorUpdateControlplane', { status: 'False' }, OpenStackVersion, 'cloud');
       expect(await versions()).toEqual(['placement:1', '1.0', '1.0']);
       await target('placement:2');
-      await stage.eventually(async () => expect(await versions()).toEqual(['placement:2', '1.1', '1.1']));
-      expect((await stage.apiPods()).map(({ spec }) => spec.containers[0].image)).toEqual(['placement:2']);
-      await stage.ready(OpenStackVersion, 'cloud');
+      await ns.eventually(async () => expect(await versions()).toEqual(['placement:2', '1.1', '1.1']));
+      expect((await ns.apiPods()).map(({ spec }) => spec.containers[0].image)).toEqual(['placement:2']);
+      await ns.ready(OpenStackVersion, 'cloud');
     },
   );
 
   test.concurrent(
-    "waits in the infrastructure-only stage, adds no finalizer, and releases the original's",
+    "waits in the infrastructure-only stage, adds no finalizer, and removes the original's",
     async () => {
-      const staged = { 'core.openstack.org/deployment-stage': 'infrastructure-only' };
-      const stage = await stageWith({ ...plane(), metadata: { name: 'cloud', annotations: staged } });
-      await stage.eventually(async () => expect(await stage.events('Paused')).toHaveLength(1));
-      expect(await namesOf(stage, OpenStackVersion)).toEqual([]);
-      await stage.patch(CoreControlPlane, 'cloud', { metadata: { annotations: null } });
-      await apiOf(stage, {});
+      const staged = { 'core.openstack.org/deployment-ns': 'infrastructure-only' };
+      const ns = await namespaceWith({ ...plane(), metadata: { name: 'cloud', annotations: staged } });
+      await ns.eventually(async () => expect(await ns.events('Paused')).toHaveLength(1));
+      expect(await namesOf(ns, OpenStackVersion)).toEqual([]);
+      await ns.patch(CoreControlPlane, 'cloud', { metadata: { annotations: null } });
+      await apiOf(ns, {});
       for (const kind of [CoreControlPlane, OpenStackVersion]) {
-        expect((await stage.get(kind, 'cloud')).metadata.finalizers).toBeUndefined();
-        await stage.patch(kind, 'cloud', {
+        expect((await ns.get(kind, 'cloud')).metadata.finalizers).toBeUndefined();
+        await ns.patch(kind, 'cloud', {
           metadata: { finalizers: [`openstack.org/${kind.kind.toLowerCase()}`] },
         });
       }
-      await stage.delete(CoreControlPlane, 'cloud');
-      for (const kind of [CoreControlPlane, OpenStackVersion]) await stage.gone(kind, 'cloud');
-      await stage.gone(PlacementApi);
+      await ns.delete(CoreControlPlane, 'cloud');
+      for (const kind of [CoreControlPlane, OpenStackVersion]) await ns.gone(kind, 'cloud');
+      await ns.gone(PlacementApi);
     },
   );
 });
 
 describe('a CA that is removed', () => {
-  const trusts = (stage, ca, expected) =>
-    stage.until(Secret, 'combined-ca-bundle', (bundle) =>
+  const trusts = (ns, ca, expected) =>
+    ns.until(Secret, 'combined-ca-bundle', (bundle) =>
       expect(Object.values(valuesOf(bundle)).join().includes(ca['tls.crt'])).toBe(expected),
     );
 
@@ -541,7 +541,7 @@ describe('a CA that is removed', () => {
       const [unused, used] = ['unused', 'used'].map((commonName) =>
         signCertificate({ commonName, isCA: true }),
       );
-      const stage = await stageWith(
+      const ns = await namespaceWith(
         secret('extra', { unused: unused['tls.crt'], used: used['tls.crt'] }),
         secret('used', used),
         object(Issuer, 'used', { spec: { ca: { secretName: 'used' } } }),
@@ -550,47 +550,47 @@ describe('a CA that is removed', () => {
         }),
         plane({ tls: { ...levels(false, false), caBundleSecretName: 'extra' } }),
       );
-      await stage.until(Secret, 'cert-nova', (live) => expect(live).toBeDefined());
-      await trusts(stage, unused, true);
-      await stage.setPlane({ tls: { caBundleSecretName: null } });
-      await trusts(stage, unused, false);
-      await trusts(stage, used, true);
-      await stage.delete(Certificate, 'nova');
-      await trusts(stage, used, false);
+      await ns.until(Secret, 'cert-nova', (live) => expect(live).toBeDefined());
+      await trusts(ns, unused, true);
+      await ns.setPlane({ tls: { caBundleSecretName: null } });
+      await trusts(ns, unused, false);
+      await trusts(ns, used, true);
+      await ns.delete(Certificate, 'nova');
+      await trusts(ns, used, false);
     },
   );
 
   test.concurrent('with its Issuer stays until no pod serves a certificate of it', async () => {
     const corporate = signCertificate({ commonName: 'corporate', isCA: true });
-    const stage = await cloudWith(
+    const ns = await cloudWith(
       secret('corporate', corporate),
       object(Issuer, 'corporate', { spec: { ca: { secretName: 'corporate' } } }),
       plane({ tls: { podLevel: { internal: { ca: { customIssuer: 'corporate' } } } } }),
     );
-    await stage.planeReady();
-    const serving = (await stage.apiPods()).map(({ metadata }) => metadata.name);
-    await world.kubelet.decide(stage.namespace, ({ metadata }) =>
+    await ns.planeReady();
+    const serving = (await ns.apiPods()).map(({ metadata }) => metadata.name);
+    await suite.kubelet.decide(ns.namespace, ({ metadata }) =>
       metadata.labels.service === 'placement' && !serving.includes(metadata.name) ? 'hangs' : 'works',
     );
-    await stage.setPlane({ tls: { podLevel: { internal: null } } });
-    await stage.until(Secret, 'cert-placement-internal-svc', (live) =>
+    await ns.setPlane({ tls: { podLevel: { internal: null } } });
+    await ns.until(Secret, 'cert-placement-internal-svc', (live) =>
       expect(valuesOf(live)['ca.crt']).not.toBe(corporate['tls.crt']),
     );
-    await stage.planeSays(API, saying('Deployment placement is rolling out'));
-    expect((await valuesIn(stage, 'combined-ca-bundle'))['internal-ca-bundle.pem']).toContain(
+    await ns.planeSays(API, saying('Deployment placement is rolling out'));
+    expect((await valuesIn(ns, 'combined-ca-bundle'))['internal-ca-bundle.pem']).toContain(
       corporate['tls.crt'],
     );
-    await world.kubelet.decide(stage.namespace, () => 'works');
-    await trusts(stage, corporate, false);
-    await stage.planeReady();
+    await suite.kubelet.decide(ns.namespace, () => 'works');
+    await trusts(ns, corporate, false);
+    await ns.planeReady();
   });
 });
 
 describe('a control plane with state', () => {
-  const stateOf = async (stage) => ({
-    secrets: await Promise.all([...CAS, 'placement-db-secret'].map((name) => valuesIn(stage, name))),
-    account: (await stage.get(MariaDbAccount)).spec,
-    image: (await stage.get(PlacementApi)).spec.containerImage,
+  const stateOf = async (ns) => ({
+    secrets: await Promise.all([...CAS, 'placement-db-secret'].map((name) => valuesIn(ns, name))),
+    account: (await ns.get(MariaDbAccount)).spec,
+    image: (await ns.get(PlacementApi)).spec.containerImage,
   });
 
   test.concurrent(
@@ -618,57 +618,52 @@ describe('a control plane with state', () => {
       savedVersion.metadata.annotations['plinth.internal/default-images'] = '{"0.0.1":"placement:earlier"}';
       const secrets = (...names) => Promise.all(names.map((name) => first.get(Secret, name)));
 
-      const stage = await cloudWith();
-      await stage.restore(saved);
-      await stage.planeSays(
+      const ns = await cloudWith();
+      await ns.restore(saved);
+      await ns.planeSays(
         'Ready',
         saying('was restored', 'OpenStackVersion cloud', 'PlacementAPI placement', 'Secret rootca-internal'),
       );
-      await stage.restore(savedApi, savedVersion, ...(await secrets('rootca-public', 'combined-ca-bundle')));
-      await stage.put(
-        secret('rootca-internal', signCertificate({ commonName: 'rootca-internal', isCA: true })),
-      );
-      await stage.planeSays('Ready', {
+      await ns.restore(savedApi, savedVersion, ...(await secrets('rootca-public', 'combined-ca-bundle')));
+      await ns.put(secret('rootca-internal', signCertificate({ commonName: 'rootca-internal', isCA: true })));
+      await ns.planeSays('Ready', {
         message: expect.stringMatching(/waits for CA rootca-internal with the key \w+;/),
       });
-      expect([await namesOf(stage, Certificate), await namesOf(stage, Issuer)]).toEqual([[], []]);
-      await stage.delete(Secret, 'rootca-internal');
-      await stage.restore(...(await secrets('rootca-internal')));
+      expect([await namesOf(ns, Certificate), await namesOf(ns, Issuer)]).toEqual([[], []]);
+      await ns.delete(Secret, 'rootca-internal');
+      await ns.restore(...(await secrets('rootca-internal')));
 
       // The control plane's apply leaves the stamp on the PlacementAPI.
-      await stage.planeSays(
-        API,
-        saying('PlacementAPI: this object was restored', 'MariaDBAccount placement'),
-      );
-      expect([await stage.get(MariaDbAccount), await stage.get(Secret, 'placement-db-secret')]).toEqual([
+      await ns.planeSays(API, saying('PlacementAPI: this object was restored', 'MariaDBAccount placement'));
+      expect([await ns.get(MariaDbAccount), await ns.get(Secret, 'placement-db-secret')]).toEqual([
         undefined,
         undefined,
       ]);
-      await stage.restore(
+      await ns.restore(
         await first.get(MariaDbAccount),
         await first.get(ConfigMap, 'placement-release'),
         ...(await secrets('placement-db-secret')),
       );
-      await stage.planeReady();
-      expect(await stateOf(stage)).toEqual({ ...(await stateOf(first)), image: 'placement:earlier' });
+      await ns.planeReady();
+      expect(await stateOf(ns)).toEqual({ ...(await stateOf(first)), image: 'placement:earlier' });
     },
   );
 
   test.concurrent('keeps everything through orphaning deletes, and takes it back', async () => {
-    const stage = await cloudWith(plane({ tls: undefined }));
-    await stage.planeReady();
+    const ns = await cloudWith(plane({ tls: undefined }));
+    await ns.planeReady();
     const held = async () => [
-      await stateOf(stage),
-      structuredClone(['users', 'services', 'endpoints'].map((name) => stage.cloud.all(name))),
+      await stateOf(ns),
+      structuredClone(['users', 'services', 'endpoints'].map((name) => ns.cloud.all(name))),
     ];
     const before = await held();
-    await stage.orphan(CoreControlPlane, 'cloud');
-    await stage.orphan(PlacementApi);
-    await stage.put(plane({ tls: undefined }));
-    const { metadata } = await stage.planeReady();
+    await ns.orphan(CoreControlPlane, 'cloud');
+    await ns.orphan(PlacementApi);
+    await ns.put(plane({ tls: undefined }));
+    const { metadata } = await ns.planeReady();
     expect(await held()).toEqual(before);
     const children = await Promise.all(
-      [Issuer, Certificate, OpenStackVersion, PlacementApi, Route].map((kind) => stage.list(kind)),
+      [Issuer, Certificate, OpenStackVersion, PlacementApi, Route].map((kind) => ns.list(kind)),
     );
     expect(new Set(children.flat().map((child) => child.metadata.ownerReferences?.[0].uid))).toEqual(
       new Set([metadata.uid]),
@@ -684,9 +679,9 @@ if (!upstream) {
     test.concurrent.each(readdirSync(join(upstream, 'samples')))(
       '%s applies unchanged, is stored whole, and becomes ready',
       async (name) => {
-        const stage = await cloudWith(secret('placement-secret', { PlacementPassword: 'placement-pw-1' }));
-        const file = ['-n', stage.namespace, '-f', join(upstream, 'samples', name), '-o', 'json'];
-        const sample = JSON.parse(await world.lab.kubectl(['apply', ...file]));
+        const ns = await cloudWith(secret('placement-secret', { PlacementPassword: 'placement-pw-1' }));
+        const file = ['-n', ns.namespace, '-f', join(upstream, 'samples', name), '-o', 'json'];
+        const sample = JSON.parse(await suite.lab.kubectl(['apply', ...file]));
         const given = JSON.parse(
           sample.metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'],
           // To kubectl, null means absent.
@@ -694,14 +689,14 @@ if (!upstream) {
         );
         expect(sample.spec).toMatchObject(given.spec);
         if (sample.kind === PlacementApi.kind && sample.spec.tls)
-          await stage.put(...certificatesFor('placement', stage.namespace, sample.spec.tls));
+          await ns.put(...certificatesFor('placement', ns.namespace, sample.spec.tls));
         if (name.includes('network_isolation'))
-          await stage.setStatus(Service, 'placement-internal', {
+          await ns.setStatus(Service, 'placement-internal', {
             loadBalancer: { ingress: [{ ip: '172.17.0.80', ipMode: 'VIP' }] },
           });
-        if (sample.kind === CoreControlPlane.kind) await stage.planeReady(sample.metadata.name);
+        if (sample.kind === CoreControlPlane.kind) await ns.planeReady(sample.metadata.name);
         else
-          await stage.ready(
+          await ns.ready(
             sample.kind === PlacementApi.kind ? PlacementApi : OpenStackVersion,
             sample.metadata.name,
           );
@@ -719,13 +714,13 @@ if (!upstream) {
 
 describe('afterwards', () => {
   test('a new process finds nothing to write in any of these namespaces', async () => {
-    const stage = await cloudWith(
+    const ns = await cloudWith(
       object(Topology, 'spread', { spec: {} }),
       plane({ tls: undefined, topologyRef: { name: 'spread' } }),
     );
-    await stage.planeReady();
-    await world.app.idle();
-    await world.app.stop();
+    await ns.planeReady();
+    await suite.app.idle();
+    await suite.app.stop();
     const restarted = await startPlacement([], { leaseNamespace: 'default' });
     await restarted.idle();
     expect(

@@ -1,6 +1,6 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
-import { object, secret } from '@plinth/lab-stand-ins/testing';
+import { object, secret } from '@plinth/lab/testing';
 
 export const API = 'OpenStackControlPlanePlacementAPIReady';
 export const EXPOSE = 'OpenStackControlPlaneExposePlacementAPIReady';

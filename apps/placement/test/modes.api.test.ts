@@ -10,16 +10,19 @@ import {
   signCertificate,
   SimulatedCertManager,
 } from '@plinth/lab-stand-ins';
-import { certificatesFor, object, saying, secret, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
+import { object, saying, secret, suite } from '@plinth/lab/testing';
 import { API, api, EXPOSE, levels, plane, publicService, version } from './fixtures';
-import { cloudWith, OUR_CRDS, stageWith, startPlacement, useLab, world } from './harness';
+import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
 
 // With PLINTH_UPSTREAM, all of this runs on the originals' own CRDs. The cluster starts without Routes or cert-manager.
 
 const theirCrds = upstreamFolder() && [join(upstreamFolder(), 'placement/current/crds')];
-useLab({
-  crds: theirCrds ?? OUR_CRDS,
-  foreignKinds: [...OPENSTACK_KINDS.filter((kind) => kind !== Route), HttpRoute],
+usePlacementLab({
+  ownLab: {
+    crds: ['deploy/crds/keystone', ...(theirCrds ?? ['deploy/crds/placement', 'deploy/optional-crds'])],
+    foreignKinds: [...OPENSTACK_KINDS.filter((kind) => kind !== Route), HttpRoute],
+  },
 });
 
 /** A process of its own for one namespace. */
@@ -34,14 +37,14 @@ const condition = (type, status = 'True', message = '') => ({
 });
 
 /** The control plane's own operator changes a status: against the version that it read, as controller-runtime does. */
-const asOwner = (stage, kind, change) =>
-  stage.eventually(async () => {
-    const live = await stage.get(kind, 'cloud');
-    return stage.client.replaceStatus(kind, live, { ...live.status, ...change(live.status ?? {}) });
+const asOwner = (ns, kind, change) =>
+  ns.eventually(async () => {
+    const live = await ns.get(kind, 'cloud');
+    return ns.client.replaceStatus(kind, live, { ...live.status, ...change(live.status ?? {}) });
   });
 
-const publish = (stage, placementAPIImage, ...conditions) =>
-  asOwner(stage, OpenStackVersion, () => ({
+const publish = (ns, placementAPIImage, ...conditions) =>
+  asOwner(ns, OpenStackVersion, () => ({
     conditions: [condition('Initialized'), ...conditions],
     containerImages: { placementAPIImage },
   }));
@@ -50,47 +53,47 @@ describe('with no Route API and no cert-manager', () => {
   test.concurrent(
     'the condition names the ways out, nothing is served in plain, and each way works',
     async () => {
-      const stage = await cloudWith(plane({ tls: undefined }));
-      const app = await runIn(stage);
+      const ns = await cloudWith(plane({ tls: undefined }));
+      const app = await runIn(ns);
       const ways = [
         'cert-manager is not installed; install it',
         'spec.placement.template.tls.api',
         'spec.tls.podLevel.enabled to false',
       ];
-      await stage.planeSays(API, {
+      await ns.planeSays(API, {
         status: 'False',
         reason: 'Error',
         ...saying('OpenStackControlPlane PlacementAPI error occured', ...ways),
       });
       await app.idle();
-      expect(await stage.get(PlacementApi)).toBeUndefined();
+      expect(await ns.get(PlacementApi)).toBeUndefined();
 
-      await stage.put(...certificatesFor('placement', stage.namespace));
-      await stage.setTemplate({ tls: tlsOf('placement') });
-      await stage.planeReady();
-      await stage.planeSays(EXPOSE, { status: 'True', reason: 'ClusterLocal' });
-      expect(stage.catalog().public).toBe(`https://placement-public.${stage.namespace}.svc:8778`);
+      await ns.put(...certificatesFor('placement', ns.namespace));
+      await ns.setTemplate({ tls: tlsOf('placement') });
+      await ns.planeReady();
+      await ns.planeSays(EXPOSE, { status: 'True', reason: 'ClusterLocal' });
+      expect(ns.catalog().public).toBe(`https://placement-public.${ns.namespace}.svc:8778`);
 
       // Without the certificates again, what runs keeps its TLS.
-      await stage.setTemplate({ tls: null });
-      await stage.planeSays(API, saying(...ways));
-      expect((await stage.get(PlacementApi)).spec.tls).toEqual(tlsOf('placement'));
+      await ns.setTemplate({ tls: null });
+      await ns.planeSays(API, saying(...ways));
+      expect((await ns.get(PlacementApi)).spec.tls).toEqual(tlsOf('placement'));
 
-      await stage.setPlane({
+      await ns.setPlane({
         tls: { podLevel: { enabled: false } },
         placement: { template: publicService({ endpointURL: 'https://cloud.example.org' }) },
       });
-      await stage.planeReady();
-      await stage.planeSays(EXPOSE, { status: 'True', reason: 'Ready' });
-      expect(stage.catalog().public).toBe('https://cloud.example.org');
+      await ns.planeReady();
+      await ns.planeSays(EXPOSE, { status: 'True', reason: 'Ready' });
+      expect(ns.catalog().public).toBe('https://cloud.example.org');
 
       // The original's CRD has no place for some of our status, which must not be sent again and again.
       await app.idle();
-      const written = stage.writes().length;
+      const written = ns.writes().length;
       await app.reactsTo(() =>
-        stage.patch(Deployment, 'placement', { metadata: { labels: { touched: 'yes' } } }),
+        ns.patch(Deployment, 'placement', { metadata: { labels: { touched: 'yes' } } }),
       );
-      expect(stage.writes().slice(written)).toEqual([]);
+      expect(ns.writes().slice(written)).toEqual([]);
       await app.stop();
     },
   );
@@ -98,18 +101,18 @@ describe('with no Route API and no cert-manager', () => {
   test.concurrent(
     "an HTTPRoute exposes it on the Gateway's TLS port, once the Gateway accepts it",
     async () => {
-      const stage = await stageWith(plane({ tls: levels(true, false) }));
-      const app = await runIn(stage, '--gateway=edge/public', '--public-domain=example.org');
-      await stage.planeSays(EXPOSE, { status: 'False', ...saying('Gateway public has not accepted') });
-      const host = `placement-public-${stage.namespace}.example.org`;
-      const { spec } = await stage.get(HttpRoute, 'placement-public');
+      const ns = await namespaceWith(plane({ tls: levels(true, false) }));
+      const app = await runIn(ns, '--gateway=edge/public', '--public-domain=example.org');
+      await ns.planeSays(EXPOSE, { status: 'False', ...saying('Gateway public has not accepted') });
+      const host = `placement-public-${ns.namespace}.example.org`;
+      const { spec } = await ns.get(HttpRoute, 'placement-public');
       expect(spec).toMatchObject({
         parentRefs: [{ namespace: 'edge', name: 'public', port: 443 }],
         hostnames: [host],
         rules: [{ backendRefs: [{ name: 'placement-public', port: 8778 }] }],
       });
       const answer = (status, message) =>
-        stage.setStatus(HttpRoute, 'placement-public', {
+        ns.setStatus(HttpRoute, 'placement-public', {
           parents: [
             {
               parentRef: spec.parentRefs[0],
@@ -121,57 +124,58 @@ describe('with no Route API and no cert-manager', () => {
           ],
         });
       await answer('False', 'no listener allows it');
-      await stage.planeSays(EXPOSE, { reason: 'Error', ...saying('no listener allows it') });
+      await ns.planeSays(EXPOSE, { reason: 'Error', ...saying('no listener allows it') });
       await answer('True', '');
-      await stage.planeSays(EXPOSE, { status: 'True', reason: 'Ready' });
-      await stage.until(PlacementApi, 'placement', (live) =>
+      await ns.planeSays(EXPOSE, { status: 'True', reason: 'Ready' });
+      await ns.until(PlacementApi, 'placement', (live) =>
         expect(live.spec.override.service.public.endpointURL).toBe(`https://${host}`),
       );
 
-      await stage.disable();
-      await stage.gone(HttpRoute, 'placement-public');
+      await ns.disable();
+      await ns.gone(HttpRoute, 'placement-public');
       await app.stop();
     },
   );
 
   test.concurrent('an unknown target version changes nothing', async () => {
-    const stage = await stageWith(plane());
-    const app = await runIn(stage, '--release-version=2.0');
-    await stage.until(PlacementApi, 'placement', (live) =>
+    const ns = await namespaceWith(plane());
+    const app = await runIn(ns, '--release-version=2.0');
+    await ns.until(PlacementApi, 'placement', (live) =>
       expect(live?.spec.containerImage).toBe('placement:1'),
     );
-    await stage.patch(OpenStackVersion, 'cloud', {
+    await ns.patch(OpenStackVersion, 'cloud', {
       spec: { targetVersion: '9.9', customContainerImages: { placementAPIImage: 'placement:9' } },
     });
-    const { status } = await stage.says(
+    const { status } = await ns.says(
       'Initialized',
       { status: 'False', ...saying('9.9', 'choose one of 2.0') },
       OpenStackVersion,
       'cloud',
     );
-    await stage.planeSays(API, {
+    await ns.planeSays(API, {
       reason: 'Error',
       ...saying('OpenStackVersion cloud is not initialized', '9.9'),
     });
     expect([
       status.availableVersion,
       status.containerImages.placementAPIImage,
-      (await stage.get(PlacementApi)).spec.containerImage,
+      (await ns.get(PlacementApi)).spec.containerImage,
     ]).toEqual(['2.0', 'placement:1', 'placement:1']);
     await app.stop();
   });
 
   test.concurrent('mode off runs a PlacementAPI, and leaves the control plane alone', async () => {
-    const stage = await cloudWith(plane(), api());
-    const app = await runIn(stage, '--control-plane-mode=off');
-    await stage.ready();
-    expect([(await stage.get(CoreControlPlane, 'cloud')).status, await stage.list(OpenStackVersion)]).toEqual(
-      [undefined, []],
-    );
+    const ns = await cloudWith(plane(), api());
+    const app = await runIn(ns, '--control-plane-mode=off');
+    await ns.ready();
+    expect([(await ns.get(CoreControlPlane, 'cloud')).status, await ns.list(OpenStackVersion)]).toEqual([
+      undefined,
+      [],
+    ]);
     // Only our own CRD refuses this.
     if (theirCrds) {
-      await stage.setSpec({ defaultConfigOverwrite: { 'api-paste.ini': '' } });
-      await stage.says('Stalled', saying('Only the following keys are valid: policy.yaml'));
+      await ns.setSpec({ defaultConfigOverwrite: { 'api-paste.ini': '' } });
+      await ns.says('Stalled', saying('Only the following keys are valid: policy.yaml'));
     }
     await app.stop();
   });
@@ -179,14 +183,14 @@ describe('with no Route API and no cert-manager', () => {
   test.concurrent(
     'in shared mode it follows the owner, and no condition of either writer is lost',
     async () => {
-      const stage = await cloudWith(plane());
-      const app = await runIn(stage, '--control-plane-mode=shared');
+      const ns = await cloudWith(plane());
+      const app = await runIn(ns, '--control-plane-mode=shared');
       let count = 0;
       let isDone = false;
       // Each write must find the one before it.
       const ticking = (async () => {
         for (; !isDone; count++) {
-          const { status } = await asOwner(stage, CoreControlPlane, ({ conditions = [] }) => ({
+          const { status } = await asOwner(ns, CoreControlPlane, ({ conditions = [] }) => ({
             observedGeneration: 0,
             conditions: [
               condition('Ready', 'False', `tick ${count}`),
@@ -199,19 +203,19 @@ describe('with no Route API and no cert-manager', () => {
       })();
 
       try {
-        await stage.planeSays(
+        await ns.planeSays(
           API,
           saying('OpenStackVersion cloud does not exist yet', "the control plane's operator"),
         );
-        await stage.put(version());
-        await publish(stage, undefined);
-        await stage.planeSays(API, {
+        await ns.put(version());
+        await publish(ns, undefined);
+        await ns.planeSays(API, {
           reason: 'Error',
           ...saying('status.containerImages.placementAPIImage'),
         });
-        expect(await stage.get(PlacementApi)).toBeUndefined();
-        await publish(stage, 'placement:1');
-        await stage.planeSays(API, {
+        expect(await ns.get(PlacementApi)).toBeUndefined();
+        await publish(ns, 'placement:1');
+        await ns.planeSays(API, {
           status: 'True',
           message: 'OpenStackControlPlane PlacementAPI completed',
         });
@@ -219,7 +223,7 @@ describe('with no Route API and no cert-manager', () => {
         isDone = true;
         await ticking;
       }
-      const { status, metadata } = await stage.get(CoreControlPlane, 'cloud');
+      const { status, metadata } = await ns.get(CoreControlPlane, 'cloud');
       expect(count).toBeGreaterThan(20);
       expect([
         { ...status, conditions: status.conditions.map(({ type }) => type).sort() },
@@ -236,27 +240,27 @@ describe('with no Route API and no cert-manager', () => {
       ]);
 
       // An image that goes missing leaves the workload as it is.
-      await publish(stage, undefined);
-      await stage.planeSays(API, { status: 'False', ...saying('status.containerImages.placementAPIImage') });
+      await publish(ns, undefined);
+      await ns.planeSays(API, { status: 'False', ...saying('status.containerImages.placementAPIImage') });
       // In a minor update, other edits go on while the image waits for Keystone's.
-      await publish(stage, 'placement:2', condition('MinorUpdateKeystone', 'False'));
-      await stage.setTemplate({ replicas: 2 });
-      await stage.until(PlacementApi, 'placement', ({ spec }) =>
+      await publish(ns, 'placement:2', condition('MinorUpdateKeystone', 'False'));
+      await ns.setTemplate({ replicas: 2 });
+      await ns.until(PlacementApi, 'placement', ({ spec }) =>
         expect([spec.replicas, spec.containerImage]).toEqual([2, 'placement:1']),
       );
-      await publish(stage, 'placement:2', condition('MinorUpdateKeystone'));
-      await stage.until(CoreControlPlane, 'cloud', (live) =>
+      await publish(ns, 'placement:2', condition('MinorUpdateKeystone'));
+      await ns.until(CoreControlPlane, 'cloud', (live) =>
         expect(live.status.containerImages.placementAPIImage).toBe('placement:2'),
       );
 
-      await stage.disable();
-      await stage.until(CoreControlPlane, 'cloud', (live) =>
+      await ns.disable();
+      await ns.until(CoreControlPlane, 'cloud', (live) =>
         expect([live.status.conditions.map(({ type }) => type), live.status.containerImages]).toEqual([
           ['Ready', 'Theirs'],
           {},
         ]),
       );
-      expect(stage.writes().filter(({ resource }) => resource.startsWith('openstackversions'))).toEqual([]);
+      expect(ns.writes().filter(({ resource }) => resource.startsWith('openstackversions'))).toEqual([]);
       await app.stop();
     },
   );
@@ -264,16 +268,16 @@ describe('with no Route API and no cert-manager', () => {
 
 describe('once cert-manager and the Route API are installed', () => {
   test('a waiting control plane goes on, and one that is shared waits for its owner to make the CAs', async () => {
-    const alone = await stageWith(plane({ tls: undefined }));
-    const shared = await stageWith(version(), plane({ tls: undefined }));
+    const alone = await namespaceWith(plane({ tls: undefined }));
+    const shared = await namespaceWith(version(), plane({ tls: undefined }));
     await Promise.all([
       runIn(alone, '--public-domain=example.org'),
       runIn(shared, '--control-plane-mode=shared'),
       publish(shared, 'placement:1'),
     ]);
     await alone.planeSays(API, saying('cert-manager is not installed'));
-    await world.lab.install([], [...CERT_MANAGER_KINDS, Route]);
-    await SimulatedCertManager.start(world.lab);
+    await suite.lab.install([], [...CERT_MANAGER_KINDS, Route]);
+    await SimulatedCertManager.start(suite.lab);
     // No router runs, so the host comes from the domain.
     await alone.until(PlacementApi, 'placement', (live) =>
       expect(live?.spec.override.service.public.endpointURL).toBe(

@@ -10,11 +10,12 @@ import {
   SimulatedCertManager,
   SimulatedMariaDb,
 } from '@plinth/lab-stand-ins';
-import { object, saying, secret, tlsOf, valuesOf } from '@plinth/lab-stand-ins/testing';
+import { tlsOf } from '@plinth/lab-stand-ins/testing';
+import { object, saying, secret, valuesOf } from '@plinth/lab/testing';
 import { createHttp } from '@plinth/openstack';
 import { API, keystone, passwords, plane } from './fixtures';
-import { OUR_CRDS } from './harness';
-import { PlacementStage } from './stage';
+import { OUR_CRDS } from './setup';
+import { PlacementNamespace } from './placement-namespace';
 
 // Everything here is real but mariadb-operator and cert-manager, whose stand-ins make real schemas and certificates.
 
@@ -46,8 +47,8 @@ afterAll(async () => {
   expect(log).not.toMatch(/-pw-\d|pässwörd|PRIVATE KEY/);
 });
 
-async function newStage(namespace, caBundle) {
-  const stage = await new PlacementStage(lab, namespace, 200_000).create();
+async function newNamespace(namespace, caBundle) {
+  const ns = await new PlacementNamespace(lab, namespace, 200_000).create();
   await mariadb.provide(namespace);
   const openstack = (args) =>
     runOpenstack(lab, { namespace, image: OPENSTACK_IMAGE, caBundle }, [
@@ -60,7 +61,7 @@ async function newStage(namespace, caBundle) {
       'openstack',
       "SELECT url FROM keystone.endpoint WHERE url LIKE '%placement%' ORDER BY url",
     );
-  return Object.assign(stage, { openstack, registered });
+  return Object.assign(ns, { openstack, registered });
 }
 
 async function expectInventoryWorks({ openstack }) {
@@ -75,22 +76,22 @@ const expectCandidate = async ({ openstack }) =>
   );
 
 /** Resolves once the pods of `before` have all gone, so that nothing can still be served by them. */
-async function replaced(stage, before, pods) {
-  await stage.rolledFrom(before);
-  for (const { metadata } of pods) await stage.gone(Pod, metadata.name);
+async function replaced(ns, before, pods) {
+  await ns.rolledFrom(before);
+  for (const { metadata } of pods) await ns.gone(Pod, metadata.name);
 }
 
 describe('without TLS', () => {
-  let stage;
+  let ns;
   beforeAll(async () => {
-    stage = await newStage('plain');
-    await stage.put(passwords(), keystone(), plane());
-    await stage.planeReady();
+    ns = await newNamespace('plain');
+    await ns.put(passwords(), keystone(), plane());
+    await ns.planeReady();
   });
   afterAll(() => lab.client.delete(Namespace, { name: 'plain' }));
 
   test('the client finds Placement in the catalog and gets allocation candidates, and no token gets 401', async () => {
-    await expectInventoryWorks(stage);
+    await expectInventoryWorks(ns);
     const { status } = await http({
       method: 'GET',
       url: 'http://placement-public.plain.svc:8778/resource_providers',
@@ -99,11 +100,11 @@ describe('without TLS', () => {
   });
 
   test('a changed service password, however awkward, rolls the pods, and the client still works', async () => {
-    const before = await stage.ready();
-    const pods = await stage.apiPods();
-    await stage.put(passwords({ PlacementPassword: AWKWARD }));
-    await replaced(stage, before, pods);
-    await expectCandidate(stage);
+    const before = await ns.ready();
+    const pods = await ns.apiPods();
+    await ns.put(passwords({ PlacementPassword: AWKWARD }));
+    await replaced(ns, before, pods);
+    await expectCandidate(ns);
   });
 
   test('an application credential takes the place of the password, and the access rules of a client are honoured', async () => {
@@ -127,11 +128,11 @@ describe('without TLS', () => {
         ).text,
       ).application_credential;
     const own = await create({ name: 'service' });
-    const before = await stage.ready();
-    const pods = await stage.apiPods();
-    await stage.put(secret('credential', { AC_ID: own.id, AC_SECRET: own.secret }));
-    await stage.setTemplate({ auth: { applicationCredentialSecret: 'credential' } });
-    await replaced(stage, before, pods);
+    const before = await ns.ready();
+    const pods = await ns.apiPods();
+    await ns.put(secret('credential', { AC_ID: own.id, AC_SECRET: own.secret }));
+    await ns.setTemplate({ auth: { applicationCredentialSecret: 'credential' } });
+    await replaced(ns, before, pods);
 
     const limited = await create({
       name: 'limited',
@@ -159,15 +160,15 @@ describe('without TLS', () => {
   });
 
   test('disabling the section and deleting its PlacementAPI removes the workload and the catalog entries, and enabling it finds the provider again', async () => {
-    await stage.disable();
-    await stage.gone(Deployment);
-    await stage.eventually(async () =>
-      expect(await stage.openstack('service list -f value -c Type')).toBe('identity'),
+    await ns.disable();
+    await ns.gone(Deployment);
+    await ns.eventually(async () =>
+      expect(await ns.openstack('service list -f value -c Type')).toBe('identity'),
     );
-    expect([await stage.registered(), await stage.apiPods()]).toEqual(['', []]);
-    await stage.setPlane({ placement: { enabled: true, template: { auth: null } } });
-    await stage.planeReady();
-    await expectCandidate(stage);
+    expect([await ns.registered(), await ns.apiPods()]).toEqual(['', []]);
+    await ns.setPlane({ placement: { enabled: true, template: { auth: null } } });
+    await ns.planeReady();
+    await expectCandidate(ns);
   });
 });
 
@@ -181,41 +182,41 @@ describe('over TLS', () => {
         issuerRef: { name: `rootca-${endpoint}` },
       },
     });
-  let stage;
-  beforeAll(async () => void (stage = await newStage('secure', 'combined-ca-bundle')));
+  let ns;
+  beforeAll(async () => void (ns = await newNamespace('secure', 'combined-ca-bundle')));
 
   test('nothing is registered while a certificate is late, and then the client works with the CA verified', async () => {
-    const letThrough = certManager.hold(stage.ref('placement-public-svc'));
-    await stage.put(
+    const letThrough = certManager.hold(ns.ref('placement-public-svc'));
+    await ns.put(
       passwords(),
       certificate('public'),
       certificate('internal'),
       keystone({ tls: tlsOf('keystone') }),
       plane({ tls: undefined }),
     );
-    await stage.ready(KeystoneApi, 'keystone');
-    await stage.planeSays(API, saying('Certificate placement-public-svc'));
+    await ns.ready(KeystoneApi, 'keystone');
+    await ns.planeSays(API, saying('Certificate placement-public-svc'));
     await app.idle();
-    expect([await stage.registered(), await stage.get(Deployment)]).toEqual(['', undefined]);
+    expect([await ns.registered(), await ns.get(Deployment)]).toEqual(['', undefined]);
 
     letThrough();
-    await stage.planeReady();
+    await ns.planeReady();
     const urls = ['internal', 'public'].map((endpoint) => `https://${host('placement', endpoint)}:8778`);
     expect([
-      (await stage.registered()).trim().split('\n'),
+      (await ns.registered()).trim().split('\n'),
       [...new Set(offered.filter((url) => url.includes('.secure.')))].sort(),
     ]).toEqual([urls, urls]);
-    await expectInventoryWorks(stage);
-    const ca = valuesOf(await stage.get(Secret, 'combined-ca-bundle'))['internal-ca-bundle.pem'];
+    await expectInventoryWorks(ns);
+    const ca = valuesOf(await ns.get(Secret, 'combined-ca-bundle'))['internal-ca-bundle.pem'];
     for (const url of urls)
       expect((await http({ method: 'GET', url: `${url}/resource_providers`, ca })).status).toBe(401);
   });
 
   test('a renewed certificate rolls the pods, and the client still works', async () => {
-    const before = await stage.ready();
-    const pods = await stage.apiPods();
-    certManager.renew(stage.ref('placement-public-svc'));
-    await replaced(stage, before, pods);
-    await expectCandidate(stage);
+    const before = await ns.ready();
+    const pods = await ns.apiPods();
+    certManager.renew(ns.ref('placement-public-svc'));
+    await replaced(ns, before, pods);
+    await expectCandidate(ns);
   });
 });

@@ -8,20 +8,19 @@ import {
   Vino,
   VINO_FINALIZER,
 } from '@plinth/api-vino';
-import { FaultProxy, isWrite, until } from '@plinth/lab';
-import { SimulatedMetal3 } from '@plinth/lab-stand-ins';
+import { FaultProxy, until } from '@plinth/lab';
+import { suite, writes } from '@plinth/lab/testing';
 import { oldNetwork, PASSWORD, pool, RUNTIME, set } from './fixtures';
-import { inRuntime, put, Stage, useLab, world } from './harness';
+import { inRuntime, put, useVinoBmh, VinoNamespace } from './setup';
 
-// The first test installs metal3.
-useLab({ startApp: false, foreignKinds: [] });
+useVinoBmh({ startApp: false });
 
 const apps = [];
 let leases = 0;
 
 /** Each has a Lease of its own, so none waits for another, and two at once both lead. */
 async function start(options = {}) {
-  const app = await world.lab.startApp('vino-bmh', { leaseNamespace: `lease-${++leases}`, ...options });
+  const app = await suite.lab.startApp('vino-bmh', { leaseNamespace: `lease-${++leases}`, ...options });
   apps.push(app);
   return app;
 }
@@ -29,37 +28,36 @@ async function start(options = {}) {
 afterEach(() => Promise.all(apps.splice(0).map((app) => app.stop())));
 
 const workers = (count) => ({ nodes: [set({ count })] });
-const writes = () => world.lab.audit().filter((request) => isWrite(request) && request.resource !== 'leases');
 
 test('without the BareMetalHost CRD a Vino says so, and goes on once it is installed', async () => {
+  await suite.lab.kubectl(['delete', 'crd', 'baremetalhosts.metal3.io']);
   await start();
-  const stage = await Stage.create();
-  await put(stage.vino());
-  await stage.waiting('BareMetalHost CRD is not installed');
-  await world.lab.install([], [BareMetalHost]);
-  world.metal3 = await SimulatedMetal3.start(world.lab);
-  await stage.ready();
+  const ns = await VinoNamespace.create();
+  await put(ns.vino());
+  await ns.waiting('BareMetalHost CRD is not installed');
+  await suite.lab.install([], [BareMetalHost]);
+  await ns.ready();
 });
 
 test('a hundred hosts take one write each, and a restart keeps every IP and MAC and changes nothing', async () => {
   const app = await start();
-  const stage = await Stage.ready(() => workers(100));
+  const ns = await VinoNamespace.ready(() => workers(100));
   const counts = new Map();
-  for (const { resource, name } of stage.writes().filter(({ resource }) => /secrets|ippools/.test(resource)))
+  for (const { resource, name } of ns.writes().filter(({ resource }) => /secrets|ippools/.test(resource)))
     counts.set(`${resource}/${name}`, (counts.get(`${resource}/${name}`) ?? 0) + 1);
   expect([counts.size, Math.max(...counts.values())]).toEqual([202, 1]);
 
   await until(async () =>
     expect(
-      (await stage.made(BareMetalHost)).filter(({ status }) => status?.provisioning.state !== 'available'),
+      (await ns.made(BareMetalHost)).filter(({ status }) => status?.provisioning.state !== 'available'),
     ).toEqual([]),
   );
   const state = async () => [
-    await stage.pool(),
-    await stage.made(BareMetalHost),
-    await stage.made(Secret),
-    await stage.made(DaemonSet),
-    (await stage.node()).metadata.annotations,
+    await ns.pool(),
+    await ns.made(BareMetalHost),
+    await ns.made(Secret),
+    await ns.made(DaemonSet),
+    (await ns.node()).metadata.annotations,
   ];
   await app.idle();
   const before = await state();
@@ -76,56 +74,56 @@ test('a hundred hosts take one write each, and a restart keeps every IP and MAC 
   expect(await state()).toEqual(before);
 
   const settled = writes().length;
-  await again.reactsTo(() => stage.labelNode('a', { unrelated: 'x' }));
+  await again.reactsTo(() => ns.labelNode('a', { unrelated: 'x' }));
   expect(writes().slice(settled)).toEqual([]);
-  await stage.api.delete(Vino, stage.ref);
-  await stage.gone();
+  await ns.client.delete(Vino, ns.ref());
+  await ns.tornDown();
 });
 
 test('a pool that changes in the middle of an allocation is not overwritten', async () => {
-  const proxy = await FaultProxy.start(world.lab);
+  const proxy = await FaultProxy.start(suite.lab);
   const app = await start({ server: proxy.url });
-  const stage = await Stage.ready();
+  const ns = await VinoNamespace.ready();
   await app.idle();
   proxy.holdWatches(/ippools/);
-  const theirs = { ip: `10.${stage.octet}.0.12`, mac: '02:ff:00:00:00:00', allocatedTo: 'someone' };
-  const { allocatedIPs } = await stage.pool();
-  await stage.api.mergePatch(IpPool, inRuntime(`ippool-10-${stage.octet}-0-0-16`), {
+  const theirs = { ip: `10.${ns.octet}.0.12`, mac: '02:ff:00:00:00:00', allocatedTo: 'someone' };
+  const { allocatedIPs } = await ns.pool();
+  await ns.client.mergePatch(IpPool, inRuntime(`ippool-10-${ns.octet}-0-0-16`), {
     spec: { allocatedIPs: [...allocatedIPs, theirs] },
   });
-  await stage.edit(workers(2));
-  await stage.restarted();
-  expect(await stage.holders()).toMatchObject({ 12: 'someone', 13: `${stage.hostName('worker-1')}/net` });
-  expect(stage.writes()).toContainEqual(expect.objectContaining({ resource: 'ippools', code: 409 }));
+  await ns.setSpec(workers(2));
+  await ns.restarted();
+  expect(await ns.holders()).toMatchObject({ 12: 'someone', 13: `${ns.hostName('worker-1')}/net` });
+  expect(ns.writes()).toContainEqual(expect.objectContaining({ resource: 'ippools', code: 409 }));
 
   // Nor is a host deleted that a consumer has claimed unseen.
-  proxy.releaseWatches();
-  await stage.available('worker-1');
+  proxy.resumeWatches();
+  await ns.available('worker-1');
   await app.idle();
   proxy.holdWatches(/baremetalhosts/);
-  await stage.patchHost(
+  await ns.patchHost(
     { spec: { consumerRef: { kind: 'Machine', namespace: 'users', name: 'quick' } } },
     'worker-1',
   );
-  await stage.edit(workers(1));
-  await stage.stalled('Machine users/quick');
-  expect((await stage.host('worker-1')).metadata.deletionTimestamp).toBeUndefined();
+  await ns.setSpec(workers(1));
+  await ns.stalled('Machine users/quick');
+  expect((await ns.host('worker-1')).metadata.deletionTimestamp).toBeUndefined();
 });
 
 test('two leaders and four Vinos, on shared subnets and one MAC sequence, issue nothing twice', async () => {
-  const stages = await Promise.all([0, 1, 2, 3].map(() => Stage.create({ a: {}, b: {} })));
+  const namespaces = await Promise.all([0, 1, 2, 3].map(() => VinoNamespace.create({ a: {}, b: {} })));
   await Promise.all([start(), start()]);
   await Promise.all(
-    stages.map((stage, index) =>
-      put(stage.vino({ networks: [oldNetwork(stages[index % 3].octet)], ...workers(3) })),
+    namespaces.map((ns, index) =>
+      put(ns.vino({ networks: [oldNetwork(namespaces[index % 3].octet)], ...workers(3) })),
     ),
   );
-  await Promise.all(stages.map((stage) => stage.ready()));
+  await Promise.all(namespaces.map((ns) => ns.ready()));
 
-  const shown = (await Promise.all(stages.map((stage) => stage.made(Secret))))
+  const shown = (await Promise.all(namespaces.map((ns) => ns.made(Secret))))
     .flat()
     .flatMap(({ data }) => (data.networkData ? [Buffer.from(data.networkData, 'base64').toString()] : []));
-  const recorded = (await Promise.all(stages.slice(0, 3).map((stage) => stage.pool()))).flatMap(
+  const recorded = (await Promise.all(namespaces.slice(0, 3).map((ns) => ns.pool()))).flatMap(
     ({ allocatedIPs }) => allocatedIPs,
   );
   expect(shown.sort()).toEqual(recorded.map(({ ip, mac }) => `${ip} ${mac};`).sort());
@@ -135,15 +133,15 @@ test('two leaders and four Vinos, on shared subnets and one MAC sequence, issue 
 describe('what the original left', () => {
   /** As the second generation makes it: without labels, and with the password in the pods. */
   async function leftBehind() {
-    const stage = await Stage.create();
-    const original = world.lab.connect('manager');
-    const host = stage.hostName();
-    const node = stage.nodeName();
-    const ip = (last) => `10.${stage.octet}.0.${last}`;
-    const spec = stage.vino({ nodeLabelKeysToCopy: ['rack'] });
+    const ns = await VinoNamespace.create();
+    const original = suite.lab.connect('manager');
+    const host = ns.hostName();
+    const node = ns.nodeName();
+    const ip = (last) => `10.${ns.octet}.0.${last}`;
+    const spec = ns.vino({ nodeLabelKeysToCopy: ['rack'] });
     const { macPrefix } = spec.spec.networks[0];
     const mac = (last) => `${macPrefix.slice(0, -2)}${last}`;
-    const labels = { 'vino-role': 'vino-builder', [NAME_LABEL]: 'v', [NAMESPACE_LABEL]: stage.namespace };
+    const labels = { 'vino-role': 'vino-builder', [NAME_LABEL]: 'v', [NAMESPACE_LABEL]: ns.namespace };
     const create = (kind, name, content, metadata = {}) =>
       original.create(kind, {
         apiVersion: kind.apiVersion,
@@ -155,27 +153,25 @@ describe('what the original left', () => {
     await put({ ...spec, metadata: { ...spec.metadata, finalizers: [VINO_FINALIZER] } });
     await original.create(
       IpPool,
-      pool(`ippool-10-${stage.octet}-0-0-16`, {
-        subnet: `10.${stage.octet}.0.0/16`,
+      pool(`ippool-10-${ns.octet}-0-0-16`, {
+        subnet: `10.${ns.octet}.0.0/16`,
         macPrefix,
         nextMAC: mac(43),
         allocatedIPs: [
           { ip: ip(41), mac: mac(41), allocatedTo: node },
           { ip: ip(42), mac: mac(42), allocatedTo: `${host}/net` },
         ],
-        allocatedRanges: [
-          { start: `10.${stage.octet}.4.0`, stop: `10.${stage.octet}.4.15`, allocatedTo: node },
-        ],
+        allocatedRanges: [{ start: `10.${ns.octet}.4.0`, stop: `10.${ns.octet}.4.15`, allocatedTo: node }],
       }),
     );
     const containers = [
       { name: 'sushy', image: 'old', env: [{ name: 'BASIC_AUTH_PASSWORD', value: PASSWORD }] },
       { name: 'sidecar', image: 'old' },
     ];
-    await create(DaemonSet, stage.stem, {
+    await create(DaemonSet, ns.stem, {
       spec: {
         selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: { nodeSelector: { stage: stage.namespace }, containers } },
+        template: { metadata: { labels }, spec: { nodeSelector: { test: ns.namespace }, containers } },
       },
     });
     await create(Secret, `${host}-credentials`, {
@@ -214,27 +210,27 @@ describe('what the original left', () => {
       },
       { labels: { rack: '' } },
     );
-    return { stage, live };
+    return { ns, live };
   }
 
   test('is taken over with its addresses, hosts and DaemonSet, or is cleared away if its Vino is deleted first', async () => {
-    const [{ stage, live }, { stage: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
-    const before = await stage.pool();
-    const data = await stage.networkData();
-    const { uid } = (await stage.api.get(DaemonSet, inRuntime(stage.stem))).metadata;
-    await doomed.api.delete(Vino, doomed.ref);
-    await start({ args: [`--namespaces=${stage.namespace},${doomed.namespace}`] });
+    const [{ ns, live }, { test: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
+    const before = await ns.pool();
+    const data = await ns.networkData();
+    const { uid } = (await ns.client.get(DaemonSet, inRuntime(ns.stem))).metadata;
+    await doomed.client.delete(Vino, doomed.ref());
+    await start({ args: [`--namespaces=${ns.namespace},${doomed.namespace}`] });
 
-    await stage.ready();
-    expect(await stage.pool()).toMatchObject({ ...before, ranges: [{}] });
-    expect(await stage.networkData()).toBe(data);
-    expect(await stage.host()).toMatchObject({ metadata: { uid: live.metadata.uid }, spec: live.spec });
-    expect((await stage.host()).metadata.labels).toEqual({
+    await ns.ready();
+    expect(await ns.pool()).toMatchObject({ ...before, ranges: [{}] });
+    expect(await ns.networkData()).toBe(data);
+    expect(await ns.host()).toMatchObject({ metadata: { uid: live.metadata.uid }, spec: live.spec });
+    expect((await ns.host()).metadata.labels).toEqual({
       [NAME_LABEL]: 'v',
-      [NAMESPACE_LABEL]: stage.namespace,
+      [NAMESPACE_LABEL]: ns.namespace,
     });
-    expect((await stage.node()).spec.podCIDR).toBe('10.244.0.0/24');
-    const [daemonSet] = await stage.made(DaemonSet);
+    expect((await ns.node()).spec.podCIDR).toBe('10.244.0.0/24');
+    const [daemonSet] = await ns.made(DaemonSet);
     expect(daemonSet.metadata.uid).toBe(uid);
     expect(daemonSet.spec.template.spec.containers.map(({ name }) => name)).toEqual([
       'libvirt',
@@ -244,11 +240,11 @@ describe('what the original left', () => {
     expect(
       daemonSet.spec.template.spec.containers.flatMap(({ env }) => env).filter(({ value }) => value),
     ).toEqual([]);
-    expect((await stage.events()).filter(({ type }) => type === 'Warning')).toEqual([]);
+    expect((await ns.events()).filter(({ type }) => type === 'Warning')).toEqual([]);
 
-    await doomed.gone();
+    await doomed.tornDown();
     for (const kind of [BareMetalHost, Secret, DaemonSet]) {
-      const { items } = await doomed.api.list(kind, { namespace: RUNTIME });
+      const { items } = await doomed.client.list(kind, { namespace: RUNTIME });
       expect(items.filter(({ metadata }) => metadata.name.startsWith(doomed.stem))).toEqual([]);
     }
   });

@@ -5,9 +5,10 @@ import { Node, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import { missingFromOurCrd, until, upstreamFolder } from '@plinth/lab';
+import { suite } from '@plinth/lab/testing';
 import { parse } from 'yaml';
 import { daemonSetTemplate, RUNTIME, template } from './fixtures';
-import { inRuntime, put, READY, reports, useLab, world } from './harness';
+import { inRuntime, put, READY, reports, useVinoBmh } from './setup';
 import { valuesOn } from './plans';
 
 const folder = upstreamFolder();
@@ -93,11 +94,11 @@ if (!folder || (!hasGo && !process.env.CI)) {
   test.skip("the original's samples and CRDs: set PLINTH_UPSTREAM, and install Go, to run these", () =>
     undefined);
 } else {
-  useLab();
+  useVinoBmh();
 
   beforeAll(() => {
     const labels = { 'beta.kubernetes.io/os': 'linux', 'kubernetes.io/os': 'linux', 'node-type': 'worker' };
-    return world.nodes.add(NODE, { address: '192.0.2.1', bridgeAddress: GATEWAY, labels });
+    return suite.nodes.add(NODE, { address: '192.0.2.1', bridgeAddress: GATEWAY, labels });
   });
 
   test('there are five Vinos to try', () => expect(samples()).toHaveLength(5));
@@ -105,7 +106,7 @@ if (!folder || (!hasGo && !process.env.CI)) {
   test.each(samples())(
     "%s applies unchanged, and its hosts have Go's network data byte for byte",
     async (file) => {
-      const { lab } = world;
+      const { lab } = suite;
       const vino = read(path(file));
       const secretFile = path(file, '..', 'network-template-secret.yaml');
       const pods = path(vino.spec.vmBridge ? 'baseline' : 'current', 'samples/daemonset-template.yaml');
@@ -164,7 +165,7 @@ if (!folder || (!hasGo && !process.env.CI)) {
   test.each(['baseline', 'current'])('the IPPool of %s applies unchanged', async (generation) => {
     const file = path(generation, 'samples/ippool.yaml');
     const stored = JSON.parse(
-      await world.lab.kubectl(['create', '--dry-run=server', '-o', 'json', '-f', file]),
+      await suite.lab.kubectl(['create', '--dry-run=server', '-o', 'json', '-f', file]),
     );
     expect(stored.spec).toEqual(read(file).spec);
   });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { complete, controllerReference, Event, Lease } from '@plinth/api-kubernetes';
 import { toPermissiveCrd } from '@plinth/api-schema';
 import { done, findCondition, readinessConditions, summarize, waiting } from '@plinth/conditions';
-import { FaultProxy, Lab, until } from '@plinth/lab';
+import { borrowLab, FaultProxy, until } from '@plinth/lab';
 import {
   apply,
   Connection,
@@ -20,7 +20,7 @@ let lab, namespace;
 const replicas = [];
 
 beforeAll(async () => {
-  lab = await Lab.start();
+  lab = await borrowLab();
   await lab.kubectl(['create', '-f', '-'], [toPermissiveCrd(Widget)]);
   await lab.install([]);
 }, 600_000);
@@ -375,7 +375,7 @@ describe('the process', () => {
     ).toEqual([]);
 
     first.proxy.intercept = undefined;
-    first.proxy.releaseWatches();
+    first.proxy.resumeWatches();
     await second.stop();
     await renderedBy('a', 'one');
   });
@@ -524,7 +524,7 @@ describe('replicas with shards', () => {
     expect(await crew.one.held()).toEqual([]);
     await shared({ two: crew.two }, namespaces, [4]);
     crew.one.proxy.intercept = undefined;
-    crew.one.proxy.releaseWatches();
+    crew.one.proxy.resumeWatches();
     await shared(crew, namespaces, [2, 2]);
   });
 

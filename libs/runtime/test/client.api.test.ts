@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { complete } from '@plinth/api-kubernetes';
 import { toPermissiveCrd } from '@plinth/api-schema';
-import { FaultProxy, Lab, until } from '@plinth/lab';
+import { borrowLab, FaultProxy, until } from '@plinth/lab';
 import { ApiClient, Connection, createLogger, Informer, kubeConfigFromFile, Transport } from '../src';
 import { ConfigMap, Gadget, newNamespace } from './kinds';
 
 let lab, proxy, namespace, token, kubeconfig, client;
 
 beforeAll(async () => {
-  lab = await Lab.start();
+  lab = await borrowLab();
   token = kubeConfigFromFile(lab.controlPlane.kubeconfig)().getCurrentUser().token;
 }, 600_000);
 afterAll(() => lab?.stop());
@@ -151,7 +151,7 @@ describe('an informer', () => {
     proxy.holdWatches(WATCH);
     await lab.client.create(ConfigMap, configMap('a'));
     proxy.resetWatches();
-    proxy.releaseWatches();
+    proxy.resumeWatches();
     await until(() => expect(changes).toEqual(['a added']));
     expect(count(LIST)).toBe(1);
   });

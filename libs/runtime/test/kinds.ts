@@ -1,4 +1,5 @@
-import { complete, defineKind, Namespace } from '@plinth/api-kubernetes';
+import { defineKind } from '@plinth/api-kubernetes';
+import { createNamespace, nextNamespaceName } from '@plinth/lab/testing';
 
 export { ConfigMap, Deployment, Secret } from '@plinth/api-kubernetes';
 
@@ -8,10 +9,4 @@ const kind = (group, name, plural) =>
 export const Widget = kind('example.test', 'Widget', 'widgets');
 export const Gadget = kind('example.test', 'Gadget', 'gadgets');
 
-let namespaces = 0;
-
-export async function newNamespace(lab) {
-  const name = `test-${++namespaces}`;
-  await lab.client.create(Namespace, complete(Namespace, { metadata: { name } }));
-  return name;
-}
+export const newNamespace = (lab) => createNamespace(lab, nextNamespaceName());

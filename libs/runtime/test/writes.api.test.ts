@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { complete, controllerReference, ServiceAccount } from '@plinth/api-kubernetes';
 import { toPermissiveCrd } from '@plinth/api-schema';
-import { FaultProxy, Lab, until } from '@plinth/lab';
+import { borrowLab, FaultProxy, until } from '@plinth/lab';
 import {
   apply,
   changeFinalizers,
@@ -21,7 +21,7 @@ import { ConfigMap, Deployment, newNamespace, Secret, Widget } from './kinds';
 let lab, proxy, namespace, client, cache, writer;
 const log = createLogger('test', 'silent');
 
-beforeAll(async () => void (lab = await Lab.start()), 600_000);
+beforeAll(async () => void (lab = await borrowLab()), 600_000);
 afterAll(() => lab?.stop());
 
 beforeEach(async () => {
@@ -228,7 +228,7 @@ test('the cache shows each of our writes at once, and none is made twice', async
 
   const woken = jest.fn();
   await new TrackingReader(cache, woken).get(ConfigMap, ref());
-  proxy.releaseWatches();
+  proxy.resumeWatches();
   await theyCreate(ConfigMap, { metadata: ref('later') });
   await until(async () => expect(await cached(ConfigMap, 'later')).toBeDefined());
   expect(woken).not.toHaveBeenCalled();

@@ -1,6 +1,6 @@
 import { controllerReference, Secret } from '@plinth/api-kubernetes';
 import { Certificate, HttpRoute, Route } from '@plinth/api-openstack';
-import { object } from '@plinth/lab-stand-ins/testing';
+import { object } from '@plinth/lab/testing';
 import { api, levels, plane, version } from '../../test/fixtures';
 import { plan } from './plan';
 

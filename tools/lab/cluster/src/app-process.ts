@@ -1,29 +1,30 @@
 import { isRecord } from '@plinth/api-kubernetes';
+import { JsonLines } from './json-lines';
 import { Supervised, type SupervisedOptions } from './supervised';
 import { until } from './until';
 
 /** An app's bundle, running in a process of its own. */
 export class AppProcess extends Supervised {
+  private readonly log: JsonLines<Record<string, unknown>>;
+  private url: unknown;
+
   constructor(
     bundle: string,
     args: readonly string[],
-    options: SupervisedOptions,
+    options: SupervisedOptions & { log: string },
     nodeFlags: readonly string[] = [],
   ) {
     super(process.execPath, [...nodeFlags, bundle, '--listen=127.0.0.1:0', ...args], options);
+    this.log = new JsonLines(options.log, (value) => (isRecord(value) ? value : {}));
   }
 
   /** Its log lines. */
   records(): Record<string, unknown>[] {
-    const lines = this.output().split('\n').slice(0, -1);
-    return lines
-      .filter((line) => line.startsWith('{'))
-      .map((line): unknown => JSON.parse(line))
-      .filter(isRecord);
+    return this.log.read();
   }
 
   async fetch(path: string): Promise<Response> {
-    const url = this.records().find(({ msg }) => msg === 'listening')?.url;
+    const url = (this.url ??= this.records().find(({ msg }) => msg === 'listening')?.url);
     if (typeof url !== 'string') throw new Error('the app is not listening yet');
     return fetch(url + path);
   }
@@ -44,7 +45,7 @@ export class AppProcess extends Supervised {
     return this;
   }
 
-  /** Makes a change, and resolves once the app has been woken by it and has come to rest. */
+  /** Makes a change, and resolves once the app has queued work for it and is idle again. */
   async reactsTo(change: () => Promise<unknown>): Promise<void> {
     await this.idle();
     const before = await this.metric('workqueue_adds_total');
@@ -55,7 +56,7 @@ export class AppProcess extends Supervised {
     await this.idle();
   }
 
-  /** Resolves once it works on every shard, has nothing queued or running, and has reconciled nothing between two looks. */
+  /** Resolves once it works on every shard, has nothing queued or running, and has reconciled nothing between two polls. */
   async idle(timeoutMs?: number): Promise<void> {
     let before = -1;
     await until(

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { isList, isRecord } from '@plinth/api-kubernetes';
 
 /** Where the lab's apps have their service accounts and Leases. */
@@ -31,29 +30,22 @@ export interface AuditedRequest {
 
 export const isWrite = ({ verb }: AuditedRequest): boolean => !['get', 'list', 'watch'].includes(verb);
 
-/** Every request that an app has finished, Lease renewals aside. */
-export function readAudit(path: string): AuditedRequest[] {
-  const fields = (value: unknown) => (isRecord(value) ? value : {});
-  const text = (value: unknown) => (typeof value === 'string' ? value : '');
-  // The last line is empty, or still being written.
-  return readFileSync(path, 'utf8')
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => {
-      const { verb, objectRef, responseStatus, user, requestReceivedTimestamp, stageTimestamp } = fields(
-        JSON.parse(line),
-      );
-      const pods = fields(fields(user).extra)['authentication.kubernetes.io/pod-name'];
-      const { resource, subresource, namespace, name } = fields(objectRef);
-      return {
-        verb: text(verb),
-        resource: [text(resource), text(subresource)].filter(Boolean).join('/'),
-        namespace: text(namespace),
-        name: text(name),
-        code: Number(fields(responseStatus).code),
-        pod: isList(pods) ? text(pods[0]) : '',
-        from: Date.parse(text(requestReceivedTimestamp)),
-        to: Date.parse(text(stageTimestamp)),
-      };
-    });
+const fields = (value: unknown) => (isRecord(value) ? value : {});
+const text = (value: unknown) => (typeof value === 'string' ? value : '');
+
+/** From an event of the audit log. */
+export function toAuditedRequest(event: unknown): AuditedRequest {
+  const { verb, objectRef, responseStatus, user, requestReceivedTimestamp, stageTimestamp } = fields(event);
+  const pods = fields(fields(user).extra)['authentication.kubernetes.io/pod-name'];
+  const { resource, subresource, namespace, name } = fields(objectRef);
+  return {
+    verb: text(verb),
+    resource: [text(resource), text(subresource)].filter(Boolean).join('/'),
+    namespace: text(namespace),
+    name: text(name),
+    code: Number(fields(responseStatus).code),
+    pod: isList(pods) ? text(pods[0]) : '',
+    from: Date.parse(text(requestReceivedTimestamp)),
+    to: Date.parse(text(stageTimestamp)),
+  };
 }

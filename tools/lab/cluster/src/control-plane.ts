@@ -1,5 +1,5 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { ApiClient, Connection, kubeConfigFromFile, Transport } from '@plinth/runtime';
@@ -11,6 +11,26 @@ import { until } from './until';
 
 const LOOPBACK = '127.0.0.1';
 const START_TIMEOUT_MS = 120_000;
+
+/** What the apps rely on. The others, such as those for endpoints and volumes, have work only where there is a node. */
+const CONTROLLERS_WITHOUT_A_NODE = [
+  'clusterrole-aggregation',
+  'cronjob',
+  'daemonset',
+  'deployment',
+  'garbage-collector',
+  'job',
+  'namespace',
+  'node-lifecycle',
+  'persistentvolumeclaim-protection',
+  'pod-garbage-collector',
+  'replicaset',
+  'root-ca-certificate-publisher',
+  'serviceaccount',
+  'serviceaccount-token',
+  'taint-eviction',
+  'ttl-after-finished',
+].map((name) => `${name}-controller`);
 
 async function freePorts(count: number): Promise<number[]> {
   const listen = () =>
@@ -35,8 +55,8 @@ export class ControlPlane {
   readonly kubeconfig: string;
   readonly auditLog: string;
   private readonly processes = new Map<Program, Supervised>();
-  readonly adminToken = randomBytes(24).toString('hex');
-  private etcdUrl = '';
+  adminToken = randomBytes(24).toString('hex');
+  etcdUrl = '';
   private port = 0;
 
   constructor(
@@ -48,6 +68,20 @@ export class ControlPlane {
   ) {
     this.kubeconfig = this.file('kubeconfig');
     this.auditLog = this.file('audit.log');
+  }
+
+  /** The one that another process runs in `folder`. Only that process can stop or restart its API server. */
+  static attach(binaries: Binaries, folder: string): ControlPlane {
+    const attached = new ControlPlane(binaries, folder);
+    const config = kubeConfigFromFile(attached.kubeconfig)();
+    attached.port = Number(new URL(config.getCurrentCluster()?.server ?? '').port);
+    attached.adminToken = config.getCurrentUser()?.token ?? '';
+    return attached;
+  }
+
+  /** The API server's own certificate and key, for a server that answers at the same address. */
+  servingCertificate(): { cert: Buffer; key: Buffer } {
+    return { cert: readFileSync(this.file('apiserver.crt')), key: readFileSync(this.file('apiserver.key')) };
   }
 
   get url(): string {
@@ -76,6 +110,7 @@ export class ControlPlane {
   startControllerManager(): void {
     this.launch('kube-controller-manager', {
       kubeconfig: this.kubeconfig,
+      controllers: this.address === LOOPBACK ? CONTROLLERS_WITHOUT_A_NODE.join() : '*',
       'leader-elect': false,
       'secure-port': 0,
       'service-account-private-key-file': this.file('service-account.key'),
@@ -91,6 +126,7 @@ export class ControlPlane {
   }
 
   async startApiServer(): Promise<void> {
+    if (!this.etcdUrl) throw new Error('a shared API server cannot be restarted; use a lab of its own');
     const server = this.launch('kube-apiserver', {
       'etcd-servers': this.etcdUrl,
       'bind-address': this.address,
@@ -109,6 +145,8 @@ export class ControlPlane {
       'authorization-mode': 'RBAC',
       'audit-policy-file': this.file('audit-policy.json'),
       'audit-log-path': this.auditLog,
+      // In megabytes. Readers follow one file, so it must never be rotated.
+      'audit-log-maxsize': 100_000,
     });
     const admin = this.connect(this.kubeconfig);
     const signal = AbortSignal.any(
@@ -162,6 +200,8 @@ export class ControlPlane {
       'listen-peer-urls': peerUrl,
       'initial-advertise-peer-urls': peerUrl,
       'initial-cluster': `default=${peerUrl}`,
+      // Its data is thrown away with the lab.
+      'unsafe-no-fsync': true,
     });
     await this.startApiServer();
   }

@@ -1,6 +1,7 @@
 export type { AppProcess } from './app-process';
 export { type AuditedRequest, isWrite, SYSTEM_NAMESPACE } from './audit';
 export * from './lab';
+export * from './pool';
 export * from './proxy';
 export * from './until';
 export { missingFromOurCrd, upstreamFolder } from './upstream';

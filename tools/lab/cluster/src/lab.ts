@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { defineKind, type KindNames, type KubeObject } from '@plinth/api-kubernetes';
@@ -8,9 +8,10 @@ import { type Condition, isTrue } from '@plinth/conditions';
 import type { ApiClient } from '@plinth/runtime';
 import { accountManifests, issueToken } from './accounts';
 import { AppProcess } from './app-process';
-import { type AuditedRequest, readAudit, SYSTEM_NAMESPACE } from './audit';
+import { type AuditedRequest, SYSTEM_NAMESPACE, toAuditedRequest } from './audit';
 import { type Binaries, locateBinaries } from './binaries/locate';
 import { ControlPlane } from './control-plane';
+import { JsonLines } from './json-lines';
 import { scratchFolder } from './supervised';
 import { until } from './until';
 import { upstreamCrd } from './upstream';
@@ -50,17 +51,23 @@ const Crd = defineKind<KubeObject & { status?: { conditions?: Condition[] } }>({
 
 /** A Kubernetes cluster without a node, and the apps that run against it. Paths are relative to the workspace. */
 export class Lab {
+  /** Every app that has been started, also those that have ended. */
+  readonly apps: AppProcess[] = [];
   private readonly cleanUps: (() => unknown)[] = [];
   private readonly tokens = new Map<string, Promise<string>>();
   private admin: ApiClient | undefined;
   private appsStarted = 0;
+  private readonly auditLog: JsonLines<AuditedRequest>;
 
   private constructor(
     readonly controlPlane: ControlPlane,
     readonly binaries: Binaries,
     readonly folder: string,
     private readonly signal: AbortSignal | undefined,
-  ) {}
+    auditOffset = 0,
+  ) {
+    this.auditLog = new JsonLines(controlPlane.auditLog, toAuditedRequest, auditOffset);
+  }
 
   static async start({
     crds = [],
@@ -95,6 +102,25 @@ export class Lab {
     }
   }
 
+  /** A lab on the etcd and API server of a bare lab in another process, with a controller-manager of its own. */
+  static async attach(folder: string, detach: () => unknown): Promise<Lab> {
+    const binaries = await locateBinaries({ say: () => undefined });
+    const controlPlane = ControlPlane.attach(binaries, folder);
+    const scratch = scratchFolder(join(tmpdir(), 'plinth-lab-'));
+    const lab = new Lab(
+      controlPlane,
+      binaries,
+      scratch.path,
+      undefined,
+      statSync(controlPlane.auditLog).size,
+    );
+    lab.onStop(detach);
+    lab.onStop(() => scratch.remove());
+    lab.onStop(() => controlPlane.stop());
+    controlPlane.startControllerManager();
+    return lab;
+  }
+
   /** A client with all rights. */
   get client(): ApiClient {
     return (this.admin ??= this.connect('plinth-lab'));
@@ -107,7 +133,7 @@ export class Lab {
     return client;
   }
 
-  /** Runs the real kubectl, and returns what it prints. `input` is sent as a list of objects. */
+  /** Runs the real kubectl, and returns what it prints. `input` is sent as a stream of objects. */
   kubectl(args: readonly string[], input?: readonly object[]): Promise<string> {
     const options = {
       maxBuffer: 2 ** 28,
@@ -119,10 +145,10 @@ export class Lab {
         if (error) reject(new Error(`kubectl ${args.join(' ')}: ${stderr.trim() || error.message}`));
         else resolve(stdout);
       });
+      // Not a List: to validate one, kubectl has the server build the OpenAPI document of every kind.
+      const stream = input?.map((object) => JSON.stringify(object)).join('\n');
       // If kubectl ends without reading its input, its exit status tells why.
-      child.stdin
-        ?.on('error', () => undefined)
-        .end(input && JSON.stringify({ apiVersion: 'v1', kind: 'List', items: input }));
+      child.stdin?.on('error', () => undefined).end(stream);
     });
   }
 
@@ -177,13 +203,14 @@ export class Lab {
       },
       options.nodeFlags,
     );
+    this.apps.push(app);
     this.onStop(() => app.stop());
     return app;
   }
 
-  /** What the API server has recorded of the apps' requests. */
+  /** Every request that an app has finished, Lease renewals aside, as the API server recorded it. */
   audit(): AuditedRequest[] {
-    return readAudit(this.controlPlane.auditLog);
+    return this.auditLog.read();
   }
 
   /** Clean-ups run last in, first out. */

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Agent, createServer, request } from 'node:https';
-import { join } from 'node:path';
 import { pipeline, Transform } from 'node:stream';
 import type { Lab } from './lab';
 
@@ -15,7 +13,7 @@ export class FaultProxy {
   /** The method and path of each request so far. */
   readonly requests: string[] = [];
   private heldWatches: RegExp | undefined;
-  private readonly releases: (() => void)[] = [];
+  private readonly heldChunks: (() => void)[] = [];
   private readonly watches = new Set<ServerResponse>();
 
   private constructor(
@@ -25,9 +23,7 @@ export class FaultProxy {
 
   /** It stops with the lab. */
   static async start(lab: Lab): Promise<FaultProxy> {
-    const [cert, key] = ['apiserver.crt', 'apiserver.key'].map((name) =>
-      readFileSync(join(lab.folder, name)),
-    );
+    const { cert, key } = lab.controlPlane.servingCertificate();
     const agent = new Agent({ ca: cert, keepAlive: true });
     const proxy = new FaultProxy(lab.controlPlane.url, agent);
     const server = createServer({ cert, key, keepAliveTimeout: 90_000 }, (incoming, response) =>
@@ -50,9 +46,9 @@ export class FaultProxy {
     this.heldWatches = path;
   }
 
-  releaseWatches(): void {
+  resumeWatches(): void {
     this.heldWatches = undefined;
-    for (const release of this.releases.splice(0)) release();
+    for (const send of this.heldChunks.splice(0)) send();
   }
 
   /** Breaks the connection of every open watch. What was held back is lost. */
@@ -77,7 +73,7 @@ export class FaultProxy {
     const isWatch = url.includes('watch=true');
     const gate = new Transform({
       transform: (chunk: Buffer, _encoding, next) => {
-        if (isWatch && this.heldWatches?.test(url)) this.releases.push(() => next(null, chunk));
+        if (isWatch && this.heldWatches?.test(url)) this.heldChunks.push(() => next(null, chunk));
         else next(null, chunk);
       },
     });

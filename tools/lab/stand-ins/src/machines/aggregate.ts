@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
-import { join } from 'node:path';
 import { KUBEVIRT_SUBRESOURCES } from '@plinth/api-machines';
 import type { Lab } from '@plinth/lab';
 import type { SimulatedKubeVirt } from './kubevirt';
@@ -21,8 +19,7 @@ export async function aggregate(lab: Lab, kubevirt: SimulatedKubeVirt): Promise<
     (ref, action) => kubevirt.request(ref, action),
     () => Promise.resolve(true),
   );
-  const [cert, key] = ['apiserver.crt', 'apiserver.key'].map((name) => readFileSync(join(lab.folder, name)));
-  const server = createServer({ cert, key }, (request, response) => {
+  const server = createServer(lab.controlPlane.servingCertificate(), (request, response) => {
     if (answer(request, response)) return;
     const isDiscovery = request.url?.split('?')[0] === `/apis/${group}/${version}`;
     response

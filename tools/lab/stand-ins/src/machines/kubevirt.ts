@@ -57,7 +57,7 @@ export class SimulatedKubeVirt {
     this.held.set(keyOf(ref), step);
   }
 
-  release(ref: ObjectRef): void {
+  resume(ref: ObjectRef): void {
     this.held.delete(keyOf(ref));
     this.wake(ref);
   }

@@ -67,7 +67,7 @@ export class SimulatedMetal3 {
   }
 
   /** Ends a hold or a failure. */
-  release(ref: ObjectRef): void {
+  resume(ref: ObjectRef): void {
     this.held.delete(keyOf(ref));
     this.faults.delete(keyOf(ref));
     this.wake(ref);

@@ -61,7 +61,7 @@ export class SimulatedNmstate {
     this.held.set(name, step);
   }
 
-  release(name: string): void {
+  resume(name: string): void {
     this.held.delete(name);
     this.wake({ name });
   }

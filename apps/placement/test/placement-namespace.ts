@@ -1,10 +1,10 @@
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { findCondition, isCurrent } from '@plinth/conditions';
-import { Stage } from '@plinth/lab-stand-ins/testing';
+import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { API, SUBJECT } from './fixtures';
 
-/** A stage whose subject is the PlacementAPI, with the moves on its control plane. */
-export class PlacementStage extends Stage {
+/** Its subject is the PlacementAPI, and it adds methods for the control plane. */
+export class PlacementNamespace extends ServiceNamespace {
   constructor(lab, namespace, timeoutMs) {
     super(lab, namespace, SUBJECT, timeoutMs);
   }

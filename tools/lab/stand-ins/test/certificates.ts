@@ -1,17 +1,5 @@
-import { Secret, secretData, secretValue } from '@plinth/api-kubernetes';
+import { secret } from '@plinth/lab/testing';
 import { signCertificate } from '../src';
-
-export const object = (kind, name, fields, metadata = {}) => ({
-  apiVersion: kind.apiVersion,
-  kind: kind.kind,
-  metadata: { name, ...metadata },
-  ...fields,
-});
-
-export const secret = (name, values) => object(Secret, name, { data: secretData(values) });
-
-export const valuesOf = (live) =>
-  Object.fromEntries(Object.keys(live.data).map((key) => [key, secretValue(live, key)]));
 
 export const tlsOf = (service) => ({
   api: {

@@ -1,0 +1,30 @@
+import { provision, startKeystoneApp, startServiceStandIns } from '@plinth/lab-stand-ins/testing';
+import { nextNamespaceName, suite, useLab } from '@plinth/lab/testing';
+import { keystone, passwords } from './fixtures';
+import { PlacementNamespace } from './placement-namespace';
+
+export const startPlacement = (args = [], options = {}) =>
+  suite.lab.startApp('placement', {
+    args: ['--log-level=debug', '--default-image=placement:1', ...args],
+    ...options,
+  });
+
+/** Starts the stand-ins and the keystone app, but not placement. */
+export function usePlacementLab({ ownLab } = {}) {
+  useLab({ ownLab });
+  beforeAll(async () => {
+    await startServiceStandIns();
+    await startKeystoneApp();
+  });
+}
+
+/** A new namespace with the database instance `openstack`, and these objects. */
+export async function namespaceWith(...objects) {
+  const ns = await provision(new PlacementNamespace(suite.lab, nextNamespaceName(), 60_000), objects);
+  const catalog = () =>
+    Object.fromEntries(ns.cloud.all('endpoints').map((endpoint) => [endpoint.interface, endpoint.url]));
+  return Object.assign(ns, { catalog });
+}
+
+/** One that has a Keystone too. */
+export const cloudWith = (...objects) => namespaceWith(passwords(), keystone(), ...objects);
