@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLE_OPTIONS, CACHE, prebundle, prebundled } from './prebundle.mjs';
+import { BUNDLE_OPTIONS, bundleOf, CACHE, prebundle } from './prebundle.mjs';
 
 /** Jest does not resolve the workspace's aliases here, so the pool is bundled. */
 async function loadPool() {
@@ -12,7 +12,7 @@ async function loadPool() {
   await build({
     ...BUNDLE_OPTIONS,
     entryPoints: [join(import.meta.dirname, 'control-plane-pool.ts')],
-    alias: { '@kubernetes/client-node': prebundled['@kubernetes/client-node'] },
+    alias: { '@kubernetes/client-node': bundleOf('@kubernetes/client-node') },
     outfile,
   });
   const { pool } = createRequire(import.meta.url)(outfile);
