@@ -15,23 +15,23 @@ import { condaTool, isWrite, SYSTEM_NAMESPACE, until } from '@plinth/lab';
 import { buildAppImages, ctr, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
 import { shardOf } from '@plinth/runtime';
-import { recordTenures, startLoad } from './scaling';
+import { recordLeaseTerms, startLoad } from './scaling';
 
-// One story, in order: install, scale, uninstall, and then each app alone.
+// These tests run in order: install, scale, uninstall, and then each app alone.
 
 jest.setTimeout(600_000);
 
 const APPS = ['controlplane', 'keystone', 'netconfig', 'placement', 'vino-bmh'];
 const run = promisify(execFile);
 const eventually = (check) => until(check, { timeoutMs: 60_000 });
-let lab, play;
+let lab, environment;
 
 const helm = async (...args) =>
   run(await condaTool('helm'), [...args, `--namespace=${SYSTEM_NAMESPACE}`], {
     env: { HOME: lab.folder, KUBECONFIG: lab.controlPlane.kubeconfig },
   });
 const flagValues = () =>
-  [...play.flags].flatMap(([app, flags]) =>
+  [...environment.flags].flatMap(([app, flags]) =>
     Object.entries(flags).map(([flag, value]) => `--set=${app}.flags.${flag}=${value}`),
   );
 const podsOf = async (labels) =>
@@ -51,7 +51,7 @@ beforeAll(async () => {
   // As if another operator had brought it.
   await lab.kubectl(['create', '-f', '-'], [toPermissiveCrd(OpenStackVersion)]);
   await buildAppImages(lab);
-  play = await startEnvironment({ lab, image: OPENSTACK_IMAGE });
+  environment = await startEnvironment({ lab, image: OPENSTACK_IMAGE });
   const restricted = {
     name: SYSTEM_NAMESPACE,
     labels: { 'pod-security.kubernetes.io/enforce': 'restricted' },
@@ -71,7 +71,7 @@ test('helm installs the five apps with rights in one namespace, and the examples
   await helm('install', 'plinth', 'deploy/chart', '--set=namespaces={openstack}', ...flagValues());
   const pods = await running(5);
   expect(pods.map(({ spec }) => spec.serviceAccountName)).toEqual(APPS.map((app) => `plinth-${app}`));
-  const shown = await play.runExamples(new AbortController().signal);
+  const shown = await environment.runExamples(new AbortController().signal);
   // Both come from the real openstack client, which needs a token for either.
   expect(shown).toMatch(/\| placement +\| public +\| http:\/\/placement-public\.openstack\.svc:8778/);
   expect(shown).toMatch(/\| name +\| compute-0/);
@@ -133,7 +133,7 @@ describe('keystone under load in many namespaces', () => {
     writes().find(
       ({ namespace, from, pod }) => shardOf(namespace, 4) === shard && from > since && isWriter(pod),
     );
-  let load, tenures, before, upgradedAt;
+  let load, terms, before, upgradedAt;
 
   beforeAll(async () => {
     // The load and the API server share the node's two cores with the pods, and would starve a smaller request.
@@ -146,7 +146,7 @@ describe('keystone under load in many namespaces', () => {
     );
     await eventually(async () => expect(JSON.stringify(await running(5))).not.toContain('--namespaces'));
     [before, upgradedAt] = [await others(), Date.now()];
-    tenures = await recordTenures(lab, 'plinth-keystone');
+    terms = await recordLeaseTerms(lab, 'plinth-keystone');
     load = await startLoad(lab);
     await shared([4]);
   });
@@ -165,7 +165,7 @@ describe('keystone under load in many namespaces', () => {
 
   test('work resumes within the Lease time of a kill', async () => {
     const [{ metadata, status }] = await podsOf(keystone);
-    const lost = tenures.current().filter(({ pod }) => pod === metadata.name);
+    const lost = terms.current().filter(({ pod }) => pod === metadata.name);
     await ctr(
       'tasks',
       'kill',
@@ -175,8 +175,8 @@ describe('keystone under load in many namespaces', () => {
     const killedAt = Date.now();
     for (const { shard, holder } of lost) {
       const next = await eventually(() => {
-        expect(tenures.current()[shard].holder).not.toBe(holder);
-        return tenures.all.find((tenure) => tenure.shard === shard && tenure.from > killedAt);
+        expect(terms.current()[shard].holder).not.toBe(holder);
+        return terms.all.find((term) => term.shard === shard && term.from > killedAt);
       });
       // The Lease is 15 s from the renewal before the kill. The last half second is for the request that takes it.
       expect(next.from - killedAt).toBeLessThan(15_500);
@@ -194,22 +194,22 @@ describe('keystone under load in many namespaces', () => {
       /^leader_election_master_status.* 1$/m.test(
         await (await fetch(`http://${status.podIP}:8080/metrics`)).text(),
       );
-    const lost = tenures.current().filter(({ pod }) => pod === metadata.name);
+    const lost = terms.current().filter(({ pod }) => pod === metadata.name);
     expect(await leads()).toBe(true);
     const rule = `ip saddr ${status.podIP} tcp dport ${new URL(lab.controlPlane.url).port} drop`;
     await run('nft', [
       `add table ip cut; add chain ip cut input { type filter hook input priority 0; }; add rule ip cut input ${rule}`,
     ]);
     await eventually(async () => expect(await leads()).toBe(false));
-    expect(tenures.current().filter(({ pod }) => pod === metadata.name)).toEqual(lost);
-    await eventually(() => expect(tenures.current().map(({ pod }) => pod)).not.toContain(metadata.name));
+    expect(terms.current().filter(({ pod }) => pod === metadata.name)).toEqual(lost);
+    await eventually(() => expect(terms.current().map(({ pod }) => pod)).not.toContain(metadata.name));
     await load.answered();
     await run('nft', ['delete table ip cut']);
     await shared([1, 1, 2]);
   });
 
   test('work resumes within 2 s of a graceful stop', async () => {
-    const held = tenures.current();
+    const held = terms.current();
     await scale(1);
     const [{ metadata }] = await running(1, keystone);
     await shared([4]);
@@ -223,19 +223,18 @@ describe('keystone under load in many namespaces', () => {
 
   test('throughout, only the holder of a shard wrote to its objects, and no other app restarted', async () => {
     await load.stop();
-    const isWithinTenure = ({ namespace, pod, from, to }) =>
-      tenures.all.some(
-        (tenure) =>
-          tenure.shard === shardOf(namespace, 4) &&
-          tenure.pod === pod &&
-          tenure.from <= from &&
-          to <= tenure.to,
+    const isWithinTerm = ({ namespace, pod, from, to }) =>
+      terms.all.some(
+        (term) =>
+          term.shard === shardOf(namespace, 4) && term.pod === pod && term.from <= from && to <= term.to,
       );
     const stored = writes().filter(({ code }) => code < 300);
     expect(stored.length).toBeGreaterThan(500);
-    expect([stored.filter((write) => !isWithinTenure(write)), await others(), forbidden(upgradedAt)]).toEqual(
-      [[], before, []],
-    );
+    expect([stored.filter((write) => !isWithinTerm(write)), await others(), forbidden(upgradedAt)]).toEqual([
+      [],
+      before,
+      [],
+    ]);
   });
 });
 
@@ -290,7 +289,7 @@ test.each([
     const began = Date.now();
     const { uid } = (await lab.client.get(kind, ref)).metadata;
     await lab.client.delete(kind, ref);
-    const flags = Object.entries(play.flags.get(app)).map(([flag, value]) => ({
+    const flags = Object.entries(environment.flags.get(app)).map(([flag, value]) => ({
       op: 'add',
       path: '/spec/template/spec/containers/0/args/-',
       value: `--${flag}=${value}`,

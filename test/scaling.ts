@@ -4,11 +4,11 @@ import { SYSTEM_NAMESPACE, until } from '@plinth/lab';
 import { createLogger, Informer, shardOf } from '@plinth/runtime';
 
 /** Who held each of an app's shards from when to when, as its Leases say. */
-export async function recordTenures(lab, app) {
+export async function recordLeaseTerms(lab, app) {
   const all = [];
   const onChange = (_before, { metadata, spec }) => {
     const shard = Number(metadata.name.split('-').at(-1));
-    const last = all.findLast((tenure) => tenure.shard === shard);
+    const last = all.findLast((term) => term.shard === shard);
     if (last?.to === Infinity && last.holder === spec.holderIdentity) return;
     const at = Date.parse(spec.holderIdentity ? spec.acquireTime : spec.renewTime);
     if (last?.to === Infinity) last.to = at;
@@ -32,7 +32,7 @@ export async function recordTenures(lab, app) {
   await informer.start();
   return {
     all,
-    current: () => [0, 1, 2, 3].map((shard) => ({ ...all.findLast((tenure) => tenure.shard === shard) })),
+    current: () => [0, 1, 2, 3].map((shard) => ({ ...all.findLast((term) => term.shard === shard) })),
   };
 }
 

@@ -75,18 +75,18 @@ beforeAll(async () => {
   const released = await releasedBuild();
   const deployed = (path) => join(released.deploy, path);
   lab = await Lab.start({ crds: ['crds', 'optional-crds'].map(deployed), foreignKinds: FOREIGN_KINDS });
-  const play = await startEnvironment({ lab, image: undefined });
+  const environment = await startEnvironment({ lab, image: undefined });
   const start = (bundleOf) =>
     Promise.all(
       APPS.map(({ name }) => {
-        const args = Object.entries(play.flags.get(name)).map(([flag, value]) => `--${flag}=${value}`);
+        const args = Object.entries(environment.flags.get(name)).map(([flag, value]) => `--${flag}=${value}`);
         return lab.startApp(name, { args, bundle: bundleOf?.(name) });
       }),
     );
 
   const old = await start(released.bundleOf);
   await lab.kubectl(['apply', '-R', '-f', deployed('examples')]);
-  await play.provide();
+  await environment.provide();
   await settle(old);
   // The examples' BaremetalSet claims some of the hosts. The others get an image without a consumer.
   const image = { url: 'http://images.invalid/os', checksum: 'x' };

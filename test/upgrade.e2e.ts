@@ -129,7 +129,7 @@ describe('a cloud on the earlier release', () => {
     expect(
       [before, upgraded.schemas].map((text) => text.includes('duplicate_trust_constraint_expanded')),
     ).toEqual([true, false]);
-    // Its own judgement, which fails unless both branches of its migrations are complete.
+    // Keystone's own check, which fails unless both branches of its migrations are complete.
     await lab.kubectl([
       'exec',
       '-n',

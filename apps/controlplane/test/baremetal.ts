@@ -50,7 +50,7 @@ async function expectFree(name, pool) {
 
 export function baremetalTests() {
   test.concurrent(
-    'a set claims what it can, releases only marked hosts, and releases all when deleted',
+    'a set claims what it can, frees only marked hosts, and frees all when deleted',
     async () => {
       const {
         ns,

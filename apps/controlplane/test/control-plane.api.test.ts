@@ -565,7 +565,7 @@ function testAtRest() {
   });
 }
 
-// Starting a cluster costs as much as several stories, so these share one. Their order matters.
+// These groups share a cluster and its apps, so their order matters.
 
 useControlplaneLab();
 
@@ -574,9 +574,9 @@ describe('on what the original left', testTakeover);
 describe('with both apps running', () => {
   beforeAll(() => (suite.app ? undefined : startApps()));
 
-  // Some samples would claim any free machine, so they come before the stories make theirs.
+  // Some samples would claim any free machine, so they come before other tests create theirs.
   describe('samples', testSamples);
-  describe('stories', () => {
+  describe('scenarios', () => {
     controlPlaneTests();
     baremetalTests();
     mistakeTests();

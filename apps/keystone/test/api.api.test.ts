@@ -41,8 +41,8 @@ const envOf = (workload) =>
   );
 const configOf = async (ns, name = 'keystone') => valuesOf(await ns.get(Secret, `${name}-config-data`));
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
-const failAfterQuery = (ns, fate) =>
-  suite.kubelet.decide(ns.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : fate));
+const failAfterQuery = (ns, result) =>
+  suite.kubelet.decide(ns.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : result));
 const holds = (ns, kind, name, expected) =>
   ns.until(kind, name, ({ metadata }) =>
     expect((metadata.finalizers ?? []).some((each) => each.startsWith(FINALIZER))).toBe(expected),

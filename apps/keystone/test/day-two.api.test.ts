@@ -12,8 +12,8 @@ beforeAll(() => simulateTransportUrls(suite.lab));
 const ALLOW = 'plinth.internal/allow-image';
 const ROTATE = 'plinth.internal/rotate-credential-keys';
 const runs = (argument) => (pod) => pod.spec.containers[0].command.includes(argument);
-const decide = (ns, isSingledOut, fate) =>
-  suite.kubelet.decide(ns.namespace, (pod) => (isSingledOut(pod) ? fate : 'works'));
+const decide = (ns, isSingledOut, result) =>
+  suite.kubelet.decide(ns.namespace, (pod) => (isSingledOut(pod) ? result : 'works'));
 const annotate = (ns, annotations) => ns.patch(KeystoneApi, 'keystone', { metadata: { annotations } });
 const imageOf = async (ns) => (await ns.get(Deployment)).spec.template.spec.containers[0].image;
 const configOf = async (ns) => valuesOf(await ns.get(Secret, 'keystone-config-data'));

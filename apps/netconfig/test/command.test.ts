@@ -3,7 +3,7 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-// Far from any node_modules, so the bundle must stand alone.
+// No node_modules is within reach here, so the bundle has to be self-contained.
 const folder = mkdtempSync(join(tmpdir(), 'plinth-bundle-'));
 beforeAll(() => copyFileSync('dist/apps/netconfig/main.js', join(folder, 'main.js')));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -25,7 +25,7 @@ const stopAll = () => Promise.all(running.splice(0).map((app) => app.stop('SIGTE
 afterEach(stopAll);
 
 /** A converged namespace whose addresses are not those that a fresh start would give. */
-async function lived(spec = {}) {
+async function withHistory(spec = {}) {
   const ns = await NetconfigNamespace.create();
   await start(ns);
   await ns.put(netConfig(ns.bridge, spec), ipSet('Web', 4, { networks: ['ctlplane', 'storage'] }));
@@ -191,7 +191,7 @@ describe('the ledger', () => {
   });
 
   test('one that vanished is rebuilt from the published addresses before anything new is issued', async () => {
-    const { ns, hosts } = await lived({ preserveReservations: false });
+    const { ns, hosts } = await withHistory({ preserveReservations: false });
     await stopAll();
     await ns.destroy(Net, 'ctlplane');
     await ns.destroy(MacAddress, 'cloud');
@@ -219,7 +219,7 @@ describe('the ledger', () => {
     const isLedger = ({ url }) => /openstack(nets|macaddresses)(\/\w+)?\?/.test(url);
     const isShown = ({ url }) => /openstack(ipsets|netconfigs)\/\w+\/status/.test(url);
 
-    let lives = 0;
+    let starts = 0;
     while (Object.keys(shownOn(await ns.get(IpSet, 'web'))).length < 2) {
       // One such write is answered. The rest are never passed on.
       let answered;
@@ -232,10 +232,10 @@ describe('the ledger', () => {
       const app = await start(ns, { server: proxy.url });
       await until(() => expect(answered?.writableEnded).toBe(true));
       await app.stop('SIGKILL');
-      // Spares the next life the wait for the Leases to expire.
+      // Spares the next process the wait for the Leases to expire.
       for (const { metadata } of (await ns.client.list(Lease, { namespace: SYSTEM_NAMESPACE })).items)
         await ns.client.delete(Lease, metadata);
-      lives++;
+      starts++;
     }
     await start(ns);
     expect(shownOn(await ns.settled())).toEqual({
@@ -243,7 +243,7 @@ describe('the ledger', () => {
       'web-0': '10.0.0.5/24',
       'web-1': '10.0.0.11/24',
     });
-    expect([violations, lives > 4]).toEqual([[], true]);
+    expect([violations, starts > 4]).toEqual([[], true]);
   });
 });
 
@@ -270,7 +270,7 @@ describe('a restore from an export without status or UIDs', () => {
     ['not preserved, with the app stopped', false, false],
     ['not preserved, ledgers first with the app running', false, true],
   ])('changes no address: %s', async (_name, preserveReservations, isRunning) => {
-    const { ns, hosts } = await lived({ preserveReservations });
+    const { ns, hosts } = await withHistory({ preserveReservations });
     const ledgers = (await ns.list(Net)).map(ledgerOf);
     const exported = await exportAndWipe(ns);
     const { violations } = await watchAddresses(ns);
@@ -306,7 +306,7 @@ describe('a restore from an export without status or UIDs', () => {
 });
 
 test('started on what the original operator left, it keeps every address and does not touch the bridge', async () => {
-  const { ns } = await lived();
+  const { ns } = await withHistory();
   await stopAll();
   // As the original stores them: its own field manager, its own spelling of addresses, and no Ready.
   const original = suite.lab.connect('manager');
@@ -354,7 +354,7 @@ test('started on what the original operator left, it keeps every address and doe
 });
 
 test('a converged namespace causes no write, also from a new process, and nothing is polled', async () => {
-  const { ns } = await lived();
+  const { ns } = await withHistory();
   await stopAll();
   const before = suite.lab.audit().length;
   const app = await start(ns);
@@ -377,7 +377,7 @@ test('a converged namespace causes no write, also from a new process, and nothin
 });
 
 test('the app outlives a restart of the API server, and sees the next change', async () => {
-  const { ns, hosts } = await lived();
+  const { ns, hosts } = await withHistory();
   suite.restartedAt = suite.lab.audit().length;
   await suite.lab.controlPlane.stopApiServer();
   await until(() =>

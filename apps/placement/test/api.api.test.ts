@@ -94,7 +94,7 @@ test.concurrent('it waits for each thing that it needs, and registers only once 
     timeoutSeconds: 30,
   });
 
-  // Deleted, it lets go of everything, and the catalog is cleaned.
+  // Once it is deleted, its finalizers are removed and the catalog is cleaned.
   await ns.delete(PlacementApi);
   for (const kind of [PlacementApi, KeystoneEndpoint, KeystoneService, MariaDbDatabase, MariaDbAccount])
     await ns.gone(kind);

@@ -131,7 +131,7 @@ describe('TLS', () => {
         roots.join('') + (await valuesIn(ns, 'rootca-internal'))['tls.crt'],
       );
 
-      // Disabled, what is in use stays. Once that is deleted, only the CAs are left.
+      // Disabling the section keeps what is in use. Once that is deleted, only the CAs are left.
       const catalog = structuredClone(ns.cloud.all('endpoints'));
       await ns.setPlane({ placement: { enabled: false } });
       await ns.planeSays('Stalled', saying('PlacementAPI placement is in use and stays'));
@@ -510,7 +510,7 @@ describe('a control plane', () => {
   test.concurrent(
     "waits in the infrastructure-only stage, adds no finalizer, and removes the original's",
     async () => {
-      const staged = { 'core.openstack.org/deployment-ns': 'infrastructure-only' };
+      const staged = { 'core.openstack.org/deployment-stage': 'infrastructure-only' };
       const ns = await namespaceWith({ ...plane(), metadata: { name: 'cloud', annotations: staged } });
       await ns.eventually(async () => expect(await ns.events('Paused')).toHaveLength(1));
       expect(await namesOf(ns, OpenStackVersion)).toEqual([]);

@@ -33,7 +33,7 @@ export class PlacementNamespace extends ServiceNamespace {
     return this.patch(CoreControlPlane, 'cloud', { spec });
   }
 
-  /** Disables the section, and lets its PlacementAPI go. */
+  /** Disables the section, and deletes its PlacementAPI. */
   async disable() {
     await this.setPlane({ placement: { enabled: false } });
     await this.until(CoreControlPlane, 'cloud', ({ status }) =>

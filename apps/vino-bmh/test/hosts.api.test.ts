@@ -14,7 +14,7 @@ useVinoBmh();
 
 const workers = (count) => ({ nodes: [set({ count })] });
 const CONSUMER = { kind: 'Machine', namespace: 'users', name: 'one' };
-const RELEASED = { metadata: { annotations: { [RELEASE_ANNOTATION]: 'true' } } };
+const GIVEN_UP = { metadata: { annotations: { [RELEASE_ANNOTATION]: 'true' } } };
 const versions = (objects) => objects.map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`);
 
 test.concurrent(
@@ -223,7 +223,7 @@ test.concurrent(
     await ns.client.delete(Node, { name: ns.nodeName('c') });
 
     await ns.stalled(ns.hostName('worker-0', 'b'), 'no longer selected', 'Machine users/one');
-    await ns.patchHost(RELEASED, 'worker-0', 'c');
+    await ns.patchHost(GIVEN_UP, 'worker-0', 'c');
     await until(async () => expect(Object.keys(await ns.holders())).toHaveLength(4));
     expect(await ns.madeNames(BareMetalHost)).toEqual([ns.hostName(), ns.hostName('worker-0', 'b')]);
     await ns.patchHost({ spec: { consumerRef: null } }, 'worker-0', 'b');

@@ -433,16 +433,16 @@ describe('replicas with shards', () => {
   }
 
   /** Waits until the shares have these sizes, and each namespace has been rendered by the replica that holds it. */
-  const shared = (crew, namespaces, sizes) =>
+  const shared = (group, namespaces, sizes) =>
     until(async () => {
-      const shares = await Promise.all(Object.values(crew).map((replica) => replica.held()));
+      const shares = await Promise.all(Object.values(group).map((replica) => replica.held()));
       expect([shares.map(({ length }) => length).sort(), shares.flat().sort()]).toEqual([
         sizes,
         [0, 1, 2, 3],
       ]);
       for (const [shard, each] of namespaces.entries())
         expect((await lab.client.get(ConfigMap, { namespace: each, name: 'a' }))?.data.by).toBe(
-          Object.keys(crew)[shares.findIndex((share) => share.includes(shard))],
+          Object.keys(group)[shares.findIndex((share) => share.includes(shard))],
         );
     });
 
@@ -488,16 +488,16 @@ describe('replicas with shards', () => {
 
   test("hold only their own shards' objects, and never take another shard's for absent", async () => {
     const namespaces = await spread();
-    const crew = {
+    const group = {
       one: await startReplica('one', { shards: 4, namespaces }),
       two: await startReplica('two', { shards: 4, namespaces }),
     };
-    await shared(crew, namespaces, [2, 2]);
-    const [ours] = await crew.one.held();
-    const [theirs] = await crew.two.held();
+    await shared(group, namespaces, [2, 2]);
+    const [ours] = await group.one.held();
+    const [theirs] = await group.two.held();
     await put('b', { data: { 'not a key': '' } }, { namespace: namespaces[theirs] });
     await until(async () =>
-      expect((await crew.two.get('/metrics')).text).toContain('\nplinth_object_stalled{'),
+      expect((await group.two.get('/metrics')).text).toContain('\nplinth_object_stalled{'),
     );
     await put('b', { secret: 'input', from: namespaces[theirs] }, { namespace: namespaces[ours] });
     await until(async () => {
@@ -506,7 +506,7 @@ describe('replicas with shards', () => {
         `cannot list secrets: namespace ${namespaces[theirs]} is in another shard`,
       );
     });
-    expect((await crew.one.get('/metrics')).text).not.toContain('\nplinth_object_stalled{');
+    expect((await group.one.get('/metrics')).text).not.toContain('\nplinth_object_stalled{');
   });
 
   test('one that is cut off leaves its shards before the other takes them', async () => {
@@ -516,16 +516,16 @@ describe('replicas with shards', () => {
       namespaces,
       leaseTiming: { durationSeconds: 3, renewDeadlineMs: 2000, renewMs: 300 },
     };
-    const crew = { one: await startReplica('one', options), two: await startReplica('two', options) };
-    await shared(crew, namespaces, [2, 2]);
-    crew.one.proxy.intercept = () => true;
-    crew.one.proxy.holdWatches(/./);
-    await until(async () => expect((await crew.two.held()).length).toBeGreaterThan(2));
-    expect(await crew.one.held()).toEqual([]);
-    await shared({ two: crew.two }, namespaces, [4]);
-    crew.one.proxy.intercept = undefined;
-    crew.one.proxy.resumeWatches();
-    await shared(crew, namespaces, [2, 2]);
+    const group = { one: await startReplica('one', options), two: await startReplica('two', options) };
+    await shared(group, namespaces, [2, 2]);
+    group.one.proxy.intercept = () => true;
+    group.one.proxy.holdWatches(/./);
+    await until(async () => expect((await group.two.held()).length).toBeGreaterThan(2));
+    expect(await group.one.held()).toEqual([]);
+    await shared({ two: group.two }, namespaces, [4]);
+    group.one.proxy.intercept = undefined;
+    group.one.proxy.resumeWatches();
+    await shared(group, namespaces, [2, 2]);
   });
 
   test('one whose watch of the Leases has gone silent keeps its shards through a write that it did not see', async () => {

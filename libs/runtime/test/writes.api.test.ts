@@ -383,7 +383,7 @@ describe('reading', () => {
   });
 });
 
-async function impatientCache(use) {
+async function cacheWithShortTimeouts(use) {
   const timing = { timeoutSeconds: 1, retryMaxMs: 100, patienceMs: 1000 };
   const own = new Cache([use], { client, log, namespaces: [namespace], timing });
   lab.onStop(() => own.stop());
@@ -392,7 +392,7 @@ async function impatientCache(use) {
 }
 
 test('a watch that keeps failing is a problem, a cache that cannot list either is not read, and both recover', async () => {
-  const own = await impatientCache({ kind: ConfigMap });
+  const own = await cacheWithShortTimeouts({ kind: ConfigMap });
   const refuse = (pattern) => {
     proxy.intercept = ({ url }, response) => pattern.test(url) && !!response.writeHead(403).end('forbidden');
     proxy.resetWatches();
@@ -422,7 +422,7 @@ test('added status fields are left out under an older CRD, and written once it i
   older.spec.versions[0].schema.openAPIV3Schema = { type: 'object', properties: { status } };
   await lab.kubectl(['apply', '--server-side', '-f', '-'], [older]);
   await until(() => theyCreate(Widget, { metadata: ref() }));
-  const own = await impatientCache({ kind: Widget, addedStatus: ['added'] });
+  const own = await cacheWithShortTimeouts({ kind: Widget, addedStatus: ['added'] });
   const ownWriter = new Writer(client, own, log);
   const report = async () =>
     ownWriter.writeStatus(Widget, await new TrackingReader(own).get(Widget, ref()), { old: 'a', added: 'b' });

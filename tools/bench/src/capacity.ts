@@ -20,7 +20,7 @@ const hostsIn = (status: NetConfig['status']) =>
 export const measureCapacity = (): Promise<Figure[]> =>
   inBareLab(async (lab) => {
     const run = await ScenarioRun.start(lab, manyHosts);
-    await run.put([...manyHosts.ground(0), ...manyHosts.request(LEAST_HOSTS)]);
+    await run.put([...manyHosts.prerequisites(0), ...manyHosts.request(LEAST_HOSTS)]);
     await run.converge();
     const status = async () => (await lab.client.get(NetConfig, { namespace, name: 'cloud' }))?.status;
 

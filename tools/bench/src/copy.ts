@@ -3,7 +3,7 @@ import type { Kind, KubeObject } from '@plinth/api-kubernetes';
 import { ownedPart } from '@plinth/runtime';
 import { PREFIX } from './scenarios';
 
-/** Stands in a body for the version that the last reply showed. */
+/** A placeholder in a request's body for the resourceVersion of the last reply. */
 export const VERSION = '<version>';
 
 export interface Request {

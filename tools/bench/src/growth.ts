@@ -7,7 +7,7 @@ const quantile = (sizes: readonly number[], share: number): number =>
   sizes.toSorted((a, b) => a - b)[Math.ceil(sizes.length * share) - 1] ?? NaN;
 
 /**
- * How far sizes rise in five minutes of ten, the first being for start-up. V8 gives memory back in a lull and takes it
+ * How far sizes rise in five minutes of ten, the first being for start-up. V8 frees memory when idle and takes it
  * again, which would move a median and is no growth. So peaks count, and upper quartiles, which no early spike can hide.
  */
 export const growthOf = (sizes: readonly number[]): number =>

@@ -11,7 +11,7 @@ export const measureLatency = (scenario: Scenario): Promise<Figure[]> =>
   inBareLab(async (lab) => {
     const size = scenario.size / 10;
     const run = await ScenarioRun.start(lab, scenario);
-    for (const items of [scenario.ground(size), scenario.request(size)])
+    for (const items of [scenario.prerequisites(size), scenario.request(size)])
       await run.put(items).then(() => run.converge());
     const { app } = run.main;
     app.signal('SIGCONT');

@@ -1,4 +1,4 @@
-// Measures the built bundles on a real API server. It wants the machine to itself.
+// Measures the built bundles on a real API server. Nothing else should run on the machine meanwhile.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';

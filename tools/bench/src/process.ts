@@ -34,7 +34,7 @@ export const requestsSince = (lab: Lab, time: number): AuditedRequest[] =>
 export const writesSince = (lab: Lab, time: number): AuditedRequest[] =>
   requestsSince(lab, time).filter(isWrite);
 
-/** The app is asked only once the API server's log is still, as a scrape would take time from its work. */
+/** Scrapes the app only once the audit log has stopped growing, because a scrape would slow the app's work. */
 export async function rest(lab: Lab, app: AppProcess): Promise<void> {
   for (let size = -1; size !== auditSize(lab);) {
     size = auditSize(lab);
@@ -61,7 +61,7 @@ export class SteppedApp {
     return stepped;
   }
 
-  /** Lets it work until it rests. The time runs until the API server has answered its last write. */
+  /** Lets it run until it is idle. The time runs until the API server has answered its last write. */
   async turn(): Promise<Work> {
     const start = Date.now();
     this.app.signal('SIGCONT');

@@ -25,8 +25,8 @@ export interface Scenario {
   readonly name: string;
   readonly size: number;
   readonly title: string;
-  /** Brought to rest before the clock starts. */
-  readonly ground: (size: number) => make.Item[];
+  /** These have converged before the clock starts. */
+  readonly prerequisites: (size: number) => make.Item[];
   readonly request: (size: number) => make.Item[];
   readonly awaited: readonly Kind[];
   /** The last is the dependency whose latency is measured. */
@@ -51,7 +51,7 @@ export const manyHosts: Scenario = {
   name: 'hosts',
   size: 1000,
   title: '1,000 hosts on 6 networks, with MACs',
-  ground: () => [namespace(HOME), make.netConfig(HOME, 6)],
+  prerequisites: () => [namespace(HOME), make.netConfig(HOME, 6)],
   request: hosts,
   awaited: [NetConfig],
   neighbours: [bridges],
@@ -66,7 +66,7 @@ export const oneMoreHost: Scenario = {
   ...manyHosts,
   name: 'one-more-host',
   title: 'One more host among 1,000',
-  ground: (size) => [...manyHosts.ground(size), ...hosts(size)],
+  prerequisites: (size) => [...manyHosts.prerequisites(size), ...hosts(size)],
   request: (size) => hosts(size + 1),
 };
 
@@ -80,7 +80,7 @@ export const manyVms: Scenario = {
   size: 100,
   title: 'A control plane with 100 VMs',
   // Its RSA keys are made here.
-  ground: () => [namespace(HOME), make.netConfig(HOME, 2), make.guestImage(HOME), plane(0)],
+  prerequisites: () => [namespace(HOME), make.netConfig(HOME, 2), make.guestImage(HOME), plane(0)],
   request: (size) => [plane(size)],
   awaited: [ControlPlane],
   neighbours: [bridges, tokens, pods, machines],
@@ -105,7 +105,7 @@ export const manyNodes: Scenario = {
   name: 'vino',
   size: 50,
   title: 'A Vino with 50 nodes × 10 hosts',
-  ground: (size) => [namespace(HOME), ...make.vinoTemplates(HOME), ...make.times(size, node)],
+  prerequisites: (size) => [namespace(HOME), ...make.vinoTemplates(HOME), ...make.times(size, node)],
   request: () => [make.vino(HOME, 10)],
   awaited: [Vino],
   neighbours: [daemonSets],
@@ -127,7 +127,7 @@ export const manyKeystones: Scenario = {
   name: 'keystones',
   size: 50,
   title: '50 KeystoneAPIs in 50 namespaces',
-  ground: (size) => [...namespaces(size).map(namespace), ...namespaces(size).map(make.passwords)],
+  prerequisites: (size) => [...namespaces(size).map(namespace), ...namespaces(size).map(make.passwords)],
   request: (size) => namespaces(size).map((name) => make.keystoneApi(name, keystoneSpec)),
   awaited: [KeystoneApi],
   neighbours: [jobs, deployments],
@@ -147,7 +147,7 @@ export const manyPlacements: Scenario = {
   name: 'placements',
   size: 50,
   title: '50 PlacementAPIs in 50 namespaces',
-  ground: (size) => [...manyKeystones.ground(size), ...manyKeystones.request(size)],
+  prerequisites: (size) => [...manyKeystones.prerequisites(size), ...manyKeystones.request(size)],
   request: (size) => namespaces(size).map((name) => make.placementApi(name, make.EXTERNAL_DATABASE)),
   awaited: [PlacementApi],
   neighbours: [...catalog, jobs, deployments],

@@ -9,9 +9,9 @@ import {
   replay,
   startLab,
   startStandIns,
-  STORIES,
-  type Story,
-  Witness,
+  LIFECYCLES,
+  type Lifecycle,
+  Recorder,
 } from '@plinth/faults';
 import { type Lab, until } from '@plinth/lab';
 import { type Figure, median, shown } from './figure';
@@ -22,22 +22,28 @@ const MINUTE_MS = 60_000;
 const CHURN_MINUTES = 10;
 const QUIET_MINUTES = 5;
 
-/** Creates, edits, damages and deletes a story's objects again and again, and leaves them ready. */
-async function churn(lab: Lab, witness: Witness, story: Story, namespace: string, isOver: () => boolean) {
+/** Creates, edits, damages and deletes a lifecycle's objects again and again, and leaves them ready. */
+async function churn(
+  lab: Lab,
+  recorder: Recorder,
+  lifecycle: Lifecycle,
+  namespace: string,
+  isOver: () => boolean,
+) {
   const { client } = lab;
-  const history = witness.follow(namespace);
-  const scene = {
-    story,
+  const history = recorder.follow(namespace);
+  const context = {
+    lifecycle,
     client,
     namespace,
     random: new Random(1),
     objects: () => replay(history),
-    struck: () => undefined,
+    countInjection: () => undefined,
   };
   const settle = (phase: string) =>
     until(
       async () => {
-        const lists = await Promise.all(story.awaited.map((kind) => client.list(kind, { namespace })));
+        const lists = await Promise.all(lifecycle.awaited.map((kind) => client.list(kind, { namespace })));
         const late = lists
           .flatMap(({ items }) => items)
           .find((object) => phase === 'delete' || !claimsReady(object));
@@ -45,32 +51,32 @@ async function churn(lab: Lab, witness: Witness, story: Story, namespace: string
       },
       { timeoutMs: 3 * MINUTE_MS },
     );
-  async function play(phase: 'create' | 'delete'): Promise<void> {
-    for (const move of story.phases[phase]) await move(client, namespace);
+  async function execute(phase: 'create' | 'delete'): Promise<void> {
+    for (const action of lifecycle.phases[phase]) await action(client, namespace);
     await settle(phase);
   }
-  await play('create');
+  await execute('create');
   while (!isOver()) {
-    await edit(scene);
-    await damage(scene);
+    await edit(context);
+    await damage(context);
     await settle('damage');
-    await play('delete');
-    await play('create');
+    await execute('delete');
+    await execute('create');
   }
 }
 
 async function soak(lab: Lab): Promise<Figure[]> {
   const standIns = await startStandIns(lab);
-  const witness = await Witness.start(lab);
-  const parts = STORIES.map((story, index) => ({ story, namespace: namespaceOfRun(index) }));
-  for (const { story, namespace } of parts) {
+  const recorder = await Recorder.start(lab);
+  const parts = LIFECYCLES.map((lifecycle, index) => ({ lifecycle, namespace: namespaceOfRun(index) }));
+  for (const { lifecycle, namespace } of parts) {
     await lab.client.create(Namespace, complete(Namespace, { metadata: { name: namespace } }));
-    await story.prepare?.(standIns, namespace);
+    await lifecycle.prepare?.(standIns, namespace);
   }
   const resolve = `--resolve=${standIns.keystone.resolutions(parts.map(({ namespace }) => namespace))}`;
   const apps = await Promise.all(
-    parts.map(async ({ story: { app: name, flags }, namespace }) => {
-      const served = parts.filter(({ story }) => [story.app, story.helper].includes(name));
+    parts.map(async ({ lifecycle: { app: name, flags }, namespace }) => {
+      const served = parts.filter(({ lifecycle }) => [lifecycle.app, lifecycle.helper].includes(name));
       const own = name === 'keystone' ? [resolve] : (flags?.(name, { namespace, keystone: '' }) ?? []);
       const args = [`--namespaces=${served.map((part) => part.namespace).join()}`, ...own];
       return { name, process: await lab.startApp(name, { args }), sizes: new Array<number>() };
@@ -80,8 +86,8 @@ async function soak(lab: Lab): Promise<Figure[]> {
   const end = performance.now() + CHURN_MINUTES * MINUTE_MS;
   const sample = () => apps.forEach(({ process, sizes }) => sizes.push(mebibytes(process, 'RssAnon')));
   const sampler = setInterval(sample, MINUTE_MS / SAMPLES_PER_MINUTE);
-  const churns = parts.map(({ story, namespace }) =>
-    churn(lab, witness, story, namespace, () => performance.now() > end),
+  const churns = parts.map(({ lifecycle, namespace }) =>
+    churn(lab, recorder, lifecycle, namespace, () => performance.now() > end),
   );
   await Promise.all(churns).finally(() => clearInterval(sampler));
   for (const { process } of apps) await rest(lab, process);

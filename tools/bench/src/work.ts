@@ -10,7 +10,7 @@ import type { Scenario } from './scenarios';
 const IDLE_MS = 3000;
 const RECONCILES = 'controller_runtime_reconcile_total';
 
-/** The app is stopped between its turns, and must run to be asked. */
+/** The app is suspended between its turns, and has to be resumed for a scrape. */
 async function reconcilesOf(lab: Lab, app: AppProcess): Promise<number> {
   app.signal('SIGCONT');
   await rest(lab, app);
@@ -19,11 +19,11 @@ async function reconcilesOf(lab: Lab, app: AppProcess): Promise<number> {
   return count;
 }
 
-/** Brings the scenario's ground to rest, and then measures what its request costs. */
+/** Waits until the scenario's prerequisites have converged, and then measures what its request costs. */
 async function measureOnce(lab: Lab, scenario: Scenario, options?: AppOptions) {
   const run = await ScenarioRun.start(lab, scenario, options);
   const { app } = run.main;
-  await run.put(scenario.ground(scenario.size));
+  await run.put(scenario.prerequisites(scenario.size));
   await run.converge();
   const reconcilesBefore = await reconcilesOf(lab, app);
   await run.put(scenario.request(scenario.size));

@@ -1,13 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Random } from '@plinth/lab/random';
-import { type Exchange, type Interceptor, refusal, type Reply, untouched, type Wire } from './wire';
+import { type Exchange, type Interceptor, refusal, type Reply, untouched, type AppProxy } from './app-proxy';
 
-/** What a fault can reach. */
-export interface Rig {
-  readonly wire: Wire;
+/** What a fault can act on. */
+export interface FaultContext {
+  readonly appProxy: AppProxy;
   readonly random: Random;
-  /** Counts a blow that was struck. A run without one proves nothing, and fails. */
-  struck(): void;
+  /** Counts one injection of the fault. A run without any proves nothing, and fails. */
+  countInjection(): void;
   /** Kills the app, and starts it again. Resolves once it is dead. */
   crash(): Promise<void>;
   startRival(): Promise<void>;
@@ -16,14 +16,14 @@ export interface Rig {
 
 export interface Fault {
   readonly summary: string;
-  /** Called before the story begins. */
-  readonly arm?: (rig: Rig) => void | Promise<void>;
-  /** What is done to the objects between the story's phases. */
+  /** Called before the lifecycle begins. */
+  readonly setUp?: (context: FaultContext) => void | Promise<void>;
+  /** What is done to the objects between the lifecycle's phases. */
   readonly between?: 'edits' | 'damage';
   /** It would disturb every other app's run too. */
   readonly isExclusive?: boolean;
   /** How long the app may do nothing before it counts as stuck, where the usual time is too short. */
-  readonly patienceMs?: number;
+  readonly stuckAfterMs?: number;
 }
 
 /** Lets `intercept` have the writes one by one, so that a crash falls between two of them. */
@@ -47,46 +47,46 @@ function progressMeter(): (reply: Reply) => boolean {
   };
 }
 
-async function crash(rig: Rig): Promise<undefined> {
-  rig.struck();
-  await rig.crash();
+async function crash(context: FaultContext): Promise<undefined> {
+  context.countInjection();
+  await context.crash();
 }
 
 /** Each process gets one write through, and dies as it sends the next. Its successor begins with that one. */
-function crashBefore(rig: Rig): void {
+function crashBefore(context: FaultContext): void {
   const isProgress = progressMeter();
   let hasWritten = true;
-  rig.wire.intercept = inTurn(async (exchange) => {
-    if (hasWritten) return ((hasWritten = false), crash(rig));
+  context.appProxy.intercept = inTurn(async (exchange) => {
+    if (hasWritten) return ((hasWritten = false), crash(context));
     const reply = await exchange.send();
     hasWritten = isProgress(reply);
     return reply;
   });
 }
 
-function crashAfter(rig: Rig): void {
+function crashAfter(context: FaultContext): void {
   const isProgress = progressMeter();
-  rig.wire.intercept = inTurn(async (exchange) => {
+  context.appProxy.intercept = inTurn(async (exchange) => {
     const reply = await exchange.send();
-    return isProgress(reply) ? crash(rig) : reply;
+    return isProgress(reply) ? crash(context) : reply;
   });
 }
 
 /** Each kind is late by its own amount, so the app sees states that never were. */
-function lag(rig: Rig, mostMs: number): void {
-  rig.wire.onWatch = (watch) => {
-    watch.lagMs = rig.random.oneIn(3) ? 0 : rig.random.below(mostMs);
-    if (watch.lagMs > 0) rig.struck();
+function lag(context: FaultContext, mostMs: number): void {
+  context.appProxy.onWatch = (watch) => {
+    watch.lagMs = context.random.oneIn(3) ? 0 : context.random.below(mostMs);
+    if (watch.lagMs > 0) context.countInjection();
   };
 }
 
-function dropEvents({ wire, random }: Rig): void {
-  const chosen = [...wire.watches].filter(() => random.oneIn(2));
+function dropEvents({ appProxy, random }: FaultContext): void {
+  const chosen = [...appProxy.watches].filter(() => random.oneIn(2));
   for (const watch of chosen) watch.stall();
   void setTimeout(100 + random.below(600)).then(() => chosen.forEach((watch) => watch.expire()));
 }
 
-function fail({ random }: Rig, exchange: Exchange): Promise<Reply | undefined> {
+function fail({ random }: FaultContext, exchange: Exchange): Promise<Reply | undefined> {
   const serverError = refusal(500, 'InternalError');
   const answer = (reply: Reply) => () => Promise.resolve(reply);
   const forAny = [answer(refusal(429, 'TooManyRequests')), answer(serverError)];
@@ -96,50 +96,50 @@ function fail({ random }: Rig, exchange: Exchange): Promise<Reply | undefined> {
 
 const loseReply = (exchange: Exchange) => exchange.send().then(() => undefined);
 
-/** Strikes one request in `count`, of the writes unless `reads` is set. */
+/** Injects into one write in `count`, or one request in `count` if `reads` is set. */
 const sometimes =
   (
-    rig: Rig,
+    context: FaultContext,
     count: number,
-    strike: Interceptor,
+    inject: Interceptor,
     { reads = false, otherwise = untouched } = {},
   ): Interceptor =>
   (exchange) => {
-    if (!(exchange.isWrite || reads) || !rig.random.oneIn(count)) return otherwise(exchange);
-    rig.struck();
-    return strike(exchange);
+    if (!(exchange.isWrite || reads) || !context.random.oneIn(count)) return otherwise(exchange);
+    context.countInjection();
+    return inject(exchange);
   };
 
-/** Strikes once, at one of the first `count` writes. */
-function once(rig: Rig, count: number, strike: Interceptor): Interceptor {
-  let left = rig.random.below(count);
+/** Injects once, at one of the first `count` writes. */
+function once(context: FaultContext, count: number, inject: Interceptor): Interceptor {
+  let left = context.random.below(count);
   return (exchange) => {
     if (!exchange.isWrite || left-- !== 0) return exchange.send();
-    rig.struck();
-    return strike(exchange);
+    context.countInjection();
+    return inject(exchange);
   };
 }
 
 const dropping =
-  (rig: Rig): Interceptor =>
-  (exchange) => (dropEvents(rig), exchange.send());
+  (context: FaultContext): Interceptor =>
+  (exchange) => (dropEvents(context), exchange.send());
 
 /** One ledger of each app that has any. With two, each replica could be held at another. */
 const CONTESTED = /\/(openstackmacaddresses|ippools)\/[^/]+$/;
 
 /** Holds a ledger's update until the other replica has made its own from the same version, or long enough for that. */
-function crossing(rig: Rig): Interceptor {
+function crossing(context: FaultContext): Interceptor {
   const waiting = new Map<string, () => void>();
-  // What the loser does about its conflict passes at once, before the story moves on.
+  // The loser's retry after its conflict is not held, so that it lands before the next phase.
   let openUntil = 0;
   return async (exchange) => {
     const { method, path, isWrite } = exchange;
-    const release = waiting.get(path);
+    const resume = waiting.get(path);
     if (method !== 'PUT' || !CONTESTED.test(path)) await setTimeout(isWrite ? 150 : 0);
-    else if (release) {
-      rig.struck();
+    else if (resume) {
+      context.countInjection();
       openUntil = performance.now() + 1000;
-      release();
+      resume();
     } else if (performance.now() > openUntil) {
       await Promise.race([
         new Promise<void>((resolve) => waiting.set(path, resolve)),
@@ -152,36 +152,41 @@ function crossing(rig: Rig): Interceptor {
 }
 
 export const FAULTS: Readonly<Record<string, Fault>> = {
-  'crash-before': { summary: 'A crash at every write, before the server has it', arm: crashBefore },
-  'crash-after': { summary: 'A crash at every write, with its reply lost', arm: crashAfter },
-  stale: { summary: 'Watches late by up to 600 ms, each kind differently', arm: (rig) => lag(rig, 600) },
+  'crash-before': { summary: 'A crash at every write, before the server has it', setUp: crashBefore },
+  'crash-after': { summary: 'A crash at every write, with its reply lost', setUp: crashAfter },
+  stale: {
+    summary: 'Watches late by up to 600 ms, each kind differently',
+    setUp: (context) => lag(context, 600),
+  },
   gone: {
     summary: 'Events dropped behind a 410',
-    arm: (rig) => void (rig.wire.intercept = sometimes(rig, 5, dropping(rig))),
+    setUp: (context) => void (context.appProxy.intercept = sometimes(context, 5, dropping(context))),
   },
   stall: {
     summary: 'Every watch silent from one write on, with its connection open',
     // A watch is given up after 65 seconds at most.
-    patienceMs: 80_000,
-    arm(rig) {
-      const stallAll = () => rig.wire.watches.forEach((watch) => watch.stall());
-      rig.wire.intercept = once(rig, 30, (exchange) => (stallAll(), exchange.send()));
+    stuckAfterMs: 80_000,
+    setUp(context) {
+      const stallAll = () => context.appProxy.watches.forEach((watch) => watch.stall());
+      context.appProxy.intercept = once(context, 30, (exchange) => (stallAll(), exchange.send()));
     },
   },
   errors: {
     summary: '409, 429 or 500 to one request in six; a 500 also after the write was made',
-    arm: (rig) =>
-      void (rig.wire.intercept = sometimes(rig, 6, (exchange) => fail(rig, exchange), { reads: true })),
+    setUp: (context) =>
+      void (context.appProxy.intercept = sometimes(context, 6, (exchange) => fail(context, exchange), {
+        reads: true,
+      })),
   },
   'lost-replies': {
     summary: 'The reply to each first write of an object lost, and the watches late',
-    arm(rig) {
+    setUp(context) {
       const written = new Set<string>();
-      rig.wire.onWatch = (watch) => (watch.lagMs = 200 + rig.random.below(200));
-      rig.wire.intercept = (exchange) => {
+      context.appProxy.onWatch = (watch) => (watch.lagMs = 200 + context.random.below(200));
+      context.appProxy.intercept = (exchange) => {
         const target = `${exchange.path}/${/"name":"([^"]*)"/.exec(exchange.body)?.[1] ?? ''}`;
         if (!exchange.isWrite || written.size === written.add(target).size) return exchange.send();
-        rig.struck();
+        context.countInjection();
         return loseReply(exchange);
       };
     },
@@ -190,39 +195,41 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     summary: 'The API server killed and started again',
     isExclusive: true,
     // Kubernetes' own controllers take their time to come back.
-    patienceMs: 90_000,
-    arm(rig) {
+    stuckAfterMs: 90_000,
+    setUp(context) {
       let restarted = Promise.resolve();
-      const strike = once(rig, 30, (exchange) =>
-        loseReply(exchange).then(() => void (restarted = rig.restartApiServer())),
+      const inject = once(context, 30, (exchange) =>
+        loseReply(exchange).then(() => void (restarted = context.restartApiServer())),
       );
-      // Writes wait for the witness, which would otherwise miss them.
-      rig.wire.intercept = (exchange) =>
-        exchange.isWrite ? restarted.then(() => strike(exchange)) : exchange.send();
+      // Writes wait for the recorder, which would otherwise miss them.
+      context.appProxy.intercept = (exchange) =>
+        exchange.isWrite ? restarted.then(() => inject(exchange)) : exchange.send();
     },
   },
   rivals: {
     summary: 'Two replicas with no Lease between them, whose writes cross and whose watches are late',
-    arm(rig) {
-      lag(rig, 150);
-      rig.wire.intercept = crossing(rig);
-      return rig.startRival();
+    setUp(context) {
+      lag(context, 150);
+      context.appProxy.intercept = crossing(context);
+      return context.startRival();
     },
   },
   edits: { summary: 'A seeded sequence of edits, which ends where it began', between: 'edits' },
   damage: { summary: 'Children deleted, changed or annotated by someone else', between: 'damage' },
   mixed: {
     summary: 'Some of each: crashes, errors, lost replies, dropped events and late watches',
-    arm(rig) {
-      lag(rig, 200);
-      const strikes: Interceptor[] = [
-        () => rig.crash().then(() => undefined),
-        (exchange) => exchange.send().then(() => rig.crash().then(() => undefined)),
-        (exchange) => fail(rig, exchange),
+    setUp(context) {
+      lag(context, 200);
+      const interceptors: Interceptor[] = [
+        () => context.crash().then(() => undefined),
+        (exchange) => exchange.send().then(() => context.crash().then(() => undefined)),
+        (exchange) => fail(context, exchange),
         loseReply,
-        dropping(rig),
+        dropping(context),
       ];
-      rig.wire.intercept = sometimes(rig, 6, (exchange) => rig.random.pick(strikes)(exchange));
+      context.appProxy.intercept = sometimes(context, 6, (exchange) =>
+        context.random.pick(interceptors)(exchange),
+      );
     },
   },
 };

@@ -1,7 +1,7 @@
-// For the benchmark, whose churn is these stories.
+// For the benchmark, whose churn is these lifecycles.
 export { damage, edit } from './interference';
-export { claimsReady } from './promises/readiness';
+export { claimsReady } from './invariants/readiness';
 export { startLab, startStandIns } from './stand-ins';
-export { STORIES } from './stories';
-export type { Story } from './stories/story';
-export { namespaceOfRun, replay, Witness } from './witness';
+export { LIFECYCLES } from './lifecycles';
+export type { Lifecycle } from './lifecycles/lifecycle';
+export { namespaceOfRun, replay, Recorder } from './recorder';

@@ -9,7 +9,7 @@ import { FAULTS } from './faults';
 import { MISTAKES, type MistakeSelection, runMistakes } from './mistakes';
 import { MUTANTS } from './mutants';
 import { startLab } from './stand-ins';
-import { STORIES } from './stories';
+import { LIFECYCLES } from './lifecycles';
 import { type Result, runSuite, type Selection } from './suite';
 
 const LOGS = 'dist/faults';
@@ -46,13 +46,13 @@ function select(): { suite: Selection; mistakes: MistakeSelection } | undefined 
   const apps = choose(
     'app',
     values.app,
-    STORIES.map(({ app }) => app),
+    LIFECYCLES.map(({ app }) => app),
   );
   const asked = values.fault ?? (values.quick ? 'mixed,mutants,restore,typo' : undefined);
   const faults = choose('fault', asked, [...SUMMARIES.keys()]);
   return {
     suite: {
-      stories: STORIES.filter(({ app }) => apps.includes(app)),
+      lifecycles: LIFECYCLES.filter(({ app }) => apps.includes(app)),
       faults: faults.filter((name) => Object.hasOwn(FAULTS, name)),
       mutants: faults.includes('mutants') ? MUTANTS : [],
       seed: Number(seed),
@@ -76,9 +76,9 @@ async function main(): Promise<void> {
   const { suite, mistakes } = selection;
   const results: Result[] = [];
   function report(result: Result): void {
-    const { app, fault, problems, blows, log } = result;
+    const { app, fault, problems, injections, log } = result;
     results.push(result);
-    console.log(`${problems.length > 0 ? 'FAIL' : 'ok  '} ${app}, ${fault}: ${blows} blows`);
+    console.log(`${problems.length > 0 ? 'FAIL' : 'ok  '} ${app}, ${fault}: ${injections} injections`);
     if (problems.length === 0) return;
     const [name = ''] = fault.split(':');
     const file = `${LOGS}/${app}-${name}.log`;
@@ -87,7 +87,7 @@ async function main(): Promise<void> {
     for (const line of problems.slice(0, 12)) console.log(`  ${line}`);
     console.log(`  its log is ${file}`);
     const flags = [
-      ...(STORIES.some((story) => story.app === app) ? [`--app ${app}`] : []),
+      ...(LIFECYCLES.some((lifecycle) => lifecycle.app === app) ? [`--app ${app}`] : []),
       `--fault ${SUMMARIES.has(name) ? name : 'mutants'}`,
       `--seed ${suite.seed}`,
     ];
@@ -103,9 +103,9 @@ async function main(): Promise<void> {
   }
   await runMistakes(mistakes, report);
   const failed = results.filter(({ problems }) => problems.length > 0).length;
-  const blows = results.reduce((sum, result) => sum + result.blows, 0);
+  const injections = results.reduce((sum, result) => sum + result.injections, 0);
   console.log(
-    `${results.length} runs, ${blows} blows, ${failed} failed, in ${Math.round(process.uptime())} s`,
+    `${results.length} runs, ${injections} injections, ${failed} failed, in ${Math.round(process.uptime())} s`,
   );
   process.exitCode = failed > 0 ? 1 : 0;
 }

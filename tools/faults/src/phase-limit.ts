@@ -1,4 +1,4 @@
-import { PATIENCE_MS } from './stories/story';
+import { TIMEOUT_MS } from './lifecycles/lifecycle';
 
 const MOST_CRASHES = 100;
 
@@ -11,6 +11,6 @@ export function phaseLimit(startsBefore: number, beganAt: number) {
   return (starts: number, now: number): string | undefined => {
     if (starts !== last.starts) last = { starts, at: now };
     if (starts - startsBefore > MOST_CRASHES) return `cut off after ${MOST_CRASHES} crashes`;
-    return now - last.at > PATIENCE_MS ? `cut off after ${PATIENCE_MS / 1000} s` : undefined;
+    return now - last.at > TIMEOUT_MS ? `cut off after ${TIMEOUT_MS / 1000} s` : undefined;
   };
 }

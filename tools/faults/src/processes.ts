@@ -12,7 +12,7 @@ export class AppProcesses {
     return this.started.length;
   }
 
-  /** Its predecessor's Leases are deleted first, to spare it the wait for them. It is not waited for. */
+  /** Deletes the previous process's Leases first, so that the new one leads at once. It does not wait for readiness. */
   async start(app: string, options: AppOptions & { leaseNamespace: string }): Promise<AppProcess> {
     const path = `/apis/coordination.k8s.io/v1/namespaces/${options.leaseNamespace}/leases`;
     await this.lab.client.request({ method: 'DELETE', path });

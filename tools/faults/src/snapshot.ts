@@ -9,17 +9,17 @@ import {
   sortedEntries,
 } from '@plinth/api-kubernetes';
 import { RESOURCES } from '@plinth/cli/apps';
-import { holdingsIn, MAC } from './promises/addresses';
-import { generatedIn } from './promises/keys';
-import { keyOf } from './witness';
+import { holdingsIn, MAC } from './invariants/addresses';
+import { generatedIn } from './invariants/keys';
+import { keyOf } from './recorder';
 
-/** What a run has come to, without what differs between two good runs. */
+/** The state of a run, without the fields that differ between two correct runs. */
 export type Snapshot = Readonly<Record<string, unknown>>;
 
 /** The mark that someone else puts on a child. */
 export const FOREIGN_ANNOTATION = 'example.org/foreign';
 
-/** These come and go. What they achieve shows in the others. */
+/** Short-lived kinds are left out. Their effects show in the other objects. */
 const PASSING_KINDS = ['Event', 'Job', 'Pod'];
 
 const INCIDENTAL_FIELDS = new Set([
@@ -74,7 +74,7 @@ const fingerprintOf = (authorizedKey: string) =>
   hash('sha256', Buffer.from(authorizedKey.split(' ')[1] ?? '', 'base64'), 'base64').replace(/=+$/, '');
 
 /** The state dialect keeps each state that an object has passed through, as a false condition. */
-const isTelling = (condition: unknown) =>
+const isSignificant = (condition: unknown) =>
   !isRecord(condition) || condition.status === 'True' || condition.type === 'Ready';
 
 /**
@@ -100,7 +100,7 @@ export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): S
     if (RANGE_FIELDS.includes(field)) return value;
     if (typeof value === 'string') return plainText(value);
     if (isList(value)) {
-      const items = (field === 'conditions' ? value.filter(isTelling) : value).map((item) => plain(item));
+      const items = (field === 'conditions' ? value.filter(isSignificant) : value).map((item) => plain(item));
       const isSet = ['conditions', 'finalizers', 'allocatedIPs', 'allocatedRanges', 'entities'].includes(
         field,
       );

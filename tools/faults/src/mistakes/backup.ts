@@ -45,7 +45,7 @@ export function veleroOrder(backup: readonly KubeObject[]): Batch[] {
   return batches.sort(([a], [b]) => compareText(a, b)).map(([, batch]) => batch);
 }
 
-/** Any order, but that a VM follows its disks: KubeVirt itself makes those that it finds missing. */
+/** A random order, except that a VM follows its disks, because KubeVirt creates a disk that is missing. */
 export function seededOrder(backup: readonly KubeObject[], random: Random): Batch[] {
   const order = random.shuffled(backup);
   for (const vm of backup.filter(VirtualMachine.is)) {

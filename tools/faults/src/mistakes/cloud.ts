@@ -15,9 +15,9 @@ import { baseImage } from '@plinth/lab-stand-ins';
 import { applyExamples, HYPERVISORS, NAMESPACE, RUNTIME_NAMESPACE } from '@plinth/lab-start';
 import { APPS, RESOURCES } from '@plinth/cli/apps';
 import { AppProcesses } from '../processes';
-import { claimsReady, readyConditionOf } from '../promises/readiness';
+import { claimsReady, readyConditionOf } from '../invariants/readiness';
 import { type StandIns, startStandIns } from '../stand-ins';
-import { type Change, replay, WITNESSED_KINDS, Witness } from '../witness';
+import { type Change, replay, RECORDED_KINDS, Recorder } from '../recorder';
 
 export const NAMESPACES = [NAMESPACE, RUNTIME_NAMESPACE];
 
@@ -28,7 +28,7 @@ const STUCK_MS = 40_000;
 const ALL = 'all';
 
 export function kindOf(object: KubeObject): Kind {
-  const kind = WITNESSED_KINDS.find((candidate) => candidate.is(object));
+  const kind = RECORDED_KINDS.find((candidate) => candidate.is(object));
   if (!kind) throw new Error(`no app uses ${nameOf(object)}`);
   return kind;
 }
@@ -41,19 +41,19 @@ export class Cloud {
   private constructor(
     readonly lab: Lab,
     readonly standIns: StandIns,
-    witness: Witness,
+    recorder: Recorder,
     /** The folder of a build. */
     private readonly bundles: string,
   ) {
-    this.history = witness.follow(ALL);
+    this.history = recorder.follow(ALL);
   }
 
   /** Resolves once everything is ready and in use. */
   static async start(lab: Lab, bundles: string): Promise<Cloud> {
-    const witness = await Witness.start(lab, ({ metadata: { namespace } }) =>
+    const recorder = await Recorder.start(lab, ({ metadata: { namespace } }) =>
       namespace === undefined || NAMESPACES.includes(namespace) ? ALL : undefined,
     );
-    const cloud = new Cloud(lab, await startStandIns(lab), witness, bundles);
+    const cloud = new Cloud(lab, await startStandIns(lab), recorder, bundles);
     await cloud.furnish();
     await cloud.startApps();
     await cloud.addNodes();
@@ -122,7 +122,7 @@ export class Cloud {
     }
   }
 
-  /** Resolves once every object is ready, and all is at rest. `assist` does a person's part meanwhile. */
+  /** Resolves once every object is ready, and all is at rest. `assist` does the manual steps meanwhile. */
   async converge(assist?: () => Promise<void>): Promise<void> {
     let seen = -1;
     let stillSince = 0;

@@ -3,10 +3,10 @@ import type { Lab } from '@plinth/lab';
 import { startLab } from '../stand-ins';
 import { seededOrder, veleroOrder } from './backup';
 import { Cloud } from './cloud';
-import { playRestore } from './restore';
-import { playTypos, type Verdict } from './typo';
+import { tryRestore } from './restore';
+import { tryTypos, type Verdict } from './typo';
 
-/** The faults that people cause. They strike the examples, with all five apps running. */
+/** The faults that people cause. They are made on the examples, with all five apps running. */
 export const MISTAKES = {
   restore: "The examples saved, lost, and restored in Velero's order and in seeded ones",
   typo: 'Each field of the examples mistyped, and then corrected',
@@ -30,22 +30,22 @@ export interface MistakeResult extends Verdict {
 interface Trial {
   readonly app: string;
   readonly fault: string;
-  play(cloud: Cloud): Promise<Verdict>;
+  execute(cloud: Cloud): Promise<Verdict>;
 }
 
 function trialsOf({ faults, apps, seed, isQuick }: MistakeSelection): Trial[] {
   const typos = apps.map((app): Trial => ({
     app,
     fault: 'typo',
-    play: (cloud) => playTypos(cloud, app, new Random(seed), isQuick ? 3 : Infinity),
+    execute: (cloud) => tryTypos(cloud, app, new Random(seed), isQuick ? 3 : Infinity),
   }));
   const seeds = Array.from({ length: isQuick ? 1 : 5 }, (_, index) => seed + index);
   const restores: Trial[] = [
-    { app: 'all', fault: "restore: Velero's order", play: (cloud) => playRestore(cloud, veleroOrder) },
+    { app: 'all', fault: "restore: Velero's order", execute: (cloud) => tryRestore(cloud, veleroOrder) },
     ...seeds.map((each): Trial => ({
       app: 'all',
       fault: `restore: order ${each}`,
-      play: (cloud) => playRestore(cloud, (backup) => seededOrder(backup, new Random(each))),
+      execute: (cloud) => tryRestore(cloud, (backup) => seededOrder(backup, new Random(each))),
     })),
   ];
   return [...(faults.includes('typo') ? typos : []), ...(faults.includes('restore') ? restores : [])];
@@ -62,9 +62,13 @@ export async function runMistakes(
     for (const trial of trialsOf(selection)) {
       lab ??= await startLab();
       cloud ??= await Cloud.start(lab, selection.bundles);
-      const { blows, problems } = await trial.play(cloud);
-      const all = [...problems, ...cloud.deaths(), ...(blows === 0 ? ['the fault never struck'] : [])];
-      report({ app: trial.app, fault: trial.fault, blows, problems: all, log: cloud.log() });
+      const { injections, problems } = await trial.execute(cloud);
+      const all = [
+        ...problems,
+        ...cloud.deaths(),
+        ...(injections === 0 ? ['the fault was never injected'] : []),
+      ];
+      report({ app: trial.app, fault: trial.fault, injections, problems: all, log: cloud.log() });
       if (all.length === 0) continue;
       await lab.stop();
       lab = cloud = undefined;

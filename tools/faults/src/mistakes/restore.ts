@@ -5,7 +5,7 @@ import { until } from '@plinth/lab';
 import { HYPERVISORS } from '@plinth/lab-start';
 import { hasCode, ifFound, messageOf } from '@plinth/runtime';
 import { backupOf, type Batch, NODES } from './backup';
-import { belongingsOf, changesBetween, isIrreplaceable, lossesIn } from './belongings';
+import { inventoryOf, changesBetween, isIrreplaceable, lossesIn } from './inventory';
 import { type Cloud, kindOf, NAMESPACES } from './cloud';
 import type { Verdict } from './typo';
 
@@ -30,7 +30,7 @@ async function loseCluster(cloud: Cloud): Promise<void> {
   );
 }
 
-/** As Velero does, it skips what exists. Undefined then. */
+/** Skips an object that exists, as Velero does, and then resolves to undefined. */
 const create = ({ lab }: Cloud, object: KubeObject) =>
   lab.client.create(kindOf(object), object).catch((error: unknown) => {
     if (!hasCode(error, 409)) throw error;
@@ -45,7 +45,7 @@ async function startVms(cloud: Cloud): Promise<void> {
 }
 
 /** Saves the cloud, loses it, and restores it in the given order while the apps run. */
-export async function playRestore(cloud: Cloud, order: (backup: KubeObject[]) => Batch[]): Promise<Verdict> {
+export async function tryRestore(cloud: Cloud, order: (backup: KubeObject[]) => Batch[]): Promise<Verdict> {
   const before = cloud.objects();
   await loseCluster(cloud);
   await cloud.furnish();
@@ -71,12 +71,12 @@ export async function playRestore(cloud: Cloud, order: (backup: KubeObject[]) =>
       (error: unknown) => [messageOf(error)],
     );
   return {
-    blows: restored.length,
+    injections: restored.length,
     problems: [
       ...stuck,
       ...replaced,
       ...lossesIn(restored, cloud.history.slice(start)),
-      ...changesBetween(belongingsOf(before), belongingsOf(cloud.objects())),
+      ...changesBetween(inventoryOf(before), inventoryOf(cloud.objects())),
     ],
   };
 }

@@ -7,7 +7,7 @@ import { EXAMPLES, NAMESPACE } from '@plinth/lab-start';
 import { RESOURCES } from '@plinth/cli/apps';
 import { hasCode, messageOf } from '@plinth/runtime';
 import { parseAllDocuments } from 'yaml';
-import { belongingsOf, changesBetween, lossesIn } from './belongings';
+import { inventoryOf, changesBetween, lossesIn } from './inventory';
 import type { Cloud } from './cloud';
 import { type Typo, typosOf } from './typos';
 
@@ -18,7 +18,7 @@ interface Example {
 }
 
 export interface Verdict {
-  readonly blows: number;
+  readonly injections: number;
   readonly problems: readonly string[];
 }
 
@@ -64,7 +64,7 @@ const catalogOf = ({ standIns }: Cloud) =>
   );
 
 /** What the typo broke, or undefined if it was refused. It throws if the cloud does not recover. */
-async function suffer(cloud: Cloud, example: Example, typo: Typo): Promise<string[] | undefined> {
+async function tryTypo(cloud: Cloud, example: Example, typo: Typo): Promise<string[] | undefined> {
   const before = cloud.objects();
   const catalog = catalogOf(cloud);
   const start = cloud.history.length;
@@ -74,28 +74,28 @@ async function suffer(cloud: Cloud, example: Example, typo: Typo): Promise<strin
   await cloud.converge();
   return [
     ...lossesIn(before, cloud.history.slice(start)),
-    ...changesBetween(belongingsOf(before), belongingsOf(cloud.objects())),
+    ...changesBetween(inventoryOf(before), inventoryOf(cloud.objects())),
     ...catalog.filter((entry) => !catalogOf(cloud).includes(entry)).map((entry) => `${entry} is gone`),
   ];
 }
 
 /** Makes each typo in an app's examples, in a seeded order, and takes it back. It stops after `limit` that were stored. */
-export async function playTypos(cloud: Cloud, app: string, random: Random, limit: number): Promise<Verdict> {
+export async function tryTypos(cloud: Cloud, app: string, random: Random, limit: number): Promise<Verdict> {
   const all = examplesOf(app).flatMap((example) =>
     typosOf(example.spec, 'spec').map((typo) => ({ example, typo })),
   );
   const problems: string[] = [];
-  let blows = 0;
+  let injections = 0;
   for (const { example, typo } of random.shuffled(all)) {
-    if (blows >= limit) break;
+    if (injections >= limit) break;
     const heading = `${example.kind.kind} ${example.ref.name}, ${typo.description}:`;
     try {
-      const broken = await suffer(cloud, example, typo);
-      if (broken) blows++;
+      const broken = await tryTypo(cloud, example, typo);
+      if (broken) injections++;
       if (broken?.length) problems.push([heading, ...broken.slice(0, 4)].join('\n    '));
     } catch (error) {
-      return { blows: blows + 1, problems: [...problems, `${heading}\n    ${messageOf(error)}`] };
+      return { injections: injections + 1, problems: [...problems, `${heading}\n    ${messageOf(error)}`] };
     }
   }
-  return { blows, problems };
+  return { injections, problems };
 }

@@ -15,7 +15,7 @@ export function misspelt(text: string): string {
   return text.slice(0, index) + next + text.slice(index + 1);
 }
 
-/** Numbers go down, since a higher count rightly makes machines, which stay until they are marked. */
+/** Numbers are lowered, because a higher count creates machines that stay until they are marked. */
 function mistyped(value: unknown): unknown {
   if (typeof value === 'number') return value - 1;
   return typeof value === 'boolean' ? !value : misspelt(String(value));

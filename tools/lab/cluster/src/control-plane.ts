@@ -182,7 +182,7 @@ export class ControlPlane {
     };
   }
 
-  /** Kills them: nothing that they hold is worth a graceful stop. */
+  /** Uses SIGKILL, as their data is thrown away. */
   async stop(): Promise<void> {
     await Promise.all([...this.processes.values()].map((process) => process.stop()));
   }

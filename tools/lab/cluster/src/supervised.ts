@@ -85,16 +85,16 @@ export function scratchFolder(prefix: string): Scratch {
   mkdirSync(dirname(prefix), { recursive: true });
   const path = mkdtempSync(prefix);
   // The delay lets the guards kill whatever is still writing there.
-  const janitor = spawn('/bin/sh', ['-c', 'read -r _; sleep 1; rm -rf "$1"', 'sh', path], {
+  const remover = spawn('/bin/sh', ['-c', 'read -r _; sleep 1; rm -rf "$1"', 'sh', path], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  const exited = new Promise((resolve) => janitor.once('close', resolve));
+  const exited = new Promise((resolve) => remover.once('close', resolve));
   return {
     path,
     async remove() {
       await rm(path, { recursive: true, force: true });
-      janitor.kill('SIGKILL');
+      remover.kill('SIGKILL');
       await exited;
     },
   };

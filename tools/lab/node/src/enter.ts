@@ -7,7 +7,7 @@ import { install } from './install';
 import { HOST_PID, INSIDE } from './layout';
 import { missingPackages, obstacle, obtainConsent, thisHost } from './preflight';
 
-/** The bundle that furnishes the namespaces and then runs the command. */
+/** The bundle that sets up the namespaces and then runs the command. */
 const INIT = 'dist/tools/lab/node/main.js';
 
 // Only the child joins the cgroups: in v2, the namespace's root cgroup must be empty of everything but it.

@@ -18,7 +18,7 @@ const KERNEL_SETTINGS = {
 const run = (program: string, ...args: string[]) =>
   execFileSync(program, args, { stdio: ['ignore', 'ignore', 'inherit'] });
 
-/** Furnishes the new namespaces: the host's mounts, network and kernel settings stay as they are. */
+/** Sets up the new namespaces: the host's mounts, network and kernel settings stay as they are. */
 export function isolate(state: string): void {
   if (process.ppid !== 1 || Object.keys(networkInterfaces()).length > 0) {
     throw new Error("refusing to go on: these are not the lab's own, empty namespaces");
@@ -65,7 +65,7 @@ export function isolate(state: string): void {
   run('ip', 'link', 'add', 'lab0', 'type', 'bridge');
   run('ip', 'addr', 'add', `${NODE_ADDRESS}/24`, 'dev', 'lab0');
   run('ip', 'link', 'set', 'lab0', 'up');
-  // The bridge leads nowhere, but a Service's address needs a route before it is rewritten.
+  // The bridge has no uplink, but a Service's address needs a route before it is rewritten.
   run('ip', 'route', 'add', 'default', 'dev', 'lab0');
   writeFileSync('/proc/sys/net/ipv4/ip_forward', '1');
 }

@@ -72,7 +72,7 @@ async function addNode(lab: Lab, { say, signal }: LabOptions): Promise<void> {
     `--node-ip=${NODE_ADDRESS}`,
     `--cert-dir=${lab.folder}`,
   );
-  // The zeros keep it away from kernel-wide settings.
+  // With these at zero, it changes no kernel-wide setting.
   const hostSettings = [
     'oom-score-adj',
     'conntrack-max-per-core',

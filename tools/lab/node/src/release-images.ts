@@ -10,7 +10,7 @@ const ENVIRONMENT = '/var/lib/openstack';
 /** Real counterparts for federation and notifications, which the Debian image does without. */
 const EXTRA_PACKAGES = ['libapache2-mod-auth-openidc', 'rabbitmq-server'];
 
-/** What reaches the package indexes from the host does so from the image's root too. None of it enters a layer. */
+/** The host's settings for package indexes, which the build in the image's root needs too. None enters a layer. */
 const HOST_FILES = ['/etc/resolv.conf', '/etc/hosts', '/etc/ssl/certs/ca-certificates.crt'];
 
 /**

@@ -26,17 +26,17 @@ export function startLab({ node, say, signal }: Options): Promise<Lab> {
 }
 
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
-  const play = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
-  say(`Starting ${[...play.flags.keys()].join(', ')}. Simulated: ${play.simulated.join(', ')}`);
+  const environment = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
+  say(`Starting ${[...environment.flags.keys()].join(', ')}. Simulated: ${environment.simulated.join(', ')}`);
   const apps = await Promise.all(
-    [...play.flags].map(([app, flags]) =>
+    [...environment.flags].map(([app, flags]) =>
       lab.startApp(app, { args: Object.entries(flags).map(([name, value]) => `--${name}=${value}`) }),
     ),
   );
   const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
 
   say(`Applying ${EXAMPLES}`);
-  console.log(`\n${await play.runExamples(failOrQuit)}\n`);
+  console.log(`\n${await environment.runExamples(failOrQuit)}\n`);
   const { kubeconfig } = lab.controlPlane;
   for (const command of ['status', 'addresses']) {
     const { stdout } = await promisify(execFile)(

@@ -14,13 +14,13 @@ export interface Target {
   readonly image: string | undefined;
 }
 
-/** A setup that has begun. */
+/** A setup whose stand-ins are running. */
 export interface StartedSetup {
   /** The flags that its app needs here. */
   readonly flags?: Readonly<Record<string, string>>;
   /** The simulated one, if it has started that. */
   readonly kubelet?: SimulatedKubelet;
-  /** Whom its stand-ins play. */
+  /** The names of what it simulates. */
   readonly simulated: readonly string[];
   /** Supplies what a cluster would have. The examples' namespaces exist by then. */
   readonly provide?: () => Promise<unknown>;

@@ -67,7 +67,7 @@ async function install(
       await way(prefix);
       const missing = missingFrom(join(prefix, 'bin'));
       if (missing.length > 0) throw new Error(`what was installed lacks ${missing.join(', ')}`);
-      // A rename never replaces a folder with content, so a rival's whole cache cannot be taken for a damaged one.
+      // A rename never replaces a folder with content, so another process's whole cache cannot be taken for a damaged one.
       await rename(prefix, cache).catch(async () => {
         if (missingFrom(join(cache, 'bin')).length === 0) return;
         await rm(cache, { recursive: true, force: true });

@@ -12,11 +12,11 @@ export interface NodeOptions {
   readonly address?: string;
   /** What the first generation's labeler finds on the node's bridge. */
   readonly bridgeAddress?: string;
-  readonly pod?: PodFate;
+  readonly pod?: PodBehaviour;
 }
 
-/** What becomes of a Vino's pod on a node. */
-export type PodFate = 'unscheduled' | 'unready' | 'works';
+/** How far a Vino's pod gets on a node. */
+export type PodBehaviour = 'unscheduled' | 'unready' | 'works';
 
 const targetOf = ({ spec }: Pod): string | undefined =>
   spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms[0]
@@ -42,7 +42,7 @@ export class SimulatedNodes {
       Promise.resolve(metadata.name).then((name) => nodes.wakePodsOn(name)),
     );
     const timer = setInterval(() => {
-      // One that is missed is made up for by the next.
+      // A failed heartbeat is harmless, as the next one follows.
       for (const name of nodes.nodes.keys()) nodes.beat(name).catch(() => undefined);
     }, HEARTBEAT_MS);
     lab.onStop(() => clearInterval(timer));
@@ -74,7 +74,7 @@ export class SimulatedNodes {
     await this.client.delete(Node, { name });
   }
 
-  decide(name: string, pod: PodFate): void {
+  decide(name: string, pod: PodBehaviour): void {
     this.nodes.set(name, { ...this.nodes.get(name), pod });
     this.wakePodsOn(name);
   }
@@ -94,7 +94,7 @@ export class SimulatedNodes {
     await this.client.apply(Lease, lease);
   }
 
-  /** Makes one change to the pod, which brings it here again. */
+  /** Makes one change to the pod, whose watch event runs this again. */
   private async run(pod: Pod): Promise<void> {
     const { namespace = '', name, uid } = pod.metadata;
     const nodeName = targetOf(pod) ?? '';
@@ -122,7 +122,7 @@ export class SimulatedNodes {
   private async report(
     pod: Pod,
     name: string,
-    { pod: fate = 'works', bridgeAddress }: NodeOptions,
+    { pod: result = 'works', bridgeAddress }: NodeOptions,
   ): Promise<void> {
     const node = await this.client.get(Node, { name });
     if (!node) return;
@@ -135,7 +135,7 @@ export class SimulatedNodes {
       );
 
     const wasReady = isTrue(pod.status?.conditions, 'Ready');
-    const isReady = fate === 'works' && (wasReady || annotationOf(node, VALUES_ANNOTATION) !== undefined);
+    const isReady = result === 'works' && (wasReady || annotationOf(node, VALUES_ANNOTATION) !== undefined);
     if (isReady === wasReady) return;
     const condition = {
       type: 'Ready',

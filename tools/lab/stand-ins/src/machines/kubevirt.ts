@@ -83,7 +83,7 @@ export class SimulatedKubeVirt {
     }
   }
 
-  /** Makes one change to the VM, which brings it here again. */
+  /** Makes one change to the VM, whose watch event runs this again. */
   private async step(vm: VirtualMachine): Promise<void> {
     const held = this.held.get(keyOf(vm.metadata));
     if ((await guard(this.client, VirtualMachine, vm, FINALIZER, held !== 'deletion')) || isTerminating(vm))

@@ -73,7 +73,7 @@ export class SimulatedMetal3 {
     this.wake(ref);
   }
 
-  /** Makes one change to the host, which brings it here again. */
+  /** Makes one change to the host, whose watch event runs this again. */
   private async step(host: BareMetalHost, client: ApiClient): Promise<void> {
     const state = provisioningStateOf(host);
     const key = keyOf(host.metadata);
@@ -91,7 +91,7 @@ export class SimulatedMetal3 {
       errorCount: error === undefined ? 0 : 1,
     };
     if (!jsonEqual(status, host.status)) await client.replaceStatus(BareMetalHost, host, status);
-    // Secrets are not watched. Throwing brings the host here again.
+    // Secrets are not watched. Throwing has the host retried.
     if (missing !== undefined) throw new Error(missing);
   }
 }

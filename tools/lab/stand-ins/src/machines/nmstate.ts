@@ -66,7 +66,7 @@ export class SimulatedNmstate {
     this.wake({ name });
   }
 
-  /** Makes one change to the policy's status, which brings it here again. */
+  /** Makes one change to the policy's status, whose watch event runs this again. */
   private async step(policy: NodePolicy, client: ApiClient): Promise<void> {
     const { name, uid, generation } = policy.metadata;
     if (this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start') return;

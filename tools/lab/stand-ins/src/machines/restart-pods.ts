@@ -4,7 +4,7 @@ import { isTrue } from '@plinth/conditions';
 import { until, type UntilOptions } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 
-/** Does a person's part after a larger count or a new password: deletes each pod that the Vino names, until it is ready. */
+/** Does the manual step after a larger count or a new password: deletes each pod that the Vino names, until it is ready. */
 export function restartPodsUntilReady(
   client: ApiClient,
   ref: ObjectRef,

@@ -12,8 +12,8 @@ import { type Lab, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 import type { SimulatedKeystone } from './keystone';
 
-/** What becomes of a pod: it does its job, runs for ever without getting there, or ends with this log. */
-export type Fate = 'works' | 'hangs' | { readonly crashesWith: string };
+/** How a pod behaves: it succeeds, runs for ever without finishing or turning ready, or crashes with this log. */
+export type PodResult = 'works' | 'hangs' | { readonly crashesWith: string };
 
 export const isReleaseQuery = ({ spec }: Pod): boolean => spec?.containers[0]?.command?.at(-1) === 'release';
 
@@ -23,7 +23,7 @@ export const isReleaseQuery = ({ spec }: Pod): boolean => spec?.containers[0]?.c
  */
 export class SimulatedKubelet {
   /** By namespace. */
-  private readonly fates = new Map<string, (pod: Pod) => Fate>();
+  private readonly results = new Map<string, (pod: Pod) => PodResult>();
   private wake: (pod: Pod['metadata']) => void = () => undefined;
 
   private constructor(
@@ -38,8 +38,8 @@ export class SimulatedKubelet {
     return kubelet;
   }
 
-  async decide(namespace: string, fateOf: (pod: Pod) => Fate): Promise<void> {
-    this.fates.set(namespace, fateOf);
+  async decide(namespace: string, resultOf: (pod: Pod) => PodResult): Promise<void> {
+    this.results.set(namespace, resultOf);
     for (const { metadata } of (await this.lab.client.list(Pod, { namespace })).items) this.wake(metadata);
   }
 
@@ -47,20 +47,20 @@ export class SimulatedKubelet {
     const [container] = pod.spec?.containers ?? [];
     if (!container || isTerminating(pod) || pod.status?.phase === 'Succeeded') return;
     const { name, image = '' } = container;
-    const fate = this.fates.get(pod.metadata.namespace ?? '')?.(pod) ?? 'works';
-    const finishes = controllerOf(pod)?.kind === 'Job' && fate === 'works' && !image.includes('missing');
+    const result = this.results.get(pod.metadata.namespace ?? '')?.(pod) ?? 'works';
+    const finishes = controllerOf(pod)?.kind === 'Job' && result === 'works' && !image.includes('missing');
     if (finishes) await this.bootstrap(pod, client);
 
     const message = isReleaseQuery(pod) ? `${/release-(\d+)/.exec(image)?.[1] ?? '23'}.0.0\n` : undefined;
     const states: Pick<ContainerStatus, 'state' | 'lastState'> = image.includes('missing')
       ? { state: { waiting: { reason: 'ImagePullBackOff' } }, lastState: {} }
-      : typeof fate === 'object'
+      : typeof result === 'object'
         ? {
             state: { waiting: { reason: 'CrashLoopBackOff' } },
-            lastState: { terminated: { exitCode: 1, message: fate.crashesWith } },
+            lastState: { terminated: { exitCode: 1, message: result.crashesWith } },
           }
         : { state: finishes ? { terminated: { exitCode: 0, message } } : { running: {} }, lastState: {} };
-    const ready = fate === 'works' && states.state?.running !== undefined;
+    const ready = result === 'works' && states.state?.running !== undefined;
     const [reported] = pod.status?.containerStatuses ?? [];
     if (
       jsonEqual(Object.keys(reported?.state ?? {}), Object.keys(states.state ?? {})) &&

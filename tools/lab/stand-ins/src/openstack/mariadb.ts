@@ -116,7 +116,7 @@ export class SimulatedMariaDb {
 
   private async onDatabase(database: MariaDbDatabase, client: ApiClient): Promise<void> {
     const { namespace = '' } = database.metadata;
-    // The schema stays.
+    // Deleting the object does not drop the schema.
     await setFinalizer(client, MariaDbDatabase, database, DATABASE_FINALIZER, !isTerminating(database));
     if (
       isTerminating(database) ||

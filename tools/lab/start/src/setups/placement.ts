@@ -12,7 +12,7 @@ async function show({ lab, image }: Target): Promise<string> {
   return `Placement is at ${url}. The client creates a resource provider there:\n\n${provider}`;
 }
 
-/** It rests on the keystone setup's database and kubelet. */
+/** It uses the keystone setup's database and kubelet. */
 export const placement: Setup = {
   app: 'placement',
   foreignKinds: OPENSTACK_KINDS,

@@ -13,12 +13,12 @@ import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { NodePolicy } from '@plinth/api-node-network';
 import { MariaDbDatabase } from '@plinth/api-openstack';
 import { IpPool, NAME_LABEL } from '@plinth/api-vino';
-import { holdingsIn } from '../promises/addresses';
-import { generatedIn } from '../promises/keys';
-import type { Change } from '../witness';
+import { holdingsIn } from '../invariants/addresses';
+import { generatedIn } from '../invariants/keys';
+import type { Change } from '../recorder';
 
 /** What no mistake may change, by a name for each piece. Secret values are there as digests. */
-export type Belongings = ReadonlyMap<string, string>;
+export type Inventory = ReadonlyMap<string, string>;
 
 type Fact = readonly [name: string, value: unknown];
 
@@ -33,7 +33,7 @@ export const isIrreplaceable = (object: KubeObject): boolean =>
   generatedIn(object).length > 0;
 
 /** Deleting one of these loses data, or stops something that runs. */
-const isPrecious = (object: KubeObject) =>
+const isCostlyToDelete = (object: KubeObject) =>
   isIrreplaceable(object) || isHypervisorPod(object) || NodePolicy.is(object) || MariaDbDatabase.is(object);
 
 function liveAddresses(object: KubeObject): Fact[] {
@@ -52,7 +52,7 @@ function hostFacts(host: BareMetalHost, secrets: readonly Secret[]): Fact[] {
   ];
 }
 
-export function belongingsOf(objects: readonly KubeObject[]): Belongings {
+export function inventoryOf(objects: readonly KubeObject[]): Inventory {
   const secrets = objects.filter(Secret.is);
   const facts = objects.flatMap((object): Fact[] => {
     if (BareMetalHost.is(object)) return isInUse(object) ? hostFacts(object, secrets) : [];
@@ -69,7 +69,7 @@ export function belongingsOf(objects: readonly KubeObject[]): Belongings {
   return new Map(facts.map(([name, value]) => [name, JSON.stringify(value)]));
 }
 
-export function changesBetween(before: Belongings, after: Belongings): string[] {
+export function changesBetween(before: Inventory, after: Inventory): string[] {
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((name) => before.get(name) !== after.get(name))
     .map((name) => `${name} was ${before.get(name) ?? 'absent'}, and is ${after.get(name) ?? 'gone'}`);
@@ -77,7 +77,7 @@ export function changesBetween(before: Belongings, after: Belongings): string[] 
 
 /** What `changes` did to the objects that were in use before them. */
 export function lossesIn(before: readonly KubeObject[], changes: readonly Change[]): string[] {
-  const precious = new Map(before.filter(isPrecious).map((object) => [object.metadata.uid, object]));
+  const precious = new Map(before.filter(isCostlyToDelete).map((object) => [object.metadata.uid, object]));
   const losses = changes.flatMap(({ object, isGone }) => {
     const old = precious.get(object.metadata.uid);
     if (!old) return [];

@@ -3,12 +3,12 @@ import { BareMetalHost } from '@plinth/api-machines';
 import { Vino } from '@plinth/api-vino';
 import { restartPodsUntilReady } from '@plinth/lab-stand-ins';
 import { hostSet, hypervisor, times, vino, vinoTemplates } from '@plinth/lab-workloads';
-import { put, remove, setSpec, type Story, toggle } from './story';
+import { put, remove, setSpec, type Lifecycle, toggle } from './lifecycle';
 
 const workers = (count: number, more: object = {}) => ({ nodes: [{ ...hostSet('worker', count), ...more }] });
 const hypervisors = (namespace: string) => times(2, (index) => hypervisor(namespace, index));
 
-export const vinoBmh: Story = {
+export const vinoBmh: Lifecycle = {
   app: 'vino-bmh',
   flags: (_app, { namespace }) => [`--runtime-namespace=${namespace}`],
   prepare: ({ nodes }, namespace) =>

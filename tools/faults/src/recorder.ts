@@ -19,19 +19,19 @@ const numberedRunOf = ({ metadata }: KubeObject) =>
 
 const used = APPS.flatMap((app) => app.assemble(new Map()).uses.map(({ kind }) => kind));
 
-export const WITNESSED_KINDS: readonly Kind[] = [...new Set([...used, Event])].filter(
+export const RECORDED_KINDS: readonly Kind[] = [...new Set([...used, Event])].filter(
   (kind) => kind !== Namespace,
 );
 
 /** Watches every kind that an app uses, straight from the API server, and keeps each run's history. */
-export class Witness {
+export class Recorder {
   private readonly histories = new Map<string | undefined, Change[]>();
   private readonly informers: Informer[];
 
   private constructor(lab: Lab, runOf: (object: KubeObject) => string | undefined) {
-    const client = lab.connect('witness');
-    const log = createLogger('witness', 'silent');
-    this.informers = WITNESSED_KINDS.map((kind) => {
+    const client = lab.connect('recorder');
+    const log = createLogger('recorder', 'silent');
+    this.informers = RECORDED_KINDS.map((kind) => {
       const informer: Informer = new Informer(kind, {
         client,
         log,
@@ -46,21 +46,21 @@ export class Witness {
     });
   }
 
-  static async start(lab: Lab, runOf = numberedRunOf): Promise<Witness> {
-    const witness = new Witness(lab, runOf);
-    lab.onStop(() => Promise.all(witness.informers.map((informer) => informer.stop())));
-    await Promise.all(witness.informers.map((informer) => informer.start()));
-    return witness;
+  static async start(lab: Lab, runOf = numberedRunOf): Promise<Recorder> {
+    const recorder = new Recorder(lab, runOf);
+    lab.onStop(() => Promise.all(recorder.informers.map((informer) => informer.stop())));
+    await Promise.all(recorder.informers.map((informer) => informer.start()));
+    return recorder;
   }
 
-  /** The array grows until `dismiss`. */
+  /** The array grows until `forget`. */
   follow(namespace: string): readonly Change[] {
     const history: Change[] = [];
     this.histories.set(namespace, history);
     return history;
   }
 
-  dismiss(namespace: string): void {
+  forget(namespace: string): void {
     this.histories.delete(namespace);
   }
 

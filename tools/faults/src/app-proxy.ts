@@ -16,9 +16,9 @@ export interface Exchange {
   readonly path: string;
   readonly body: string;
   readonly isWrite: boolean;
-  /** Whether its sender has gone. */
+  /** Whether the app has closed the connection. */
   isAbandoned(): boolean;
-  /** Has the server carry it out. */
+  /** Forwards it to the server. */
   send(): Promise<Reply>;
 }
 
@@ -70,8 +70,8 @@ export class Watch {
 
 type Upstream = (incoming: IncomingMessage, body: Buffer) => Promise<IncomingMessage>;
 
-/** Carries all that an app says to the real API server, and to the simulated Keystone. Leases pass undisturbed. */
-export class Wire {
+/** Proxies an app's requests to the real API server, and to the simulated Keystone. Leases pass undisturbed. */
+export class AppProxy {
   apiServer = '';
   keystone = '';
   intercept = untouched;
@@ -80,12 +80,12 @@ export class Wire {
   /** Each write so far, whatever became of it. */
   readonly writes: Exchange[] = [];
 
-  static async start(lab: Lab, keystoneAddress: string): Promise<Wire> {
-    const wire = new Wire();
+  static async start(lab: Lab, keystoneAddress: string): Promise<AppProxy> {
+    const appProxy = new AppProxy();
     const proxy = await FaultProxy.start(lab);
     proxy.intercept = (incoming, response) => {
       if (incoming.url?.startsWith('/apis/coordination.k8s.io/')) return false;
-      wire.carry(incoming, response, (...args) => proxy.send(...args));
+      appProxy.carry(incoming, response, (...args) => proxy.send(...args));
       return true;
     };
     const toKeystone: Upstream = ({ method, url = '', headers }, body) =>
@@ -94,13 +94,13 @@ export class Wire {
           .on('error', reject)
           .end(body);
       });
-    const server = createServer((incoming, response) => wire.carry(incoming, response, toKeystone));
+    const server = createServer((incoming, response) => appProxy.carry(incoming, response, toKeystone));
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
     lab.onStop(() => server.close().closeAllConnections());
     const address = server.address();
-    wire.keystone = `127.0.0.1:${typeof address === 'object' && address ? address.port : 0}`;
-    wire.apiServer = proxy.url;
-    return wire;
+    appProxy.keystone = `127.0.0.1:${typeof address === 'object' && address ? address.port : 0}`;
+    appProxy.apiServer = proxy.url;
+    return appProxy;
   }
 
   /** Ends every fault but a stall, which only the app can end. */

@@ -1,7 +1,7 @@
 import { type KubeObject, nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
 import { Vino } from '@plinth/api-vino';
 import { PASSWORD } from '@plinth/lab-workloads';
-import { type Change, replay } from '../witness';
+import { type Change, replay } from '../recorder';
 
 /** The Secrets that an app generates, or has generated for it. */
 const GENERATED = /^(keystone|.*-db-secret|tripleo-passwords|osp-controlplane-ssh-keys)$/;
@@ -16,8 +16,8 @@ export const generatedIn = (object: KubeObject): [string, string][] =>
     : [];
 
 /** No generated value is replaced, and none is seen outside a Secret. `log` is all that the app printed. */
-export function keyBreaches(history: readonly Change[], log: string): string[] {
-  const breaches: string[] = [];
+export function keyViolations(history: readonly Change[], log: string): string[] {
+  const violations: string[] = [];
   const held = new Map<string, string[]>();
   const secrets = new Set<string>();
   replay(history, ({ object, isGone }) => {
@@ -26,7 +26,7 @@ export function keyBreaches(history: readonly Change[], log: string): string[] {
     if (isGone || entries.length === 0) return;
     const values = entries.map(([, value]) => value);
     if (held.get(name)?.some((value) => !values.includes(value)))
-      breaches.push(`a key or password in Secret ${name} was replaced`);
+      violations.push(`a key or password in Secret ${name} was replaced`);
     held.set(name, values);
     // Long runs of one alphabet, as a value may be a whole file. The public half of an SSH key is no secret.
     for (const [, value] of entries.filter(([key]) => key !== 'authorized_keys'))
@@ -39,7 +39,7 @@ export function keyBreaches(history: readonly Change[], log: string): string[] {
   const open = history.map(({ object }) => object).filter((object) => !Secret.is(object));
   const leaky = open.filter((object) => leaks(JSON.stringify(Vino.is(object) ? [object.status] : object)));
   return [
-    ...breaches,
+    ...violations,
     ...leaky.map((object) => `${nameOf(object)} shows a secret value`),
     ...(leaks(log) ? ['the log shows a secret value'] : []),
   ];

@@ -15,30 +15,30 @@ import { until } from '@plinth/lab';
 import { corePlane, EXTERNAL_DATABASE, glance, item, keystoneApi, passwords } from '@plinth/lab-workloads';
 import {
   awaitRemoval,
-  type Move,
+  type Action,
   patch,
-  PATIENCE_MS,
+  TIMEOUT_MS,
   put,
   remove,
   setSpec,
-  type Story,
+  type Lifecycle,
   toggle,
-} from './story';
+} from './lifecycle';
 
 const setPassword = (values: Record<string, string>) =>
   patch(Secret, 'passwords', { data: secretData(values) });
 
 /** An edit names the user `other`, which would stay as a former user once the edit is taken back. */
 const letOtherUserGo =
-  (service: string): Move =>
+  (service: string): Action =>
   (client, namespace) => {
     const annotations = { 'plinth.internal/remove-users': 'other' };
     return until(() => patch(KeystoneService, service, { metadata: { annotations } })(client, namespace), {
-      timeoutMs: PATIENCE_MS,
+      timeoutMs: TIMEOUT_MS,
     });
   };
 
-const shared: Pick<Story, 'flags' | 'prepare'> = {
+const shared: Pick<Lifecycle, 'flags' | 'prepare'> = {
   flags: (app, { namespace, keystone }) =>
     app === 'keystone'
       ? [`--resolve=keystone-internal.${namespace}.svc:5000=${keystone}`]
@@ -46,7 +46,7 @@ const shared: Pick<Story, 'flags' | 'prepare'> = {
   prepare: ({ mariadb }, namespace) => mariadb.provide(namespace),
 };
 
-const childrenOf = (service: string): Story['children'] => {
+const childrenOf = (service: string): Lifecycle['children'] => {
   const name = new RegExp(`^${service}`);
   return [
     { kind: Deployment, name, patch: { spec: { replicas: 4 } } },
@@ -64,7 +64,7 @@ const childrenOf = (service: string): Story['children'] => {
 
 const api = (there: object, back: object) => toggle(KeystoneApi, 'keystone', there, back);
 
-export const keystone: Story = {
+export const keystone: Lifecycle = {
   ...shared,
   app: 'keystone',
   awaited: [KeystoneApi, KeystoneService, KeystoneEndpoint],
@@ -122,7 +122,7 @@ const section = (placement: object) => ({ placement });
 const template = (there: object, back: object) =>
   toggle(CoreControlPlane, 'cloud', section({ template: there }), section({ template: back }));
 
-export const placement: Story = {
+export const placement: Lifecycle = {
   ...shared,
   app: 'placement',
   helper: 'keystone',

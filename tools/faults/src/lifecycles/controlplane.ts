@@ -2,12 +2,12 @@ import { BaremetalSet, Client, ControlPlane, GROUP, NetConfig, VmSet } from '@pl
 import { Pod, Role, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { baremetalSet, controlPlane, guestImage, machine, netConfig } from '@plinth/lab-workloads';
-import { patch, put, remove, setSpec, type Story, toggle } from './story';
+import { patch, put, remove, setSpec, type Lifecycle, toggle } from './lifecycle';
 
 const MARK = { metadata: { annotations: { [`${GROUP}/delete-host`]: 'true' } } };
 const role = (control: object) => ({ virtualMachineRoles: { control } });
 
-export const controlplane: Story = {
+export const controlplane: Lifecycle = {
   app: 'controlplane',
   helper: 'netconfig',
   flags: (app, { namespace }) => (app === 'controlplane' ? [`--host-namespace=${namespace}`] : []),

@@ -1,13 +1,13 @@
 import { BaremetalSet, IpSet, NetAttachment, NetConfig } from '@plinth/api-director';
 import { NetworkAttachmentDefinition, NodePolicy } from '@plinth/api-node-network';
 import { hostRequest, ipSet, netConfig, networks, SUBNETS } from '@plinth/lab-workloads';
-import { put, remove, setSpec, type Story, toggle } from './story';
+import { put, remove, setSpec, type Lifecycle, toggle } from './lifecycle';
 
 const PINS = { reservations: { 'control-0': { ipReservations: { ctlplane: '10.1.200.1' } } } };
 
 const computes = (count: number) => put((namespace) => hostRequest(namespace, 'Compute', count, 2));
 
-export const netconfig: Story = {
+export const netconfig: Lifecycle = {
   app: 'netconfig',
   awaited: [NetConfig, IpSet],
   phases: {

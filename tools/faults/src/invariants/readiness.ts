@@ -4,7 +4,7 @@ import { Deployment, isList, isRecord, type KubeObject, nameOf, Node } from '@pl
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { PlacementApi } from '@plinth/api-placement';
 import { Vino } from '@plinth/api-vino';
-import { type Change, keyOf, replay } from '../witness';
+import { type Change, keyOf, replay } from '../recorder';
 
 export function readyConditionOf({ status }: KubeObject): Record<string, unknown> | undefined {
   const conditions = isRecord(status) && isList(status.conditions) ? status.conditions : [];
@@ -16,7 +16,7 @@ export const claimsReady = (object: KubeObject): boolean =>
   object.status.observedGeneration === object.metadata.generation &&
   readyConditionOf(object)?.status === 'True';
 
-/** What Ready stands for, worked out from the children alone: pairs of what is there and what the spec asks. */
+/** Pairs of an actual value in the children and the value that the spec asks for. Ready means that all are equal. */
 function claimsOf(object: KubeObject, world: readonly KubeObject[]): [unknown, unknown][] {
   if (IpSet.is(object)) {
     const { networks = [], hostCount, roleName } = object.spec;
@@ -65,16 +65,16 @@ function claimsOf(object: KubeObject, world: readonly KubeObject[]): [unknown, u
 }
 
 /** At the revision at which an object turns Ready for a new generation, its children are as its spec asks. */
-export function readinessBreaches(history: readonly Change[]): string[] {
-  const breaches: string[] = [];
-  const vouched = new Map<string, string>();
+export function readinessViolations(history: readonly Change[]): string[] {
+  const violations: string[] = [];
+  const checked = new Map<string, string>();
   replay(history, ({ object, isGone }, world) => {
     const generation = `${object.metadata.uid ?? ''}/${object.metadata.generation ?? 0}`;
-    if (isGone || !claimsReady(object) || vouched.get(keyOf(object)) === generation) return;
-    vouched.set(keyOf(object), generation);
+    if (isGone || !claimsReady(object) || checked.get(keyOf(object)) === generation) return;
+    checked.set(keyOf(object), generation);
     for (const [found, wanted] of claimsOf(object, [...world.values()]))
       if (found !== wanted)
-        breaches.push(`${nameOf(object)} was Ready with ${String(found)} where ${String(wanted)} was due`);
+        violations.push(`${nameOf(object)} was Ready with ${String(found)} where ${String(wanted)} was due`);
   });
-  return breaches;
+  return violations;
 }

@@ -1,8 +1,8 @@
-import type { Change } from '../witness';
-import type { Exchange } from '../wire';
-import { addressBreaches } from './addresses';
-import { keyBreaches } from './keys';
-import { readinessBreaches } from './readiness';
+import type { Change } from '../recorder';
+import type { Exchange } from '../app-proxy';
+import { addressViolations } from './addresses';
+import { keyViolations } from './keys';
+import { readinessViolations } from './readiness';
 
 /** Objects of this name are someone else's. */
 export const BYSTANDER = 'bystander';
@@ -15,7 +15,7 @@ export interface Evidence {
   readonly isDamaged: boolean;
 }
 
-function writeBreaches(writes: readonly Exchange[]): string[] {
+function writeViolations(writes: readonly Exchange[]): string[] {
   return writes.flatMap(({ method, path, body }) => [
     ...(method === 'DELETE' && path.startsWith('/api') && !body.includes('"uid"')
       ? [`the delete of ${path} named no UID`]
@@ -24,12 +24,12 @@ function writeBreaches(writes: readonly Exchange[]): string[] {
   ]);
 }
 
-/** The promises that were broken on the way. */
-export const breachesIn = ({ history, writes, log, isDamaged }: Evidence): string[] => [
+/** The invariants that were broken on the way. */
+export const violationsIn = ({ history, writes, log, isDamaged }: Evidence): string[] => [
   ...new Set([
-    ...addressBreaches(history),
-    ...keyBreaches(history, log),
-    ...(isDamaged ? [] : readinessBreaches(history)),
-    ...writeBreaches(writes),
+    ...addressViolations(history),
+    ...keyViolations(history, log),
+    ...(isDamaged ? [] : readinessViolations(history)),
+    ...writeViolations(writes),
   ]),
 ];

@@ -3,4 +3,4 @@ import { netconfig } from './netconfig';
 import { keystone, placement } from './services';
 import { vinoBmh } from './vino-bmh';
 
-export const STORIES = [netconfig, controlplane, keystone, placement, vinoBmh];
+export const LIFECYCLES = [netconfig, controlplane, keystone, placement, vinoBmh];

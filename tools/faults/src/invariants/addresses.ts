@@ -3,7 +3,7 @@ import { groupBy, type KubeObject, nameOf } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool } from '@plinth/api-vino';
 import { ISSUED_IP } from '@plinth/lab-workloads';
-import { type Change, keyOf, replay } from '../witness';
+import { type Change, keyOf, replay } from '../recorder';
 
 export const MAC = /\b[0-9a-f]{2}(?::[0-9a-f]{2}){5}\b/g;
 
@@ -47,8 +47,8 @@ function shownIn(object: KubeObject): string[] {
 }
 
 /** No address is issued twice or moves by itself, and none is shown before a ledger has stored it. */
-export function addressBreaches(history: readonly Change[]): string[] {
-  const breaches: string[] = [];
+export function addressViolations(history: readonly Change[]): string[] {
+  const violations: string[] = [];
   const stored = new Set<string>();
   replay(history, ({ object, isGone }, world) => {
     if (isGone) return;
@@ -56,14 +56,14 @@ export function addressBreaches(history: readonly Change[]): string[] {
     const after = holdingsIn(object);
     for (const [address, holders] of groupBy(after, ([, address]) => address))
       if (holders.length > 1)
-        breaches.push(`${address} was issued twice: to ${holders.map(([slot]) => slot).join(' and ')}`);
+        violations.push(`${address} was issued twice: to ${holders.map(([slot]) => slot).join(' and ')}`);
     for (const [slot, address] of after) {
       const old = before.get(slot) ?? address;
-      if (old !== address) breaches.push(`${slot} moved by itself, from ${old} to ${address}`);
+      if (old !== address) violations.push(`${slot} moved by itself, from ${old} to ${address}`);
       stored.add(address);
     }
     for (const address of shownIn(object))
-      if (!stored.has(address)) breaches.push(`${nameOf(object)} showed ${address} before a ledger had it`);
+      if (!stored.has(address)) violations.push(`${nameOf(object)} showed ${address} before a ledger had it`);
   });
-  return breaches;
+  return violations;
 }
