@@ -16,6 +16,8 @@ export interface Cause {
   /** The path of the reporter's field that is at fault, such as `spec.networks[0].mtu`. */
   readonly field?: string;
   readonly awaited?: Awaited;
+  /** The line at fault, where `awaited` holds a text such as a template. */
+  readonly line?: number;
 }
 
 export type Details = Omit<Cause, 'reason' | 'cause'>;

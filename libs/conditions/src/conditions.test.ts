@@ -16,6 +16,7 @@ import {
   summarize,
   waiting,
 } from '.';
+import { textOf } from './index';
 import { reportedCauses, textOf } from './outcome';
 
 const time = (second) => `2026-01-01T00:00:0${second}Z`;
@@ -44,7 +45,7 @@ describe('outcomes', () => {
 
   test('messages stay short, and are never cut inside a character', () => {
     const many = Array.from({ length: 900 }, (_, index) => waiting('W', `${index}`));
-    expect(summarize(many).message).toBe('0; 1; 2; 3; 4 and 895 more');
+    expect(textOf(summarize(many))).toBe('0; 1; 2; 3; 4 and 895 more');
     expect(clip('😀'.repeat(3000))).toBe(`${'😀'.repeat(2047)}…`);
   });
 });
@@ -96,7 +97,7 @@ describe('the state dialect', () => {
   const enter = (previous, type, outcome, second) =>
     stateConditions(
       previous,
-      { type, reason: outcome.reason, message: outcome.message },
+      { type, reason: outcome.reason, message: textOf(outcome) },
       outcome,
       at(second),
     );

@@ -38,11 +38,35 @@ export const stalled = outcomeOf('stalled');
 /** Ready, with nothing to say. */
 export const done: Outcome = ready('Ready', '');
 
+/** A fault in one of the reporter's fields, whose cause reads `<field>: <fault>`. */
+export const invalidField = (field: string, fault: string, remedy?: string): Outcome =>
+  stalled('InvalidSpec', `${field}: ${fault}`, { field, remedy });
+
+/** `outcome` with `reason` for all its causes. */
+export const withReason = (reason: string, outcome: Outcome): Outcome => ({
+  ...outcome,
+  reason,
+  also: outcome.also?.map((cause) => ({ ...cause, reason })),
+});
+
+/** `outcome` with `words` before its first cause. */
+export const introducedBy = (words: string, outcome: Outcome): Outcome => ({
+  ...outcome,
+  cause: words + outcome.cause,
+});
+
 /** Each distinct cause, the outcome's own first. */
 export function causesOf(outcome: Outcome): Cause[] {
   const causes = [outcome, ...(outcome.also ?? [])]
     .filter(({ cause }) => cause !== '')
-    .map(({ reason, cause, remedy, field, awaited }) => ({ reason, cause, remedy, field, awaited }));
+    .map(({ reason, cause, remedy, field, awaited, line }) => ({
+      reason,
+      cause,
+      remedy,
+      field,
+      awaited,
+      line,
+    }));
   return [...new Map(causes.map((cause) => [sentenceOf(cause), cause])).values()];
 }
 
@@ -71,5 +95,10 @@ export function reportedCauses(outcome: Outcome): Cause[] | undefined {
   if (outcome.kind === 'ready') return undefined;
   return causesOf(outcome)
     .slice(0, MAX_REPORTED_CAUSES)
-    .map((each) => ({ ...each, cause: clip(each.cause) }));
+    .map((each) => ({
+      ...each,
+      cause: clip(each.cause),
+      remedy: each.remedy && clip(each.remedy),
+      field: each.field && clip(each.field),
+    }));
 }

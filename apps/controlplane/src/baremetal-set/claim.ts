@@ -153,8 +153,8 @@ export const keepRecord = (
   record: MachineRecord,
 ): Step => hostStep(host, isTerminating(host) ? [] : [changed(set, host, hostname, {}, record)]);
 
-/** Without its image metal3 wipes the machine, and offers it again. */
-export function release(inputs: Inputs, host: BareMetalHost): Step {
+/** Removing the image makes metal3 wipe the machine and offer it again. */
+export function unclaim(inputs: Inputs, host: BareMetalHost): Step {
   const { set } = inputs;
   const { labels, annotations } = host.metadata;
   const metadata = {
@@ -175,16 +175,16 @@ export function release(inputs: Inputs, host: BareMetalHost): Step {
 /** The set's Secrets for machines that it no longer has. They are in another namespace, so nothing else collects them. */
 export function removeLeftovers(
   { set, secrets, machines }: Inputs,
-  released: readonly BareMetalHost[] = [],
+  unclaimed: readonly BareMetalHost[] = [],
 ): Step {
-  const kept = machines.filter((host) => isClaimedBy(host, set) && !released.includes(host));
+  const kept = machines.filter((host) => isClaimedBy(host, set) && !unclaimed.includes(host));
   const wanted = new Set(kept.flatMap((host) => CLOUD_INIT_PARTS.map((part) => secretName(set, part, host))));
   const leftovers = [...secrets].filter(
     ([name, secret]) => !wanted.has(name) && hasLabels(secret, ownerSelector(set, CONTROLLERS.baremetalSet)),
   );
   return {
     id: 'leftovers',
-    needs: released.map(nameOf),
+    needs: unclaimed.map(nameOf),
     // Exact, because a namesake in another namespace that has claimed the machine since writes to the same Secret.
     writes: leftovers.map(([, secret]) => remove(Secret, secret, { exact: true })),
     outcome: done,

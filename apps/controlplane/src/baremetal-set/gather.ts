@@ -1,8 +1,8 @@
 import { BaremetalSet, ownerSelector, ProvisionServer } from '@plinth/api-director';
 import { Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import type { Reader } from '@plinth/runtime';
-import { beside, readChildren } from '../common/children';
+import { beside, type Reader } from '@plinth/runtime';
+import { readChildren } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { gatherSet, type SetInputs } from '../hosts/set';
 import { isCandidate } from './hardware';

@@ -53,14 +53,17 @@ test.each([
 test('with neither a server nor a URL, the set waits and names the server', () => {
   const planned = plan(inputsOf({ spec: { provisionServerName: 'server', baseImageUrl: undefined } }));
   expect(hostWrites(planned)).toEqual([]);
-  expect(planned.steps.map(({ outcome }) => outcome)).toContainEqual({
-    kind: 'waiting',
-    reason: 'OpenStackProvisionServerNotFound',
-    message: expect.stringContaining('server does not exist'),
-  });
+  expect(planned.steps.map(({ outcome }) => outcome)).toContainEqual(
+    expect.objectContaining({
+      kind: 'waiting',
+      reason: 'OpenStackProvisionServerNotFound',
+      cause: expect.stringContaining('server does not exist'),
+      awaited: { kind: 'OpenStackProvisionServer', name: 'server' },
+    }),
+  );
 });
 
-test('deletion releases a host that comes after an unassigned and a vanished one', () => {
+test('deletion unclaims a host that comes after an unassigned and a vanished one', () => {
   const entries = {
     'a-0': { hostRef: 'unassigned' },
     'a-1': { hostRef: 'gone', provisioningState: 'provisioned' },
@@ -70,7 +73,7 @@ test('deletion releases a host that comes after an unassigned and a vanished one
   expect(planned.steps.every(({ outcome }) => outcome.kind === 'ready')).toBe(true);
 });
 
-test("a released machine's Secret is spared if the machine's next set has written it since", () => {
+test("an unclaimed machine's Secret is spared if the machine's next set has written it since", () => {
   const inputs = inputsOf({});
   const name = 'compute-cloudinit-userdata-p-b';
   inputs.secrets.set(name, secret(name, {}, { labels: ownerLabels(inputs.set, 'osp-baremetalset') }));

@@ -1,7 +1,16 @@
-import { BaremetalSet, type HostStatus, notInstalled } from '@plinth/api-director';
+import { BaremetalSet, type HostStatus, notInstalled, ProvisionServer } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import { BareMetalHost, provisioningStateOf } from '@plinth/api-machines';
-import { done, type Outcome, problemsIn, type Result, stalled, waiting } from '@plinth/conditions';
+import {
+  awaiting,
+  done,
+  type Outcome,
+  problemsIn,
+  type Result,
+  stalled,
+  waiting,
+  withCauses,
+} from '@plinth/conditions';
 import type { Step } from '@plinth/runtime';
 import { reporting } from '../common/status';
 import { accessOf } from '../guest/access';
@@ -10,11 +19,11 @@ import { baremetalNetworkData, uplinkOf } from '../guest/network-data';
 import { baremetalUserData } from '../guest/user-data';
 import { addressBook, reservedHostnames, waitingForAddresses } from '../hosts/addresses';
 import { hostMap, isMarked } from '../hosts/entries';
-import { divergenceOf, recordFields, recordFor, recordOf, subnetsIn, withRemark } from '../hosts/record';
-import { admit, progressOf, type SetPlan } from '../hosts/set';
-import { claim, keepRecord, mayHaveBooted, provision, release, removeLeftovers } from './claim';
+import { divergenceOf, recordFields, recordFor, recordOf, subnetsIn } from '../hosts/record';
+import { admit, type PendingHost, progressOf, type SetPlan } from '../hosts/set';
+import { claim, keepRecord, mayHaveBooted, provision, removeLeftovers, unclaim } from './claim';
 import { claimedMachines, type Inputs } from './gather';
-import { heldMachines, rosterOf, type Seat } from './roster';
+import { heldMachines, rosterOf, type Slot } from './roster';
 
 const isInError = (host: BareMetalHost) => host.status?.operationalStatus === 'error';
 
@@ -25,8 +34,9 @@ const isUp = (host: BareMetalHost) =>
   !isInError(host);
 
 export function plan(inputs: Inputs): SetPlan {
-  const { set, planes } = inputs;
-  const { roleName, count = 0, ctlplaneInterface } = set.spec;
+  const { planes } = inputs;
+  const set = BaremetalSet.withDefaults(inputs.set);
+  const { roleName, count, ctlplaneInterface } = set.spec;
   const stored = set.status?.baremetalHosts;
   const claimed = claimedMachines(inputs);
   const readyCount = claimed.filter(isUp).length;
@@ -54,9 +64,9 @@ export function plan(inputs: Inputs): SetPlan {
   const { networks, request } = admission;
 
   const reserved = reservedHostnames(networks, roleName);
-  const { seats, problems } = rosterOf(inputs, reserved);
+  const { slots, problems } = rosterOf({ ...inputs, set }, reserved);
   const addressesOf = addressBook(networks, roleName, stored);
-  const addresses = new Map(seats.map(({ hostname }) => [hostname, addressesOf(hostname)]));
+  const addresses = new Map(slots.map(({ hostname }) => [hostname, addressesOf(hostname)]));
   const dns = dnsOf({ ...set.spec, dnsServers: set.spec.bootstrapDns }, planes, networks);
   const access = accessOf(inputs, 'SecretMissing');
   const uplink = uplinkOf(networks, ctlplaneInterface, dns);
@@ -65,8 +75,8 @@ export function plan(inputs: Inputs): SetPlan {
 
   const canServe = (hostname: string) =>
     addresses.get(hostname)?.isUsable && problemsIn(access, uplink, image).length === 0;
-  const stepsOf = ({ hostname, stage, machine }: Seat): Step[] => {
-    if (stage === 'releasing') return [release(inputs, machine)];
+  const stepsOf = ({ hostname, stage, machine }: Slot): Step[] => {
+    if (stage === 'unclaiming') return [unclaim(inputs, machine)];
     if (stage === 'claiming' && canServe(hostname)) return [claim(set, machine, hostname)];
     if (stage !== 'held') return [];
     const record = records.get(hostname);
@@ -83,17 +93,17 @@ export function plan(inputs: Inputs): SetPlan {
     ];
   };
 
-  const entries = seats.map((seat) => {
-    const shown = addresses.get(seat.hostname)?.shown;
+  const entries = slots.map((slot) => {
+    const shown = addresses.get(slot.hostname)?.shown;
     return {
-      ...entryOf(seat, own(stored, seat.hostname)),
-      ...recordFields(records.get(seat.hostname), shown),
+      ...entryOf(slot, own(stored, slot.hostname)),
+      ...recordFields(records.get(slot.hostname), shown),
       ipaddresses: shown,
-      ctlplaneIP: addressOf(seat.hostname),
+      ctlplaneIP: addressOf(slot.hostname),
     };
   });
   const divergence = divergenceOf(entries, (hostname) => held.get(hostname), set.spec.networks);
-  const pending = seats.flatMap(howItStands);
+  const pending = slots.flatMap(howItStands);
 
   return {
     steps: [
@@ -102,25 +112,25 @@ export function plan(inputs: Inputs): SetPlan {
         ...problemsIn(access, uplink, image),
         ...(inputs.hasMetal3 || count === 0 ? [] : [notInstalled(BareMetalHost, 'metal3')]),
         ...problems,
-        ...seats.flatMap(({ stage, machine }) =>
+        ...slots.flatMap(({ stage, machine }) =>
           stage === 'held' && isInError(machine) ? hostError(machine) : [],
         ),
         ...divergence.problems,
         ...waitingForAddresses(addresses),
       ]),
-      ...seats.flatMap(stepsOf),
+      ...slots.flatMap(stepsOf),
       removeLeftovers(inputs),
     ],
     irreversible:
-      seats.some(
+      slots.some(
         ({ hostname, stage }) =>
-          stage === 'chosen' || stage === 'releasing' || (stage === 'claiming' && canServe(hostname)),
+          stage === 'chosen' || stage === 'unclaiming' || (stage === 'claiming' && canServe(hostname)),
       ) || (stored ? Object.keys(stored) : reserved).some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(entries),
     readyCount,
-    progress: withRemark(
-      progressOf({ machine: 'BaremetalHost', count, hosts: seats.length, pending }),
-      divergence.remark,
+    progress: withCauses(
+      progressOf({ machine: 'BaremetalHost', count, hosts: slots.length, pending }),
+      divergence.remarks,
     ),
   };
 }
@@ -129,27 +139,35 @@ export function plan(inputs: Inputs): SetPlan {
 function imageOf({ set, provisionServer }: Inputs): Result<string> {
   const { baseImageUrl, provisionServerName = '' } = set.spec;
   const value = provisionServer?.status?.localImageUrl || baseImageUrl;
-  const message = `OpenStackProvisionServer ${provisionServerName} ${provisionServer ? 'has no status.localImageUrl yet' : 'does not exist'}; set baseImageUrl to an image that the hosts can reach`;
-  return value ? { value } : { problem: waiting('OpenStackProvisionServerNotFound', message) };
+  if (value) return { value };
+  const cause = `OpenStackProvisionServer ${provisionServerName} ${provisionServer ? 'has no status.localImageUrl yet' : 'does not exist'}`;
+  return {
+    problem: waiting('OpenStackProvisionServerNotFound', cause, {
+      remedy: 'set baseImageUrl to an image that the hosts can reach',
+      field: 'spec.provisionServerName',
+      awaited: { kind: ProvisionServer.kind, name: provisionServerName },
+    }),
+  };
 }
 
 const hostError = (host: BareMetalHost): Outcome =>
-  stalled(
-    'BaremetalSetProvisioningErrors',
-    `${nameOf(host)} reports "${host.status?.errorMessage ?? ''}"; repair it, or mark it and lower count`,
-  );
+  stalled('BaremetalSetProvisioningErrors', `${nameOf(host)} reports "${host.status?.errorMessage ?? ''}"`, {
+    remedy: 'repair it, or mark it and lower count',
+    awaited: awaiting(host),
+  });
 
-function howItStands({ hostname, stage, machine }: Seat): string[] {
-  if (!machine) return [`${hostname} has no machine`];
+function howItStands({ hostname, stage, machine }: Slot): PendingHost[] {
+  if (!machine) return [{ cause: `${hostname} has no machine` }];
   if (stage === 'held' && isUp(machine)) return [];
   const state =
     stage === 'held'
       ? provisioningStateOf(machine) || 'unknown to metal3'
       : `being ${stage === 'chosen' || stage === 'claiming' ? 'claimed' : 'released'}`;
-  return [`${nameOf(machine)} (${hostname}) is ${isTerminating(machine) ? 'being deleted' : state}`];
+  const cause = `${nameOf(machine)} (${hostname}) is ${isTerminating(machine) ? 'being deleted' : state}`;
+  return [{ cause, awaited: awaiting(machine) }];
 }
 
-function entryOf({ hostname, stage, machine }: Seat, before: HostStatus | undefined): HostStatus {
+function entryOf({ hostname, stage, machine }: Slot, before: HostStatus | undefined): HostStatus {
   if (!machine) return stage === 'lost' ? { ...before, hostname } : { hostname };
   const hostRef = machine.metadata.name;
   if (stage === 'chosen' || stage === 'claiming') return { hostname, hostRef };
@@ -167,7 +185,7 @@ function entryOf({ hostname, stage, machine }: Seat, before: HostStatus | undefi
 export function planTeardown(inputs: Inputs): SetPlan {
   const claimed = claimedMachines(inputs);
   return {
-    steps: [...claimed.map((host) => release(inputs, host)), removeLeftovers(inputs, claimed)],
+    steps: [...claimed.map((host) => unclaim(inputs, host)), removeLeftovers(inputs, claimed)],
     // A claim that the cache has not seen would outlive the set.
     irreversible: true,
     hosts: inputs.set.status?.baremetalHosts,

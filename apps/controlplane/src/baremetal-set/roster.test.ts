@@ -31,10 +31,10 @@ test.each([
   ['a choice that a rival has claimed is made again', 1, [chose('a')], [foreign('a'), free('b')], ['0 chosen b']],
   ['a claim that a crash kept from the status is found', 1, [chose('a')], [held('a', 0), free('b')], ['0 held a']],
   ['hosts without a machine go first, highest first', 2, [empty, had('a'), empty, empty], [marked(held('a', 1))], ['0 empty', '1 held a'], SHORT_UP],
-  ['a mark alone releases nothing', 1, [had('a', true)], [marked(held('a', 0))], ['0 held a']],
-  ['a mark is stored before the release', 0, [had('a')], [marked(held('a', 0))], ['0 leaving a']],
-  ['of too many marks, the first by name count', 1, [had('b', true), had('a', true)], [marked(held('a', 1)), marked(held('b', 0))], ['0 held b', '1 releasing a']],
-  ['a release that a crash kept from the status is no loss', 1, [had('a', true), had('b')], [held('b', 1)], ['1 held b']],
+  ['a mark alone unclaims nothing', 1, [had('a', true)], [marked(held('a', 0))], ['0 held a']],
+  ['a mark is stored before the machine is unclaimed', 0, [had('a')], [marked(held('a', 0))], ['0 leaving a']],
+  ['of too many marks, the first by name count', 1, [had('b', true), had('a', true)], [marked(held('a', 1)), marked(held('b', 0))], ['0 held b', '1 unclaiming a']],
+  ['an unclaiming that a crash kept from the status is no loss', 1, [had('a', true), had('b')], [held('b', 1)], ['1 held b']],
   ['a lost machine is not replaced', 2, [had('a')], [free('b')], ['0 lost'], 'BaremetalHostNotFound'],
   ['a lower count gives a lost machine up', 1, [had('a'), had('b')], [held('b', 1)], ['1 held b']],
   ['the status outranks an edited label', 1, [had('a')], [held('a', 7)], ['0 held a']],
@@ -43,15 +43,15 @@ test.each([
 ].map(([name, ...rest]) => [name, rest]))('%s', (_name, [count, entries, machines, expected, ...reasons]) => {
   const baremetalHosts = entries && Object.fromEntries(entries.map((entry, n) => [`compute-${n}`, entry]));
   const set = { ...baremetalSet('p', count), status: { baremetalHosts } };
-  const { seats, problems } = rosterOf({ set, machines, hostNamespace: 'hosts' }, []);
+  const { slots, problems } = rosterOf({ set, machines, hostNamespace: 'hosts' }, []);
   const brief = ({ hostname, stage, machine }) => `${hostname.slice(8)} ${stage} ${machine?.metadata.name.slice(2) ?? ''}`.trim();
-  expect(seats.map(brief)).toEqual(expected);
+  expect(slots.map(brief)).toEqual(expected);
   expect(problems.map(({ reason }) => reason)).toEqual(reasons);
 });
 
 test("a set without a status takes its role's reservations back", () => {
-  const { seats } = rosterOf({ set: baremetalSet('p', 1), machines: [free('a')], hostNamespace: 'hosts' }, [
+  const { slots } = rosterOf({ set: baremetalSet('p', 1), machines: [free('a')], hostNamespace: 'hosts' }, [
     'compute-5',
   ]);
-  expect(seats).toMatchObject([{ hostname: 'compute-5', stage: 'chosen' }]);
+  expect(slots).toMatchObject([{ hostname: 'compute-5', stage: 'chosen' }]);
 });

@@ -4,7 +4,7 @@ import { type DurableState, stateRef } from '@plinth/runtime';
 import { absentLedgers, hasLostStatus, recordedHostnames } from '../hosts/restore';
 import { claimedMachines, type Inputs } from './gather';
 
-/** Another machine would be given the hostname and the addresses of one that still runs. */
+/** A restored set waits for its machines. Otherwise a new one would get the hostname and addresses of one that runs. */
 export function stateOf(inputs: Inputs): DurableState {
   const { set } = inputs;
   const claimed = claimedMachines(inputs);

@@ -1,9 +1,8 @@
 import { BackupRequest, type Client, type ControlPlane } from '@plinth/api-director';
 import { ConfigMap, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
-import type { Reader } from '@plinth/runtime';
+import { beside, type Reader } from '@plinth/runtime';
 import { type LiveAccount, readAccount } from '../common/account';
-import { beside } from '../common/children';
 import { type NetworkInputs, readNetworks } from '../hosts/networks';
 import { readPlanes } from '../hosts/rivals';
 import { CLIENT_ACCOUNT, VOLUME_SIZES } from './render';

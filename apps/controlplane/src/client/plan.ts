@@ -8,10 +8,11 @@ import {
   own,
   PersistentVolumeClaim,
 } from '@plinth/api-kubernetes';
-import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
-import { createIfAbsent, type Step, update } from '@plinth/runtime';
+import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import { awaiting, done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
+import { beside, createIfAbsent, type Step, update } from '@plinth/runtime';
 import { accountWrites } from '../common/account';
-import { beside, childMetadata } from '../common/children';
+import { labelledChild } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted, type HostPlan, missing, reporting } from '../common/status';
 import { missingSshSecret } from '../guest/access';
@@ -29,7 +30,7 @@ export function plan(inputs: Inputs): HostPlan {
   const { metadata, spec, status } = client;
   const refuse = (problem: Outcome): HostPlan => ({ steps: [], hosts: status?.netStatus, progress: problem });
   const [fault] = nameProblems(client);
-  if (fault) return refuse(stalled('InvalidSpec', fault));
+  if (fault) return refuse(fault);
   const { value: networks, problem } = resolveNetworks(inputs, spec.networks ?? []);
   if (problem) return refuse(problem);
 
@@ -98,25 +99,26 @@ function missingParts(
   const absentKeys = Object.values(IDM_KEYS).filter((key) => !own(idmSecret?.data, key));
   if (idmSecret && absentKeys.length > 0)
     problems.push(
-      stalled(
-        'IdmSecretError',
-        `${nameOf(idmSecret)} lacks ${absentKeys.join(', ')}; add them, or clear idmSecret`,
-      ),
+      stalled('IdmSecretError', `${nameOf(idmSecret)} lacks ${absentKeys.join(', ')}`, {
+        remedy: 'add them, or clear idmSecret',
+        field: 'spec.idmSecret',
+        awaited: awaiting(idmSecret),
+      }),
     );
   for (const { net } of networks) {
     const name = definitionName(net.metadata.name);
     if (!definitions.includes(name))
       problems.push(
-        waiting(
-          'OSNetWaiting',
-          `${nameOf(net)} lacks NetworkAttachmentDefinition ${name}; see its status, and that it is on a bridge`,
-        ),
+        waiting('OSNetWaiting', `${nameOf(net)} lacks NetworkAttachmentDefinition ${name}`, {
+          remedy: 'see its status, and that it is on a bridge',
+          awaited: { kind: NetworkAttachmentDefinition.kind, name },
+        }),
       );
   }
   return problems;
 }
 
-/** Each client is one of its owners. Other keys stay: a pod of the original's mounts some. */
+/** Every client of the namespace owns this ConfigMap. Other keys are kept, because the original's pod mounts some. */
 function planScripts({ client, scripts }: Inputs): Step {
   const { apiVersion, kind, name, uid } = controllerReference(client);
   const ours = { ...beside(client, SCRIPTS_CONFIG_MAP), ownerReferences: [{ apiVersion, kind, name, uid }] };
@@ -132,7 +134,7 @@ function planScripts({ client, scripts }: Inputs): Step {
 /** A claim that someone made beforehand is used, and stays theirs. */
 function planVolume(client: Client, { name, size, live }: Volume): Step {
   const step = { id: `volume ${name}`, outcome: done, failureReason: 'PVCError' };
-  const metadata = childMetadata(client, CONTROLLERS.client, name);
+  const metadata = labelledChild(client, CONTROLLERS.client, name);
   if (live && isTerminating(live)) return { ...step, outcome: beingDeleted('PVCError', live) };
   if (live && !isOwnedBy(live, client, CONTROLLERS.client)) return step;
   if (live)

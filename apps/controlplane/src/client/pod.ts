@@ -9,16 +9,16 @@ import {
   Pod,
   type PodSpec,
 } from '@plinth/api-kubernetes';
-import { done, waiting } from '@plinth/conditions';
+import { awaiting, done, waiting } from '@plinth/conditions';
 import { createIfAbsent, remove, type Step, update } from '@plinth/runtime';
-import { childMetadata } from '../common/children';
+import { labelledChild } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted } from '../common/status';
 
 const NETWORKS = 'k8s.v1.cni.cncf.io/networks';
 
 /** What the pod was made from. Admission rewrites pods, so comparing the pod itself would replace it for ever. */
-const RECIPE = 'plinth.internal/pod-hash';
+const POD_HASH = 'plinth.internal/pod-hash';
 
 export interface WantedPod {
   readonly spec: PodSpec;
@@ -34,8 +34,8 @@ function parsed(json: string | undefined): unknown {
 }
 
 function isUpToDate(pod: Pod, wanted: WantedPod): boolean {
-  const recipe = annotationOf(pod, RECIPE);
-  if (recipe !== undefined) return recipe === digest(wanted);
+  const hash = annotationOf(pod, POD_HASH);
+  if (hash !== undefined) return hash === digest(wanted);
   // The original's pod may be in the middle of a deployment. It stays, unless it has the wrong image or addresses.
   return (
     pod.spec?.containers[0]?.image === wanted.spec.containers[0]?.image &&
@@ -47,8 +47,8 @@ function isUpToDate(pod: Pod, wanted: WantedPod): boolean {
 export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined): Step {
   const step = { id: 'pod', failureReason: 'PodError' };
   const metadata = {
-    ...childMetadata(client, CONTROLLERS.client, client.metadata.name),
-    annotations: { [RECIPE]: digest(wanted) },
+    ...labelledChild(client, CONTROLLERS.client, client.metadata.name),
+    annotations: { [POD_HASH]: digest(wanted) },
   };
   if (!live) {
     const annotations = { ...metadata.annotations, [NETWORKS]: JSON.stringify(wanted.attachments) };
@@ -69,9 +69,12 @@ export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined
       writes: [update(Pod, { metadata: mergeMetadata(live.metadata, metadata) }, live)],
       outcome: done,
     };
-  const notice = {
-    reason: 'OpenStackClientPodDeleted',
-    message: `${nameOf(live)} is being replaced, because ${hasEnded ? 'it has ended' : 'its settings have changed'}`,
+  const reason = 'OpenStackClientPodDeleted';
+  const message = `${nameOf(live)} is being replaced, because ${hasEnded ? 'it has ended' : 'its settings have changed'}`;
+  return {
+    ...step,
+    writes: [remove(Pod, live)],
+    outcome: waiting(reason, message, { awaited: awaiting(live) }),
+    notice: { reason, message },
   };
-  return { ...step, writes: [remove(Pod, live)], outcome: waiting(notice.reason, notice.message), notice };
 }

@@ -4,7 +4,7 @@ import { type DurableState, stateRef } from '@plinth/runtime';
 import { absentLedgers, hasLostStatus, recordedHostnames } from '../hosts/restore';
 import type { Inputs } from './gather';
 
-/** A volume that was made again would be empty. */
+/** A restored client waits for its volumes, because new ones would be empty. */
 export function stateOf(inputs: Inputs): DurableState {
   const { client, volumes } = inputs;
   const claims = volumes.flatMap(({ live }) => live ?? []);

@@ -1,6 +1,5 @@
 import { type KubeObject, Role, RoleBinding, ServiceAccount } from '@plinth/api-kubernetes';
-import { apply, createIfAbsent, type PolicyRule, type Reader, type Write } from '@plinth/runtime';
-import { beside } from './children';
+import { apply, beside, createIfAbsent, type PolicyRule, type Reader, type Write } from '@plinth/runtime';
 
 /** A service account with a Role and a RoleBinding of its name. A namespace's objects share it, so it has no owner. */
 export interface Account {

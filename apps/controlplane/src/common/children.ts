@@ -1,31 +1,14 @@
 import { ownerLabels } from '@plinth/api-director';
-import {
-  controllerReference,
-  type Kind,
-  type KubeObject,
-  type Labels,
-  type ObjectMeta,
-  type ObjectRef,
-} from '@plinth/api-kubernetes';
-import type { Reader } from '@plinth/runtime';
+import type { Kind, KubeObject, Labels, ObjectMeta } from '@plinth/api-kubernetes';
+import { childMetadata, type Reader } from '@plinth/runtime';
 
-/** An object of that name in `neighbour`'s namespace. Without a name, nothing is found there. */
-export const beside = (neighbour: KubeObject, name = ''): ObjectRef => ({
-  namespace: neighbour.metadata.namespace,
-  name,
-});
-
-/** The metadata of a child in its owner's namespace. */
-export const childMetadata = (
+/** The metadata of a child, with the originals' owner labels. */
+export const labelledChild = (
   owner: KubeObject,
   controller: string,
   name: string,
   labels?: Labels,
-): ObjectMeta => ({
-  ...beside(owner, name),
-  labels: { ...ownerLabels(owner, controller), ...labels },
-  ownerReferences: [controllerReference(owner)],
-});
+): ObjectMeta => childMetadata(owner, name, { ...ownerLabels(owner, controller), ...labels });
 
 /** `metadata` without its owners of one kind, for an object that must outlive them. */
 export function disowned(metadata: ObjectMeta, kind: Kind): ObjectMeta {
@@ -33,7 +16,7 @@ export function disowned(metadata: ObjectMeta, kind: Kind): ObjectMeta {
   return { ...metadata, ownerReferences: owners?.length ? owners : undefined };
 }
 
-/** By name: the objects that have `labels`, and whatever could be in the way of one, or be one that has lost them. */
+/** By name: the objects that have `labels`, and those whose names start with a prefix, whoever owns them. */
 export async function readChildren<T extends KubeObject>(
   read: Reader,
   kind: Kind<T>,

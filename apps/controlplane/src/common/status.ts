@@ -6,7 +6,7 @@ import {
   type Reporting,
 } from '@plinth/api-director';
 import { type KubeObject, nameOf } from '@plinth/api-kubernetes';
-import { type Outcome, summarize, waiting } from '@plinth/conditions';
+import { awaiting, type Outcome, summarize, textOf, waiting } from '@plinth/conditions';
 import { outcomesOf, type Plan, type Step, type StepResult } from '@plinth/runtime';
 import type { HostMap } from '../hosts/entries';
 
@@ -32,7 +32,7 @@ export const outcomeOf = (results: readonly StepResult[], { progress }: HostPlan
 /** The status fields that all four kinds have, and the start of a `provisioningStatus`. */
 export function describe(object: Reporting, outcome: Outcome, now: Date) {
   const { state, fields } = describeState(object, outcome, STATES, now);
-  return { fields, provisioning: { state, reason: outcome.message } };
+  return { fields, provisioning: { state, reason: textOf(outcome) } };
 }
 
 /** `object`'s status with a new outcome, for the kinds that have a `provisioningStatus`. */
@@ -56,7 +56,11 @@ export const pauseOf = (object: Reporting, backups: readonly BackupRequest[]): s
 
 /** `field` names an object that is not there. Its arrival wakes the plan. */
 export const missing = (reason: string, kind: string, name: string, field: string): Outcome =>
-  waiting(reason, `${kind} ${name} does not exist; create it, or change ${field}`);
+  waiting(reason, `${kind} ${name} does not exist`, {
+    remedy: `create it, or change ${field}`,
+    field: `spec.${field}`,
+    awaited: { kind, name },
+  });
 
 export const beingDeleted = (reason: string, object: KubeObject): Outcome =>
-  waiting(reason, `${nameOf(object)} is being deleted`);
+  waiting(reason, `${nameOf(object)} is being deleted`, { awaited: awaiting(object) });

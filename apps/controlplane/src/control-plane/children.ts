@@ -1,6 +1,14 @@
-import { Client, type ControlPlane, inTheWay, isOwnedBy, refersTo, VmSet } from '@plinth/api-director';
+import {
+  Client,
+  type ControlPlane,
+  inTheWay,
+  isOwnedBy,
+  roleWithDefaults,
+  VmSet,
+} from '@plinth/api-director';
 import {
   controllerOf,
+  isControlledBy,
   isTerminating,
   jsonEqual,
   type Kind,
@@ -11,7 +19,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { done, isCurrent, listSome, stalled } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
-import { childMetadata } from '../common/children';
+import { labelledChild } from '../common/children';
 import { CONTROLLERS, DELETE_MARK, SSH_SECRET, UNASSIGNED } from '../common/names';
 import { inState } from '../common/status';
 
@@ -28,7 +36,7 @@ export interface Child<T> {
  * Not an apply: that would inherit from the original the labels by which the child asks for its addresses, and drop
  * them. A child without a controller is adopted, as a restore leaves it so.
  */
-function ensure<T extends VmSet | Client>(
+function updateChild<T extends VmSet | Client>(
   plane: ControlPlane,
   kind: Kind<T>,
   wanted: Manifest<T> & Pick<T, 'spec' | 'metadata'>,
@@ -38,7 +46,7 @@ function ensure<T extends VmSet | Client>(
   const { name } = wanted.metadata;
   const id = `${kind.kind} ${name}`;
   const failureReason = `${kind.kind}Error`;
-  if (live && !(controllerOf(live) ? refersTo(live, plane) : mayAdopt))
+  if (live && !(controllerOf(live) ? isControlledBy(live, plane) : mayAdopt))
     return {
       name,
       step: { id, outcome: inTheWay(failureReason, live, 'put this control plane in another namespace') },
@@ -68,10 +76,17 @@ const isRetired = (set: VmSet, plane: ControlPlane) =>
 /** A new role beside a removed one may be a misspelling of it, and its VMs would outlast the correction. */
 function heldBack(roleName: string, retired: readonly VmSet[]): Child<VmSet> {
   const name = roleName.toLowerCase();
-  const message = `role ${roleName} is held back while ${listSome(retired.map(nameOf))}, whose role is no longer in the spec, has VMs; restore that role, or annotate its VMs with ${DELETE_MARK}=true`;
+  const cause = `role ${roleName} is held back while ${listSome(retired.map(nameOf))}, whose role is no longer in the spec, has VMs`;
+  const remedy = `restore that role, or annotate its VMs with ${DELETE_MARK}=true`;
   return {
     name,
-    step: { id: `${VmSet.kind} ${name}`, outcome: inState('Waiting', stalled('RoleHeldBack', message)) },
+    step: {
+      id: `${VmSet.kind} ${name}`,
+      outcome: inState(
+        'Waiting',
+        stalled('RoleHeldBack', cause, { remedy, field: 'spec.virtualMachineRoles' }),
+      ),
+    },
     settled: undefined,
   };
 }
@@ -80,7 +95,9 @@ function heldBack(roleName: string, retired: readonly VmSet[]): Child<VmSet> {
 export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmSet>[] {
   const retired = live.filter((set) => isRetired(set, plane) && hasVms(set));
   const { virtualMachineRoles, passwordSecret, domainName, dnsServers, dnsSearchDomains } = plane.spec;
-  return sortedEntries(virtualMachineRoles).map(([, { roleCount, isTripleoRole = true, ...role }]) => {
+  return sortedEntries(virtualMachineRoles).map(([, written]) => {
+    const { roleCount, ...role } = written;
+    const { isTripleoRole } = roleWithDefaults(written);
     const name = role.roleName.toLowerCase();
     const spec = {
       ...role,
@@ -92,20 +109,26 @@ export function roleSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmS
       bootstrapDns: dnsServers,
       dnsSearchDomains,
     };
-    const metadata = childMetadata(plane, CONTROLLERS.controlPlane, name);
+    const metadata = labelledChild(plane, CONTROLLERS.controlPlane, name);
     const namesake = live.find((set) => set.metadata.name === name);
     if (!namesake && retired.length > 0) return heldBack(role.roleName, retired);
-    return ensure(plane, VmSet, { metadata, spec }, namesake, namesake?.spec.roleName.toLowerCase() === name);
+    return updateChild(
+      plane,
+      VmSet,
+      { metadata, spec },
+      namesake,
+      namesake?.spec.roleName.toLowerCase() === name,
+    );
   });
 }
 
-/** The VMSets of roles that are gone. Each is scaled to nothing, which still takes marks, and deleted once empty. */
+/** The VMSets of roles that are gone. Each is scaled to 0, which removes only marked VMs, and is deleted once empty. */
 export function retiredSets(plane: ControlPlane, live: readonly VmSet[]): Child<VmSet>[] {
   return live
     .filter((set) => isRetired(set, plane))
     .map((set) => {
-      const metadata = childMetadata(plane, CONTROLLERS.controlPlane, set.metadata.name);
-      const child = ensure(plane, VmSet, { metadata, spec: { ...set.spec, vmCount: 0 } }, set);
+      const metadata = labelledChild(plane, CONTROLLERS.controlPlane, set.metadata.name);
+      const child = updateChild(plane, VmSet, { metadata, spec: { ...set.spec, vmCount: 0 } }, set);
       if (!jsonEqual(child.settled?.status?.vmHosts, {})) return child;
       const notice = { reason: 'RoleRemoved', message: `Deleted the empty ${nameOf(set)}` };
       return { ...child, step: { ...child.step, writes: [remove(VmSet, set)], notice }, settled: undefined };
@@ -116,9 +139,9 @@ export function clientOf(plane: ControlPlane, live: Client | undefined): Child<C
   const { spec } = plane;
   const { gitSecret, idmSecret, caConfigMap, domainName, dnsServers, dnsSearchDomains } = spec;
   const wanted = {
-    metadata: childMetadata(plane, CONTROLLERS.controlPlane, CLIENT_NAME),
+    metadata: labelledChild(plane, CONTROLLERS.controlPlane, CLIENT_NAME),
     spec: {
-      // A control plane has no say in these two.
+      // A control plane has no fields for these two, so the client keeps its own.
       runUID: live?.spec.runUID,
       runGID: live?.spec.runGID,
       imageURL: spec.openStackClientImageURL,
@@ -134,5 +157,5 @@ export function clientOf(plane: ControlPlane, live: Client | undefined): Child<C
       dnsSearchDomains,
     },
   };
-  return ensure(plane, Client, wanted, live);
+  return updateChild(plane, Client, wanted, live);
 }

@@ -1,8 +1,7 @@
 import { BackupRequest, Client, type ControlPlane, isOwnedBy, VIP_ROLE, VmSet } from '@plinth/api-director';
 import { ConfigMap, Pod, Secret } from '@plinth/api-kubernetes';
 import type { Result } from '@plinth/conditions';
-import type { Sources } from '@plinth/runtime';
-import { beside } from '../common/children';
+import { beside, type Sources } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
 import { pauseOf } from '../common/status';
 import { type NetworkInputs, readNetworks } from '../hosts/networks';

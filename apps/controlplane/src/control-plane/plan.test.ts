@@ -1,4 +1,5 @@
 import { controllerReference } from '@plinth/api-kubernetes';
+import { causesOf } from '@plinth/conditions';
 import { adoptsAny } from '@plinth/runtime';
 import { controlPlane, generatedSecrets, issued, net, netConfig, role, vmSet } from '../../test/fixtures';
 import { roleSets } from './children';
@@ -57,9 +58,9 @@ describe('virtual IPs', () => {
     [{ x: role('Redis', 1) }, undefined, 'redis is the name of more than one'],
     [{}, { ['__proto__']: 'a' }, 'service __proto__ cannot be a hostname'],
   ])('roles %j with services %j are refused', (roles, additionalServiceVIPs, words) => {
-    expect(
-      refusalOf(controlPlane(roles, { additionalServiceVIPs }), { value: '17.1' }, []).message,
-    ).toContain(words);
+    expect(refusalOf(controlPlane(roles, { additionalServiceVIPs }), { value: '17.1' }, []).cause).toContain(
+      words,
+    );
   });
 });
 
@@ -88,6 +89,22 @@ describe('the summed state', () => {
   ])('of sets %j, a client in %s and a pod (%s) is %s', (sets, client, hasPod, expected) => {
     const { state, kind, reason } = sumUp(sets.map(child), child(client, 9), hasPod);
     expect(`${state ?? kind}/${reason}`).toBe(expected);
+  });
+
+  test("repeats a stalled set's causes, and names that set as the awaited object", () => {
+    const conditions = ['Error', 'Stalled'].map((type) => ({ type, status: 'True', reason: 'Own' }));
+    const causes = [{ reason: 'Own', cause: 'too small', remedy: 'grow it', field: 'spec.cores' }];
+    const settled = { ...vmSet('A', 1), status: { conditions, causes } };
+    const outcome = sumUp([{ name: 'a', settled }], child('Provisioned', 9), true);
+    expect(outcome.kind).toBe('stalled');
+    expect(causesOf(outcome)).toEqual([
+      {
+        reason: 'Own',
+        cause: 'OpenStackVMSet a: too small',
+        remedy: 'grow it',
+        awaited: { kind: 'OpenStackVMSet', name: 'a' },
+      },
+    ]);
   });
 
   test.each([

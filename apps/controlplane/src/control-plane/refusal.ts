@@ -1,6 +1,6 @@
 import { ControlPlane, nameProblems, VIP_ROLE } from '@plinth/api-director';
 import { isNamespaceName, nameOf, sortedEntries } from '@plinth/api-kubernetes';
-import { type Outcome, type Result, stalled } from '@plinth/conditions';
+import { awaiting, type Outcome, type Result, stalled, summarize } from '@plinth/conditions';
 import { type Consumer, holderOf, roleClash } from '../hosts/rivals';
 import { specFaults } from '../hosts/set';
 import { servicesOf } from './vips';
@@ -15,29 +15,39 @@ export function refusalOf(
   if (holder && holder !== plane)
     return stalled(
       'DuplicateControlPlane',
-      `a namespace can have one control plane, and this one has ${nameOf(holder)}; delete one of the two`,
+      `a namespace can have one control plane, and this one has ${nameOf(holder)}`,
+      { remedy: 'delete one of the two', awaited: awaiting(holder) },
     );
   if (version.problem) return version.problem;
 
-  const roles = sortedEntries(plane.spec.virtualMachineRoles).map(([, role]) => role);
+  const roles = sortedEntries(plane.spec.virtualMachineRoles);
   const services = servicesOf(plane, version.value).map(([service]) => service);
-  const names = [VIP_ROLE, ...services, ...roles.map(({ roleName }) => roleName)].map((name) =>
+  const names = [VIP_ROLE, ...services, ...roles.map(([, { roleName }]) => roleName)].map((name) =>
     name.toLowerCase(),
   );
   const faults = [
     ...nameProblems(plane),
-    ...roles.flatMap(({ roleName, roleCount }) => specFaults(roleName, roleCount)),
+    ...roles.flatMap(([key, { roleName, roleCount }]) =>
+      specFaults(roleName, roleCount, `spec.virtualMachineRoles[${key}]`, 'roleCount'),
+    ),
     ...services
       .filter((service) => !isNamespaceName(service.toLowerCase()))
-      .map(
-        (service) =>
-          `service ${service} cannot be a hostname; use letters, digits and hyphens in additionalServiceVIPs`,
+      .map((service) =>
+        stalled('InvalidSpec', `service ${service} cannot be a hostname`, {
+          remedy: 'use letters, digits and hyphens in additionalServiceVIPs',
+          field: 'spec.additionalServiceVIPs',
+        }),
       ),
     ...names
       .filter((name, index) => names.indexOf(name) < index)
-      .map((name) => `${name} is the name of more than one role or virtual IP; rename one`),
+      .map((name) =>
+        stalled('InvalidSpec', `${name} is the name of more than one role or virtual IP`, {
+          remedy: 'rename one',
+          field: 'spec.virtualMachineRoles',
+        }),
+      ),
   ];
-  if (faults.length > 0) return stalled('InvalidSpec', faults.join('; '));
+  if (faults.length > 0) return summarize(faults);
 
   // Its default services follow from the version, which the status may not show yet.
   const self = { ...plane, status: { ...plane.status, ospVersion: version.value } };

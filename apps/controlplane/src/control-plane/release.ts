@@ -29,6 +29,10 @@ export function versionOf({ spec }: ControlPlane, defaults: Defaults): Result<st
     releaseOfImage(defaults.image) ??
     '16.2';
   const value = VERSIONS.get(release);
-  const message = `the client image is of release ${release}, which is not supported; set openStackRelease to one of ${[...VERSIONS.keys()].join(', ')}`;
-  return value ? { value } : { problem: stalled('CtlPlaneNotSupportedVersion', message) };
+  if (value) return { value };
+  const cause = `the client image is of release ${release}, which is not supported`;
+  const remedy = `set openStackRelease to one of ${[...VERSIONS.keys()].join(', ')}`;
+  return {
+    problem: stalled('CtlPlaneNotSupportedVersion', cause, { remedy, field: 'spec.openStackRelease' }),
+  };
 }

@@ -1,8 +1,8 @@
 import { ControlPlane, ownerSelector } from '@plinth/api-director';
 import { annotationOf, nameOf, remembered, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
-import { done, listSome, stalled } from '@plinth/conditions';
-import { createIfAbsent, type Reader, type RsaKey, type Step, update } from '@plinth/runtime';
-import { beside, disowned } from '../common/children';
+import { awaiting, done, listSome, stalled } from '@plinth/conditions';
+import { beside, createIfAbsent, type Reader, type RsaKey, type Step, update } from '@plinth/runtime';
+import { disowned } from '../common/children';
 import { CONTROLLERS, PASSWORDS_SECRET, SSH_SECRET } from '../common/names';
 import { EMPTY_FILE, inspectFile, withParameters } from './password-file';
 import { type Entropy, generateParameters } from './passwords';
@@ -50,17 +50,17 @@ export async function generateMissing(
 }
 
 const lost = (name: string) =>
-  stalled(
-    'GeneratedSecretLost',
-    `Secret ${name} is gone, and hosts may depend on what it held; restore it from a backup, or remove the annotation ${SECRETS_EXIST} to have a new one made`,
-  );
+  stalled('GeneratedSecretLost', `Secret ${name} is gone, and hosts may depend on what it held`, {
+    remedy: `restore it from a backup, or remove the annotation ${SECRETS_EXIST} to have a new one made`,
+    awaited: { kind: Secret.kind, name },
+  });
 
 const metadataFor = (plane: ControlPlane, name: string) => ({
   ...beside(plane, name),
   labels: { ...ownerSelector(plane, CONTROLLERS.controlPlane), [name]: '' },
 });
 
-/** For a control plane that is refused: its user may well delete it, and the original made it the Secrets' owner. */
+/** The original made the control plane own these Secrets. A refused one may be deleted, which must not delete them. */
 export const disownSecrets = ({ ssh, passwords }: LiveSecrets): Step => ({
   id: 'secrets',
   writes: [ssh, passwords].flatMap((secret) =>
@@ -96,8 +96,12 @@ export function planPasswords(
   const text = fileOf(passwords);
   const file = inspect(passwords);
   if (passwords && 'fault' in file) {
-    const message = `${FILE} in ${nameOf(passwords)} ${file.fault}; correct it, as it is never overwritten`;
-    return { ...step, outcome: stalled('TripleoPasswordsSecretError', message) };
+    const cause = `${FILE} in ${nameOf(passwords)} ${file.fault}`;
+    const remedy = 'correct it, as it is never overwritten';
+    return {
+      ...step,
+      outcome: stalled('TripleoPasswordsSecretError', cause, { remedy, awaited: awaiting(passwords) }),
+    };
   }
 
   const metadata = passwords

@@ -6,7 +6,7 @@ import { absentLedgers, hasLostStatus, recordedHostnames } from '../hosts/restor
 import { CLIENT_NAME } from './children';
 import type { Inputs } from './gather';
 
-/** A set or a client that was made again would lack the stamp by which the backup's waits for its VMs or volumes. */
+/** A restored control plane waits for its sets and client. New ones would have no stamp, and so wait for nothing. */
 export function stateOf(inputs: Inputs): DurableState {
   const { plane, secrets, vmSets, client } = inputs;
   const roles = Object.values(plane.spec.virtualMachineRoles);
@@ -14,7 +14,7 @@ export function stateOf(inputs: Inputs): DurableState {
     isOwnedBy(child, plane, CONTROLLERS.controlPlane),
   );
   const hasHosts = (role: string) => recordedHostnames(inputs, role).length > 0;
-  // One that has yet to be adopted is there all the same.
+  // A set that has yet to be adopted counts as present.
   const isAbsent = (name: string) => !vmSets.some(({ metadata }) => metadata.name === name);
   return {
     present: [secrets.ssh, secrets.passwords, ...children].flatMap((object) =>

@@ -1,37 +1,37 @@
 import { Client, VmSet } from '@plinth/api-director';
-import type { Kind } from '@plinth/api-kubernetes';
+import { type Kind, Pod } from '@plinth/api-kubernetes';
 import {
   currentState,
+  done,
   isReady,
   isTrue,
-  listSome,
   type Outcome,
-  type OutcomeKind,
+  quoting,
   ready,
+  stalled,
+  summarize,
   waiting,
+  withReason,
 } from '@plinth/conditions';
 import type { Child } from './children';
 
-/** How a child stands, in its own words. */
-interface Standing {
+/** A child's state, and the outcome that repeats its causes. */
+interface Standing extends Outcome {
   readonly state: string;
-  readonly reason: string;
-  readonly message: string;
-  readonly kind: OutcomeKind;
 }
 
 function standingOf({ kind }: Kind, { name, settled }: Child<VmSet | Client>): Standing {
-  const conditions = settled?.status?.conditions;
-  const {
-    type = 'Waiting',
-    reason = '',
-    message = 'it has yet to act on its spec',
-  } = currentState(conditions) ?? {};
+  const current = currentState(settled?.status?.conditions);
+  const { type: state = 'Waiting', reason = '' } = current ?? {};
+  if (settled && isReady(settled)) return { ...done, state };
+  if (!settled || !current)
+    return {
+      ...waiting(reason, `${kind} ${name}: it has yet to act on its spec`, { awaited: { kind, name } }),
+      state,
+    };
   return {
-    state: type,
-    reason,
-    message: `${kind} ${name}: ${message}`,
-    kind: settled && isReady(settled) ? 'ready' : isTrue(conditions, 'Stalled') ? 'stalled' : 'waiting',
+    ...quoting(isTrue(settled.status?.conditions, 'Stalled') ? stalled : waiting, reason, settled),
+    state,
   };
 }
 
@@ -43,23 +43,19 @@ export function sumUp(sets: readonly Child<VmSet>[], client: Child<Client>, hasP
   const pending = sets.map((set) => standingOf(VmSet, set)).filter(({ kind }) => kind !== 'ready');
   const ofClient = standingOf(Client, client);
   const all = ofClient.kind === 'ready' ? pending : [ofClient, ...pending];
+  const kind = all.some((standing) => standing.kind === 'stalled') ? 'stalled' : 'waiting';
   const outcome = (state: string, reason: string): Outcome => ({
-    kind: all.some(({ kind }) => kind === 'stalled') ? 'stalled' : 'waiting',
+    ...withReason(reason, summarize(all.map((standing) => ({ ...standing, kind })))),
     state,
-    reason,
-    cause: all.map(({ message }) => message).join('; '),
-    message: listSome(
-      all.map(({ message }) => message),
-      5,
-      '; ',
-    ),
   });
   const inState = (wanted: string) => pending.find(({ state }) => state === wanted);
 
   if (!hasPod)
     return all.length > 0
       ? outcome('Waiting', 'OpenStackClientPodMissing')
-      : waiting('OpenStackClientPodMissing', `Pod ${client.name} does not exist yet`);
+      : waiting('OpenStackClientPodMissing', `Pod ${client.name} does not exist yet`, {
+          awaited: { kind: Pod.kind, name: client.name },
+        });
   const failing = inState('Error');
   if (failing) return outcome('Error', failing.reason);
   if (inState('Provisioning')) return outcome('Provisioning', 'OpenStackVMSetProvisioning');

@@ -1,5 +1,5 @@
-import { nameOf, type Secret, secretValue } from '@plinth/api-kubernetes';
-import { type Outcome, type Result, stalled } from '@plinth/conditions';
+import { nameOf, own, type Secret, secretValue } from '@plinth/api-kubernetes';
+import { awaiting, type Outcome, type Result, stalled } from '@plinth/conditions';
 import { missing } from '../common/status';
 import type { HostSet, SetInputs } from '../hosts/set';
 
@@ -25,8 +25,10 @@ export function accessOf(
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
   if (authorizedKeys.length === 0) {
-    const message = `${nameOf(sshSecret)} has no key in authorized_keys; add one`;
-    return { problem: stalled('DeploymentSecretMissing', message) };
+    const cause = `${nameOf(sshSecret)} has no key in authorized_keys`;
+    return {
+      problem: stalled('DeploymentSecretMissing', cause, { remedy: 'add one', awaited: awaiting(sshSecret) }),
+    };
   }
 
   if (!set.spec.passwordSecret) return { value: { authorizedKeys, rootPassword: undefined } };
@@ -37,14 +39,18 @@ export function accessOf(
 }
 
 function rootPasswordIn(secret: Secret): Result<string> {
-  // An editor or `echo` adds these, and nobody could type them at a login prompt.
-  const value = (secretValue(secret, PASSWORD_KEY) ?? '').replace(/^\ufeff|\r?\n$/g, '');
-  const refuse = (fault: string) => ({
-    problem: stalled('PasswordSecretError', `${PASSWORD_KEY} in ${nameOf(secret)} ${fault}`),
+  // TextDecoder drops a byte order mark. The line break that `echo` adds could not be typed at a login prompt.
+  const text = new TextDecoder().decode(Buffer.from(own(secret.data, PASSWORD_KEY) ?? '', 'base64'));
+  const value = text.replace(/\r?\n$/, '');
+  const refuse = (fault: string, remedy: string) => ({
+    problem: stalled('PasswordSecretError', `${PASSWORD_KEY} in ${nameOf(secret)} ${fault}`, {
+      remedy,
+      awaited: awaiting(secret),
+    }),
   });
-  if (value === '') return refuse('is missing or empty; set it, or clear passwordSecret');
-  if (/[\p{Cc}\ufffd]/u.test(value)) return refuse('is not one line of UTF-8 text; change it');
+  if (value === '') return refuse('is missing or empty', 'set it, or clear passwordSecret');
+  if (/[\p{Cc}\ufffd]/u.test(value)) return refuse('is not one line of UTF-8 text', 'change it');
   if (value === 'R' || value === 'RANDOM')
-    return refuse('is a word that cloud-init replaces by a random password; change it');
+    return refuse('is a word that cloud-init replaces by a random password', 'change it');
   return { value };
 }

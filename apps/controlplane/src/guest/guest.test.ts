@@ -28,9 +28,9 @@ test.each([
   expect(problem).toMatchObject({
     kind: 'stalled',
     reason: 'PasswordSecretError',
-    message: expect.stringContaining(words),
+    cause: expect.stringContaining(words),
   });
-  expect(problem.message).not.toContain('hunter2');
+  expect(JSON.stringify(problem)).not.toContain('hunter2');
 });
 
 test('an SSH Secret without keys needs a person', () => {
@@ -104,7 +104,7 @@ describe('an IPv6 control plane network', () => {
   test.each(['10.0.0.0/8', 'elsewhere'])('cannot have a route to %s', (destination) => {
     expect(uplinkWith(destination).problem).toMatchObject({
       reason: 'OSNetError',
-      message: expect.stringContaining(destination),
+      cause: expect.stringContaining(destination),
     });
   });
 });

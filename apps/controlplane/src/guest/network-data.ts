@@ -1,5 +1,5 @@
 import { nameOf } from '@plinth/api-kubernetes';
-import { allOf, type Result, stalled } from '@plinth/conditions';
+import { allOf, awaiting, type Result, stalled } from '@plinth/conditions';
 import { type Cidr, formatAddress, formatCidr, netmask, parseAddress, parseCidr } from '@plinth/ipam';
 import { controlPlaneNetwork, type Network } from '../hosts/networks';
 import type { Dns } from './dns';
@@ -20,7 +20,10 @@ export function uplinkOf(networks: readonly Network[], device: string, dns: Dns)
   if (problem) return { problem };
   const { net, subnet } = network;
   const refuse = (what: string) => ({
-    problem: stalled('OSNetError', `${nameOf(net)} has ${what}; correct it in ${nameOf(network.config)}`),
+    problem: stalled('OSNetError', `${nameOf(net)} has ${what}`, {
+      remedy: `correct it in ${nameOf(network.config)}`,
+      awaited: awaiting(net),
+    }),
   });
   const cidr = parseCidr(net.spec.cidr);
   if (!cidr) return refuse(`the invalid CIDR ${net.spec.cidr}`);

@@ -1,6 +1,6 @@
 import { LABELS, type Net, requestedSubnets } from '@plinth/api-director';
 import { type KubeObject, type Labels, nameOf, own } from '@plinth/api-kubernetes';
-import { findCondition, isTrue, listSome, type Outcome, waiting } from '@plinth/conditions';
+import { awaiting, isTrue, listSome, type Outcome, quoting, waiting } from '@plinth/conditions';
 import type { HostMap } from './entries';
 import type { Network } from './networks';
 
@@ -39,7 +39,7 @@ export const reservedHostnames = (networks: readonly Network[], role: string): s
 export interface Addressing {
   /** What the host's entry shows: what netconfig publishes, else what the entry showed before. */
   readonly shown: Record<string, string>;
-  /** The networks on which netconfig does not vouch for an address. */
+  /** The networks on which netconfig has published no address for it. */
   readonly lacking: readonly Network[];
   /** It has them all, and the stored status shows them. Only then may a machine be given them. */
   readonly isUsable: boolean;
@@ -74,19 +74,24 @@ export function addressBook(
   };
 }
 
+const REASON = 'WaitingOnIPsForHost';
+
 /** Why these hosts cannot be used yet, if so. */
 export function waitingForAddresses(hosts: ReadonlyMap<string, Addressing>): Outcome[] {
   const pending = [...hosts].filter(([, { isUsable }]) => !isUsable);
   if (pending.length === 0) return [];
   const lacking = pending.flatMap(([, { lacking }]) => lacking);
   const hostnames = listSome(pending.map(([hostname]) => hostname));
+  const [first] = lacking;
+  if (!first) return [waiting(REASON, `recording the addresses of ${hostnames}`)];
+
+  const cause = `waiting for the addresses of ${hostnames} on ${listSome(lacking.map(({ subnet }) => subnet))}`;
   const refusing = lacking.find(({ config }) => isTrue(config.status?.conditions, 'Stalled'))?.config;
-  const cause = refusing
-    ? `${nameOf(refusing)} says: ${findCondition(refusing.status?.conditions, 'Stalled')?.message ?? ''}`
-    : 'if this lasts, see that netconfig runs';
-  const message =
-    lacking.length > 0
-      ? `waiting for the addresses of ${hostnames} on ${listSome(lacking.map(({ subnet }) => subnet))}; ${cause}`
-      : `recording the addresses of ${hostnames}`;
-  return [waiting('WaitingOnIPsForHost', message)];
+  if (refusing) return [quoting(waiting, REASON, refusing, `${cause}; ${nameOf(refusing)} says: `)];
+  return [
+    waiting(REASON, cause, {
+      remedy: 'if this lasts, see that netconfig runs',
+      awaited: awaiting(first.config),
+    }),
+  ];
 }

@@ -91,6 +91,6 @@ test.each([
   );
   expect(refusal).toMatchObject({
     hosts: undefined,
-    progress: { kind: 'stalled', message: expect.stringContaining(words) },
+    progress: { kind: 'stalled', cause: expect.stringContaining(words) },
   });
 });

@@ -1,6 +1,6 @@
 import { LABELS, Net, NetConfig, netConfigOf } from '@plinth/api-director';
 import { labelOf, nameOf } from '@plinth/api-kubernetes';
-import { allOf, listSome, type Result, stalled, waiting } from '@plinth/conditions';
+import { allOf, awaiting, listSome, type Result, stalled, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
 
 /** A subnet that a spec names, with the objects that stand for it. */
@@ -38,21 +38,27 @@ export function resolveNetworks(
 ): Result<Network[]> {
   const absent = subnets.filter((subnet) => !nets.some((net) => subnetOf(net) === subnet));
   if (absent.length > 0) {
-    const message = `no OpenStackNet is labelled ${LABELS.subnet}=${listSome(absent, 8)}; add the subnet to an OpenStackNetConfig, or correct its name`;
-    return { problem: waiting('OSNetNotFound', message) };
+    const cause = `no OpenStackNet is labelled ${LABELS.subnet}=${listSome(absent, 8)}`;
+    const remedy = 'add the subnet to an OpenStackNetConfig, or correct its name';
+    return { problem: waiting('OSNetNotFound', cause, { remedy }) };
   }
   return allOf(
     [...new Set(subnets)].map((subnet): Result<Network> => {
       const matching = nets.filter((net) => subnetOf(net) === subnet);
       const [net] = matching;
       if (!net || matching.length > 1) {
-        const message = `${listSome(matching.map(nameOf))} are all labelled ${LABELS.subnet}=${subnet}; keep one`;
-        return { problem: stalled('OSNetError', message) };
+        const cause = `${listSome(matching.map(nameOf))} are all labelled ${LABELS.subnet}=${subnet}`;
+        return { problem: stalled('OSNetError', cause, { remedy: 'keep one' }) };
       }
       const config = configs.find(({ metadata }) => metadata.name === netConfigOf(net));
       if (config) return { value: { subnet, net, config } };
-      const message = `${nameOf(net)} belongs to no OpenStackNetConfig, so it issues no addresses; add subnet ${subnet} to one`;
-      return { problem: waiting('OSNetWaiting', message) };
+      const cause = `${nameOf(net)} belongs to no OpenStackNetConfig, so it issues no addresses`;
+      return {
+        problem: waiting('OSNetWaiting', cause, {
+          remedy: `add subnet ${subnet} to one`,
+          awaited: awaiting(net),
+        }),
+      };
     }),
   );
 }
@@ -63,13 +69,9 @@ export function controlPlaneNetwork(networks: readonly Network[]): Result<Networ
     ({ net, subnet }) =>
       (labelOf(net, LABELS.controlPlaneNetwork) ?? String(subnet === 'ctlplane')) === 'true',
   );
-  const names = listSome(networks.map(({ subnet }) => subnet));
-  return value
-    ? { value }
-    : {
-        problem: stalled(
-          'OSNetError',
-          `none of ${names} is on the control plane network; add one that is to networks`,
-        ),
-      };
+  if (value) return { value };
+  const cause = `none of ${listSome(networks.map(({ subnet }) => subnet))} is on the control plane network`;
+  return {
+    problem: stalled('OSNetError', cause, { remedy: 'add one that is to networks', field: 'spec.networks' }),
+  };
 }

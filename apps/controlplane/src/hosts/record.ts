@@ -9,7 +9,7 @@ import {
   own,
   sortedEntries,
 } from '@plinth/api-kubernetes';
-import { listSome, type Outcome, stalled, withCauses } from '@plinth/conditions';
+import { awaiting, type Cause, listSome, type Outcome, stalled } from '@plinth/conditions';
 import type { Access } from '../guest/access';
 
 // A guest reads its cloud-init data once. So what it was given is recorded on its VM or BareMetalHost, where it also
@@ -18,7 +18,7 @@ import type { Access } from '../guest/access';
 export const ADDRESSES = 'plinth.internal/guest-addresses';
 export const SSH_KEYS = 'plinth.internal/guest-ssh-keys';
 
-/** A person's word that the machine now has the addresses in the status, and no others. It is removed once read. */
+/** Set by a person to confirm that the machine now has the addresses in the status, and no others. It is removed once read. */
 export const READDRESSED = 'plinth.internal/readdressed';
 
 export const RECORD_ANNOTATIONS = [ADDRESSES, SSH_KEYS, READDRESSED];
@@ -82,7 +82,7 @@ export interface Divergence {
   /** Machines whose address is not the one in the ledger. */
   readonly problems: readonly Outcome[];
   /** About addresses on subnets that have left the spec, which keep nothing from working. */
-  readonly remark: string | undefined;
+  readonly remarks: readonly Cause[];
 }
 
 export function divergenceOf(
@@ -90,7 +90,9 @@ export function divergenceOf(
   machineOf: (hostname: string) => KubeObject | undefined,
   subnets: readonly string[] = [],
 ): Divergence {
-  const differing: string[] = [];
+  const mark = `annotate it with ${READDRESSED}=true`;
+  const remedy = `undo the change in the OpenStackNetConfig, or change the address in the machine and ${mark}`;
+  const problems: Outcome[] = [];
   const left: string[] = [];
   for (const { hostname, heldAddresses, ipaddresses } of hosts) {
     const machine = machineOf(hostname);
@@ -98,20 +100,16 @@ export function divergenceOf(
     for (const [subnet, address] of sortedEntries(heldAddresses)) {
       const has = `${nameOf(machine)} has ${address} on ${subnet}`;
       const recorded = own(ipaddresses, subnet);
-      if (recorded) differing.push(`${has}, but the ledger gives ${hostname} ${recorded}`);
-      else if (!subnets.includes(subnet)) left.push(has);
+      if (recorded) {
+        const cause = `${has}, but the ledger gives ${hostname} ${recorded}; nobody else gets the old address meanwhile`;
+        problems.push(stalled('MachineAddressDiffers', cause, { remedy, awaited: awaiting(machine) }));
+      } else if (!subnets.includes(subnet)) left.push(has);
     }
   }
-  const mark = `annotate it with ${READDRESSED}=true`;
-  const message = `${listSome(differing, 3, '; ')}; nobody else gets the old address meanwhile; undo the change in the OpenStackNetConfig, or change the address in the machine and ${mark}`;
-  return {
-    problems: differing.length > 0 ? [stalled('MachineAddressDiffers', message)] : [],
-    remark:
-      left.length > 0
-        ? `held back, though no longer in networks: ${listSome(left, 3)}; once a machine has stopped using its address, ${mark}`
-        : undefined,
+  const remark = {
+    reason: 'AddressHeldBack',
+    cause: `held back, though no longer in networks: ${listSome(left, 3)}`,
+    remedy: `once a machine has stopped using its address, ${mark}`,
   };
+  return { problems, remarks: left.length > 0 ? [remark] : [] };
 }
-
-export const withRemark = (outcome: Outcome, remark: string | undefined): Outcome =>
-  remark === undefined ? outcome : withCauses(outcome, [{ reason: outcome.reason, cause: remark }]);

@@ -12,7 +12,7 @@ import {
   VmSet,
 } from '@plinth/api-director';
 import { byAge, byName, ConfigMap, type Labels, nameOf, own } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
+import { awaiting, type Outcome, stalled } from '@plinth/conditions';
 import { isOwnerless, markerLabels, type Reader } from '@plinth/runtime';
 
 /** An object that asks netconfig for addresses under a role name of its own choosing. */
@@ -54,7 +54,7 @@ export const holderOf = <T extends Consumer>(role: string, consumers: readonly T
         byName(a, b),
     )[0];
 
-/** For the spec of whichever has the VIPs. Their status changes with every host's, and matters only to which that is. */
+/** Only a change of spec, or of which one has the virtual IPs, wakes the reader. Their status changes with every host's. */
 export const readPlanes = (read: Reader, namespace: string | undefined): Promise<ControlPlane[]> =>
   read.list(ControlPlane, { namespace, aspect: (plane) => [plane.spec, standing(plane, VIP_ROLE)] });
 
@@ -81,10 +81,11 @@ export async function readRivals(
 export function roleClash(self: Consumer, role: string, rivals: readonly Consumer[]): Outcome | undefined {
   const holder = holderOf(role, [self, ...rivals]);
   return holder && holder !== self
-    ? stalled(
-        'DuplicateRoleName',
-        `role ${role} belongs to ${nameOf(holder)}; use another name, or delete one of the two`,
-      )
+    ? stalled('DuplicateRoleName', `role ${role} belongs to ${nameOf(holder)}`, {
+        remedy: 'use another name, or delete one of the two',
+        field: ControlPlane.is(self) ? undefined : 'spec.roleName',
+        awaited: awaiting(holder),
+      })
     : undefined;
 }
 
@@ -108,7 +109,12 @@ export function orphanClash(
     marker &&
     stalled(
       'DuplicateRoleName',
-      `role ${role} belongs to the orphaned hosts of ${own(marker.data, 'kind') ?? ''} ${own(marker.data, 'name') ?? ''}; apply that again, use another name, or delete ${nameOf(marker)} once they are gone`,
+      `role ${role} belongs to the orphaned hosts of ${own(marker.data, 'kind') ?? ''} ${own(marker.data, 'name') ?? ''}`,
+      {
+        remedy: `apply that again, use another name, or delete ${nameOf(marker)} once they are gone`,
+        field: 'spec.roleName',
+        awaited: awaiting(marker),
+      },
     )
   );
 }

@@ -3,12 +3,20 @@ import {
   type BaremetalSet,
   type ControlPlane,
   nameProblems,
-  type VmSet,
+  VmSet,
 } from '@plinth/api-director';
 import { type ConfigMap, isNamespaceName, isTerminating, type Kind, Secret } from '@plinth/api-kubernetes';
-import { done, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
-import { type Reader, type Step, update } from '@plinth/runtime';
-import { beside } from '../common/children';
+import {
+  type Cause,
+  done,
+  introducedBy,
+  type Outcome,
+  ready,
+  stalled,
+  summarize,
+  waiting,
+} from '@plinth/conditions';
+import { beside, type Reader, type Step, update } from '@plinth/runtime';
 import { type HostPlan, inState, reporting } from '../common/status';
 import { requestLabels } from './addresses';
 import type { HostMap } from './entries';
@@ -45,7 +53,7 @@ const NOTHING: Reader = {
   isInstalled: () => false,
 };
 
-/** For what a teardown has no use for. All that it reads has to be confirmed, and any change starts that again. */
+/** Finds nothing during deletion. A teardown's reads must all be confirmed, so it reads only what it needs. */
 export const unlessDeleted = (set: HostSet, read: Reader): Reader => (isTerminating(set) ? NOTHING : read);
 
 export async function gatherSet<T extends HostSet>(set: T, reader: Reader): Promise<SetInputs<T>> {
@@ -77,7 +85,7 @@ export interface SetFacts<T extends HostSet> {
   readonly heldSubnets: readonly string[];
   readonly readyCount: number;
   /** Faults of the spec that only this kind can have. */
-  readonly faults?: readonly string[];
+  readonly faults?: readonly Outcome[];
 }
 
 export type Admission =
@@ -109,8 +117,13 @@ export function admit<T extends HostSet>(inputs: SetInputs<T>, facts: SetFacts<T
   });
 
   const wantsNothing = count === 0 && !hasMachines;
-  const faults = [...nameProblems(set), ...specFaults(set.spec.roleName, count), ...(facts.faults ?? [])];
-  if (faults.length > 0) return refuse(stalled('InvalidSpec', faults.join('; ')), wantsNothing);
+  const countField = VmSet.is(set) ? 'vmCount' : 'count';
+  const faults = [
+    ...nameProblems(set),
+    ...specFaults(set.spec.roleName, count, 'spec', countField),
+    ...(facts.faults ?? []),
+  ];
+  if (faults.length > 0) return refuse(summarize(faults), wantsNothing);
   const clash =
     roleClash(set, set.spec.roleName, rivals) ?? orphanClash(set.spec.roleName, markers, [set, ...rivals]);
   if (clash) return refuse(clash, !hasMachines);
@@ -118,36 +131,49 @@ export function admit<T extends HostSet>(inputs: SetInputs<T>, facts: SetFacts<T
   return problem ? refuse(problem, wantsNothing) : { networks, request: request(networks, heldSubnets) };
 }
 
-export function specFaults(roleName: string, count: number): string[] {
-  return [
-    ...(isNamespaceName(`${roleName.toLowerCase()}-${MAX_HOSTS - 1}`)
-      ? []
-      : [`roleName ${roleName} cannot start a hostname; use at most 59 letters, digits and hyphens`]),
-    ...(count > MAX_HOSTS ? [`role ${roleName} asks for ${count} hosts; a set can have ${MAX_HOSTS}`] : []),
-  ];
+/** `path` is where the role stands in its object. */
+export function specFaults(roleName: string, count: number, path: string, countField: string): Outcome[] {
+  const faults: Outcome[] = [];
+  if (!isNamespaceName(`${roleName.toLowerCase()}-${MAX_HOSTS - 1}`))
+    faults.push(
+      stalled('InvalidSpec', `roleName ${roleName} cannot start a hostname`, {
+        remedy: 'use at most 59 letters, digits and hyphens',
+        field: `${path}.roleName`,
+      }),
+    );
+  if (count > MAX_HOSTS)
+    faults.push(
+      stalled('InvalidSpec', `role ${roleName} asks for ${count} hosts; a set can have ${MAX_HOSTS}`, {
+        field: `${path}.${countField}`,
+      }),
+    );
+  return faults;
 }
+
+/** Why one host is not ready. */
+export type PendingHost = Pick<Cause, 'cause' | 'awaited'>;
 
 export interface Tally {
   /** The start of each reason. */
   readonly machine: 'VirtualMachine' | 'BaremetalHost';
   readonly count: number;
   readonly hosts: number;
-  /** For each host that is not ready, a few words on how it stands. */
-  readonly pending: readonly string[];
+  readonly pending: readonly PendingHost[];
 }
 
 /** The state of a set that has no problem. */
 export function progressOf({ machine, count, hosts, pending }: Tally): Outcome {
-  const details = listSome(pending, 5, '; ');
-  if (hosts > count)
+  const inProgress = (state: string, tally: string) => {
+    const reason = machine + state;
+    const waits = pending.map(({ cause, awaited }) => waiting(reason, cause, { awaited }));
     return inState(
-      'Deprovisioning',
-      waiting(`${machine}Deprovisioning`, `going from ${hosts} hosts to ${count}: ${details}`),
+      state,
+      waits.length > 0 ? introducedBy(`${tally}: `, summarize(waits)) : waiting(reason, tally),
     );
-  if (pending.length > 0) {
-    const message = `${hosts - pending.length} of ${count} hosts are ready: ${details}`;
-    return inState('Provisioning', waiting(`${machine}Provisioning`, message));
-  }
+  };
+  if (hosts > count) return inProgress('Deprovisioning', `going from ${hosts} hosts to ${count}`);
+  if (pending.length > 0)
+    return inProgress('Provisioning', `${hosts - pending.length} of ${count} hosts are ready`);
   return count === 0
     ? inState('Empty', ready(`${machine}CountZero`, `No ${machine}s have been requested`))
     : ready(`${machine}Provisioned`, `All requested ${machine}s have been provisioned`);

@@ -3,7 +3,7 @@ import { isTerminating, type KubeObject, type Labels, Secret, secretData } from 
 import { KUBEVIRT_SUBRESOURCES, VirtualMachine } from '@plinth/api-machines';
 import { done } from '@plinth/conditions';
 import { type Action, apply, invoke, type Step } from '@plinth/runtime';
-import { childMetadata } from '../common/children';
+import { labelledChild } from '../common/children';
 import { CONTROLLERS, MUST_GATHER } from '../common/names';
 import type { Access } from '../guest/access';
 import { type Uplink, vmNetworkData } from '../guest/network-data';
@@ -41,7 +41,7 @@ export function buildVms(
       : step;
   const secretStep = (id: string, name: string, data: Record<string, string>, labels?: Labels): Step => {
     const manifest = {
-      metadata: childMetadata(set, CONTROLLERS.vmSet, name, labels),
+      metadata: labelledChild(set, CONTROLLERS.vmSet, name, labels),
       data: secretData(data),
     };
     const live = secrets.get(name);

@@ -5,7 +5,7 @@ import { outcomeOf, pauseOf, withOutcome } from '../common/status';
 import { markerOf } from '../hosts/rivals';
 import { baseImageProblem } from './disks';
 import { gather } from './gather';
-import { hostsAfter, plan, planTeardown } from './plan';
+import { plan, planTeardown } from './plan';
 import { stateOf } from './state';
 
 export const vmSetController = defineController({
@@ -18,7 +18,7 @@ export const vmSetController = defineController({
   finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
   report: ({ set, baseImage }, results, now, planned) => ({
     ...withOutcome(set, outcomeOf(results, planned), now, { readyCount: planned.readyCount }),
-    vmHosts: hostsAfter(set, planned, results),
+    vmHosts: planned.hosts,
     baseImageDVReady: baseImageProblem(set, baseImage) === undefined,
   }),
   reportFailure: withOutcome,

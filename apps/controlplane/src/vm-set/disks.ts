@@ -1,12 +1,12 @@
-import type { VmSet } from '@plinth/api-director';
-import { annotationOf, isTerminating, nameOf, type PersistentVolumeClaim } from '@plinth/api-kubernetes';
+import { diskWithDefaults, type VmSet } from '@plinth/api-director';
+import { annotationOf, isTerminating, nameOf, PersistentVolumeClaim } from '@plinth/api-kubernetes';
 import type { DataVolumeTemplate, VirtualMachine, VmDisk, VmVolume } from '@plinth/api-machines';
 import { type Outcome, waiting } from '@plinth/conditions';
 import { beingDeleted } from '../common/status';
 import { FENCING_DISK } from '../guest/user-data';
 import { KUBECONFIG_SECRET } from './fencing';
 
-type Disk = NonNullable<VmSet['spec']['rootDisk']>;
+type Disk = ReturnType<typeof diskWithDefaults>;
 
 const IMPORT_PHASE = 'cdi.kubevirt.io/storage.pod.phase';
 
@@ -17,8 +17,8 @@ export const networkDataName = (set: VmSet, hostname: string): string =>
 /** From `rootDisk`, else from the older generation's flat fields. */
 export function rootDiskOf({ spec }: VmSet): Disk {
   const { diskSize = 0, baseImageVolumeName, storageClass, storageAccessMode, storageVolumeMode } = spec;
-  return (
-    spec.rootDisk ?? { diskSize, baseImageVolumeName, storageClass, storageAccessMode, storageVolumeMode }
+  return diskWithDefaults(
+    spec.rootDisk ?? { diskSize, baseImageVolumeName, storageClass, storageAccessMode, storageVolumeMode },
   );
 }
 
@@ -31,19 +31,24 @@ export const canMigrate = (set: VmSet): boolean =>
 /** Why root disks cannot be copied yet, if so. The reasons are spelt as in the original. */
 export function baseImageProblem(set: VmSet, image: PersistentVolumeClaim | undefined): Outcome | undefined {
   const name = rootDiskOf(set).baseImageVolumeName ?? '';
+  const awaited = { kind: PersistentVolumeClaim.kind, name };
   if (!image)
     return waiting(
       'PersitentVolumeClaimNotFound',
-      `the base image, PersistentVolumeClaim ${name}, does not exist; import it with CDI`,
+      `the base image, PersistentVolumeClaim ${name}, does not exist`,
+      { remedy: 'import it with CDI', awaited },
     );
   if (isTerminating(image)) return beingDeleted('BaseImageNotReady', image);
   const phase = annotationOf(image, IMPORT_PHASE);
   if (phase === 'Succeeded') return undefined;
   return phase === 'Running'
-    ? waiting('PersitentVolumeClaimCreating', `CDI is still importing the base image into ${nameOf(image)}`)
+    ? waiting('PersitentVolumeClaimCreating', `CDI is still importing the base image into ${nameOf(image)}`, {
+        awaited,
+      })
     : waiting(
         'BaseImageNotReady',
-        `the base image in ${nameOf(image)} is not ready: its annotation ${IMPORT_PHASE} is ${phase ?? 'absent'}, not Succeeded; see its DataVolume`,
+        `the base image in ${nameOf(image)} is not ready: its annotation ${IMPORT_PHASE} is ${phase ?? 'absent'}, not Succeeded`,
+        { remedy: 'see its DataVolume', awaited },
       );
 }
 
@@ -82,7 +87,7 @@ export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | u
   const stem = stemOf(set, hostname, liveVolumes);
   const root = rootDiskOf(set);
   const added = (set.spec.additionalDisks ?? []).map((disk) => ({
-    ...disk,
+    ...diskWithDefaults(disk),
     name: `${stem}-${disk.name ?? ''}`,
   }));
 
@@ -102,8 +107,8 @@ export function storageOf(set: VmSet, hostname: string, live: VirtualMachine | u
     metadata: { name },
     spec: {
       pvc: {
-        accessModes: [disk.storageAccessMode ?? 'ReadWriteMany'],
-        volumeMode: disk.storageVolumeMode ?? 'Filesystem',
+        accessModes: [disk.storageAccessMode],
+        volumeMode: disk.storageVolumeMode,
         // An empty class would turn the cluster's default off.
         storageClassName: disk.storageClass || undefined,
         resources: { requests: { storage: `${disk.diskSize}Gi` } },

@@ -2,12 +2,12 @@ import { VmSet } from '@plinth/api-director';
 import { nameOf, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
 import { KUBEVIRT_SUBRESOURCES, VirtualMachine } from '@plinth/api-machines';
 import { done, waiting } from '@plinth/conditions';
-import { createIfAbsent, type Sources, type Step, update } from '@plinth/runtime';
+import { beside, createIfAbsent, type Sources, type Step, update } from '@plinth/runtime';
 import { type Account, accountWrites, type LiveAccount, readAccount } from '../common/account';
-import { beside, disowned } from '../common/children';
+import { disowned } from '../common/children';
 import { toYaml } from '../guest/user-data';
 
-// Pacemaker in the guests fences a failed peer by asking KubeVirt to stop its VM. A namespace's sets share the means.
+// Pacemaker in the guests fences a failed peer by asking KubeVirt to stop its VM. A namespace's sets share the account.
 
 const TOKEN_SECRET = 'osp-director-operator-fencing-sa';
 export const KUBECONFIG_SECRET = 'osp-director-operator-fencing-kubeconfig';
@@ -60,8 +60,9 @@ export function planFencing(set: VmSet, inputs: FencingInputs): Step {
   const token = secretValue(issued, 'token');
   const authority = issued?.data?.['ca.crt'];
   if (!token) {
-    const message = `Kubernetes has not put a token into Secret ${TOKEN_SECRET} yet, so ${nameOf(set)} cannot offer fencing`;
-    return { ...step, writes, outcome: waiting('FencingTokenMissing', message) };
+    const cause = `Kubernetes has not put a token into Secret ${TOKEN_SECRET} yet, so ${nameOf(set)} cannot offer fencing`;
+    const awaited = { kind: Secret.kind, name: TOKEN_SECRET };
+    return { ...step, writes, outcome: waiting('FencingTokenMissing', cause, { awaited }) };
   }
 
   const text = toYaml({

@@ -1,8 +1,8 @@
 import { isOwnedBy, ownerSelector, type VmSet } from '@plinth/api-director';
 import { controllerOf, PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import type { Sources } from '@plinth/runtime';
-import { beside, readChildren } from '../common/children';
+import { beside, type Sources } from '@plinth/runtime';
+import { readChildren } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { gatherSet, type SetInputs, unlessDeleted } from '../hosts/set';
 import { rootDiskOf, userDataName } from './disks';

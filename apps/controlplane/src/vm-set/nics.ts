@@ -6,9 +6,8 @@ import {
   SriovNetwork,
   SriovNodePolicy,
 } from '@plinth/api-node-network';
-import { allOf, type Result, stalled, waiting } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
-import { beside } from '../common/children';
+import { allOf, awaiting, type Result, stalled, waiting } from '@plinth/conditions';
+import { beside, type Reader } from '@plinth/runtime';
 import type { Network } from '../hosts/networks';
 
 export interface Nic {
@@ -64,7 +63,9 @@ export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[])
         const label = `${LABELS.attachKey}=${net.spec.attachConfiguration}`;
         if (attachments.length > 1)
           return {
-            problem: stalled('OSNetError', `several OpenStackNetAttachments are labelled ${label}; keep one`),
+            problem: stalled('OSNetError', `several OpenStackNetAttachments are labelled ${label}`, {
+              remedy: 'keep one',
+            }),
           };
         if (attachment?.status?.attachType && multus)
           return { value: { name, binding: isSriov(attachment) ? 'sriov' : 'bridge', multus } };
@@ -73,6 +74,11 @@ export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[])
           : isSriov(attachment)
             ? `the SriovNetwork and SriovNetworkNodePolicy of ${nameOf(attachment)}`
             : `NetworkAttachmentDefinition ${name}`;
-        return { problem: waiting('OSNetWaiting', `${nameOf(net)} lacks ${absent}; see its status`) };
+        return {
+          problem: waiting('OSNetWaiting', `${nameOf(net)} lacks ${absent}`, {
+            remedy: 'see its status',
+            awaited: awaiting(net),
+          }),
+        };
       }),
   );

@@ -4,7 +4,7 @@ import { baseImage } from '@plinth/lab-stand-ins';
 import { adoptsAny } from '@plinth/runtime';
 import { issued, MARK, sshSecret, vmSet } from '../../test/fixtures';
 import { gather } from './gather';
-import { hostsAfter, plan, planTeardown } from './plan';
+import { plan, planTeardown } from './plan';
 import { renderVm } from './render';
 
 function inputsOf(count, metadata = {}) {
@@ -53,15 +53,10 @@ test.each([
   ]).toEqual([['apply'], must]);
 });
 
-test('the pass that makes a VM reports its host as the next pass would', () => {
-  const after = inputsOf(1);
-  const planned = plan({ ...after, vms: new Map() });
-  const stored = [{ ...after.vms.get('controller-0'), ...vmWrites(planned)[0].object }];
-  expect(planned.hosts['controller-0'].hostRef).toBe('unassigned');
-  expect(hostsAfter(after.set, planned, [{ stored: [] }])).toEqual(planned.hosts);
-  expect(hostsAfter(after.set, planned, [{ stored }])).toEqual(
-    plan({ ...after, vms: new Map([['controller-0', stored[0]]]) }).hosts,
-  );
+test('a host names its VM once that exists', () => {
+  const hostRefWith = (inputs) => plan(inputs).hosts['controller-0'].hostRef;
+  expect(hostRefWith({ ...inputsOf(1), vms: new Map() })).toBe('unassigned');
+  expect(hostRefWith(inputsOf(1))).toBe('controller-0');
 });
 
 test('a teardown reads only the VMs and the base image, so that nothing else can keep it from being confirmed', async () => {

@@ -1,9 +1,9 @@
 import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-director';
 import { controllerOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import { done, listSome, problemsIn, waiting } from '@plinth/conditions';
-import { annotate, remove, type Step, type StepResult } from '@plinth/runtime';
-import { CONTROLLERS, UNASSIGNED } from '../common/names';
+import { awaiting, done, listSome, problemsIn, stalled, waiting, withCauses } from '@plinth/conditions';
+import { annotate, remove, type Step } from '@plinth/runtime';
+import { CONTROLLERS } from '../common/names';
 import { inState, reporting } from '../common/status';
 import { accessOf } from '../guest/access';
 import { dnsOf } from '../guest/dns';
@@ -20,7 +20,6 @@ import {
   recordFor,
   recordOf,
   subnetsIn,
-  withRemark,
 } from '../hosts/record';
 import { admit, progressOf, type SetPlan } from '../hosts/set';
 import { buildVms, type Guest } from './build';
@@ -39,7 +38,14 @@ export function plan(inputs: Inputs): SetPlan {
   const stored = set.status?.vmHosts;
   const vms = ownVms(inputs);
   const readyCount = [...vms.values()].filter(isUp).length;
-  const faults = cores < 1 || memory < 1 ? ['cores and memory must be at least 1'] : [];
+  const faults =
+    cores < 1 || memory < 1
+      ? [
+          stalled('InvalidSpec', 'cores and memory must be at least 1', {
+            field: cores < 1 ? 'spec.cores' : 'spec.memory',
+          }),
+        ]
+      : [];
   const booted = [...vms].filter(([, vm]) => mayHaveBooted(vm));
   const records = new Map(booted.map(([hostname, vm]) => [hostname, recordOf(vm, own(stored, hostname))]));
   const admission = admit(inputs, {
@@ -97,8 +103,10 @@ export function plan(inputs: Inputs): SetPlan {
     hosts: hostnames.length,
     pending: hostnames.flatMap((hostname) => {
       const vm = vms.get(hostname);
-      if (vm && (isTerminating(vm) || toDelete.includes(vm))) return `${nameOf(vm)} is being deleted`;
-      return isUp(vm) ? [] : `VirtualMachine ${hostname} ${howItStands(set, vm)}`;
+      const awaited = { kind: VirtualMachine.kind, name: hostname };
+      if (vm && (isTerminating(vm) || toDelete.includes(vm)))
+        return { cause: `${nameOf(vm)} is being deleted`, awaited };
+      return isUp(vm) ? [] : { cause: `VirtualMachine ${hostname} ${howItStands(set, vm)}`, awaited };
     }),
   });
 
@@ -122,7 +130,7 @@ export function plan(inputs: Inputs): SetPlan {
     irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(entries),
     readyCount,
-    progress: withRemark(progress, divergence.remark),
+    progress: withCauses(progress, divergence.remarks),
   };
 }
 
@@ -159,20 +167,6 @@ const entryOf = (
   networkDataSecretName: vm && networkDataName(set, hostname),
 });
 
-/** The plan's hosts with the VMs that its steps have just made, which saves the next pass a status. */
-export function hostsAfter(set: VmSet, { hosts }: SetPlan, results: readonly StepResult[]) {
-  const made = results
-    .flatMap(({ stored }) => stored)
-    .filter((object) => VirtualMachine.is(object))
-    .flatMap((vm) => {
-      const entry = own(hosts, vm.metadata.name);
-      return entry?.hostRef === UNASSIGNED
-        ? { ...entry, ...entryOf(set, entry.hostname, entry.ipaddresses ?? {}, vm) }
-        : [];
-    });
-  return hosts && { ...hosts, ...hostMap(made) };
-}
-
 const deletion = (vm: VirtualMachine): Step => ({
   id: `deletion of ${vm.metadata.name}`,
   // Exact, because its mark or its owner may have been taken off since it was read.
@@ -206,6 +200,7 @@ export function planTeardown(inputs: Inputs): SetPlan {
     waiting(
       'VirtualMachineDeprovisioning',
       `deletion waits for KubeVirt to remove ${listSome(vms.map(nameOf))}`,
+      { awaited: vms[0] && awaiting(vms[0]) },
     ),
   );
   return {

@@ -1,7 +1,7 @@
 import { GROUP, LABELS, ownerLabels, type VmSet } from '@plinth/api-director';
 import { annotationOf, type Manifest } from '@plinth/api-kubernetes';
 import type { VirtualMachine, VmInterface } from '@plinth/api-machines';
-import { childMetadata } from '../common/children';
+import { labelledChild } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { type Dns, podDns } from '../guest/dns';
 import { type MachineRecord, recordAnnotations } from '../hosts/record';
@@ -50,7 +50,7 @@ export function renderVm(
 
   return {
     metadata: {
-      ...childMetadata(set, CONTROLLERS.vmSet, hostname),
+      ...labelledChild(set, CONTROLLERS.vmSet, hostname),
       annotations: {
         ...(record && recordAnnotations(record)),
         ...(awaitsFirstBoot(live) && !startsByItself && { [FIRST_BOOT]: 'true' }),

@@ -32,11 +32,15 @@ export function scale(
 
   const names = (machines: readonly VirtualMachine[]) =>
     listSome(machines.map(({ metadata }) => metadata.name));
-  const message = `going from ${staying.length} VMs to ${count} needs exactly ${surplus} marked for deletion, and ${marked.length > 0 ? `the marked ones are ${names(marked)}` : 'none is'}; annotate ${surplus} of the VirtualMachines ${names(staying)} with ${DELETE_MARK}=true, or change the count`;
+  const cause = `going from ${staying.length} VMs to ${count} needs exactly ${surplus} marked for deletion, and ${marked.length > 0 ? `the marked ones are ${names(marked)}` : 'none is'}`;
+  const remedy = `annotate ${surplus} of the VirtualMachines ${names(staying)} with ${DELETE_MARK}=true, or change the count`;
   // The reason is spelt as in the original.
   return {
     hostnames,
     toDelete: [],
-    problem: inState('Waiting', stalled('VirtualMachineAnnotationMissmatch', message)),
+    problem: inState(
+      'Waiting',
+      stalled('VirtualMachineAnnotationMissmatch', cause, { remedy, field: 'spec.vmCount' }),
+    ),
   };
 }

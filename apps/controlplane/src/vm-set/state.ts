@@ -5,7 +5,7 @@ import { CONTROLLERS } from '../common/names';
 import { absentLedgers, hasLostStatus, recordedHostnames } from '../hosts/restore';
 import { type Inputs, ownVms } from './gather';
 
-/** A VM that was made again would have new disks. */
+/** A restored set waits for its VMs, because new ones would have new disks. */
 export function stateOf(inputs: Inputs): DurableState {
   const { set, secrets } = inputs;
   const vms = [...ownVms(inputs).values()];

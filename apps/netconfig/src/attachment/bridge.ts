@@ -17,7 +17,7 @@ import {
   nameOf,
 } from '@plinth/api-kubernetes';
 import { NodePolicy } from '@plinth/api-node-network';
-import { done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
+import { awaiting, done, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
 import { apply, changeFinalizers, remove, type Step, update } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
 import { type Inputs, ownsPolicy } from './gather';
@@ -26,7 +26,7 @@ import { isLastEditOurs, keepMark, markSuperseded, type Verdict, verdictOn } fro
 const ERROR = 'NNCPError';
 const CONFIGURING = 'ConfigurationProgressing';
 
-const release = (policy: NodePolicy) =>
+const removeFinalizer = (policy: NodePolicy) =>
   changeFinalizers(NodePolicy, policy, { remove: [FINALIZERS.attachment] });
 
 function renderPolicy(
@@ -48,23 +48,27 @@ function renderPolicy(
 
 function outcomeOf(name: string, { phase, condition }: Verdict): Outcome {
   const policy = `${NodePolicy.kind} ${name}`;
+  const awaited = { kind: NodePolicy.kind, name };
   switch (phase) {
     case 'unseen':
-      return waiting(CONFIGURING, `waiting for nmstate to start on ${policy}`);
+      return waiting(CONFIGURING, `waiting for nmstate to start on ${policy}`, { awaited });
     case 'applying':
-      return waiting(CONFIGURING, `${policy}: ${condition?.message || 'nmstate is applying it'}`);
+      return waiting(CONFIGURING, `${policy}: ${condition?.message || 'nmstate is applying it'}`, {
+        awaited,
+      });
     case 'configured':
       return ready('SuccessfullyConfigured', `${policy}: ${condition?.message ?? ''}`);
     case 'failed':
-      return stalled(
-        ERROR,
-        `${policy}: ${condition?.message ?? ''}; "kubectl get nnce" shows each node's error`,
-      );
+      return stalled(ERROR, `${policy}: ${condition?.message ?? ''}`, {
+        remedy: `"kubectl get nnce" shows each node's error`,
+        awaited,
+      });
     case 'unmatched':
-      return waiting(
-        'NoMatchingNode',
-        `${policy} matches no node; label a node, or correct the nodeSelector`,
-      );
+      return waiting('NoMatchingNode', `${policy} matches no node`, {
+        remedy: 'label a node, or correct the nodeSelector',
+        field: 'spec.attachConfiguration.nodeNetworkConfigurationPolicy.nodeSelector',
+        awaited,
+      });
   }
 }
 
@@ -78,8 +82,10 @@ export function planBridge({ attachment, policies, hasNmstate }: Inputs, bridge:
   if (live && isTerminating(live)) {
     return {
       id,
-      writes: [release(live)],
-      outcome: waiting(CONFIGURING, `${nameOf(live)} was deleted, and is made again once it is gone`),
+      writes: [removeFinalizer(live)],
+      outcome: waiting(CONFIGURING, `${nameOf(live)} was deleted, and is made again once it is gone`, {
+        awaited: awaiting(live),
+      }),
       failureReason: ERROR,
     };
   }
@@ -101,7 +107,7 @@ export function planBridge({ attachment, policies, hasNmstate }: Inputs, bridge:
 
 export const planPolicyOrphaning = (policy: NodePolicy): Step => ({
   id: `orphan ${policy.metadata.name}`,
-  writes: [release(policy)],
+  writes: [removeFinalizer(policy)],
   outcome: done,
   failureReason: 'RemoveFinalizerError',
 });
@@ -125,6 +131,7 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
   const pending = waiting(
     'Deleting',
     `waiting for nmstate to take the bridge of ${nameOf(policy)} off the nodes`,
+    { awaited: awaiting(policy) },
   );
   if (phase === 'applying') return { id, outcome: pending };
 
@@ -146,19 +153,20 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
     };
   }
 
-  // Unless our edit vouches for it, a verdict from before the deletion may be about the bridge being up.
+  // A verdict from before the deletion may describe the bridge while it was up, unless it followed our last edit.
   const isFinal =
     isLastEditOurs(policy) ||
     Date.parse(condition?.lastTransitionTime ?? '') > Date.parse(policy.metadata.deletionTimestamp ?? '');
   if (phase === 'unmatched' || (isFinal && phase === 'configured'))
-    return { id, writes: [release(policy)], outcome: done, failureReason: 'RemoveFinalizerError' };
+    return { id, writes: [removeFinalizer(policy)], outcome: done, failureReason: 'RemoveFinalizerError' };
   if (!isFinal || phase !== 'failed') return { id, outcome: pending };
   const remedy = `repair the nodes, or take the finalizer ${FINALIZERS.attachment} off the policy to leave the bridge on them`;
   return {
     id,
     outcome: stalled(
       ERROR,
-      `nmstate cannot remove the bridge of ${nameOf(policy)}: ${condition?.message ?? ''}; ${remedy}`,
+      `nmstate cannot remove the bridge of ${nameOf(policy)}: ${condition?.message ?? ''}`,
+      { remedy, awaited: awaiting(policy) },
     ),
   };
 }

@@ -1,6 +1,6 @@
 import { attachTypeOf, nameProblems, NetAttachment, withCurrentState } from '@plinth/api-director';
 import { nameOf } from '@plinth/api-kubernetes';
-import { listSome, ready, stalled, summarize, waiting } from '@plinth/conditions';
+import { awaiting, listSome, ready, summarize, waiting, withReason } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
 import { planBridge, planBridgeRemoval, planPolicyOrphaning } from './bridge';
@@ -20,7 +20,7 @@ function plan(inputs: Inputs): Plan {
   const { attachment, bridge } = inputs;
   const problems = problemsOf(attachment);
   if (problems.length > 0)
-    return { steps: [{ id: 'spec', outcome: stalled('OpenStackNetAttachError', problems.join('; ')) }] };
+    return { steps: [{ id: 'spec', outcome: withReason('OpenStackNetAttachError', summarize(problems)) }] };
   // An attachment that was written by hand can change its type, which leaves the other type's objects behind.
   const oldBridges = ownPolicies(inputs)
     .filter(({ metadata }) => metadata.name !== bridge)
@@ -32,15 +32,11 @@ function plan(inputs: Inputs): Plan {
 
 function planTeardown(inputs: Inputs): Plan {
   const { earlierNets } = inputs;
-  if (earlierNets.length > 0)
-    return {
-      steps: [
-        {
-          id: 'nets',
-          outcome: waiting('Deleting', `deletion waits for ${listSome(earlierNets.map(nameOf))}`),
-        },
-      ],
-    };
+  const [first] = earlierNets;
+  if (first) {
+    const cause = `deletion waits for ${listSome(earlierNets.map(nameOf))}`;
+    return { steps: [{ id: 'nets', outcome: waiting('Deleting', cause, { awaited: awaiting(first) }) }] };
+  }
   return {
     steps: [...ownPolicies(inputs).map(planBridgeRemoval), ...planSriovRemoval(inputs)],
     irreversible: true,
@@ -54,7 +50,7 @@ function report(inputs: Inputs, results: readonly StepResult[], now: Date): NetA
   const { attachment, bridge, policies } = inputs;
   const outcomes = outcomesOf(results);
   const configured =
-    outcomes.find(({ message }) => message !== '') ??
+    outcomes.find(({ cause }) => cause !== '') ??
     ready('SuccessfullyConfigured', `${nameOf(attachment)} has its SriovNetwork and SriovNetworkNodePolicy`);
   // Nets attach pods to the bridge that is named here, so it must not be someone else's.
   const isUsable =

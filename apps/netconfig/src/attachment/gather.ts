@@ -5,10 +5,9 @@ import {
   type NetAttachment,
   NetConfig,
   ownerSelector,
-  refersTo,
   type States,
 } from '@plinth/api-director';
-import { controllerOf, hasLabels, isTerminating } from '@plinth/api-kubernetes';
+import { controllerOf, hasLabels, isControlledBy, isTerminating } from '@plinth/api-kubernetes';
 import { NodePolicy, SRIOV_NAMESPACE, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
 import type { Reader, Sources } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
@@ -76,6 +75,6 @@ async function readEarlierNets(attachment: NetAttachment, read: Reader): Promise
   if (!isTerminating(attachment) || owner?.kind !== NetConfig.kind) return [];
   const config = await read.get(NetConfig, { namespace, name: owner.name });
   return config && isTerminating(config)
-    ? read.list(Net, { namespace, where: (net) => refersTo(net, config) })
+    ? read.list(Net, { namespace, where: (net) => isControlledBy(net, config) })
     : [];
 }

@@ -30,7 +30,7 @@ function isSuperseded(policy: NodePolicy): boolean {
   return (policy.metadata.generation ?? 0) >= Number(generation) && conditions === fingerprint(policy);
 }
 
-/** Whether the last change of spec, deletion aside, was an edit of ours. Any verdict is then known to be on it. */
+/** Whether the last change of spec, deletion aside, was an edit of ours. A current verdict then describes that edit. */
 export function isLastEditOurs(policy: NodePolicy): boolean {
   const edited = (policy.metadata.generation ?? 0) - (isTerminating(policy) ? 1 : 0);
   return parseInt(annotationOf(policy, SUPERSEDED) ?? '') >= edited;

@@ -1,7 +1,7 @@
-import { inTheWay, labelledOwner, type NetAttachment, notInstalled, ownerLabels } from '@plinth/api-director';
+import { inTheWay, labelledOwner, NetAttachment, notInstalled, ownerLabels } from '@plinth/api-director';
 import { isTerminating, type Kind, type KubeObject, type Manifest, nameOf } from '@plinth/api-kubernetes';
 import { SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
-import { done, waiting } from '@plinth/conditions';
+import { awaiting, done, waiting } from '@plinth/conditions';
 import { apply, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
 import { type Inputs, sriovNetworkRef, sriovPolicyRef } from './gather';
@@ -15,22 +15,14 @@ function isOurs({ metadata }: NetAttachment, object: KubeObject): boolean {
 
 export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: Inputs): Step[] {
   const { nodeSelector = {}, desiredState } =
-    attachment.spec.attachConfiguration.nodeSriovConfigurationPolicy ?? {};
+    NetAttachment.withDefaults(attachment).spec.attachConfiguration.nodeSriovConfigurationPolicy ?? {};
   if (!hasSriov || !desiredState)
     return [{ id: 'sriov', outcome: notInstalled(SriovNetwork, 'the SR-IOV network operator') }];
   const foreign = [sriovNetwork, sriovPolicy].find((live) => live && !isOurs(attachment, live));
   if (foreign)
     return [{ id: 'sriov', outcome: inTheWay(ERROR, foreign, 'give this attachment another name') }];
 
-  const {
-    port,
-    numVfs,
-    rootDevice,
-    deviceType = 'vfio-pci',
-    mtu = 9000,
-    spoofCheck = 'on',
-    trust = 'off',
-  } = desiredState;
+  const { port, numVfs, rootDevice, deviceType, mtu, spoofCheck, trust } = desiredState;
   const resourceName = `${attachment.metadata.name}_sriovnics`;
   const network = {
     metadata: { ...sriovNetworkRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.attachment) },
@@ -42,14 +34,16 @@ export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: I
     metadata: { ...sriovPolicyRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.net) },
     spec: { resourceName, deviceType, mtu, numVfs, nodeSelector, priority: 5, nicSelector },
   };
-  return [ensure(SriovNetwork, network, sriovNetwork), ensure(SriovNodePolicy, policy, sriovPolicy)];
+  return [applyStep(SriovNetwork, network, sriovNetwork), applyStep(SriovNodePolicy, policy, sriovPolicy)];
 }
 
-function ensure<T extends KubeObject>(kind: Kind<T>, manifest: Manifest<T>, live: T | undefined): Step {
+function applyStep<T extends KubeObject>(kind: Kind<T>, manifest: Manifest<T>, live: T | undefined): Step {
   if (live && isTerminating(live))
     return {
       id: kind.plural,
-      outcome: waiting('Deleting', `${nameOf(live)} was deleted, and is made again once it is gone`),
+      outcome: waiting('Deleting', `${nameOf(live)} was deleted, and is made again once it is gone`, {
+        awaited: awaiting(live),
+      }),
     };
   return { id: kind.plural, writes: [apply(kind, manifest, live)], outcome: done, failureReason: ERROR };
 }

@@ -5,19 +5,20 @@ import {
   ControlPlane,
   DEFAULT_SERVICE_VIPS,
   type HostStatus,
+  IpSet,
+  isConsumersIpSet,
   markedRoles,
   namesRoles,
   type Orphans,
   orphansOf,
   type Reporting,
-  IpSet,
-  isConsumersIpSet,
   requestedSubnets,
   serviceVips,
   VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
 import { annotationOf, compareText, ConfigMap, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
+import type { WithDefaults } from '@plinth/api-schema';
 import { findCondition } from '@plinth/conditions';
 import { isOwnerless, type Reader, STATE_ANNOTATION } from '@plinth/runtime';
 
@@ -103,7 +104,10 @@ export function claimsOf(consumers: Consumers): Claim[] {
       wantsMacs: true,
       hasMachines: isStamped(set),
     })),
-    ...ipSets.filter((set) => !isConsumersIpSet(set)).map(ipSetClaim),
+    ...ipSets
+      .filter((set) => !isConsumersIpSet(set))
+      .map(IpSet.withDefaults)
+      .map(ipSetClaim),
   ];
   // Orphans stay under their old role until the consumer that takes them back has named them.
   const withMarkedRoles = (claim: Claim): Claim =>
@@ -116,7 +120,7 @@ export function claimsOf(consumers: Consumers): Claim[] {
   return [...claims.map(withMarkedRoles), ...orphans.flatMap(orphanClaims)];
 }
 
-/** They name no hosts, so their roles keep all that they have. */
+/** Orphans' hostnames are unknown, so every entry under their roles is kept. */
 const orphanClaims = ({ marker, roles, subnets }: Orphans): Claim[] =>
   roles.map((role) => ({
     consumer: marker,
@@ -182,16 +186,16 @@ function controlPlaneClaims(plane: ControlPlane): Claim[] {
   return [{ ...all, hosts, vip: true, possibleRoles: Object.keys(DEFAULT_SERVICE_VIPS) }, ...services];
 }
 
-export const subnetsOf = (set: IpSet): string[] => [...new Set(set.spec.networks ?? ['ctlplane'])];
+export const subnetsOf = ({ spec }: WithDefaults<typeof IpSet>): string[] => [...new Set(spec.networks)];
 
-function ipSetClaim(set: IpSet): Claim {
-  const { roleName, vip = false, serviceVIP = false, addToPredictableIPs = true } = set.spec;
+function ipSetClaim(set: WithDefaults<typeof IpSet>): Claim {
+  const { roleName, vip, serviceVIP, addToPredictableIPs } = set.spec;
   const hosts = set.status?.hosts && hostsIn(set.status.hosts);
   return {
     consumer: set,
     role: roleName,
     hosts,
-    // A subnet that has left the spec is released by the status, which waits until the spec is sound.
+    // A subnet that has left the spec is kept for as long as the status shows an address on it.
     subnets: new Set([...subnetsOf(set), ...(hosts ?? []).flatMap(({ shown }) => Object.keys(shown))]),
     vip,
     serviceVIP,

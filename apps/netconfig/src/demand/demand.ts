@@ -25,10 +25,10 @@ export interface Demand {
   /** The hosts to serve, by hostname, in the order in which they get addresses. */
   readonly requests: ReadonlyMap<string, Request>;
   /** Claims that get nothing new, and why. They lose nothing either. */
-  readonly refusals: ReadonlyMap<Claim, string>;
+  readonly refusals: ReadonlyMap<Claim, Outcome>;
   /** The claim for whose sake an entry must stay as it is: one that was refused, or has yet to name its hosts. */
   keeperOf(entry: Pick<Recorded, 'role' | 'hostname'>, wants: Wants): Claim | undefined;
-  /** Whose a host is that is on show but in no ledger. If nobody names it, it may be that of a claim without hosts yet. */
+  /** The claim of a host that a status shows and no ledger records. It may be one that has yet to name its hosts. */
   claimantOf(hostname: string, wants: Wants): Claim | undefined;
 }
 
@@ -55,7 +55,7 @@ export async function readDemand(
 export function resolveDemand(
   claims: readonly Claim[],
   nets: readonly Net[],
-  alsoRefused: ReadonlyMap<Claim, string> = new Map(),
+  alsoRefused: ReadonlyMap<Claim, Outcome> = new Map(),
 ): Demand {
   const { ranked, clashes } = settlePrecedence(claims, nets);
   const refusals = new Map([...alsoRefused, ...clashes]);
@@ -120,5 +120,6 @@ export function holdersOf(
 export const waitingForHolders = (holders: readonly string[]): Outcome =>
   waiting(
     'AddressesInUse',
-    `deletion waits for the hosts of ${listSome(holders)}, which still have addresses here; delete those, or take their hosts off`,
+    `deletion waits for the hosts of ${listSome(holders)}, which still have addresses here`,
+    { remedy: 'delete those, or take their hosts off' },
   );

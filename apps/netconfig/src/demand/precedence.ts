@@ -1,5 +1,6 @@
 import type { Net } from '@plinth/api-director';
 import { byAge, groupBy, nameOf } from '@plinth/api-kubernetes';
+import { awaiting, type Outcome, stalled } from '@plinth/conditions';
 import type { Claim, Host } from './claims';
 
 export const roleKey = (role: string): string => role.toLowerCase();
@@ -26,17 +27,57 @@ function recordedHosts(nets: readonly Net[]): (claim: Claim) => Set<string> {
   };
 }
 
-function standingOf({ hosts, isOrphaned }: Claim, isRecorded: boolean): number {
-  // Orphans run with their addresses, though no status shows them.
-  const isUsed = hosts?.some(isShown) === true || (isOrphaned === true && isRecorded);
-  return (isUsed ? 4 : 0) + (isRecorded ? 2 : 0) + (hosts ? 1 : 0);
+/** A claim, and the facts that decide its precedence. */
+interface Contender {
+  readonly claim: Claim;
+  /** The live hosts that the ledgers record under its role. */
+  readonly recorded: ReadonlySet<string>;
+}
+
+// Orphans run with their addresses, though no status shows them.
+const usesAddresses = ({ claim, recorded }: Contender) =>
+  claim.hosts?.some(isShown) === true || (claim.isOrphaned === true && recorded.size > 0);
+
+/** The most important first. */
+const CRITERIA: readonly ((contender: Contender) => boolean)[] = [
+  usesAddresses,
+  ({ recorded }) => recorded.size > 0,
+  ({ claim }) => claim.hosts !== undefined,
+];
+
+function byPrecedence(a: Contender, b: Contender): number {
+  const deciding = CRITERIA.find((holds) => holds(a) !== holds(b));
+  if (deciding) return deciding(a) ? -1 : 1;
+  return byAge(a.claim.consumer, b.claim.consumer);
+}
+
+/** For each key, the first of `contenders` that has it. */
+function firstByKey(
+  contenders: readonly Contender[],
+  keysOf: (contender: Contender) => readonly string[],
+): Map<string, Claim> {
+  const owners = new Map<string, Claim>();
+  for (const contender of contenders)
+    for (const key of keysOf(contender)) if (!owners.has(key)) owners.set(key, contender.claim);
+  return owners;
+}
+
+const hostnamesOf = (hosts: readonly Host[] = []) => hosts.map(({ hostname }) => hostname);
+
+function clash(claim: Claim, owner: Claim, what: string): Outcome {
+  const otherwise = owner.isOrphaned ? ', or delete that once the orphaned hosts are gone' : '';
+  const cause = `${nameOf(claim.consumer)} asks for ${what}, which ${nameOf(owner.consumer)} has`;
+  return stalled('DuplicateRoleName', cause, {
+    remedy: `use another role name${otherwise}`,
+    awaited: awaiting(owner.consumer),
+  });
 }
 
 export interface Precedence {
   /** The strongest first. */
   readonly ranked: readonly Claim[];
   /** The claims that ask for a role or a host which a stronger one has, and why. */
-  readonly clashes: ReadonlyMap<Claim, string>;
+  readonly clashes: ReadonlyMap<Claim, Outcome>;
 }
 
 /**
@@ -46,38 +87,25 @@ export interface Precedence {
  */
 export function settlePrecedence(claims: readonly Claim[], nets: readonly Net[]): Precedence {
   const recordedFor = recordedHosts(nets);
-  const weighed = claims.map((claim) => {
-    const recorded = recordedFor(claim);
-    const standing = standingOf(claim, recorded.size > 0);
-    return { claim, recorded, standing };
-  });
-  weighed.sort((a, b) => b.standing - a.standing || byAge(a.claim.consumer, b.claim.consumer));
+  const contenders = claims.map((claim) => ({ claim, recorded: recordedFor(claim) })).sort(byPrecedence);
+  const roleOwners = firstByKey(contenders, ({ claim }) => [roleKey(claim.role)]);
 
-  // Weakest first, so that the strongest is entered into each map last, and stays.
-  const rising = weighed.toReversed();
-  const roleOwners = new Map(rising.map(({ claim }) => [roleKey(claim.role), claim]));
-  const asked = rising.flatMap(({ claim }) =>
-    (claim.hosts ?? []).map(({ hostname }) => [hostname, claim] as const),
-  );
-  const had = rising.flatMap(({ claim, recorded }) => {
-    const presumed = roleOwners.get(roleKey(claim.role)) === claim ? [...recorded] : [];
-    const hostnames = claim.hosts
-      ?.filter((host) => isShown(host) || recorded.has(host.hostname))
-      .map(({ hostname }) => hostname);
-    return (hostnames ?? presumed).map((hostname) => [hostname, claim] as const);
-  });
-  const hostOwners = new Map([...asked, ...had]);
+  /** The hosts that have addresses. A role's owner that has yet to name its hosts has all that are recorded. */
+  const hostsInUse = ({ claim, recorded }: Contender): string[] => {
+    if (claim.hosts)
+      return hostnamesOf(claim.hosts.filter((host) => isShown(host) || recorded.has(host.hostname)));
+    return roleOwners.get(roleKey(claim.role)) === claim ? [...recorded] : [];
+  };
+  const users = firstByKey(contenders, hostsInUse);
+  const askers = firstByKey(contenders, ({ claim }) => hostnamesOf(claim.hosts));
 
-  const clashes = new Map<Claim, string>();
+  const clashes = new Map<Claim, Outcome>();
   const check = (claim: Claim, owner: Claim | undefined, what: string) => {
-    if (!owner || owner === claim || clashes.has(claim)) return;
-    const remedy = owner.isOrphaned ? ', or delete that once the orphaned hosts are gone' : '';
-    clashes.set(
-      claim,
-      `${nameOf(claim.consumer)} asks for ${what}, which ${nameOf(owner.consumer)} has; use another role name${remedy}`,
-    );
+    if (owner && owner !== claim && !clashes.has(claim)) clashes.set(claim, clash(claim, owner, what));
   };
   for (const claim of claims) check(claim, roleOwners.get(roleKey(claim.role)), `role ${claim.role}`);
-  for (const [hostname, claim] of asked) check(claim, hostOwners.get(hostname), `host ${hostname}`);
-  return { ranked: weighed.map(({ claim }) => claim), clashes };
+  for (const { claim } of contenders)
+    for (const hostname of hostnamesOf(claim.hosts))
+      check(claim, users.get(hostname) ?? askers.get(hostname), `host ${hostname}`);
+  return { ranked: contenders.map(({ claim }) => claim), clashes };
 }

@@ -1,17 +1,19 @@
 import { type IpSet, Net, ROLE_NAME } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import {
+  awaiting,
   currentState,
   isCurrent,
   listSome,
   type Outcome,
+  quoting,
   ready,
   stalled,
   summarize,
   waiting,
 } from '@plinth/conditions';
 import { byHostname, ipEntriesOf, poolUsage } from '../ledger/ip-ledger';
-import type { Inputs, Source } from './gather';
+import type { DefaultedIpSet, Inputs, Source } from './gather';
 import { hostnamesOf, isVip, keptHostnames } from './hostnames';
 
 type Hosts = NonNullable<NonNullable<IpSet['status']>['hosts']>;
@@ -24,18 +26,20 @@ export interface Assessment {
 
 const ERROR = 'OpenStackIPSetError';
 const PROVISIONED = ready('OpenStackIPSetProvisioned', 'All requested IPs have been reserved');
+const INVALID_ROLE_NAME = stalled(
+  ERROR,
+  'spec.roleName starts the hostnames, so it takes 1 to 63 letters, digits, "-", "_" and "."',
+);
 
 /** An IPSet writes nothing but its status: the hostnames there are its request, and the addresses are copied beside them. */
 export function assess({ set, sources, ...inputs }: Inputs): Assessment {
-  const refusal = ROLE_NAME.test(set.spec.roleName)
-    ? inputs.refusal
-    : 'spec.roleName starts the hostnames, so it takes 1 to 63 letters, digits, "-", "_" and "."';
+  const refusal = ROLE_NAME.test(set.spec.roleName) ? inputs.refusal : INVALID_ROLE_NAME;
   if (refusal !== undefined) {
     const kept = new Set(keptHostnames(set));
     const hosts =
       set.status?.hosts &&
       Object.fromEntries(Object.entries(set.status.hosts).filter(([hostname]) => kept.has(hostname)));
-    return { hosts, outcome: stalled(ERROR, refusal) };
+    return { hosts, outcome: { ...refusal, reason: ERROR, field: 'spec.roleName' } };
   }
   // Names wait for the ledgers, which may know them from before a restore.
   const missing = sources.flatMap((source) => sourceProblem(source) ?? []);
@@ -70,39 +74,45 @@ export function assess({ set, sources, ...inputs }: Inputs): Assessment {
 function sourceProblem({ subnet, nets, config }: Source): Outcome | undefined {
   const [net, ...others] = nets;
   if (!net)
-    return waiting(
-      'OSNetNotFound',
-      `there is no ${Net.kind} for subnet ${subnet}; add the subnet to an OpenStackNetConfig, or correct spec.networks`,
-    );
+    return waiting('OSNetNotFound', `there is no ${Net.kind} for subnet ${subnet}`, {
+      remedy: 'add the subnet to an OpenStackNetConfig, or correct spec.networks',
+      field: 'spec.networks',
+    });
   if (others.length > 0)
-    return stalled('OSNetError', `${listSome(nets.map(nameOf))} all stand for subnet ${subnet}; keep one`);
+    return stalled('OSNetError', `${listSome(nets.map(nameOf))} all stand for subnet ${subnet}`, {
+      remedy: 'keep one',
+    });
   return config
     ? undefined
-    : waiting(
-        'OSNetWaiting',
-        `${nameOf(net)} has no OpenStackNetConfig to issue its addresses; apply one with the subnet ${subnet}`,
-      );
+    : waiting('OSNetWaiting', `${nameOf(net)} has no OpenStackNetConfig to issue its addresses`, {
+        remedy: `apply one with the subnet ${subnet}`,
+        awaited: awaiting(net),
+      });
 }
 
-function countProblems(set: IpSet, hostnames: readonly string[]): Outcome[] {
-  const { hostCount = 0 } = set.spec;
+function countProblems(set: DefaultedIpSet, hostnames: readonly string[]): Outcome[] {
+  const { hostCount } = set.spec;
+  const field = 'spec.hostCount';
   if (hostnames.length > hostCount) {
-    const message = `there are ${hostnames.length} hosts, and lowering spec.hostCount to ${hostCount} removes none; list ${hostnames.length - hostCount} of ${listSome(hostnames)} in spec.deletedHosts`;
-    return [{ ...stalled('OpenStackIPSetWaitingOnDeletedHosts', message), state: 'Waiting' }];
+    const cause = `there are ${hostnames.length} hosts, and lowering spec.hostCount to ${hostCount} removes none`;
+    const remedy = `list ${hostnames.length - hostCount} of ${listSome(hostnames)} in spec.deletedHosts`;
+    return [
+      { ...stalled('OpenStackIPSetWaitingOnDeletedHosts', cause, { remedy, field }), state: 'Waiting' },
+    ];
   }
   if (!isVip(set) || hostnames.length === hostCount) return [];
+  if (hostCount > 1)
+    return [stalled(ERROR, 'a virtual IP is one host', { remedy: 'set spec.hostCount to 1', field })];
   return [
-    stalled(
-      ERROR,
-      hostCount > 1
-        ? 'a virtual IP is one host; set spec.hostCount to 1'
-        : 'the one host of a virtual IP is in spec.deletedHosts; take it out, or set spec.hostCount to 0',
-    ),
+    stalled(ERROR, 'the one host of a virtual IP is in spec.deletedHosts', {
+      remedy: 'take it out, or set spec.hostCount to 0',
+      field: 'spec.deletedHosts',
+    }),
   ];
 }
 
 /** The hosts' addresses on one subnet, and what they wait for. */
-function answer(set: IpSet, source: Source, hostnames: readonly string[]) {
+function answer(set: DefaultedIpSet, source: Source, hostnames: readonly string[]) {
   const { subnet, nets, config } = source;
   const ledger = byHostname(ipEntriesOf(nets[0]));
   const recordedIps = new Set([...ledger.values()].map(({ ip }) => ip));
@@ -142,22 +152,22 @@ function delay(
 ): Outcome | undefined {
   if (!net || !config) return undefined;
   const hosts = listSome(pending);
+  const awaited = awaiting(config);
   if (isTerminating(config))
-    return stalled(
-      ERROR,
-      `${nameOf(config)} is being deleted, and gives ${hosts} no address; apply it again once it is gone`,
-    );
+    return stalled(ERROR, `${nameOf(config)} is being deleted, and gives ${hosts} no address`, {
+      remedy: 'apply it again once it is gone',
+      awaited,
+    });
   const state = isCurrent(config) ? currentState(config.status?.conditions) : undefined;
   if (state?.type !== 'Error')
-    return waiting('WaitingOnIPsForHost', `waiting for ${nameOf(config)} to give addresses to ${hosts}`);
-  if (needsFreeAddress && poolUsage(net, config)?.free === 0n) {
-    return stalled(
-      ERROR,
-      `subnet ${subnet} has no address left for ${hosts}; widen its range in ${nameOf(config)}, or release hosts`,
-    );
-  }
-  return waiting(
-    'WaitingOnIPsForHost',
-    `waiting for addresses for ${hosts} from ${nameOf(config)}, which reports: ${state.message ?? ''}`,
-  );
+    return waiting('WaitingOnIPsForHost', `waiting for ${nameOf(config)} to give addresses to ${hosts}`, {
+      awaited,
+    });
+  if (needsFreeAddress && poolUsage(net, config)?.free === 0n)
+    return stalled(ERROR, `subnet ${subnet} has no address left for ${hosts}`, {
+      remedy: `widen its range in ${nameOf(config)}, or release hosts`,
+      awaited,
+    });
+  const introduction = `waiting for addresses for ${hosts} from ${nameOf(config)}, which reports: `;
+  return quoting(waiting, 'WaitingOnIPsForHost', config, introduction);
 }

@@ -1,24 +1,24 @@
 import { describeState, IpSet, isConsumersIpSet } from '@plinth/api-director';
 import { own } from '@plinth/api-kubernetes';
 import { defineController, type Plan } from '@plinth/runtime';
-import { assess } from './assess';
+import { assess, type Assessment } from './assess';
 import { gather, type Inputs, STATES } from './gather';
 
-function plan(inputs: Inputs): Plan {
-  const { hosts = {}, outcome } = assess(inputs);
-  // Releasing a host or a subnet follows from the set's own spec. Any other change of address rests on what was read.
-  const changesAnAddress = Object.entries(hosts).some(([hostname, { ipaddresses }]) =>
+type IpSetPlan = Plan & Assessment;
+
+function plan(inputs: Inputs): IpSetPlan {
+  const { hosts, outcome } = assess(inputs);
+  // Dropping a host or a subnet follows from the set's own spec. Any other change of address rests on what was read.
+  const changesAnAddress = Object.entries(hosts ?? {}).some(([hostname, { ipaddresses }]) =>
     inputs.sources.some(({ subnet }) => {
       const shown = own(own(inputs.set.status?.hosts, hostname)?.ipaddresses, subnet);
       return shown !== undefined && shown !== own(ipaddresses, subnet);
     }),
   );
-  return { steps: [{ id: 'hosts', outcome }], irreversible: changesAnAddress };
+  return { steps: [{ id: 'hosts', outcome }], irreversible: changesAnAddress, hosts, outcome };
 }
 
-function report(inputs: Inputs, now: Date): IpSet['status'] {
-  const { set, sources } = inputs;
-  const { hosts, outcome } = assess(inputs);
+function report({ set, sources }: Inputs, { hosts, outcome }: IpSetPlan, now: Date): IpSet['status'] {
   const complete = Object.values(hosts ?? {}).filter(({ ipaddresses }) =>
     sources.every(({ subnet }) => own(ipaddresses, subnet) !== undefined),
   );
@@ -36,7 +36,7 @@ export const ipSetController = defineController({
   gather,
   pause: (inputs) => inputs.pause,
   plan,
-  report: (inputs, _results, now) => report(inputs, now),
+  report: (inputs, _results, now, planned) => report(inputs, planned, now),
   reportFailure: (set, failure, now) => ({
     ...set.status,
     ...describeState(set, failure, STATES, now).fields,

@@ -1,4 +1,6 @@
-import { type IpSet, Net, NetConfig, netConfigOf, type States } from '@plinth/api-director';
+import { IpSet, Net, NetConfig, netConfigOf, type States } from '@plinth/api-director';
+import type { WithDefaults } from '@plinth/api-schema';
+import type { Outcome } from '@plinth/conditions';
 import type { Sources } from '@plinth/runtime';
 import { readBackupPause } from '../common/surroundings';
 import { subnetsOf } from '../demand/claims';
@@ -14,15 +16,18 @@ export interface Source {
   readonly config: NetConfig | undefined;
 }
 
+export type DefaultedIpSet = WithDefaults<typeof IpSet>;
+
 export interface Inputs {
-  readonly set: IpSet;
+  readonly set: DefaultedIpSet;
   readonly sources: readonly Source[];
   /** Why another consumer has this set's role or one of its hosts, if so. */
-  readonly refusal: string | undefined;
+  readonly refusal: Outcome | undefined;
   readonly pause: string | undefined;
 }
 
-export async function gather(set: IpSet, { read }: Sources): Promise<Inputs> {
+export async function gather(live: IpSet, { read }: Sources): Promise<Inputs> {
+  const set = IpSet.withDefaults(live);
   const { namespace, name } = set.metadata;
   const role = set.spec.roleName.toLowerCase();
   const hostnames = Object.keys(set.status?.hosts ?? {});

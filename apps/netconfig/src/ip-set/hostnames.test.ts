@@ -13,7 +13,7 @@ test.each([
     ['web-0', 'web-1', 'web-2'],
   ],
   [
-    'a released name is not issued again',
+    'a deleted name is not issued again',
     named(ipSet('Web', 2, { deletedHosts: ['web-0', 'web-2'] }), 'web-0', 'web-1'),
     [],
     ['web-1', 'web-3'],
@@ -21,7 +21,7 @@ test.each([
   ['a lower count removes nothing', named(ipSet('Web', 0), 'web-0'), [], ['web-0']],
   ['a virtual IP has no number', ipSet('Redis', 1, { vip: true }), [], ['redis']],
   ['a virtual IP is one host at most', ipSet('Redis', 3, { serviceVIP: true }), [], ['redis']],
-  ['a released virtual IP stays away', ipSet('Redis', 1, { vip: true, deletedHosts: ['redis'] }), [], []],
+  ['a deleted virtual IP stays away', ipSet('Redis', 1, { vip: true, deletedHosts: ['redis'] }), [], []],
   [
     'a set without status takes back all its live hosts',
     ipSet('Web', 1),

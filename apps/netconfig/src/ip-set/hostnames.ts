@@ -1,25 +1,25 @@
-import type { IpSet } from '@plinth/api-director';
 import type { Recorded } from '../demand/demand';
+import type { DefaultedIpSet } from './gather';
 
-export const isVip = ({ spec }: IpSet): boolean => spec.vip === true || spec.serviceVIP === true;
+export const isVip = ({ spec }: DefaultedIpSet): boolean => spec.vip || spec.serviceVIP;
 
-/** The hosts that the set has named, less those that it is told to release. */
-export function keptHostnames({ spec, status }: IpSet): string[] {
-  const released = new Set(spec.deletedHosts);
-  return Object.keys(status?.hosts ?? {}).filter((hostname) => !released.has(hostname));
+/** The hosts that the set has named, less those in `spec.deletedHosts`. */
+export function keptHostnames({ spec, status }: DefaultedIpSet): string[] {
+  const retired = new Set(spec.deletedHosts);
+  return Object.keys(status?.hosts ?? {}).filter((hostname) => !retired.has(hostname));
 }
 
 /**
  * The set's hosts: those that it has, then new ones with the lowest free numbers. A set that has named none yet,
  * as after a restore, starts from what the ledgers record for its role.
  */
-export function hostnamesOf(set: IpSet, recorded: readonly Recorded[]): string[] {
-  const { roleName, hostCount = 0, deletedHosts } = set.spec;
-  const released = new Set(deletedHosts);
+export function hostnamesOf(set: DefaultedIpSet, recorded: readonly Recorded[]): string[] {
+  const { roleName, hostCount, deletedHosts } = set.spec;
+  const retired = new Set(deletedHosts);
   const base = roleName.toLowerCase();
   const ours = set.status?.hosts
     ? []
-    : recorded.filter(({ role, hostname }) => role.toLowerCase() === base && !released.has(hostname));
+    : recorded.filter(({ role, hostname }) => role.toLowerCase() === base && !retired.has(hostname));
   const hostnames = new Set([
     ...keptHostnames(set),
     ...ours.filter(({ deleted }) => !deleted).map(({ hostname }) => hostname),
@@ -32,9 +32,9 @@ export function hostnamesOf(set: IpSet, recorded: readonly Recorded[]): string[]
   const target = isVip(set) ? Math.min(hostCount, 1) : hostCount;
   for (const hostname of preserved) if (hostnames.size < target) hostnames.add(hostname);
 
-  if (isVip(set)) return hostnames.size < target && !released.has(base) ? [base] : [...hostnames];
+  if (isVip(set)) return hostnames.size < target && !retired.has(base) ? [base] : [...hostnames];
   for (let number = 0; hostnames.size < target; number++) {
-    if (!released.has(`${base}-${number}`)) hostnames.add(`${base}-${number}`);
+    if (!retired.has(`${base}-${number}`)) hostnames.add(`${base}-${number}`);
   }
   return [...hostnames];
 }

@@ -1,4 +1,12 @@
 import {
+  invalidField,
+  type Outcome,
+  problemsIn,
+  type Result,
+  summarize,
+  withReason,
+} from '@plinth/conditions';
+import {
   type Address,
   type Cidr,
   contains,
@@ -25,66 +33,47 @@ export interface Addressing {
   readonly pool: Pool;
 }
 
-export interface Problem {
-  readonly message: string;
-  readonly isCidr?: boolean;
-}
+export const CIDR_ERROR = 'CIDRParseError';
 
 /** The fields as numbers, or all that is wrong with them. `path` is where they stand in their object. */
-export function parseAddressing(
-  fields: AddressFields,
-  path: string,
-  family?: Family,
-): Addressing | Problem[] {
+export function parseAddressing(fields: AddressFields, path: string, family?: Family): Result<Addressing> {
   const cidr = parseCidr(fields.cidr);
   if (!cidr || (family && cidr.family !== family)) {
-    return [
-      {
-        isCidr: true,
-        message: `${path}.cidr: "${fields.cidr}" is not ${family ? `an IPv${family}` : 'a'} CIDR`,
-      },
-    ];
+    const fault = `"${fields.cidr}" is not ${family ? `an IPv${family}` : 'a'} CIDR`;
+    return { problem: withReason(CIDR_ERROR, invalidField(`${path}.cidr`, fault)) };
   }
-  const problems: Problem[] = (fields.routes ?? []).flatMap(({ destination, nexthop }, index) => [
-    ...(parseCidr(destination)
-      ? []
-      : [{ message: `${path}.routes[${index}].destination: "${destination}" is not a CIDR` }]),
-    ...(parseAddress(nexthop)
-      ? []
-      : [{ message: `${path}.routes[${index}].nexthop: "${nexthop}" is not an IP address` }]),
-  ]);
-  const inside = (field: 'allocationStart' | 'allocationEnd' | 'gateway') => {
-    const address = parseInside(fields[field] ?? '', cidr);
-    if (typeof address !== 'string') return address;
-    problems.push({ message: `${path}.${field}: ${address}` });
-    return undefined;
-  };
-  const start = inside('allocationStart');
-  const end = inside('allocationEnd');
-  const gateway = fields.gateway ? inside('gateway') : undefined;
-  if (!start || !end || problems.length > 0) return problems;
-  const range = rangeBetween(start, end);
-  if (!range)
-    return [
-      {
-        message: `${path}.allocationEnd: ${fields.allocationEnd} comes before allocationStart ${fields.allocationStart}`,
-      },
-    ];
-  return {
-    cidr,
-    pool: {
-      range,
-      excluded: [...unusableAddresses(cidr), ...(gateway ? [gateway] : [])],
-      skipZeroLastByte: true,
-    },
-  };
+  const start = parseAddressField(fields.allocationStart, `${path}.allocationStart`, cidr);
+  const end = parseAddressField(fields.allocationEnd, `${path}.allocationEnd`, cidr);
+  const gateway = fields.gateway
+    ? parseAddressField(fields.gateway, `${path}.gateway`, cidr)
+    : { value: undefined };
+  const problems = [...routeProblems(fields, path), ...problemsIn(start, end, gateway)];
+  if (start.problem || end.problem || problems.length > 0) return { problem: summarize(problems) };
+
+  const range = rangeBetween(start.value, end.value);
+  if (!range) {
+    const fault = `${fields.allocationEnd} comes before allocationStart ${fields.allocationStart}`;
+    return { problem: invalidField(`${path}.allocationEnd`, fault) };
+  }
+  const excluded = [...unusableAddresses(cidr), ...(gateway.value ? [gateway.value] : [])];
+  return { value: { cidr, pool: { range, excluded, skipZeroLastByte: true } } };
 }
 
-/** The address, or what is wrong with it. */
-export function parseInside(text: string, cidr: Cidr): Address | string {
-  const address = parseAddress(text);
-  if (!address) return `"${text}" is not an IP address`;
-  return contains(cidr, address) ? address : `${text} lies outside ${formatCidr(cidr)}`;
+const routeProblems = ({ routes = [] }: AddressFields, path: string): Outcome[] =>
+  routes.flatMap(({ destination, nexthop }, index) => [
+    ...(parseCidr(destination)
+      ? []
+      : [invalidField(`${path}.routes[${index}].destination`, `"${destination}" is not a CIDR`)]),
+    ...problemsIn(parseAddressField(nexthop, `${path}.routes[${index}].nexthop`)),
+  ]);
+
+/** The address that `field` holds. It must lie inside `cidr`, if that is given. */
+export function parseAddressField(text: string, field: string, cidr?: Cidr): Result<Address> {
+  const value = parseAddress(text);
+  if (!value) return { problem: invalidField(field, `"${text}" is not an IP address`) };
+  if (cidr && !contains(cidr, value))
+    return { problem: invalidField(field, `${text} lies outside ${formatCidr(cidr)}`) };
+  return { value };
 }
 
 /** Reads the `ip/prefix` that statuses show. */

@@ -1,3 +1,4 @@
+import { textOf } from '@plinth/conditions';
 import { parseAddress } from '@plinth/ipam';
 import { controlPlane, demandOf, subnet, vmSet } from '../../test/fixtures';
 import { parseAddressing } from './addressing';
@@ -17,7 +18,7 @@ const entry = (hostname, ip, more = {}) => ({
 function allocate({ consumers, fields = subnet('ctlplane', 0).ipv4, pins = {}, ...input }) {
   const pinned = new Map(Object.entries(pins).map(([hostname, ip]) => [hostname, parseAddress(ip)]));
   const result = allocateIps({
-    subnet: { name: 'ctlplane', pins: pinned, ...parseAddressing(fields, 'spec') },
+    subnet: { name: 'ctlplane', pins: pinned, ...parseAddressing(fields, 'spec').value },
     recorded: [],
     preserve: true,
     published: new Map(),
@@ -171,7 +172,7 @@ test('a ledger that gives two hosts one address is a conflict that names both', 
     consumers: [vmSet('Web', ['a', 'b'])],
     recorded: [entry('a', '10.0.0.10'), entry('b', '10.0.0.10')],
   });
-  expect(conflicts).toEqual([expect.stringContaining('10.0.0.10 is recorded for a and b')]);
+  expect(conflicts.map(textOf)).toEqual([expect.stringContaining('10.0.0.10 is recorded for a and b')]);
 });
 
 test.each([

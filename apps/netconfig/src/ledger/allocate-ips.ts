@@ -1,4 +1,5 @@
 import { jsonEqual, nameOf, own } from '@plinth/api-kubernetes';
+import { invalidField, type Outcome, stalled } from '@plinth/conditions';
 import {
   type Address,
   addressKey,
@@ -12,7 +13,7 @@ import type { Host } from '../demand/claims';
 import { type Demand, holderOf, type Request, wantsSubnet } from '../demand/demand';
 import { roleKey } from '../demand/precedence';
 import { type Addressing, parsePublished } from './addressing';
-import { describeShared, type IpEntry, sharedIps } from './ip-ledger';
+import { type IpEntry, sharedIpProblems } from './ip-ledger';
 import { sortOut } from './sort-out';
 
 export interface IpSubnet extends Addressing {
@@ -44,10 +45,10 @@ export interface IpAllocation {
   /** The ledger to store, unless there are conflicts. */
   readonly entries: readonly IpEntry[];
   /** What a person has to settle. The stored ledger must then stay as it is. */
-  readonly conflicts: readonly string[];
+  readonly conflicts: readonly Outcome[];
   /** Hosts for which no address was left. */
   readonly unserved: readonly string[];
-  /** The consumers until whose hosts are known no free address is issued. */
+  /** Consumers whose hosts are not known yet. While there are any, no free address is issued. */
   readonly awaited: readonly string[];
   /** Whether an address was freed, moved or taken from a status, none of which may rest on a stale read. */
   readonly irreversible: boolean;
@@ -75,7 +76,7 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   const { subnet, demand, elsewhere } = input;
   const recorded = recover(input);
   const recovered = recorded.at(-1) !== input.recorded.at(-1);
-  const { wanted, others, releases } = sortOut(recorded, demand, wantsSubnet(subnet.name), input.preserve);
+  const { wanted, others, frees } = sortOut(recorded, demand, wantsSubnet(subnet.name), input.preserve);
   const current = wanted.flatMap(({ request, entry }) =>
     entry ? withFormerIps(entry, request, subnet) : [],
   );
@@ -101,7 +102,7 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   const unserved: string[] = [];
   let moved = false;
   for (const { request, entry } of wanted) {
-    const fixed = subnet.pins.get(request.hostname) ?? wayBack(request, entry, subnet);
+    const fixed = subnet.pins.get(request.hostname) ?? formerAddress(request, entry, subnet);
     const stays = entry && (fixed ? isAt(entry, fixed) : isReusable(entry));
     const address = stays ? undefined : (fixed ?? (awaited.length > 0 ? undefined : free.next().value));
     const ip = stays ? entry.ip : address && formatAddress(address);
@@ -116,16 +117,8 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   }
 
   const conflicts = [...pinConflicts(subnet, staying), ...strandedEntries(subnet, entries)];
-  if (conflicts.length === 0)
-    conflicts.push(
-      ...sharedIps(entries).map((group) =>
-        describeShared(
-          group[0].ip,
-          group.map(({ hostname }) => hostname),
-        ),
-      ),
-    );
-  return { entries, conflicts, unserved, awaited, irreversible: releases || moved || recovered };
+  if (conflicts.length === 0) conflicts.push(...sharedIpProblems(entries));
+  return { entries, conflicts, unserved, awaited, irreversible: frees || moved || recovered };
 }
 
 /** Restored sets that have not named their hosts, and of which the ledger knows nothing. Any address may be theirs. */
@@ -146,7 +139,11 @@ function withFormerIps(entry: IpEntry, host: Host, { name }: IpSubnet, before: I
 }
 
 /** A host that is no longer pinned returns to the address that its machine never gave up. */
-function wayBack({ held }: Host, entry: IpEntry | undefined, { name, cidr }: IpSubnet): Address | undefined {
+function formerAddress(
+  { held }: Host,
+  entry: IpEntry | undefined,
+  { name, cidr }: IpSubnet,
+): Address | undefined {
   const address = parsePublished(own(held, name));
   return address && contains(cidr, address) && entry?.formerIPs?.some((ip) => isAt({ ip }, address))
     ? address
@@ -187,7 +184,7 @@ function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocatio
     )
       continue;
     if (listed.has(addressKey(address))) {
-      // An older ledger may give it to a host that has left since. Only the NetConfig's word outweighs that.
+      // A ledger from an older backup may record it for a host that has left. The NetConfig's status overrides that.
       if (published.get(hostname) !== text) continue;
       entries = entries.filter((entry) => !isAt(entry, address));
     }
@@ -198,7 +195,7 @@ function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocatio
   return entries;
 }
 
-function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): string[] {
+function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): Outcome[] {
   const pinned = new Map([...pins].map(([hostname, address]) => [addressKey(address), hostname]));
   // A pin on what its host already has takes nothing from anyone.
   for (const { hostname, address } of staying)
@@ -211,14 +208,22 @@ function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): st
       : holding.isFormer
         ? `move the machine of ${holding.hostname} off it first`
         : `pin ${holding.hostname} elsewhere first`;
-    return `spec.reservations[${owner}].ipReservations[${name}]: ${formatAddress(holding.address)} is recorded for ${holding.deleted ? 'the deleted host ' : ''}${holding.hostname}; choose another address, or ${remedy}`;
+    return invalidField(
+      `spec.reservations[${owner}].ipReservations[${name}]`,
+      `${formatAddress(holding.address)} is recorded for ${holding.deleted ? 'the deleted host ' : ''}${holding.hostname}`,
+      `choose another address, or ${remedy}`,
+    );
   });
 }
 
-function strandedEntries({ cidr }: IpSubnet, entries: readonly IpEntry[]): string[] {
+function strandedEntries({ cidr }: IpSubnet, entries: readonly IpEntry[]): Outcome[] {
   return entries.flatMap(({ hostname, ip, deleted }) => {
     const address = parseAddress(ip);
     if (deleted || (address && contains(cidr, address))) return [];
-    return `${hostname} has ${ip}, which lies outside cidr ${formatCidr(cidr)}; restore the cidr, or pin the host to an address inside it`;
+    return stalled(
+      'AddressOutsideSubnet',
+      `${hostname} has ${ip}, which lies outside cidr ${formatCidr(cidr)}`,
+      { remedy: 'restore the cidr, or pin the host to an address inside it' },
+    );
   });
 }

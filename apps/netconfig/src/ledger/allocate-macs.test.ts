@@ -1,3 +1,4 @@
+import { textOf } from '@plinth/conditions';
 import { baremetalSet, demandOf, vmSet } from '../../test/fixtures';
 import { allocateMacs } from './allocate-macs';
 
@@ -95,7 +96,7 @@ test('a pin moves its own host, but takes nothing from another slot', () => {
     conflicts: [],
     irreversible: true,
   });
-  expect(allocate({ ...input, pins: [pin('a', mac(2))] }).conflicts).toEqual([
+  expect(allocate({ ...input, pins: [pin('a', mac(2))] }).conflicts.map(textOf)).toEqual([
     expect.stringContaining('recorded for b on dc'),
   ]);
 });

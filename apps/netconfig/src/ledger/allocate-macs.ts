@@ -1,8 +1,9 @@
 import { own } from '@plinth/api-kubernetes';
+import { invalidField, type Outcome } from '@plinth/conditions';
 import { drawMac, parseMac } from '@plinth/mac';
 import { type Demand, wantsMacs } from '../demand/demand';
-import { byHostname, describeShared } from './ip-ledger';
-import { describeSlot, type MacEntry, type MacSlot, sharedMacs, slotsOf } from './mac-ledger';
+import { byHostname } from './ip-ledger';
+import { describeSlot, type MacEntry, type MacSlot, sharedMacProblems, slotsOf } from './mac-ledger';
 import { sortOut } from './sort-out';
 
 export interface Physnet {
@@ -26,7 +27,7 @@ export interface MacAllocationInput {
 export interface MacAllocation {
   /** The ledger to store, unless there are conflicts. */
   readonly entries: readonly MacEntry[];
-  readonly conflicts: readonly string[];
+  readonly conflicts: readonly Outcome[];
   /** Slots for which every draw was taken. */
   readonly unserved: readonly string[];
   readonly irreversible: boolean;
@@ -38,10 +39,10 @@ const slotKey = (hostname: string, physnet: string) => JSON.stringify([hostname,
 export function allocateMacs(input: MacAllocationInput): MacAllocation {
   const { physnets, pins, demand } = input;
   const { recorded, recovered } = recover(input);
-  const { wanted, others, releases } = sortOut(recorded, demand, wantsMacs, input.preserve);
+  const { wanted, others, frees } = sortOut(recorded, demand, wantsMacs, input.preserve);
   const taken = new Set(slotsOf(recorded).map(({ mac }) => mac));
 
-  let irreversible = releases || recovered;
+  let irreversible = frees || recovered;
   const hosts = wanted.map(({ request: { hostname, claim, leaving }, entry }) => {
     const macs = new Map(
       [...(entry?.macs ?? [])].filter(([physnet]) => physnets.some(({ name }) => name === physnet)),
@@ -71,10 +72,7 @@ export function allocateMacs(input: MacAllocationInput): MacAllocation {
   }
 
   const entries = [...hosts.filter(({ macs }) => macs.size > 0), ...others];
-  if (conflicts.length === 0)
-    conflicts.push(
-      ...sharedMacs(entries).map((group) => describeShared(group[0].mac, group.map(describeSlot))),
-    );
+  if (conflicts.length === 0) conflicts.push(...sharedMacProblems(entries));
   return { entries, conflicts, unserved, irreversible };
 }
 
@@ -104,7 +102,7 @@ function recover({ physnets, recorded, demand, published }: MacAllocationInput) 
   return { recorded: entries, recovered: taken.size > before };
 }
 
-function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): string[] {
+function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): Outcome[] {
   const isSameSlot = (a: MacSlot, b: MacSlot) => a.hostname === b.hostname && a.physnet === b.physnet;
   const pinned = new Map(pins.map((pin) => [pin.mac, pin]));
   return held.flatMap((slot) => {
@@ -116,6 +114,10 @@ function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): strin
       held.some((other) => other.mac === pin.mac && isSameSlot(pin, other))
     )
       return [];
-    return `spec.reservations[${pin.hostname}].macReservations[${pin.physnet}]: ${pin.mac} is recorded for ${describeSlot(slot)}; remove the entry, or choose another address`;
+    return invalidField(
+      `spec.reservations[${pin.hostname}].macReservations[${pin.physnet}]`,
+      `${pin.mac} is recorded for ${describeSlot(slot)}`,
+      'remove the entry, or choose another address',
+    );
   });
 }

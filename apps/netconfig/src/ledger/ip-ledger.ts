@@ -1,5 +1,6 @@
 import type { Net, NetConfig } from '@plinth/api-director';
 import { compareText, groupBy, own, sortedEntries } from '@plinth/api-kubernetes';
+import { type Outcome, stalled } from '@plinth/conditions';
 import { addressKey, countFree, parseAddress } from '@plinth/ipam';
 import { type Demand, holdersOf, type Recorded, wantsSubnet } from '../demand/demand';
 import { parseAddressing } from './addressing';
@@ -56,7 +57,7 @@ export const byHostname = <Entry extends Recorded>(entries: readonly Entry[]): M
   );
 
 /** The groups of live entries that share an address. Plinth makes none, but a ledger can be edited or inherited. */
-export function sharedIps(entries: readonly IpEntry[]): [IpEntry, ...IpEntry[]][] {
+function sharedIps(entries: readonly IpEntry[]): [IpEntry, ...IpEntry[]][] {
   const keyOf = ({ ip }: IpEntry) => {
     const address = parseAddress(ip);
     return address ? addressKey(address) : ip;
@@ -69,8 +70,18 @@ export function sharedIps(entries: readonly IpEntry[]): [IpEntry, ...IpEntry[]][
   ].filter((group) => group.length > 1);
 }
 
-export const describeShared = (address: string, hostnames: readonly string[]): string =>
-  `${address} is recorded for ${hostnames.join(' and ')}; give all but one another address in the OpenStackNetConfig's spec.reservations`;
+export const sharedAddress = (address: string, holders: readonly string[]): Outcome =>
+  stalled('AddressShared', `${address} is recorded for ${holders.join(' and ')}`, {
+    remedy: "give all but one another address in the OpenStackNetConfig's spec.reservations",
+  });
+
+export const sharedIpProblems = (entries: readonly IpEntry[]): Outcome[] =>
+  sharedIps(entries).map((group) =>
+    sharedAddress(
+      group[0].ip,
+      group.map(({ hostname }) => hostname),
+    ),
+  );
 
 export const holdersOfNet = (demand: Demand, net: Net): string[] =>
   holdersOf(demand, ipEntriesOf(net), wantsSubnet(net.spec.nameLower));
@@ -80,8 +91,8 @@ export function poolUsage(
   net: Net,
   config: NetConfig | undefined,
 ): { size: bigint; free: bigint } | undefined {
-  const addressing = parseAddressing(net.spec, 'spec');
-  if (Array.isArray(addressing)) return undefined;
+  const { value: addressing } = parseAddressing(net.spec, 'spec');
+  if (!addressing) return undefined;
   const pins = Object.values(config?.spec.reservations ?? {}).map(
     ({ ipReservations }) => own(ipReservations, net.spec.nameLower) ?? '',
   );

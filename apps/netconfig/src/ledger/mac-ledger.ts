@@ -1,7 +1,9 @@
 import { type MacAddress, type Net, netConfigOf } from '@plinth/api-director';
 import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
+import type { Outcome } from '@plinth/conditions';
 import { parseMac } from '@plinth/mac';
 import { type Demand, holdersOf, type Recorded, wantsMacs } from '../demand/demand';
+import { sharedAddress } from './ip-ledger';
 
 export interface MacEntry extends Recorded {
   /** By physical network. */
@@ -51,11 +53,13 @@ export const slotsOf = (entries: readonly MacEntry[]): MacSlot[] =>
 
 export const describeSlot = ({ hostname, physnet }: MacSlot): string => `${hostname} on ${physnet}`;
 
-/** The groups of live hosts' slots that share an address. */
-export const sharedMacs = (entries: readonly MacEntry[]): [MacSlot, ...MacSlot[]][] =>
-  [...groupBy(slotsOf(entries.filter(({ deleted }) => !deleted)), ({ mac }) => mac).values()].filter(
-    (group) => group.length > 1,
-  );
+/** A problem for each address that several live hosts have. */
+export function sharedMacProblems(entries: readonly MacEntry[]): Outcome[] {
+  const slots = slotsOf(entries.filter(({ deleted }) => !deleted));
+  return [...groupBy(slots, ({ mac }) => mac)]
+    .filter(([, group]) => group.length > 1)
+    .map(([mac, group]) => sharedAddress(mac, group.map(describeSlot)));
+}
 
 /** Every NetConfig gives every set a MAC, but a set that is only on other NetConfigs' subnets has no use for this one's. */
 export function holdersOfMacs(

@@ -6,7 +6,7 @@ export interface SortedLedger<Entry> {
   /** The entries of all other hosts, as they are to be stored. */
   readonly others: readonly Entry[];
   /** Whether a host's entry was dropped or marked deleted. */
-  readonly releases: boolean;
+  readonly frees: boolean;
 }
 
 /**
@@ -34,6 +34,6 @@ export function sortOut<Entry extends Recorded>(
       ...rest.filter((entry) => demand.keeperOf(entry, wants)),
       ...(preserve ? departed.map((entry) => ({ ...entry, deleted: true })) : []),
     ],
-    releases: departed.some(({ deleted }) => !deleted || !preserve),
+    frees: departed.some(({ deleted }) => !deleted || !preserve),
   };
 }

@@ -1,12 +1,12 @@
 import { MacAddress, Net, type States, withCurrentState } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
-import { ready, stalled, summarize } from '@plinth/conditions';
+import { ready, summarize, withReason } from '@plinth/conditions';
 import { defineController, outcomesOf, type Plan, type Sources, type StepResult } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { readDemand, waitingForHolders } from '../demand/demand';
-import { byHostname, describeShared } from '../ledger/ip-ledger';
-import { describeSlot, holdersOfMacs, macEntriesOf, sharedMacs, toHostMacs } from '../ledger/mac-ledger';
+import { byHostname } from '../ledger/ip-ledger';
+import { holdersOfMacs, macEntriesOf, sharedMacProblems, toHostMacs } from '../ledger/mac-ledger';
 
 const STATES: States = { ready: 'Created', waiting: 'Waiting' };
 
@@ -28,10 +28,9 @@ async function gather(ledger: MacAddress, { read }: Sources): Promise<Inputs> {
 
 /** The NetConfig writes the ledger. All that is left to do here is to check it. */
 const plan = ({ ledger }: Inputs): Plan => ({
-  steps: sharedMacs(macEntriesOf(ledger)).map((group) => ({
-    id: group[0].mac,
-    outcome: stalled('MACError', describeShared(group[0].mac, group.map(describeSlot))),
-  })),
+  steps: [
+    { id: 'ledger', outcome: withReason('MACError', summarize(sharedMacProblems(macEntriesOf(ledger)))) },
+  ],
 });
 
 const planTeardown = ({ holders }: Inputs): Plan =>

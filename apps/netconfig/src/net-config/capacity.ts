@@ -1,5 +1,6 @@
 import type { NetConfig } from '@plinth/api-director';
 import { nameOf, own } from '@plinth/api-kubernetes';
+import { awaiting, type Outcome, stalled } from '@plinth/conditions';
 import type { Claim } from '../demand/claims';
 import type { Demand } from '../demand/demand';
 import type { Layout } from './layout';
@@ -17,7 +18,7 @@ const PAIR_BYTES = 6;
  * The claims that must not grow, because a status or a ledger would become too large to store. Without this, a
  * ledger could record hosts that can never be published, and every other consumer would wait with them.
  */
-export function overCapacity(config: NetConfig, layout: Layout, demand: Demand): Map<Claim, string> {
+export function overCapacity(config: NetConfig, layout: Layout, demand: Demand): Map<Claim, Outcome> {
   const subnetBytes = new Map(
     layout.subnets.map(({ name, cidr }) => [name, name.length + ADDRESS_BYTES[cidr.family] + PAIR_BYTES]),
   );
@@ -56,14 +57,21 @@ export function overCapacity(config: NetConfig, layout: Layout, demand: Demand):
     OBJECT_BYTES -
     SPEC_COPIES * Buffer.byteLength(JSON.stringify(config.spec)) -
     sizes.reduce((sum, { now }) => sum + now, 0);
-  const refused = new Map<Claim, string>();
+  const refused = new Map<Claim, Outcome>();
   for (const { claim, now } of sizes.filter(({ claim }) => !demand.refusals.has(claim))) {
     const growth = wanted(claim) - now;
     if (growth <= Math.max(room, 0)) room -= growth;
     else
       refused.set(
         claim,
-        `the ${claim.hosts?.length ?? 0} hosts of ${nameOf(claim.consumer)} would make this object too large to store; ask for fewer, or put them on the subnets of a second OpenStackNetConfig`,
+        stalled(
+          'TooLarge',
+          `the ${claim.hosts?.length ?? 0} hosts of ${nameOf(claim.consumer)} would make this object too large to store`,
+          {
+            remedy: 'ask for fewer, or put them on the subnets of a second OpenStackNetConfig',
+            awaited: awaiting(claim.consumer),
+          },
+        ),
       );
   }
   return refused;

@@ -1,13 +1,22 @@
-import { isInState, type MacAddress, type NetConfig, refersTo, type Reporting } from '@plinth/api-director';
-import { controllerOf, isTerminating, jsonEqual, nameOf } from '@plinth/api-kubernetes';
+import { isInState, type MacAddress, type NetConfig, type Reporting } from '@plinth/api-director';
 import {
+  controllerOf,
+  isControlledBy,
+  isTerminating,
+  jsonEqual,
+  type KubeObject,
+  nameOf,
+} from '@plinth/api-kubernetes';
+import {
+  type Awaited,
+  awaiting,
   done,
   failed,
-  findCondition,
   isCurrent,
   isReady,
   isTrue,
   type Outcome,
+  quoting,
   stalled,
   waiting,
 } from '@plinth/conditions';
@@ -27,17 +36,20 @@ export interface Reasons {
   readonly error: string;
 }
 
-export const waitingFor = (name: string, reasons: Reasons): Outcome =>
-  waiting(reasons.waiting, `waiting for ${name}`);
+export const waitingFor = (awaited: Awaited, reasons: Reasons): Outcome =>
+  waiting(reasons.waiting, `waiting for ${awaited.kind} ${awaited.name}`, { awaited });
+
+export const waitingForRemoval = (child: KubeObject, reasons: Reasons): Outcome =>
+  waiting(reasons.waiting, `waiting for ${nameOf(child)} to go`, { awaited: awaiting(child) });
 
 /** How a child stands, by its own status. */
 export function childOutcome(child: Reporting, reasons: Reasons): Outcome {
   if (isReady(child) && !isTerminating(child)) return done;
-  if (!isCurrent(child)) return waitingFor(nameOf(child), reasons);
-  const conditions = child.status?.conditions;
-  const message = `${nameOf(child)}: ${findCondition(conditions, 'Ready')?.message ?? ''}`;
-  if (isTrue(conditions, 'Stalled')) return stalled(reasons.error, message);
-  return isInState(child, 'Error') ? failed(reasons.error, message) : waiting(reasons.waiting, message);
+  if (!isCurrent(child)) return waitingFor(awaiting(child), reasons);
+  if (isTrue(child.status?.conditions, 'Stalled')) return quoting(stalled, reasons.error, child);
+  return isInState(child, 'Error')
+    ? quoting(failed, reasons.error, child)
+    : quoting(waiting, reasons.waiting, child);
 }
 
 type Ledger = Reporting & { spec: { roleReservations?: unknown } };
@@ -53,11 +65,11 @@ export function ledgerOutcome(
   reasons: Reasons,
 ): Outcome {
   const settings = (spec: Ledger['spec']) => ({ ...spec, roleReservations: undefined });
-  if (!jsonEqual(settings(live.spec), settings(nextSpec))) return waitingFor(nameOf(live), reasons);
+  if (!jsonEqual(settings(live.spec), settings(nextSpec))) return waitingFor(awaiting(live), reasons);
   const wasReady = isReady(config) && isTrue(live.status?.conditions, 'Ready') && !isTerminating(live);
   return wasReady ? done : childOutcome(live, reasons);
 }
 
-/** It has no labels, so one of the right name that has no owner is taken to be ours, back from a backup. */
+/** A MAC ledger has no owner labels. One that has the NetConfig's name and no owner was restored from a backup. */
 export const isMacLedgerOf = (ledger: MacAddress, config: NetConfig): boolean =>
-  ledger.metadata.name === config.metadata.name && (!controllerOf(ledger) || refersTo(ledger, config));
+  ledger.metadata.name === config.metadata.name && (!controllerOf(ledger) || isControlledBy(ledger, config));

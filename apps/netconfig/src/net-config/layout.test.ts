@@ -1,6 +1,8 @@
+import { causesOf, sentenceOf } from '@plinth/conditions';
 import { bridge, netConfig, network, pins, subnet } from '../../test/fixtures';
 import { parseLayout } from './layout';
 
+const causesIn = (config) => causesOf(parseLayout(config).problem);
 const only = (...subnets) => ({ networks: [network('Lab', ...subnets)] });
 const v6 = { cidr: 'fd00::/64', allocationStart: 'fd00::10', allocationEnd: 'fd00::20' };
 const physnets = (...physNetworks) => ({ ovnBridgeMacMappings: { physNetworks } });
@@ -79,24 +81,29 @@ test.each(
     ],
   ].map((row) => row.toReversed()),
 )('refused: %s', (message, spec) => {
-  expect(parseLayout(netConfig('br0', spec))).toEqual([
-    expect.objectContaining({ message: expect.stringContaining(message) }),
-  ]);
+  const causes = causesIn(netConfig('br0', spec));
+  expect(causes.map(sentenceOf)).toEqual([expect.stringContaining(message)]);
+  expect(causes[0].cause.split(': ')[0]).toBe(causes[0].field);
 });
 
 test('a name too long for the labels of its children is refused', () => {
-  expect(parseLayout(netConfig('br0', {}, 'x'.repeat(64)))).toEqual([
-    { message: expect.stringContaining('metadata.name') },
+  expect(causesIn(netConfig('br0', {}, 'x'.repeat(64)))).toMatchObject([
+    { field: 'metadata.name', remedy: 'use a shorter one' },
   ]);
 });
 
-test('every problem is reported at once', () => {
-  expect(
-    parseLayout(
-      netConfig(
-        'br0',
-        only(subnet('a', 0, { gateway: 'x', allocationEnd: 'y' }), subnet('b', 1, { cidr: 'z' })),
-      ),
-    ),
-  ).toHaveLength(3);
+test('every problem is a cause of its own', () => {
+  const spec = only(subnet('a', 0, { gateway: 'x', allocationEnd: 'y' }), subnet('b', 1, { cidr: 'z' }));
+  expect(causesIn(netConfig('br0', spec))).toMatchObject([
+    { reason: 'CIDRParseError', field: 'spec.networks[0].subnets[0].ipv4.allocationEnd' },
+    { field: 'spec.networks[0].subnets[0].ipv4.gateway' },
+    { field: 'spec.networks[0].subnets[1].ipv4.cidr' },
+  ]);
+});
+
+test("a spec without defaults gets the schema's, and its attach configurations stay as written", () => {
+  const { preserve, subnets, attachments } = parseLayout(netConfig('br0')).value;
+  expect(preserve).toBe(true);
+  expect(subnets[0]).toMatchObject({ network: { mtu: 1500, vip: true }, fields: { routes: [] } });
+  expect(attachments[0].configuration).toEqual(bridge('br0'));
 });

@@ -6,18 +6,20 @@ import {
   DEFAULT_DOMAIN,
   DEFAULT_PHYSNET,
   nameProblems,
-  type NetConfig,
+  NetConfig,
 } from '@plinth/api-director';
 import { groupBy, isLabelValue, isObjectName, sortedEntries } from '@plinth/api-kubernetes';
+import type { WithDefaults } from '@plinth/api-schema';
+import { invalidField, type Outcome, type Result, summarize, withReason } from '@plinth/conditions';
 import { formatRange, overlaps } from '@plinth/ipam';
 import { parseMacPrefix } from '@plinth/mac';
 import { attachProblems } from '../attachment/validate';
 import { NAME_RULE, staticDefinitionName } from '../common/names';
-import { type AddressFields, type Addressing, parseAddressing, type Problem } from '../ledger/addressing';
+import { type AddressFields, type Addressing, CIDR_ERROR, parseAddressing } from '../ledger/addressing';
 import type { Physnet } from '../ledger/allocate-macs';
 import { parsePins, type Pins } from './pins';
 
-type Network = NetConfig['spec']['networks'][number];
+type Network = WithDefaults<typeof NetConfig>['spec']['networks'][number];
 
 export interface Subnet extends Addressing {
   readonly name: string;
@@ -29,7 +31,7 @@ export interface Subnet extends Addressing {
   readonly isControlPlane: boolean;
   readonly attachKey: string;
   readonly vlan: number;
-  readonly fields: AddressFields;
+  readonly fields: AddressFields & Required<Pick<AddressFields, 'routes'>>;
 }
 
 export interface Attachment {
@@ -49,7 +51,7 @@ export interface Layout {
   readonly preserve: boolean;
 }
 
-type Complain = (message: string) => void;
+type Complain = (problem: Outcome) => void;
 
 export const netNameOf = (subnet: string) => subnet.toLowerCase().replaceAll('_', '');
 const isChildName = (name: string) => isObjectName(name) && isLabelValue(name);
@@ -63,26 +65,24 @@ export const subnetNamesOf = ({ spec }: NetConfig): string[] =>
   spec.networks.flatMap(({ subnets }) => subnets.map(({ name }) => name));
 
 /** The layout, or everything that is wrong with the spec. It repeats the CRD's rules, as an object may be older than they are. */
-export function parseLayout(config: NetConfig): Layout | Problem[] {
-  const problems: Problem[] = nameProblems(config).map((message) => ({ message }));
-  const complain: Complain = (message) => problems.push({ message });
+export function parseLayout(config: NetConfig): Result<Layout> {
+  const { networks, domainName, preserveReservations: preserve } = NetConfig.withDefaults(config).spec;
+  const problems = nameProblems(config);
+  const complain: Complain = (problem) => problems.push(problem);
   const attachments = parseAttachments(config, complain);
-  const subnets = config.spec.networks.flatMap((network, index) =>
-    parseNetwork(network, `spec.networks[${index}]`, problems),
+  const subnets = networks.flatMap((network, index) =>
+    parseNetwork(network, `spec.networks[${index}]`, complain),
   );
   checkSubnets(subnets, attachments, complain);
   const physnets = parsePhysnets(config, complain);
   const pins = parsePins(config, subnets, physnets, complain);
-  if (problems.length > 0) return problems;
-  const { domainName, preserveReservations = true } = config.spec;
-  return {
-    subnets,
-    attachments,
-    physnets,
-    pins,
-    domain: domainName || DEFAULT_DOMAIN,
-    preserve: preserveReservations,
-  };
+  if (problems.length > 0) {
+    const reason = problems.some((problem) => problem.reason === CIDR_ERROR)
+      ? CIDR_ERROR
+      : 'OpenStackNetConfigError';
+    return { problem: withReason(reason, summarize(problems)) };
+  }
+  return { value: { subnets, attachments, physnets, pins, domain: domainName || DEFAULT_DOMAIN, preserve } };
 }
 
 function parseAttachments({ spec }: NetConfig, complain: Complain): Attachment[] {
@@ -91,7 +91,7 @@ function parseAttachments({ spec }: NetConfig, complain: Complain): Attachment[]
     const path = `spec.attachConfigurations[${key}]`;
     const name = `${key}-${type}`;
     if (!isChildName(name) || !isLabelValue(key))
-      complain(`${path}: its attachment would be named "${name}", but a name takes ${NAME_RULE}`);
+      complain(invalidField(path, `its attachment would be named "${name}", but a name takes ${NAME_RULE}`));
     attachProblems(configuration, path).forEach(complain);
     return { key, name, type, configuration };
   });
@@ -102,21 +102,30 @@ function parseAttachments({ spec }: NetConfig, complain: Complain): Attachment[]
   for (const [bridge, sharing] of bridges) {
     if (bridge === undefined || sharing.length === 1) continue;
     complain(
-      `spec.attachConfigurations: ${sharing.map(({ key }) => key).join(' and ')} name the same bridge ${bridge}; keep one`,
+      invalidField(
+        'spec.attachConfigurations',
+        `${sharing.map(({ key }) => key).join(' and ')} name the same bridge ${bridge}`,
+        'keep one',
+      ),
     );
   }
   return attachments;
 }
 
-function parseNetwork(network: Network, networkPath: string, problems: Problem[]): Subnet[] {
-  const complain: Complain = (message) => problems.push({ message });
+function parseNetwork(network: Network, networkPath: string, complain: Complain): Subnet[] {
   const isControlPlane = network.name === 'Control' && network.nameLower === 'ctlplane';
   if (network.isControlPlane && !isControlPlane)
-    complain(`${networkPath}: the control plane network must have name Control and nameLower ctlplane`);
+    complain(
+      invalidField(networkPath, 'the control plane network must have name Control and nameLower ctlplane'),
+    );
   for (const field of ['name', 'nameLower'] as const) {
     if (network[field] && isLabelValue(network[field])) continue;
     complain(
-      `${networkPath}.${field}: "${network[field]}" cannot be a label; use 1 to 63 letters, digits, "-", "_" and "."`,
+      invalidField(
+        `${networkPath}.${field}`,
+        `"${network[field]}" cannot be a label`,
+        'use 1 to 63 letters, digits, "-", "_" and "."',
+      ),
     );
   }
   return network.subnets.flatMap(({ name, attachConfiguration, vlan = 0, ipv4, ipv6 }, index) => {
@@ -124,23 +133,31 @@ function parseNetwork(network: Network, networkPath: string, problems: Problem[]
     const netName = netNameOf(name);
     if (!isLabelValue(name) || !isChildName(netName)) {
       complain(
-        `${path}.name: "${name}" cannot name a subnet; use 1 to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`,
+        invalidField(
+          `${path}.name`,
+          `"${name}" cannot name a subnet`,
+          'use 1 to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
+        ),
       );
     }
     const [family, fields] = ipv4?.cidr ? ([4, ipv4] as const) : ([6, ipv6] as const);
     if (!fields?.cidr || (family === 4 && ipv6?.cidr)) {
       complain(
-        `${path}: subnet ${name} needs exactly one of ipv4 and ipv6; use two subnets to give a host both families`,
+        invalidField(
+          path,
+          `subnet ${name} needs exactly one of ipv4 and ipv6`,
+          'use two subnets to give a host both families',
+        ),
       );
       return [];
     }
     const addressing = parseAddressing(fields, `${path}.ipv${family}`, family);
-    if (Array.isArray(addressing)) {
-      problems.push(...addressing);
+    if (addressing.problem) {
+      complain(addressing.problem);
       return [];
     }
     return {
-      ...addressing,
+      ...addressing.value,
       name,
       netName,
       path,
@@ -163,18 +180,29 @@ function checkSubnets(
     const { name, netName, path, attachKey } = subnet;
     if (!attachments.some(({ key }) => key === attachKey)) {
       complain(
-        `${path}.attachConfiguration: subnet ${name} refers to "${attachKey}", which is not a key of spec.attachConfigurations`,
+        invalidField(
+          `${path}.attachConfiguration`,
+          `subnet ${name} refers to "${attachKey}", which is not a key of spec.attachConfigurations`,
+        ),
       );
     }
     const [first] = byNetName.get(netName) ?? [subnet];
     if (first !== subnet)
       complain(
-        `${path}.name: subnets ${first.name} and ${name} would share the OpenStackNet ${netName}; rename one`,
+        invalidField(
+          `${path}.name`,
+          `subnets ${first.name} and ${name} would share the OpenStackNet ${netName}`,
+          'rename one',
+        ),
       );
     const [twin] = byNetName.get(staticDefinitionName(netName)) ?? [];
     if (twin)
       complain(
-        `${twin.path}.name: subnets ${name} and ${twin.name} would share the NetworkAttachmentDefinition ${twin.netName}; rename one`,
+        invalidField(
+          `${twin.path}.name`,
+          `subnets ${name} and ${twin.name} would share the NetworkAttachmentDefinition ${twin.netName}`,
+          'rename one',
+        ),
       );
   }
   const ranges = subnets.map(({ name, path, pool }) => ({ name, path, ...pool.range }));
@@ -184,7 +212,10 @@ function checkSubnets(
     const before = ranges[index - 1];
     if (!before || !overlaps(before, range)) return;
     complain(
-      `${range.path}: the allocation ranges of subnets ${before.name} (${formatRange(before)}) and ${range.name} (${formatRange(range)}) overlap`,
+      invalidField(
+        range.path,
+        `the allocation ranges of subnets ${before.name} (${formatRange(before)}) and ${range.name} (${formatRange(range)}) overlap`,
+      ),
     );
   });
 }
@@ -195,10 +226,13 @@ function parsePhysnets(config: NetConfig, complain: Complain): Physnet[] {
     const prefix = parseMacPrefix(macPrefix || DEFAULT_PHYSNET.macPrefix);
     if (prefix === undefined)
       complain(
-        `${path}.macPrefix: "${macPrefix ?? ''}" is not three bytes, such as ${DEFAULT_PHYSNET.macPrefix}`,
+        invalidField(
+          `${path}.macPrefix`,
+          `"${macPrefix ?? ''}" is not three bytes, such as ${DEFAULT_PHYSNET.macPrefix}`,
+        ),
       );
     if (all.findIndex((other) => other.name === name) < index)
-      complain(`${path}.name: ${name} is listed twice`);
+      complain(invalidField(`${path}.name`, `${name} is listed twice`));
     return { name, prefix: prefix ?? '' };
   });
 }

@@ -19,7 +19,7 @@ export function physnetsInEffect(
   wanted: readonly Physnet[],
   ledger: MacAddress | undefined,
 ): PhysnetsInEffect {
-  const released = (annotationOf(config, RELEASE_PHYSNETS) ?? '').split(',').map((name) => name.trim());
+  const droppable = (annotationOf(config, RELEASE_PHYSNETS) ?? '').split(',').map((name) => name.trim());
   const used = new Set(macEntriesOf(ledger).flatMap(({ macs }) => [...macs.keys()]));
   const recorded = (ledger?.spec.physNetworks ?? []).map(({ name, macPrefix }) => ({
     name,
@@ -27,14 +27,18 @@ export function physnetsInEffect(
   }));
   const held = recorded
     .map(({ name }) => name)
-    .filter((name) => used.has(name) && !released.includes(name))
+    .filter((name) => used.has(name) && !droppable.includes(name))
     .filter((name) => !wanted.some((physnet) => physnet.name === name));
   if (held.length === 0) return { physnets: wanted };
   return {
     physnets: recorded,
     heldBack: stalled(
       'MACError',
-      `physical network ${listSome(held)} is no longer in the spec, but hosts have MAC addresses on it, so the change of physNetworks is held back; restore the name, or annotate this object with ${RELEASE_PHYSNETS}=${held.join(',')} to drop them`,
+      `physical network ${listSome(held)} is no longer in the spec, but hosts have MAC addresses on it, so the change of physNetworks is held back`,
+      {
+        remedy: `restore the name, or annotate this object with ${RELEASE_PHYSNETS}=${held.join(',')} to drop them`,
+        field: 'spec.ovnBridgeMacMappings.physNetworks',
+      },
     ),
   };
 }

@@ -1,15 +1,9 @@
 import type { NetConfig } from '@plinth/api-director';
 import { groupBy, sortedEntries } from '@plinth/api-kubernetes';
-import {
-  type Address,
-  addressKey,
-  type Cidr,
-  formatAddress,
-  parseAddress,
-  unusableAddresses,
-} from '@plinth/ipam';
+import { invalidField, type Outcome } from '@plinth/conditions';
+import { type Address, addressKey, type Cidr, formatAddress, unusableAddresses } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
-import { parseInside } from '../ledger/addressing';
+import { parseAddressField } from '../ledger/addressing';
 import { describeSlot, type MacSlot } from '../ledger/mac-ledger';
 
 export interface IpPin {
@@ -30,7 +24,7 @@ export function parsePins(
   { spec }: NetConfig,
   subnets: readonly { name: string; cidr: Cidr }[],
   physnets: readonly { name: string }[],
-  complain: (message: string) => void,
+  complain: (problem: Outcome) => void,
 ): Pins {
   const cidrs = new Map(subnets.map(({ name, cidr }) => [name, cidr]));
   const ips: IpPin[] = [];
@@ -39,24 +33,22 @@ export function parsePins(
   for (const [hostname, { ipReservations, macReservations }] of sortedEntries(spec.reservations)) {
     for (const [subnet, text] of sortedEntries(ipReservations)) {
       const cidr = cidrs.get(subnet);
-      const address = cidr
-        ? parseInside(text, cidr)
-        : (parseAddress(text) ?? `"${text}" is not an IP address`);
-      if (typeof address === 'string')
-        complain(`spec.reservations[${hostname}].ipReservations[${subnet}]: ${address}`);
+      const field = `spec.reservations[${hostname}].ipReservations[${subnet}]`;
+      const { value: address, problem } = parseAddressField(text, field, cidr);
+      if (problem) complain(problem);
       else if (!cidr) unknown.push(`subnet ${subnet}`);
       else if (unusableAddresses(cidr).every(({ value }) => value !== address.value))
         ips.push({ hostname, subnet, address });
-      else
-        complain(
-          `spec.reservations[${hostname}].ipReservations[${subnet}]: ${text} is the subnet's network or broadcast address`,
-        );
+      else complain(invalidField(field, `${text} is the subnet's network or broadcast address`));
     }
     for (const [physnet, text] of sortedEntries(macReservations)) {
       const mac = parseMac(text);
       if (mac === undefined)
         complain(
-          `spec.reservations[${hostname}].macReservations[${physnet}]: "${text}" is not a MAC address`,
+          invalidField(
+            `spec.reservations[${hostname}].macReservations[${physnet}]`,
+            `"${text}" is not a MAC address`,
+          ),
         );
       else if (physnets.some(({ name }) => name === physnet)) macs.push({ hostname, physnet, mac });
       else unknown.push(`physical network ${physnet}`);
@@ -65,7 +57,9 @@ export function parsePins(
 
   const checkOnce = (address: string, slots: readonly string[]) => {
     if (slots.length > 1)
-      complain(`spec.reservations: ${address} is pinned to ${slots.join(' and to ')}; keep one`);
+      complain(
+        invalidField('spec.reservations', `${address} is pinned to ${slots.join(' and to ')}`, 'keep one'),
+      );
   };
   for (const group of groupBy(ips, ({ address }) => addressKey(address)).values()) {
     checkOnce(

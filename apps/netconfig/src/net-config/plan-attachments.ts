@@ -1,10 +1,10 @@
 import { bridgeNameOf, inTheWay, LABELS, NetAttachment, netConfigOf } from '@plinth/api-director';
 import { isTerminating, labelOf, nameOf } from '@plinth/api-kubernetes';
-import { listSome, stalled, waiting } from '@plinth/conditions';
+import { awaiting, listSome, stalled, waiting } from '@plinth/conditions';
 import { apply, remove } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
 import { holdersOfNet } from '../ledger/ip-ledger';
-import { childOutcome, type Part, STEP, waitingFor } from './children';
+import { childOutcome, type Part, STEP, waitingFor, waitingForRemoval } from './children';
 import type { Inputs } from './gather';
 import type { Attachment, Layout } from './layout';
 import { renderAttachment } from './render';
@@ -40,8 +40,8 @@ function planAttachment(
     return { id, outcome: inTheWay(REASONS.error, live, `rename the key ${attachment.key}`) };
   if (live && isTerminating(live)) return { id, outcome: childOutcome(live, REASONS) };
   const predecessor = live ? undefined : leftovers.find((old) => displaces(attachment, old));
-  if (predecessor) return { id, outcome: waitingFor(`${nameOf(predecessor)} to go`, REASONS) };
-  const pending = waitingFor(`${NetAttachment.kind} ${attachment.name}`, REASONS);
+  if (predecessor) return { id, outcome: waitingForRemoval(predecessor, REASONS) };
+  const pending = waitingFor({ kind: NetAttachment.kind, name: attachment.name }, REASONS);
   return {
     id,
     writes: [apply(NetAttachment, renderAttachment(config, attachment), live)],
@@ -63,18 +63,19 @@ function planLeftover({ config, nets, demand }: Inputs, layout: Layout, leftover
     belongsTo(net, config) ? (successor ? holdersOfNet(demand, net) : []) : [nameOf(net)],
   );
   if (blockers.length > 0) {
-    const message = `${nameOf(leftover)} is no longer in the spec, but is kept for ${listSome(blockers)}; restore spec.attachConfigurations[${key ?? ''}], or move those off it`;
-    return { id, outcome: stalled(REASONS.error, message) };
+    const cause = `${nameOf(leftover)} is no longer in the spec, but is kept for ${listSome(blockers)}`;
+    const remedy = `restore spec.attachConfigurations[${key ?? ''}], or move those off it`;
+    return { id, outcome: stalled(REASONS.error, cause, { remedy, field: 'spec.attachConfigurations' }) };
   }
-  if (!successor && users.length > 0)
-    return {
-      id,
-      outcome: waiting(REASONS.waiting, `${nameOf(leftover)} goes after ${listSome(users.map(nameOf))}`),
-    };
+  const [user] = users;
+  if (!successor && user) {
+    const cause = `${nameOf(leftover)} goes after ${listSome(users.map(nameOf))}`;
+    return { id, outcome: waiting(REASONS.waiting, cause, { awaited: awaiting(user) }) };
+  }
   return {
     id,
     writes: [remove(NetAttachment, leftover)],
-    outcome: waitingFor(`${nameOf(leftover)} to go`, REASONS),
+    outcome: waitingForRemoval(leftover, REASONS),
     failureReason: REASONS.error,
     irreversible: true,
   };

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { inTheWay, MacAddress } from '@plinth/api-director';
 import { sortedEntries } from '@plinth/api-kubernetes';
-import { listSome, stalled } from '@plinth/conditions';
+import { introducedBy, listSome, stalled, summarize, withReason } from '@plinth/conditions';
 import { update } from '@plinth/runtime';
 import { allocateMacs } from '../ledger/allocate-macs';
 import { macEntriesOf, slotsOf } from '../ledger/mac-ledger';
@@ -38,22 +38,25 @@ export function planMacs({ config, macLedgers, demand, seed }: Inputs, layout: L
   if (conflicts.length > 0)
     return {
       id,
-      outcome: stalled(REASONS.error, `MAC addresses are left as they were: ${listSome(conflicts, 3, '; ')}`),
+      outcome: withReason(
+        REASONS.error,
+        introducedBy('MAC addresses are left as they were: ', summarize(conflicts)),
+      ),
     };
 
   const next = renderMacLedger(config, physnets, entries, live);
   const standing = live
     ? ledgerOutcome(config, live, next.spec, REASONS)
-    : waitingFor(`${MacAddress.kind} ${config.metadata.name}`, REASONS);
+    : waitingFor({ kind: MacAddress.kind, name: config.metadata.name }, REASONS);
   return {
     id,
     writes: [update(MacAddress, next, live)],
     outcome:
       unserved.length > 0
-        ? stalled(
-            CREATE_ERROR,
-            `no free MAC address was found for ${listSome(unserved)}; use another macPrefix`,
-          )
+        ? stalled(CREATE_ERROR, `no free MAC address was found for ${listSome(unserved)}`, {
+            remedy: 'use another macPrefix',
+            field: 'spec.ovnBridgeMacMappings.physNetworks',
+          })
         : (heldBack ?? standing),
     failureReason: CREATE_ERROR,
     irreversible: irreversible || !live,

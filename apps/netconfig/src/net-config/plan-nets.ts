@@ -1,12 +1,20 @@
 import { inTheWay, Net, type NetConfig } from '@plinth/api-director';
 import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
-import { listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
+import {
+  introducedBy,
+  listSome,
+  type Outcome,
+  stalled,
+  summarize,
+  waiting,
+  withReason,
+} from '@plinth/conditions';
 import { addressKey, contains, formatAddress, formatRange, overlaps, parseCidr } from '@plinth/ipam';
 import { remove, update, WAITING_FOR_RESTORE } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
 import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
 import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
-import { childOutcome, ledgerOutcome, type Part, STEP, waitingFor } from './children';
+import { childOutcome, ledgerOutcome, type Part, STEP, waitingFor, waitingForRemoval } from './children';
 import type { Inputs } from './gather';
 import type { Layout, Subnet } from './layout';
 import { renderNet } from './render';
@@ -56,18 +64,21 @@ function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | und
     ),
   });
   if (allocation.conflicts.length > 0) {
+    const conflicts = summarize(
+      allocation.conflicts.map((conflict) => ({ field: subnet.path, ...conflict })),
+    );
     return {
       id,
-      outcome: stalled(
+      outcome: withReason(
         RESERVATION_ERROR,
-        `subnet ${subnet.name} is left as it was: ${listSome(allocation.conflicts, 3, '; ')}`,
+        introducedBy(`subnet ${subnet.name} is left as it was: `, conflicts),
       ),
     };
   }
   const next = renderNet(config, layout, subnet, allocation.entries, live);
   const standing = live
     ? ledgerOutcome(config, live, next.spec, REASONS)
-    : waitingFor(`${Net.kind} ${subnet.netName}`, REASONS);
+    : waitingFor({ kind: Net.kind, name: subnet.netName }, REASONS);
   return {
     id,
     writes: [update(Net, next, live)],
@@ -97,7 +108,8 @@ function shortage(
   if (awaited.length > 0)
     return waiting(
       WAITING_FOR_RESTORE,
-      `subnet ${subnet.name} has no record of the machines of ${listSome(awaited)}, so it issues no address until that set has named its hosts; see that set's status`,
+      `subnet ${subnet.name} has no record of the machines of ${listSome(awaited)}, so it issues no address until that set has named its hosts`,
+      { remedy: "see that set's status" },
     );
   // Addresses that this pass frees are there for the next.
   if (irreversible) return waiting('IPReservationCreated', `subnet ${subnet.name} is releasing addresses`);
@@ -109,7 +121,8 @@ function shortage(
   const field = `${subnet.path}.ipv${subnet.cidr.family}`;
   return stalled(
     RESERVATION_ERROR,
-    `subnet ${subnet.name} has no address left in ${formatRange(subnet.pool.range)} for ${listSome(unserved)}; widen allocationStart or allocationEnd in ${field}${otherwise}`,
+    `subnet ${subnet.name} has no address left in ${formatRange(subnet.pool.range)} for ${listSome(unserved)}`,
+    { remedy: `widen allocationStart or allocationEnd in ${field}${otherwise}`, field },
   );
 }
 
@@ -131,7 +144,8 @@ function misplaced(
   const who = listSome(hosts.map(({ hostname, address }) => `${hostname} has ${formatAddress(address)}`));
   return stalled(
     RESERVATION_ERROR,
-    `${path}: ${who}, which is the gateway, network or broadcast address of subnet ${name}; pin the host to another`,
+    `${path}: ${who}, which is the gateway, network or broadcast address of subnet ${name}`,
+    { remedy: 'pin the host to another', field: path },
   );
 }
 
@@ -149,7 +163,8 @@ function keptForHolders({ demand }: Inputs, net: Net): Outcome | undefined {
   if (holders.length === 0) return undefined;
   return stalled(
     REASONS.error,
-    `subnet ${net.spec.nameLower} is no longer in the spec, but ${nameOf(net)} is kept for the hosts of ${listSome(holders)}; restore the subnet, or take those off it`,
+    `subnet ${net.spec.nameLower} is no longer in the spec, but ${nameOf(net)} is kept for the hosts of ${listSome(holders)}`,
+    { remedy: 'restore the subnet, or take those off it', field: 'spec.networks' },
   );
 }
 
@@ -160,7 +175,7 @@ function planLeftover(inputs: Inputs, net: Net): Part {
   return {
     id,
     writes: [remove(Net, net)],
-    outcome: waitingFor(`${nameOf(net)} to go`, REASONS),
+    outcome: waitingForRemoval(net, REASONS),
     failureReason: REASONS.error,
     irreversible: true,
   };

@@ -1,8 +1,7 @@
 import { IpSet } from '@plinth/api-director';
-import { listSome, ready, stalled } from '@plinth/conditions';
+import { introducedBy, listSome, type Outcome, ready, withReason } from '@plinth/conditions';
 import type { Plan } from '@plinth/runtime';
 import { resolveDemand } from '../demand/demand';
-import type { Problem } from '../ledger/addressing';
 import { overCapacity } from './capacity';
 import type { Part } from './children';
 import type { Inputs } from './gather';
@@ -14,20 +13,15 @@ import { retracts } from './publish';
 
 /** No step needs another: a bridge that is not up yet, or a full pool, holds nothing else back. */
 export function plan(inputs: Inputs): Plan {
-  const layout = parseLayout(inputs.config);
-  const steps = Array.isArray(layout) ? [refuse(layout)] : planLayout(inputs, layout);
+  const { value: layout, problem } = parseLayout(inputs.config);
+  const steps = problem ? [refuse(problem)] : planLayout(inputs, layout);
   return { steps, irreversible: steps.some(({ irreversible }) => irreversible) || retracts(inputs) };
 }
 
-function refuse(problems: readonly Problem[]): Part {
-  const reason = problems.some(({ isCidr }) => isCidr) ? 'CIDRParseError' : 'OpenStackNetConfigError';
-  const causes = listSome(
-    problems.map(({ message }) => message),
-    5,
-    '; ',
-  );
-  return { id: 'spec', outcome: stalled(reason, `nothing changes until the spec is corrected: ${causes}`) };
-}
+const refuse = (problem: Outcome): Part => ({
+  id: 'spec',
+  outcome: introducedBy('nothing changes until the spec is corrected: ', problem),
+});
 
 function planLayout(given: Inputs, layout: Layout): Part[] {
   const tooLarge = overCapacity(given.config, layout, given.demand);
@@ -44,9 +38,9 @@ function planLayout(given: Inputs, layout: Layout): Part[] {
     ...planNets(inputs, layout),
     planMacs(inputs, layout),
     ...planAttachments(inputs, layout),
-    ...refusals.map(([, message], index) => ({
+    ...refusals.map(([, refusal], index) => ({
       id: `refusal ${index}`,
-      outcome: stalled('IPReservationError', message),
+      outcome: withReason('IPReservationError', refusal),
     })),
     ...(unknown.length > 0
       ? [

@@ -80,7 +80,7 @@ export function publish(ledgers: Ledgers): Hosts {
       (isUnshared(line) || addressIn(config.status?.hosts, line) === line.address),
   );
 
-  // What a ledger has lost stays on show, since it is rebuilt from here.
+  // An address that a ledger has lost stays in the status, because the ledger is rebuilt from the status.
   const networks = {
     ipaddresses: new Set(subnetNamesOf(config)),
     ovnBridgeMacAdresses: new Set(physnetsOf(config).map(({ name }) => name)),

@@ -1,7 +1,8 @@
 import { LABELS, type MacAddress, type Net, type NetAttachment, type NetConfig } from '@plinth/api-director';
-import { controllerReference, type Manifest, mergeMetadata } from '@plinth/api-kubernetes';
+import { type Manifest, mergeMetadata } from '@plinth/api-kubernetes';
+import { childMetadata } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
-import { childMetadata } from '../common/ownership';
+import { labelledChild } from '../common/ownership';
 import type { Physnet } from '../ledger/allocate-macs';
 import { type IpEntry, toIpLedger } from '../ledger/ip-ledger';
 import { type MacEntry, toMacLedger } from '../ledger/mac-ledger';
@@ -16,7 +17,7 @@ export function renderAttachment(
   const labels = { [LABELS.attachKey]: key, [LABELS.attachType]: type, [type]: key };
   const { nodeNetworkConfigurationPolicy, nodeSriovConfigurationPolicy } = configuration;
   return {
-    metadata: childMetadata(config, {
+    metadata: labelledChild(config, {
       name,
       labels,
       controller: CONTROLLERS.netConfig,
@@ -37,14 +38,14 @@ export function renderNet(
   live: Net | undefined,
 ): Manifest<Net> {
   const { network, isControlPlane } = subnet;
-  const { cidr, allocationStart, allocationEnd, gateway = '', routes = [] } = subnet.fields;
+  const { cidr, allocationStart, allocationEnd, gateway = '', routes } = subnet.fields;
   const labels = {
     [LABELS.network]: network.name,
     [LABELS.networkLower]: network.nameLower,
     [LABELS.subnet]: subnet.name,
     [LABELS.controlPlaneNetwork]: String(isControlPlane),
   };
-  const ours = childMetadata(config, {
+  const ours = labelledChild(config, {
     name: subnet.netName,
     labels,
     controller: CONTROLLERS.netConfig,
@@ -63,8 +64,8 @@ export function renderNet(
       gateway,
       routes,
       vlan: subnet.vlan,
-      mtu: network.mtu ?? 1500,
-      vip: network.vip ?? true,
+      mtu: network.mtu,
+      vip: network.vip,
       roleReservations: toIpLedger(entries),
     },
   };
@@ -76,13 +77,7 @@ export function renderMacLedger(
   entries: readonly MacEntry[],
   live: MacAddress | undefined,
 ): Manifest<MacAddress> {
-  const { name, namespace } = config.metadata;
-  const ours = {
-    name,
-    namespace,
-    ownerReferences: [controllerReference(config)],
-    finalizers: [FINALIZERS.macAddress],
-  };
+  const ours = { ...childMetadata(config, config.metadata.name), finalizers: [FINALIZERS.macAddress] };
   return {
     metadata: mergeMetadata(live?.metadata, ours),
     spec: {

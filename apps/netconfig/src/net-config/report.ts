@@ -1,6 +1,17 @@
 import { describeState, MacAddress, Net, type NetConfig, type Reporting } from '@plinth/api-director';
 import { isTerminating, type Kind, type KubeObject, nameOf } from '@plinth/api-kubernetes';
-import { clip, isReady, type Outcome, ready, summarize } from '@plinth/conditions';
+import {
+  type Cause,
+  causesOf,
+  clip,
+  isReady,
+  type Outcome,
+  ready,
+  reportedCauses,
+  summarize,
+  textOf,
+  withCauses,
+} from '@plinth/conditions';
 import { outcomesOf, type StepResult } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
 import { isMacLedgerOf, STEP } from './children';
@@ -18,9 +29,7 @@ export function report(inputs: Inputs, results: readonly StepResult[], now: Date
     outcomes,
     ready('IPReservationCreated', `${nameOf(config)} all resources configured`),
   );
-  const remarks = outcomes
-    .filter(({ kind, message }) => kind === 'ready' && message !== '')
-    .map(({ message }) => message);
+  const remarks = outcomes.filter(({ kind }) => kind === 'ready').flatMap(causesOf);
   const status = withOutcome(config, outcome, now, remarks);
   return {
     ...status,
@@ -31,15 +40,15 @@ export function report(inputs: Inputs, results: readonly StepResult[], now: Date
 }
 
 /** The status with a new outcome, and the rest as it was. `remarks` go into the conditions alone. */
-export function withOutcome(config: NetConfig, outcome: Outcome, now: Date, remarks: readonly string[] = []) {
-  const { state, fields } = describeState(
-    config,
-    { ...outcome, message: [outcome.message, ...remarks].join('; ') },
-    STATES,
-    now,
-  );
-  const provisioningStatus = { ...config.status?.provisioningStatus, state, reason: clip(outcome.message) };
-  return { hosts: config.status?.hosts ?? {}, ...fields, provisioningStatus };
+export function withOutcome(config: NetConfig, outcome: Outcome, now: Date, remarks: readonly Cause[] = []) {
+  const { state, fields } = describeState(config, withCauses(outcome, remarks), STATES, now);
+  const provisioningStatus = { ...config.status?.provisioningStatus, state, reason: clip(textOf(outcome)) };
+  return {
+    hosts: config.status?.hosts ?? {},
+    ...fields,
+    causes: reportedCauses(outcome),
+    provisioningStatus,
+  };
 }
 
 /** What was read, as this pass's writes left it. A write that failed is not among them, so it publishes nothing. */
@@ -51,7 +60,7 @@ function latest<T extends KubeObject>(kind: Kind<T>, read: readonly T[], stored:
 
 function counts({ config, nets, attachments, macLedgers }: Inputs, results: readonly StepResult[]) {
   const wasPlanned = results.some(({ step }) => step.id === STEP.macs);
-  /** With a spec that was refused there are no steps, and the children speak for themselves. */
+  /** A refused spec has no steps, so the children's own statuses are counted. */
   const countReady = (prefix: string, children: readonly Reporting[]) =>
     wasPlanned
       ? results.filter(({ step, outcome }) => step.id.startsWith(prefix) && outcome?.kind === 'ready').length

@@ -9,7 +9,7 @@ import { isMacLedgerOf } from './children';
 import type { Inputs } from './gather';
 import { netNameOf, subnetNamesOf } from './layout';
 
-/** The ledgers. After a restore, the consumers that they serve have to arrive too, or their hosts would be released. */
+/** The ledgers. After a restore, the consumers that they serve have to arrive too, or their hosts' addresses would be freed. */
 export function stateOf({ config, demand, ...inputs }: Inputs): DurableState {
   const nets = inputs.nets.filter((net) => belongsTo(net, config));
   const attachments = inputs.attachments.filter((attachment) => belongsTo(attachment, config));

@@ -1,6 +1,14 @@
-import { MacAddress, Net, NetAttachment, ownerLabels, refersTo, type Reporting } from '@plinth/api-director';
-import { hasLabels, type Kind, nameOf } from '@plinth/api-kubernetes';
-import { done, findCondition, isCurrent, listSome, type Outcome, waiting } from '@plinth/conditions';
+import { MacAddress, Net, NetAttachment, ownerLabels, type Reporting } from '@plinth/api-director';
+import { hasLabels, isControlledBy, type Kind, nameOf } from '@plinth/api-kubernetes';
+import {
+  awaiting,
+  findCondition,
+  isCurrent,
+  type Outcome,
+  quoting,
+  summarize,
+  waiting,
+} from '@plinth/conditions';
 import { inOrder, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
 import { belongsTo } from '../common/ownership';
@@ -24,7 +32,7 @@ export function planTeardown({
   const isRestored = (child: Reporting) =>
     belongsTo(child, config) && !hasLabels(child, ownerLabels(config, CONTROLLERS.netConfig));
   const ours = <T extends Reporting>(objects: readonly T[]) =>
-    objects.filter((child) => refersTo(child, config) || isRestored(child));
+    objects.filter((child) => isControlledBy(child, config) || isRestored(child));
 
   const holders = [
     ...ours(nets).flatMap((net) => holdersOfNet(demand, net)),
@@ -43,17 +51,20 @@ export function planTeardown({
 }
 
 function removeAll(kind: Kind, children: readonly Reporting[]): Step {
-  const progress = children.map((child) => {
-    const ready = isCurrent(child) ? findCondition(child.status?.conditions, 'Ready') : undefined;
-    return ready?.status === 'False' ? `${nameOf(child)} (${ready.message ?? ''})` : nameOf(child);
+  const waits = children.map((child) => {
+    const cause = `deletion waits for ${nameOf(child)}`;
+    const hasCauses =
+      isCurrent(child) && findCondition(child.status?.conditions, 'Ready')?.status === 'False';
+    return inWaitingState(
+      hasCauses
+        ? quoting(waiting, 'Deleting', child, `${cause}: `)
+        : waiting('Deleting', cause, { awaited: awaiting(child) }),
+    );
   });
   return {
     id: kind.plural,
     writes: children.map((child) => remove(kind, child)),
-    outcome:
-      children.length > 0
-        ? inWaitingState(waiting('Deleting', `deletion waits for ${listSome(progress, 3)}`))
-        : done,
+    outcome: summarize(waits),
     failureReason: 'RemoveFinalizerError',
   };
 }

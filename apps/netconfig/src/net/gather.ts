@@ -1,6 +1,7 @@
-import { LABELS, type Net, NetAttachment, type States } from '@plinth/api-director';
+import { LABELS, Net, NetAttachment, type States } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import type { WithDefaults } from '@plinth/api-schema';
 import type { Sources } from '@plinth/runtime';
 import { staticDefinitionName } from '../common/names';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
@@ -17,7 +18,7 @@ export interface Definition {
 }
 
 export interface Inputs {
-  readonly net: Net;
+  readonly net: WithDefaults<typeof Net>;
   readonly attachments: readonly NetAttachment[];
   readonly definitions: readonly Definition[];
   readonly hasMultus: boolean;
@@ -42,7 +43,7 @@ export async function gather(net: Net, { read }: Sources): Promise<Inputs> {
   const holders =
     isTerminating(net) && !namespaceIsGoing ? holdersOfNet(await readDemand(read, namespace), net) : [];
   return {
-    net,
+    net: Net.withDefaults(net),
     attachments,
     definitions,
     hasMultus: read.isInstalled(NetworkAttachmentDefinition),

@@ -10,12 +10,22 @@ import {
 } from '@plinth/api-director';
 import { controllerOf, finalizersOf, hasLabels, isTerminating, nameOf } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
-import { done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
+import {
+  awaiting,
+  done,
+  listSome,
+  type Outcome,
+  problemsIn,
+  stalled,
+  summarize,
+  waiting,
+  withReason,
+} from '@plinth/conditions';
 import { apply, changeFinalizers, type Plan, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
 import { waitingForHolders } from '../demand/demand';
 import { parseAddressing } from '../ledger/addressing';
-import { describeShared, ipEntriesOf, sharedIps } from '../ledger/ip-ledger';
+import { ipEntriesOf, sharedIpProblems } from '../ledger/ip-ledger';
 import type { Definition, Inputs } from './gather';
 import { renderDefinition } from './render';
 
@@ -23,23 +33,17 @@ const ERROR = 'OSNetError';
 const WAITING = 'OSNetWaiting';
 
 const only = (outcome: Outcome): Plan => ({ steps: [{ id: 'net', outcome }] });
-const release = (live: NetworkAttachmentDefinition) =>
+const removeFinalizer = (live: NetworkAttachmentDefinition) =>
   changeFinalizers(NetworkAttachmentDefinition, live, { remove: [FINALIZERS.net] });
 
 export function plan(inputs: Inputs): Plan {
   const { net, attachments, definitions, hasMultus } = inputs;
-  const addressing = parseAddressing(net.spec, 'spec');
   const problems = [
     ...nameProblems(net),
-    ...(Array.isArray(addressing) ? addressing.map(({ message }) => message) : []),
-    ...sharedIps(ipEntriesOf(net)).map((group) =>
-      describeShared(
-        group[0].ip,
-        group.map(({ hostname }) => hostname),
-      ),
-    ),
+    ...problemsIn(parseAddressing(net.spec, 'spec')),
+    ...sharedIpProblems(ipEntriesOf(net)),
   ];
-  if (problems.length > 0) return only(stalled(ERROR, listSome(problems, 5, '; ')));
+  if (problems.length > 0) return only(withReason(ERROR, summarize(problems)));
 
   const label = `${LABELS.attachKey}=${net.spec.attachConfiguration}`;
   // Two NetConfigs may use the same key.
@@ -48,19 +52,27 @@ export function plan(inputs: Inputs): Plan {
     (candidate) => !isTerminating(candidate),
   );
   if (!attachment)
-    return only(waiting(WAITING, `waiting for an ${NetAttachment.kind} with the label ${label}`));
+    return only(
+      waiting(WAITING, `waiting for an ${NetAttachment.kind} with the label ${label}`, {
+        field: 'spec.attachConfiguration',
+      }),
+    );
   if (others.length > 0)
     return only(
-      stalled(
-        ERROR,
-        `${listSome([attachment, ...others].map(nameOf))} all have the label ${label}; keep it on one`,
-      ),
+      stalled(ERROR, `${listSome([attachment, ...others].map(nameOf))} all have the label ${label}`, {
+        remedy: 'keep it on one',
+      }),
     );
 
   // The SR-IOV operator makes that network's definition itself.
   if (attachment.status?.attachType === 'sriov') return { steps: removeDefinitions(inputs) };
   const bridge = attachment.status?.bridgeName;
-  if (!bridge) return only(waiting(WAITING, `waiting for ${nameOf(attachment)} to name its bridge`));
+  if (!bridge)
+    return only(
+      waiting(WAITING, `waiting for ${nameOf(attachment)} to name its bridge`, {
+        awaited: awaiting(attachment),
+      }),
+    );
   if (!hasMultus) return only(notInstalled(NetworkAttachmentDefinition, 'Multus'));
   return { steps: definitions.map((definition) => planDefinition(inputs, definition, bridge)) };
 }
@@ -72,8 +84,10 @@ function planDefinition({ net }: Inputs, definition: Definition, bridge: string)
   if (live && isTerminating(live)) {
     return {
       id,
-      writes: [release(live)],
-      outcome: waiting(WAITING, `${nameOf(live)} was deleted, and is made again once it is gone`),
+      writes: [removeFinalizer(live)],
+      outcome: waiting(WAITING, `${nameOf(live)} was deleted, and is made again once it is gone`, {
+        awaited: awaiting(live),
+      }),
       failureReason: ERROR,
     };
   }
@@ -94,7 +108,10 @@ function removeDefinitions({ net, definitions }: Inputs): Step[] {
     live && isOwnedBy(live, net, CONTROLLERS.net)
       ? {
           id: name,
-          writes: [release(live), ...(isOrphaned(live) ? [] : [remove(NetworkAttachmentDefinition, live)])],
+          writes: [
+            removeFinalizer(live),
+            ...(isOrphaned(live) ? [] : [remove(NetworkAttachmentDefinition, live)]),
+          ],
           outcome: done,
           failureReason: 'RemoveFinalizerError',
         }

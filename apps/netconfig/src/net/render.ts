@@ -1,16 +1,15 @@
-import type { Net } from '@plinth/api-director';
 import type { Manifest } from '@plinth/api-kubernetes';
 import type { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
-import { childMetadata } from '../common/ownership';
-import type { Definition } from './gather';
+import { labelledChild } from '../common/ownership';
+import type { Definition, Inputs } from './gather';
 
 export function renderDefinition(
-  net: Net,
+  net: Inputs['net'],
   { name, isStatic }: Definition,
   bridge: string,
 ): Manifest<NetworkAttachmentDefinition> {
-  const { mtu = 1500, vlan, routes = [] } = net.spec;
+  const { mtu, vlan, routes } = net.spec;
   const addroutes = routes.map(({ destination, nexthop }) => ({ dst: destination, gw: nexthop }));
   const plugins = [
     { type: 'bridge', bridge, mtu, vlan: vlan || undefined, ipam: isStatic ? { type: 'static' } : {} },
@@ -20,7 +19,7 @@ export function renderDefinition(
   ];
   return {
     metadata: {
-      ...childMetadata(net, { name, controller: CONTROLLERS.net, finalizer: FINALIZERS.net }),
+      ...labelledChild(net, { name, controller: CONTROLLERS.net, finalizer: FINALIZERS.net }),
       annotations: { 'k8s.v1.cni.cncf.io/resourceName': `bridge.network.kubevirt.io/${bridge}` },
     },
     spec: { config: JSON.stringify({ cniVersion: '0.3.1', name, plugins }) },

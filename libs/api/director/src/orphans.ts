@@ -11,8 +11,9 @@ export interface Orphans {
 }
 
 /**
- * `hosts` is undefined while the consumer has not named them. Until it asks for addresses, the marker goes on saying
- * what the orphans have that it is to take back. Roles and subnets are label values, without commas.
+ * The data of a consumer's marker. `hosts` is undefined while the consumer has not named them. Until it asks for
+ * addresses the result is empty, so the marker keeps the roles and subnets of any orphaned hosts. Roles and subnets
+ * are label values, so they have no commas.
  */
 export function consumerMarker(
   consumer: KubeObject,
@@ -37,7 +38,7 @@ const isMarkerOf = (marker: ConfigMap, { kind, metadata }: KubeObject) =>
 export const markedRoles = (markers: readonly ConfigMap[], consumer: KubeObject): string[] =>
   markers.filter((marker) => isMarkerOf(marker, consumer)).flatMap((marker) => listIn(marker, 'roles'));
 
-/** `markers` have no owner. One stands for nothing once its object exists, or the namespace has a control plane again. */
+/** The orphaned hosts that ownerless `markers` record. A marker whose consumer exists again is left out. */
 export function orphansOf(markers: readonly ConfigMap[], consumers: readonly KubeObject[]): Orphans[] {
   return markers.flatMap((marker) => {
     const roles = listIn(marker, 'roles');

@@ -1,25 +1,20 @@
 import {
   controllerOf,
   hasLabels,
+  isControlledBy,
   isLabelValue,
   type KubeObject,
   labelOf,
   nameOf,
 } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
+import { awaiting, type Outcome, stalled } from '@plinth/conditions';
 import { GROUP } from './common';
 import { labelledOwner, ownerSelector } from './labels';
 import { NetConfig } from './network/net-config';
 
-/** Whether `child`'s controller reference names `owner`. The UID does not count: a restore changes it. */
-export function refersTo(child: KubeObject, owner: KubeObject): boolean {
-  const reference = controllerOf(child);
-  return reference?.kind === owner.kind && reference.name === owner.metadata.name;
-}
-
 /** The controller reference decides. Without one, as across namespaces or after a restore, the owner labels do. */
 export const isOwnedBy = (child: KubeObject, owner: KubeObject, controller: string): boolean =>
-  controllerOf(child) ? refersTo(child, owner) : hasLabels(child, ownerSelector(owner, controller));
+  controllerOf(child) ? isControlledBy(child, owner) : hasLabels(child, ownerSelector(owner, controller));
 
 /** Whether an earlier object of `owner`'s name made `child`, and nothing is about to collect it. */
 export function namesEarlierOwner(child: KubeObject, owner: KubeObject): boolean {
@@ -41,14 +36,19 @@ export function inTheWay(reason: string, object: KubeObject, otherwise: string):
   const owner = reference
     ? `${reference.kind} ${reference.name}`
     : labelled && `${labelled.namespace}/${labelled.name}`;
-  return stalled(
-    reason,
-    `${nameOf(object)} ${owner ? `belongs to ${owner}` : 'was made by someone else'}; delete it, or ${otherwise}`,
-  );
+  return stalled(reason, `${nameOf(object)} ${owner ? `belongs to ${owner}` : 'was made by someone else'}`, {
+    remedy: `delete it, or ${otherwise}`,
+    awaited: awaiting(object),
+  });
 }
 
 /** An owner's name goes into its children's labels. */
-export const nameProblems = (owner: KubeObject): string[] =>
+export const nameProblems = (owner: KubeObject): Outcome[] =>
   isLabelValue(owner.metadata.name)
     ? []
-    : ['metadata.name is longer than the 63 characters that a label can hold; use a shorter one'];
+    : [
+        stalled('InvalidSpec', 'metadata.name is longer than the 63 characters that a label can hold', {
+          field: 'metadata.name',
+          remedy: 'use a shorter one',
+        }),
+      ];

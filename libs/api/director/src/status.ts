@@ -1,14 +1,17 @@
 import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes';
 import {
+  type Cause,
   currentState,
   type Outcome,
+  reportedCauses,
   type StateCondition,
   stateConditions,
+  textOf,
   waiting,
 } from '@plinth/conditions';
 
 export interface Reporting extends KubeObject {
-  status?: { observedGeneration?: number; conditions?: StateCondition[] };
+  status?: { observedGeneration?: number; conditions?: StateCondition[]; causes?: Cause[] };
 }
 
 /** A kind's names for its states. Failures are `Error` in all. */
@@ -21,7 +24,8 @@ export interface States {
 
 /** The status fields that all kinds share, and the state that they stand for. */
 export function describeState(object: Reporting, outcome: Outcome, states: States, now: Date) {
-  const { kind, message } = outcome;
+  const { kind } = outcome;
+  const message = textOf(outcome);
   const type = outcome.state ?? (kind === 'ready' || kind === 'waiting' ? states[kind] : 'Error');
   const reason = kind === 'ready' && states.readyReasonIsMessage ? message : outcome.reason;
   const { generation } = object.metadata;
@@ -29,7 +33,10 @@ export function describeState(object: Reporting, outcome: Outcome, states: State
     generation,
     now,
   });
-  return { state: type, fields: { observedGeneration: generation, conditions } };
+  return {
+    state: type,
+    fields: { observedGeneration: generation, conditions, causes: reportedCauses(outcome) },
+  };
 }
 
 /** `object`'s status with a new outcome, for the kinds that name their state in `currentState`. */
@@ -49,4 +56,6 @@ export const isInState = (object: Reporting, state: string): boolean =>
 
 /** It clears by itself once the API appears, but someone has to install it. */
 export const notInstalled = (kind: Kind, provider: string): Outcome =>
-  waiting('APINotInstalled', `${resourceName(kind)} (${kind.version}) is not installed; install ${provider}`);
+  waiting('APINotInstalled', `${resourceName(kind)} (${kind.version}) is not installed`, {
+    remedy: `install ${provider}`,
+  });

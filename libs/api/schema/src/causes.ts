@@ -1,4 +1,4 @@
-import { list, object, optional, text } from './fields';
+import { integer, list, object, optional, text } from './fields';
 
 /** `status.causes`, which every kind with a status has. */
 export const causes = list(
@@ -15,5 +15,6 @@ export const causes = list(
         namespace: optional(text("Its namespace. Absent means this object's, or none.")),
       }),
     ),
+    line: optional(integer('The line at fault, where the awaited object holds a template.')),
   }),
 );

@@ -1,3 +1,4 @@
+import { textOf } from '@plinth/conditions';
 import { checkRestore, RESTORED_ANNOTATION, STATE_ANNOTATION } from './restore';
 
 const ledger = (name) => ({ kind: 'Ledger', name });
@@ -15,7 +16,7 @@ function checked(object, state) {
     ([, value]) => value,
   );
   const metadata = { ...object.metadata, annotations: Object.fromEntries(kept) };
-  return { message: wait?.message, object: { ...object, metadata } };
+  return { message: wait && textOf(wait), object: { ...object, metadata } };
 }
 
 const restoredWith = (present, labels) =>

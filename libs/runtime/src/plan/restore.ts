@@ -138,10 +138,9 @@ export function checkRestore(object: KubeObject, state: DurableState): RestoreCh
   if (awaited.length === 0) return { isRestored, annotations: { ...current, [RESTORED_ANNOTATION]: uid } };
   return {
     isRestored,
-    wait: waiting(
-      WAITING_FOR_RESTORE,
-      `this object was restored, and waits for ${listSome(awaited, 8)}; restore what is missing, or remove the annotation ${STATE_ANNOTATION} to go on without it`,
-    ),
+    wait: waiting(WAITING_FOR_RESTORE, `this object was restored, and waits for ${listSome(awaited, 8)}`, {
+      remedy: `restore what is missing, or remove the annotation ${STATE_ANNOTATION} to go on without it`,
+    }),
     // Without a stamp it gets an empty one, so that there is always one way to end the wait.
     annotations: { [STATE_ANNOTATION]: text ?? formatStamp('', []), [RESTORED_ANNOTATION]: uid },
   };

@@ -11,9 +11,11 @@ import {
   optional,
   optionals,
   sameValue,
+  type Static,
   text,
   textList,
   textMap,
+  withDefaults,
 } from '@plinth/api-schema';
 import { countColumn, GROUP, provisioning, provisioningColumns, reported } from '../common';
 import { CLIENT_NETWORKS, clientAccess, hostMap, passwordSecret } from './hosts';
@@ -28,6 +30,9 @@ const role = object(
   },
   { rules: rootDiskRules },
 );
+
+/** `ControlPlane.withDefaults` does not reach into maps. */
+export const roleWithDefaults = (fields: Static<typeof role>) => withDefaults(role, fields);
 
 export const ControlPlane = defineResource({
   group: GROUP,

@@ -8,8 +8,10 @@ import {
   optional,
   type Rule,
   sameValue,
+  type Static,
   text,
   textMap,
+  withDefaults,
 } from '@plinth/api-schema';
 import { networks, roleName } from './hosts';
 
@@ -31,6 +33,11 @@ const disk = {
   storageVolumeMode: optional(defaulted('Filesystem', choice("The disk's volume mode.", VOLUME_MODES))),
   dedicatedIOThread: optional(defaulted(false, flag('Give the disk an I/O thread of its own.'))),
 };
+
+const anyDisk = object('', disk);
+
+/** For a root disk in either form, and for an additional disk. */
+export const diskWithDefaults = (fields: Static<typeof anyDisk>) => withDefaults(anyDisk, fields);
 
 const additionalDisks = list('Blank disks beside the root disk.', object('', disk), {
   maxItems: 32,
