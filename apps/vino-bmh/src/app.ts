@@ -2,7 +2,8 @@ import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes'
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
 import { type App, defineController, type Plan } from '@plinth/runtime';
-import { gather, type Inputs } from './gather';
+import { gather } from './gather';
+import type { Inputs } from './inputs';
 import { poolGauges } from './metrics';
 import { plan } from './plan';
 import { report, reportFailure } from './report';
@@ -11,7 +12,7 @@ import { FLAGS, type Settings, settingsOf } from './settings';
 import { planTeardown } from './teardown';
 
 /** Other Vinos write to the pools and metal3 to the hosts all the time, and that must not hold a plan up. */
-const undisturbed =
+const confirmedByReplanning =
   (planner: (inputs: Inputs) => Plan) =>
   (inputs: Inputs): Plan => ({ ...planner(inputs), confirmedByReplanning: true });
 
@@ -19,11 +20,11 @@ const vinoController = (settings: Settings) =>
   defineController({
     kind: Vino,
     gather: (vino, { read }) => gather(vino, read, settings),
-    plan: undisturbed(plan),
+    plan: confirmedByReplanning(plan),
     state: stateOf,
     // All that a Vino yields is in another namespace, so no child would show an orphaning delete.
     marker: () => ({}),
-    finalizer: { name: VINO_FINALIZER, plan: undisturbed(planTeardown) },
+    finalizer: { name: VINO_FINALIZER, plan: confirmedByReplanning(planTeardown) },
     report,
     reportFailure,
   });

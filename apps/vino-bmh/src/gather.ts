@@ -11,37 +11,11 @@ import {
 import { BareMetalHost } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION, IpPool, NODE_ANNOTATION, VALUES_ANNOTATION, Vino } from '@plinth/api-vino';
 import type { Reader } from '@plinth/runtime';
+import type { ByName, Inputs } from './inputs';
 import { isLabelledFor, keyOf, labelsOf, namePrefixOf, stemOf } from './names';
 import { isBeingRestored } from './restore';
 import type { Settings } from './settings';
 import { daemonSetTemplateRef, isPermitted, networkTemplateRefs } from './spec/references';
-
-type ByName<T> = ReadonlyMap<string, T>;
-
-export interface Inputs {
-  readonly vino: Vino;
-  readonly settings: Settings;
-  /** Those that may want its name or one of its nodes. */
-  readonly otherVinos: readonly Vino[];
-  /** The others that have been restored, and still wait. */
-  readonly restoredVinos: readonly Vino[];
-  /** Other Vinos' hosts on the nodes that it may select. */
-  readonly othersHosts: readonly BareMetalHost[];
-  readonly daemonSetTemplate: ConfigMap | undefined;
-  /** Those that exist. */
-  readonly networkTemplates: readonly Secret[];
-  /** Those that it may select, and those that any Vino has written to. */
-  readonly nodes: readonly Node[];
-  readonly pods: readonly Pod[];
-  readonly pools: readonly IpPool[];
-  /** Its own, and those of the other Vinos. */
-  readonly daemonSets: ByName<DaemonSet>;
-  readonly configMap: ConfigMap | undefined;
-  /** These two go by name, so they include what the original left, and may include another Vino's. */
-  readonly hosts: ByName<BareMetalHost>;
-  readonly secrets: ByName<Secret>;
-  readonly hasMetal3: boolean;
-}
 
 const byName = async <T extends KubeObject>(objects: Promise<T[]>): Promise<ByName<T>> =>
   new Map((await objects).map((object) => [object.metadata.name, object]));

@@ -18,20 +18,19 @@ import {
   RELEASE_ANNOTATION,
   type Vino,
 } from '@plinth/api-vino';
-import { listSome } from '@plinth/conditions';
-import type { Inputs } from './gather';
+import { listSome, type Outcome, stalled } from '@plinth/conditions';
 import { describeUse, isInUse, isProtected } from './in-use';
+import type { Inputs } from './inputs';
 import type { Addressing } from './ledger/addressing';
 import { identityOf } from './ledger/ledger';
 import { publishedOn, publishedOnHost } from './ledger/published';
 import { keyOf } from './names';
-import { refuse } from './refusal';
 import { daemonSetOf } from './sites/rivals';
 import type { Survey } from './sites/survey';
 
 const CODE_LENGTH = 8;
 
-export const HOW_TO_RELEASE = `deprovision each host and release it in its consumer, or give it the annotation ${RELEASE_ANNOTATION}=true`;
+export const HOW_TO_FREE_HOSTS = `deprovision each host and release it in its consumer, or give it the annotation ${RELEASE_ANNOTATION}=true`;
 
 const listUses = (hosts: readonly BareMetalHost[]) => listSome(hosts.map(describeUse), 3);
 
@@ -45,55 +44,69 @@ export function hostsDroppedBy(selector: Labels, { hostsByNode }: Survey, inputs
     .flatMap(({ metadata }) => hostsByNode.get(metadata.name) ?? []);
 }
 
-export function checkSelector(selector: Labels, survey: Survey, inputs: Inputs): void {
+const heldBack = (field: string, because: string, remedy: string): Outcome =>
+  stalled('ChangeHeldBack', `the spec is held back, because ${because}`, { remedy, field });
+
+export function selectorProblem(selector: Labels, survey: Survey, inputs: Inputs): Outcome | undefined {
   const held = hostsDroppedBy(selector, survey, inputs).filter(isProtected);
-  if (held.length > 0)
-    refuse(
-      `the spec is held back, because the new nodeSelector drops the node of ${listUses(held)}. Correct nodeSelector, or ${HOW_TO_RELEASE}`,
-    );
+  if (held.length === 0) return undefined;
+  return heldBack(
+    'spec.nodeSelector',
+    `the new nodeSelector drops the node of ${listUses(held)}`,
+    `correct nodeSelector, or ${HOW_TO_FREE_HOSTS}`,
+  );
 }
 
-export function checkSets({ sites, contested, hostsByNode }: Survey): void {
+export function setsProblem({ sites, contested, hostsByNode }: Survey): Outcome | undefined {
   const held = [...sites, ...contested.keys()].flatMap(({ name, hostNames }) =>
     (hostsByNode.get(name) ?? []).filter(
       (host) => isProtected(host) && !hostNames.includes(host.metadata.name),
     ),
   );
-  if (held.length > 0)
-    refuse(
-      `the spec is held back, because no set's name and count include ${listUses(held)} any more. Correct spec.nodes, or ${HOW_TO_RELEASE}`,
-    );
+  if (held.length === 0) return undefined;
+  return heldBack(
+    'spec.nodes',
+    `no set's name and count include ${listUses(held)} any more`,
+    `correct spec.nodes, or ${HOW_TO_FREE_HOSTS}`,
+  );
 }
 
-/** The code is that of one change, so an annotation that was left on lets no later mistake through. */
-function requireConfirmation(vino: Vino, annotation: string, change: unknown, problem: string): void {
+/**
+ * The annotation that would confirm `change`, as `key=code`, unless the Vino has it. The code is a digest of the
+ * change, so an annotation that was left on confirms no later one.
+ */
+function missingConfirmation(vino: Vino, annotation: string, change: unknown): string | undefined {
   const code = digest(change).slice(0, CODE_LENGTH);
-  if (annotationOf(vino, annotation) !== code)
-    refuse(
-      `the spec is held back, because ${problem}, or give this Vino the annotation ${annotation}=${code}`,
-    );
+  return annotationOf(vino, annotation) === code ? undefined : `${annotation}=${code}`;
 }
 
 const requiredAffinityOf = ({ affinity }: PodSpec) =>
   affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
 
 /** Whatever its update strategy, a DaemonSet removes the pods that its affinity or tolerations no longer allow. */
-export function checkScheduling(next: PodSpec, { hostsByNode }: Survey, inputs: Inputs): void {
+export function schedulingProblem(
+  next: PodSpec,
+  { hostsByNode }: Survey,
+  inputs: Inputs,
+): Outcome | undefined {
   const live = podOf(daemonSetOf(inputs.vino, inputs));
   const held = [...hostsByNode.values()].flat().filter(isProtected);
-  if (!live || held.length === 0) return;
+  if (!live || held.length === 0) return undefined;
   const affinity = requiredAffinityOf(next);
   const { tolerations = [] } = next;
   const isNarrower =
     (affinity !== undefined && !jsonEqual(affinity, requiredAffinityOf(live))) ||
     live.tolerations?.some((old) => !tolerations.some((toleration) => jsonEqual(toleration, old)));
-  if (isNarrower)
-    requireConfirmation(
-      inputs.vino,
-      CONFIRM_SCHEDULING_ANNOTATION,
-      { affinity, tolerations },
-      `the DaemonSet's new node affinity or tolerations could remove the pod of ${listUses(held)}. Correct the template or spec.daemonSetOptions`,
-    );
+  const confirmation = missingConfirmation(inputs.vino, CONFIRM_SCHEDULING_ANNOTATION, {
+    affinity,
+    tolerations,
+  });
+  if (!isNarrower || !confirmation) return undefined;
+  return heldBack(
+    'spec.daemonSetOptions',
+    `the DaemonSet's new node affinity or tolerations could remove the pod of ${listUses(held)}`,
+    `correct the template or spec.daemonSetOptions, or give this Vino the annotation ${confirmation}`,
+  );
 }
 
 /** The addresses that a node's hosts in use, or the bridges behind them, have now and would not have afterwards. */
@@ -126,14 +139,16 @@ function lostAddresses({ site, networks, hosts }: Addressing, { vino, hosts: liv
   });
 }
 
-export function checkAddresses(addressings: readonly Addressing[], inputs: Inputs): void {
+export function addressesProblem(addressings: readonly Addressing[], inputs: Inputs): Outcome | undefined {
   const lost = addressings.flatMap((addressing) => lostAddresses(addressing, inputs));
-  if (lost.length === 0) return;
+  if (lost.length === 0) return undefined;
   const { networks, nodes = [] } = inputs.vino.spec;
-  requireConfirmation(
-    inputs.vino,
-    CONFIRM_ADDRESSES_ANNOTATION,
-    { networks, interfaces: nodes.map(({ networkInterfaces }) => networkInterfaces) },
-    `hosts in use would lose ${listSome(lost, 4)}. Correct the networks and interfaces`,
+  const change = { networks, interfaces: nodes.map(({ networkInterfaces }) => networkInterfaces) };
+  const confirmation = missingConfirmation(inputs.vino, CONFIRM_ADDRESSES_ANNOTATION, change);
+  if (!confirmation) return undefined;
+  return heldBack(
+    'spec.networks',
+    `hosts in use would lose ${listSome(lost, 4)}`,
+    `correct the networks and interfaces, or give this Vino the annotation ${confirmation}`,
   );
 }

@@ -1,77 +1,90 @@
 // The steps for all that a Vino has per node and per host, and for the pools behind them.
-import type { Outcome } from '@plinth/conditions';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import { isRedundant, type Plan } from '@plinth/runtime';
-import type { Inputs } from './gather';
-import { checkAddresses } from './hold-back';
+import { addressesProblem } from './hold-back';
+import type { Inputs } from './inputs';
 import { type Addressing, addressSite } from './ledger/addressing';
 import type { Allocator } from './ledger/allocator';
-import { release } from './ledger/release';
+import { freeUnused } from './ledger/free';
 import { poolSteps } from './ledger/steps';
-import { attempt, Refusal, refuse } from './refusal';
 import { departureSteps, surplusSteps } from './removal';
+import { redfishRootOf } from './render/host';
 import { renderNetworkData } from './render/network-data';
-import { checkPoolsNotAwaited } from './restore';
+import { awaitedPoolProblem } from './restore';
 import { keptNodes } from './sites/kept';
-import { checkSite, siteSteps } from './sites/steps';
+import { siteConflict, siteSteps } from './sites/steps';
 import { namesIn, type Site, type Survey } from './sites/survey';
+import type { Credentials } from './spec/credentials';
 import type { Layout } from './spec/layout';
 
-export interface Ground extends Survey {
+export interface HostContext extends Survey {
   readonly layout: Layout;
+  readonly credentials: Credentials;
   readonly allocator: Allocator;
   readonly mayRemove: boolean;
 }
 
-export function planHosts(ground: Ground, inputs: Inputs): Plan {
-  const { sites, contested, allocator, mayRemove } = ground;
-  const { addressings, refused } = addressSites(ground, inputs);
-  checkAddresses(addressings, inputs);
-  const networkData = attempt(() => renderNetworkData(addressings, inputs));
-  if (networkData instanceof Refusal) return { steps: [{ id: 'templates', outcome: networkData.outcome }] };
+/** A problem here refuses the whole Vino. One that concerns only some hosts is the outcome of their steps. */
+export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
+  const { sites, contested, allocator, credentials, mayRemove } = context;
+  const { addressings, refused } = addressSites(context, inputs);
+  const heldBack = addressesProblem(addressings, inputs);
+  if (heldBack) return { problem: heldBack };
+  const { value: networkData, problem } = renderNetworkData(addressings, inputs);
+  if (problem) return { value: { steps: [{ id: 'templates', outcome: problem }] } };
 
   const blocked = new Map([...contested, ...refused]);
-  const kept = mayRemove ? keptNodes(ground, inputs) : [];
+  const kept = mayRemove ? keptNodes(context, inputs) : [];
   const untouched = namesIn([...blocked.keys(), ...kept]);
-  const frees = mayRemove && release(allocator.ledger, { addressings, untouched }, inputs);
-  checkPoolsNotAwaited(allocator.ledger, inputs);
+  const frees = mayRemove && freeUnused(allocator.ledger, { addressings, untouched }, inputs);
+  const awaitedPool = awaitedPoolProblem(allocator.ledger, inputs);
+  if (awaitedPool) return { problem: awaitedPool };
   const pools = poolSteps(allocator.ledger, inputs.settings.namespace);
   const scope = { wanted: namesIn([...sites, ...contested.keys(), ...kept]) };
   const removals = mayRemove ? [...surplusSteps(scope, inputs), ...departureSteps(scope, pools, inputs)] : [];
-  return {
+  const shared = { networkData, credentials, nodeCount: sites.length };
+  const value = {
     steps: [
       ...pools,
       ...[...blocked].map(([site, outcome]) => ({ id: `node/${site.name}`, outcome })),
       ...kept.map(({ name, outcome }) => ({ id: `node/${name}`, outcome })),
-      ...addressings.flatMap((addressing) => siteSteps(addressing, networkData, sites.length, inputs)),
+      ...addressings.flatMap((addressing) => siteSteps(addressing, shared, inputs)),
       ...removals,
     ],
     irreversible:
       frees ||
       removals.some(({ writes = [] }) => !writes.every(isRedundant)) ||
-      // To show an address is to vouch that no other pool has it, and to replace one that no node shows it.
+      // Publishing an address requires that no other pool has it. Replacing one requires that no node shows it.
       addressings.some(({ isStored, isShown, hasRedrawn }) => hasRedrawn || (isStored && !isShown)),
   };
+  return { value };
 }
 
 /** A node gets all its addresses or none, and one that gets none holds up no other. */
-function addressSites({ sites, layout, allocator }: Ground, inputs: Inputs) {
+function addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs) {
   const addressings: Addressing[] = [];
   const refused = new Map<Site, Outcome>();
   const namedBy = new Map<string, string>();
+
+  function address(site: Site): Result<Addressing> {
+    // Node `a` with set `b-c`, and node `a-b` with set `c`, would give their hosts the same names.
+    const shared = site.hostNames.find((host) => namedBy.has(host));
+    if (shared) {
+      const cause = `nodes ${namedBy.get(shared) ?? ''} and ${site.name} would both have a host ${shared}`;
+      return { problem: stalled('NameConflict', cause, { remedy: 'rename a set', field: 'spec.nodes' }) };
+    }
+    const redfishRoot = redfishRootOf(site.node);
+    if (redfishRoot.problem) return redfishRoot;
+    const conflict = siteConflict(site, inputs);
+    if (conflict) return { problem: conflict };
+    return allocator.atomically(() => addressSite(site, redfishRoot.value, layout, allocator, inputs));
+  }
+
   for (const site of sites) {
-    const addressing = attempt(() => {
-      // Node `a` with set `b-c`, and node `a-b` with set `c`.
-      const shared = site.hostNames.find((host) => namedBy.has(host));
-      if (shared)
-        refuse(
-          `nodes ${namedBy.get(shared) ?? ''} and ${site.name} would both have a host ${shared}. Rename a set`,
-        );
-      checkSite(site, inputs);
-      return allocator.atomically(() => addressSite(site, layout, allocator, inputs));
-    });
+    const { value, problem } = address(site);
     for (const host of site.hostNames) namedBy.set(host, site.name);
-    if (addressing instanceof Refusal) refused.set(site, addressing.outcome);
-    else addressings.push(addressing);
+    if (problem) refused.set(site, problem);
+    else addressings.push(value);
   }
   return { addressings, refused };
 }

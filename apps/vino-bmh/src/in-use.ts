@@ -1,18 +1,18 @@
 import { annotationOf, groupBy, isTerminating } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
 import { NODE_ANNOTATION, RELEASE_ANNOTATION } from '@plinth/api-vino';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { hostNameOf, isLabelledFor, isUnlabelled } from './names';
 import { vmNamesOf } from './spec/layout';
 
 export const isInUse = ({ spec }: BareMetalHost): boolean =>
   Boolean(spec?.consumerRef ?? spec?.image?.url ?? spec?.customDeploy ?? spec?.externallyProvisioned);
 
-/** A person has marked it or deleted it. */
-export const isReleased = (host: BareMetalHost): boolean =>
+/** A person has annotated it for deletion, or has deleted it. */
+export const isMarkedForDeletion = (host: BareMetalHost): boolean =>
   isTerminating(host) || annotationOf(host, RELEASE_ANNOTATION) === 'true';
 
-export const isProtected = (host: BareMetalHost): boolean => isInUse(host) && !isReleased(host);
+export const isProtected = (host: BareMetalHost): boolean => isInUse(host) && !isMarkedForDeletion(host);
 
 /** `BareMetalHost a (used by Machine users/one)`. */
 export function describeUse({ metadata, spec }: BareMetalHost): string {

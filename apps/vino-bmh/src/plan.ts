@@ -1,73 +1,92 @@
 import type { Labels } from '@plinth/api-kubernetes';
-import { listSome, summarize } from '@plinth/conditions';
+import { awaiting, listSome, type Result, summarize, waiting } from '@plinth/conditions';
 import type { Plan, Step } from '@plinth/runtime';
-import type { Inputs } from './gather';
-import { checkScheduling, checkSelector, checkSets, hostsDroppedBy } from './hold-back';
+import { hostsDroppedBy, schedulingProblem, selectorProblem, setsProblem } from './hold-back';
 import { planHosts } from './hosts';
+import type { Inputs } from './inputs';
 import { Allocator } from './ledger/allocator';
 import { Ledger } from './ledger/ledger';
 import { publishedByNode } from './ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from './names';
-import { attempt, Refusal, waitingFor } from './refusal';
 import { knownSelectorOf, nameConflict } from './sites/rivals';
-import { checkNotAnothers } from './sites/steps';
+import { ownerConflict } from './sites/steps';
 import { type Survey, survey } from './sites/survey';
 import { credentialsOf } from './spec/credentials';
 import { type DaemonSetTemplate, readDaemonSetTemplate } from './spec/daemon-set-template';
 import { layoutOf } from './spec/layout';
-import { checkScale } from './spec/scale';
+import { scaleProblem } from './spec/scale';
 import { daemonSetStep, sharedSteps, STEP } from './workload';
 
 export function plan(inputs: Inputs): Plan {
-  const planned = attempt(() => planValid(inputs));
+  const { value, problem } = planValid(inputs);
   // A Vino that is invalid or held back writes nothing at all.
-  return planned instanceof Refusal ? { steps: [{ id: 'spec', outcome: planned.outcome }] } : planned;
+  return value ?? { steps: [{ id: 'spec', outcome: problem }] };
 }
 
-function planValid(inputs: Inputs): Plan {
+function planValid(inputs: Inputs): Result<Plan> {
   const { vino, pools, nodes, secrets } = inputs;
-  const clash = nameConflict(inputs);
-  if (clash) throw new Refusal(clash);
-  checkNotAnothers(secrets.get(credentialsNameOf(stemOf(vino))), vino);
+  const clash = nameConflict(inputs) ?? ownerConflict(secrets.get(credentialsNameOf(stemOf(vino))), vino);
+  if (clash) return { problem: clash };
   const layout = layoutOf(vino);
-  credentialsOf(vino);
+  if (layout.problem) return layout;
+  const credentials = credentialsOf(vino);
+  if (credentials.problem) return credentials;
 
-  const template = attempt(() => readDaemonSetTemplate(inputs));
-  const selector =
-    template instanceof Refusal
-      ? knownSelectorOf(vino, inputs)
-      : (vino.spec.nodeSelector?.matchLabels ?? template.spec.template.spec.nodeSelector ?? {});
+  const template = readDaemonSetTemplate(inputs);
+  const pod = template.value?.spec.template.spec;
+  const selector = pod
+    ? (vino.spec.nodeSelector?.matchLabels ?? pod.nodeSelector ?? {})
+    : knownSelectorOf(vino, inputs);
   const found = survey(inputs, selector);
-  checkScale(vino, found.sites.length);
-  if (selector) checkSelector(selector, found, inputs);
-  checkSets(found);
-  if (!(template instanceof Refusal)) checkScheduling(template.spec.template.spec, found, inputs);
+  const problem =
+    scaleProblem(vino, found.sites.length) ??
+    (selector && selectorProblem(selector, found, inputs)) ??
+    setsProblem(found) ??
+    (pod && schedulingProblem(pod, found, inputs));
+  if (problem) return { problem };
 
   const published = publishedByNode(nodes, found.hostsByNode);
-  const allocator = new Allocator(new Ledger(pools), layout.networks, keyOf(vino), published);
-  // Without the template it may be unclear which nodes are selected.
-  const hosts = planHosts({ ...found, layout, allocator, mayRemove: !(template instanceof Refusal) }, inputs);
-  return {
-    ...hosts,
-    steps: [...sharedSteps(found, inputs), planDaemonSet(template, selector, found, inputs), ...hosts.steps],
-  };
+  const allocator = Allocator.open(new Ledger(pools), layout.value.networks, keyOf(vino), published);
+  if (allocator.problem) return allocator;
+  const hosts = planHosts(
+    {
+      ...found,
+      layout: layout.value,
+      credentials: credentials.value,
+      allocator: allocator.value,
+      // Without the template it may be unclear which nodes are selected.
+      mayRemove: pod !== undefined,
+    },
+    inputs,
+  );
+  if (hosts.problem) return hosts;
+  const steps = [
+    ...sharedSteps(found, credentials.value, inputs),
+    planDaemonSet(template, selector, found, inputs),
+    ...hosts.value.steps,
+  ];
+  return { value: { ...hosts.value, steps } };
 }
 
 function planDaemonSet(
-  template: DaemonSetTemplate | Refusal,
+  template: Result<DaemonSetTemplate>,
   selector: Labels | undefined,
   found: Survey,
   inputs: Inputs,
 ): Step {
   const { contested } = found;
-  if (template instanceof Refusal) return { id: STEP.daemonSet, outcome: template.outcome };
+  if (template.problem) return { id: STEP.daemonSet, outcome: template.problem };
   // Written now, it could put a pod on another Vino's node.
   if (contested.size > 0) return { id: STEP.daemonSet, outcome: summarize([...contested.values()]) };
-  // metal3 needs their BMC to wipe them.
-  const leaving = hostsDroppedBy(selector ?? {}, found, inputs).map(({ metadata }) => metadata.name);
-  if (leaving.length > 0) {
-    const message = `the DaemonSet keeps its nodeSelector until BareMetalHost ${listSome(leaving, 3)} is gone`;
-    return { id: STEP.daemonSet, outcome: waitingFor(message) };
+  // The pods stay until their hosts are gone, because metal3 needs a host's BMC to wipe it.
+  const leaving = hostsDroppedBy(selector ?? {}, found, inputs);
+  if (leaving[0]) {
+    const names = listSome(
+      leaving.map(({ metadata }) => metadata.name),
+      3,
+    );
+    const cause = `the DaemonSet keeps its nodeSelector until BareMetalHost ${names} is gone`;
+    return { id: STEP.daemonSet, outcome: waiting('Deleting', cause, { awaited: awaiting(leaving[0]) }) };
   }
-  return daemonSetStep(template, found, inputs);
+  return daemonSetStep(template.value, found, inputs);
 }

@@ -3,12 +3,11 @@
 import { annotationOf, isTerminating, type KubeObject, Node, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION, NODE_ANNOTATION, RELEASE_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
-import { done } from '@plinth/conditions';
+import { awaiting, done, stalled, waiting } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
-import type { Inputs } from './gather';
-import { isReleased } from './in-use';
+import { isMarkedForDeletion } from './in-use';
+import type { Inputs } from './inputs';
 import { isLabelledFor, isUnlabelled, keyOf, stemOf, stemOfSecret } from './names';
-import { needsPerson, waitingFor } from './refusal';
 
 export interface Scope {
   /** The hosts and nodes, by name, that stay. */
@@ -38,22 +37,28 @@ export const surplusSteps = (scope: Scope, inputs: Inputs): Step[] => [
   ...orphansOf(scope, inputs).map((secret) => ({
     id: `surplus-secret/${secret.metadata.name}`,
     writes: [remove(Secret, secret)],
-    outcome: waitingFor('removing the Secrets of deleted hosts'),
+    outcome: waiting('Deleting', 'removing the Secrets of deleted hosts'),
   })),
 ];
 
 function removeHost(host: BareMetalHost): Step {
   const { name } = host.metadata;
   const id = `surplus/${name}`;
+  const awaited = awaiting(host);
   const consumer = host.spec?.consumerRef;
-  if (consumer && !isReleased(host)) {
+  if (consumer && !isMarkedForDeletion(host)) {
     const { kind = 'its consumer', namespace = '', name: consumerName = '' } = consumer;
-    const message = `BareMetalHost ${name} is no longer wanted, but ${kind} ${namespace}/${consumerName} uses it. Release it there, or give it the annotation ${RELEASE_ANNOTATION}=true`;
-    return { id, outcome: needsPerson(message) };
+    const cause = `BareMetalHost ${name} is no longer wanted, but ${kind} ${namespace}/${consumerName} uses it`;
+    const remedy = `release it there, or give it the annotation ${RELEASE_ANNOTATION}=true`;
+    return { id, outcome: stalled('HostInUse', cause, { remedy, awaited }) };
   }
   // Exact, so that a claim made since it was read saves it.
   const writes = [remove(BareMetalHost, host, { exact: true })];
-  return { id, writes, outcome: waitingFor(`waiting for metal3 to finish deleting BareMetalHost ${name}`) };
+  return {
+    id,
+    writes,
+    outcome: waiting('Deleting', `waiting for metal3 to finish deleting BareMetalHost ${name}`, { awaited }),
+  };
 }
 
 /** Gives up each node that has nothing of the Vino's left, once the steps that it comes `after` are ready. */

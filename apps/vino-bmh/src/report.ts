@@ -1,17 +1,20 @@
 import { isTerminating } from '@plinth/api-kubernetes';
 import type { Vino } from '@plinth/api-vino';
 import {
-  listSome,
+  causesOf,
   type Outcome,
   READINESS_TYPES,
   readinessConditions,
   ready,
+  reportedCauses,
   standardCondition,
   summarize,
+  textOf,
+  waiting,
+  withCauses,
 } from '@plinth/conditions';
 import { outcomesOf, type StepResult } from '@plinth/runtime';
-import type { Inputs } from './gather';
-import { waitingFor } from './refusal';
+import type { Inputs } from './inputs';
 import { startsOf } from './sites/pods';
 import { restartStepOf } from './sites/steps';
 import { isFirstGeneration } from './spec/layout';
@@ -21,7 +24,7 @@ type Part = 'ConfigMapReady' | 'DaemonSetReady' | 'BMHReady';
 
 const PARTS: readonly Part[] = ['ConfigMapReady', 'DaemonSetReady', 'BMHReady'];
 
-/** The original's three. */
+/** The original's three reasons, for `Ready` and the parts. `Stalled` and `Reconciling` have the outcome's own. */
 const REASONS = {
   ready: 'ReconciliationSucceeded',
   waiting: 'Progressing',
@@ -40,22 +43,23 @@ function statusOf(
   const observation = { generation: vino.metadata.generation, now };
   const previous = vino.status?.conditions;
   const parts = PARTS.filter((part) => part !== 'ConfigMapReady' || isFirstGeneration(vino)).map((type) => {
-    const { kind, message } = outcomeOf(type);
+    const outcome = outcomeOf(type);
+    const { kind } = outcome;
     return standardCondition(
       previous,
-      { type, status: kind === 'ready' ? 'True' : 'False', reason: REASONS[kind], message },
+      { type, status: kind === 'ready' ? 'True' : 'False', reason: REASONS[kind], message: textOf(outcome) },
       observation,
     );
   });
+  const readiness = readinessConditions(previous, overall, observation).map((condition) =>
+    condition.type === 'Ready' ? { ...condition, reason: REASONS[overall.kind] } : condition,
+  );
   const others = (previous ?? []).filter(({ type }) => ![...PARTS, ...READINESS_TYPES].includes(type));
   return {
     observedGeneration: observation.generation,
     nodes: vino.status?.nodes,
-    conditions: [
-      ...readinessConditions(previous, { ...overall, reason: REASONS[overall.kind] }, observation),
-      ...parts,
-      ...others,
-    ],
+    conditions: [...readiness, ...parts, ...others],
+    causes: reportedCauses(overall),
   };
 }
 
@@ -75,30 +79,28 @@ export function report(inputs: Inputs, results: readonly StepResult[], now: Date
 
 function reportConditions({ vino }: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
   const outcomes = outcomesOf(results);
-  const notes = outcomes
-    .filter(({ kind, message }) => kind === 'ready' && message)
-    .map(({ message }) => message);
-  const overall = summarize(outcomes, ready('Ready', listSome([SUCCEEDED, ...notes], 4, '; ')));
+  const remarks = outcomes.filter(({ kind }) => kind === 'ready').flatMap(causesOf);
+  const overall = summarize(outcomes, withCauses(ready('Ready', SUCCEEDED), remarks));
   const resultOf = (id: string) => results.find(({ step }) => step.id === id);
   const daemonSet = resultOf(STEP.daemonSet);
   if (isTerminating(vino) || !daemonSet) return reportFailure(vino, overall, now);
 
   /** A step that did not run shares the outcome of what stopped it. */
-  const judge = (own: readonly (StepResult | undefined)[]) =>
+  const outcomeOf = (own: readonly (StepResult | undefined)[]) =>
     summarize(
       own.map((result) => result?.outcome ?? overall),
       ready('Ready', SUCCEEDED),
     );
   const ofHosts = results.filter(({ step }) => step.id !== STEP.daemonSet && step.id !== STEP.configMap);
-  const ofDaemonSet = judge([daemonSet]);
-  const hosts = judge(ofHosts);
+  const ofDaemonSet = outcomeOf([daemonSet]);
+  const hosts = outcomeOf(ofHosts);
   const parts = {
-    ConfigMapReady: judge([resultOf(STEP.configMap)]),
+    ConfigMapReady: outcomeOf([resultOf(STEP.configMap)]),
     DaemonSetReady: ofDaemonSet,
     // A node that has no pod yet has no steps either, so the hosts are complete only when the DaemonSet is.
     BMHReady:
       hosts.kind === 'ready' && ofDaemonSet.kind !== 'ready'
-        ? waitingFor('waiting for the DaemonSet')
+        ? waiting('RollingOut', 'waiting for the DaemonSet')
         : hosts,
   };
   return statusOf(vino, overall, (part) => parts[part], now);

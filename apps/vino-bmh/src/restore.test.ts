@@ -24,7 +24,7 @@ const POOL = 'ippool-10-0-0-0-16';
 
 function awaitedWith(changes, object = restored) {
   const inputs = { ...saved, nodes, vino: object, ...changes };
-  return checkRestore(object, stateOf(inputs)).wait?.message.replace(/.*waits for (.*); restore.*/, '$1');
+  return checkRestore(object, stateOf(inputs)).wait?.cause.replace(/.*waits for (.*)/, '$1');
 }
 
 describe('a restored Vino waits for', () => {

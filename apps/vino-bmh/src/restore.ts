@@ -4,28 +4,29 @@ import { BareMetalHost } from '@plinth/api-machines';
 import {
   HOLDER_ANNOTATION,
   IpPool,
-  NODE_ANNOTATION,
   type NetworkSpec,
+  NODE_ANNOTATION,
   type PoolEntry,
   type PoolSlice,
   type Vino,
 } from '@plinth/api-vino';
+import { awaiting, type Outcome, waiting } from '@plinth/conditions';
 import { formatCidr, overlaps, parseCidr } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
 import {
   checkRestore,
   type DurableState,
-  STATE_ANNOTATION,
   stampedState,
+  STATE_ANNOTATION,
   stateRef,
   type StateRef,
+  WAITING_FOR_RESTORE,
 } from '@plinth/runtime';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { hostOfKey } from './ledger/keys';
 import type { Ledger } from './ledger/ledger';
 import { DEFAULT_MAC_PREFIX } from './ledger/open';
 import { isLabelledFor, keyOf, namePrefixOf } from './names';
-import { postpone } from './refusal';
 
 /** The original recorded no owner. */
 const isEntryOf = (vino: Vino) => {
@@ -109,8 +110,11 @@ export const isBeingRestored = (vino: Vino): boolean =>
  * A restore skips a pool whose name is taken, and only that pool knows which addresses are free. So nothing is issued
  * from the subnet or the MAC sequence of a pool that another Vino waits for.
  */
-export function checkPoolsNotAwaited({ books }: Ledger, { restoredVinos, pools }: Inputs): void {
-  const growing = books.filter(({ entries, live, needsWriting }) =>
+export function awaitedPoolProblem(
+  { drafts }: Ledger,
+  { restoredVinos, pools }: Inputs,
+): Outcome | undefined {
+  const growing = drafts.filter(({ entries, live, needsWriting }) =>
     live ? entries.length > live.spec.allocatedIPs.length : needsWriting,
   );
   for (const other of restoredVinos) {
@@ -121,9 +125,12 @@ export function checkPoolsNotAwaited({ books }: Ledger, { restoredVinos, pools }
       if (!awaited) continue;
       const firstMac = parseMac(macPrefix) ?? DEFAULT_MAC_PREFIX;
       if (growing.some(({ cidr, macs }) => (cidr && overlaps(cidr, awaited)) || macs?.first === firstMac))
-        postpone(
-          `Vino ${keyOf(other)} was restored and waits for the IPPool of ${formatCidr(awaited)}, whose addresses this Vino could issue again. Restore that pool`,
+        return waiting(
+          WAITING_FOR_RESTORE,
+          `Vino ${keyOf(other)} was restored and waits for the IPPool of ${formatCidr(awaited)}, whose addresses this Vino could issue again`,
+          { remedy: 'restore that pool', awaited: awaiting(other) },
         );
     }
   }
+  return undefined;
 }

@@ -1,9 +1,9 @@
 import { ConfigMap, DaemonSet, Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { type Plan, remove } from '@plinth/runtime';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
+import { freeUnused } from './ledger/free';
 import { Ledger } from './ledger/ledger';
-import { release } from './ledger/release';
 import { poolSteps } from './ledger/steps';
 import { credentialsNameOf, isLabelledFor, isUnlabelled, stemOf } from './names';
 import { departureSteps, surplusSteps } from './removal';
@@ -22,9 +22,9 @@ export function planTeardown(inputs: Inputs): Plan {
   if (surplus.length > 0) return { steps: surplus, irreversible: true };
 
   const ledger = new Ledger(pools);
-  release(ledger, { addressings: [], untouched: scope.wanted, inherited: scope.inherited }, inputs);
-  const released = poolSteps(ledger, settings.namespace);
-  const departed = departureSteps(scope, released, inputs);
+  freeUnused(ledger, { addressings: [], untouched: scope.wanted, inherited: scope.inherited }, inputs);
+  const freed = poolSteps(ledger, settings.namespace);
+  const departed = departureSteps(scope, freed, inputs);
 
   const daemonSet = daemonSetOf(vino, inputs);
   const shared = [
@@ -41,9 +41,9 @@ export function planTeardown(inputs: Inputs): Plan {
     }),
     ...(daemonSet ? [remove(DaemonSet, daemonSet)] : []),
   ];
-  const needs = [...released, ...departed].map(({ id }) => id);
+  const needs = [...freed, ...departed].map(({ id }) => id);
   return {
-    steps: [...released, ...departed, { id: 'workload', needs, writes, outcome: done }],
+    steps: [...freed, ...departed, { id: 'workload', needs, writes, outcome: done }],
     irreversible: true,
   };
 }

@@ -1,21 +1,21 @@
 // The steps for what a Vino has once: the DaemonSet, and the Secret and ConfigMap that its pods read.
 import { ConfigMap, DaemonSet, isTerminating, type Pod } from '@plinth/api-kubernetes';
-import { done, isTrue, listSome, type Outcome, ready } from '@plinth/conditions';
+import { awaiting, done, isTrue, listSome, type Outcome, ready, waiting } from '@plinth/conditions';
 import { apply, remove, type Step } from '@plinth/runtime';
-import type { Inputs } from './gather';
 import { isInUse } from './in-use';
+import type { Inputs } from './inputs';
 import { credentialsNameOf, isLabelledFor, stemOf } from './names';
-import { waitingFor } from './refusal';
 import { renderConfigMap, renderDaemonSet } from './render/daemon-set';
 import { applyCredentials } from './render/secrets';
 import { daemonSetOf } from './sites/rivals';
 import type { Site, Survey } from './sites/survey';
+import type { Credentials } from './spec/credentials';
 import type { DaemonSetTemplate } from './spec/daemon-set-template';
 import { isFirstGeneration } from './spec/layout';
 
 export const STEP = { credentials: 'credentials', configMap: 'config-map', daemonSet: 'daemon-set' };
 
-export function sharedSteps({ sites }: Survey, inputs: Inputs): Step[] {
+export function sharedSteps({ sites }: Survey, credentials: Credentials, inputs: Inputs): Step[] {
   const starts = sites.flatMap(({ start }) => start?.step ?? []);
   const { vino, configMap, settings } = inputs;
   const leftOver = configMap && isLabelledFor(vino, configMap) ? [remove(ConfigMap, configMap)] : [];
@@ -25,7 +25,7 @@ export function sharedSteps({ sites }: Survey, inputs: Inputs): Step[] {
       id: STEP.credentials,
       // Each pod's credentials are noted before they change.
       needs: sites.flatMap(({ start }) => (start && !start.hasCurrentCredentials ? start.step.id : [])),
-      writes: [applyCredentials(credentialsNameOf(stemOf(vino)), inputs)],
+      writes: [applyCredentials(credentialsNameOf(stemOf(vino)), credentials, inputs)],
       outcome: done,
     },
     {
@@ -46,7 +46,8 @@ export function daemonSetStep(
   const { vino, settings, pods } = inputs;
   const live = daemonSetOf(vino, inputs);
   const name = `DaemonSet ${settings.namespace}/${stemOf(vino)}`;
-  const starting = waitingFor(`waiting for ${name} to roll out`);
+  const awaited = { kind: DaemonSet.kind, namespace: settings.namespace, name: stemOf(vino) };
+  const starting = waiting('RollingOut', `waiting for ${name} to roll out`, { awaited });
   const hasHostsInUse = [...hostsByNode.values()].some((hosts) => hosts.some(isInUse));
   const next = renderDaemonSet(vino, template, live, { namespace: settings.namespace, hasHostsInUse });
   return {
@@ -74,20 +75,28 @@ function rollout(name: string, live: DaemonSet, pods: readonly Pod[], sites: rea
     live.status?.numberReady ?? 0,
     sites.filter(({ pod }) => pod === 'ready').length,
   );
-  if (isTerminating(live)) return waitingFor(`${name} is being deleted, and will be made again`);
+  const awaited = awaiting(live);
+  if (isTerminating(live))
+    return waiting('Deleting', `${name} is being deleted, and will be made again`, { awaited });
   if (desired === 0)
-    return waitingFor(`${name} has no node to run on. Check nodeSelector, and the nodes' taints`);
+    return waiting('NoMatchingNode', `${name} has no node to run on`, {
+      remedy: "check nodeSelector, and the nodes' taints",
+      field: 'spec.nodeSelector',
+      awaited,
+    });
   if (numberReady < desired) {
     const late = pods
       .filter(({ status }) => !isTrue(status?.conditions, 'Ready'))
       .flatMap((pod) => targetOf(pod) ?? []);
-    return waitingFor(
+    return waiting(
+      'PodNotReady',
       `${name} has ${numberReady} of ${desired} pods ready${late.length > 0 ? `; not on ${listSome(late)}` : ''}`,
+      { awaited },
     );
   }
   if (updatedNumberScheduled >= desired) return done;
   const progress = `${name} has updated ${updatedNumberScheduled} of ${desired} pods`;
   return live.spec?.updateStrategy?.type === 'OnDelete'
     ? ready('Ready', `${progress}. The others run what status.nodes shows until you delete them`)
-    : waitingFor(progress);
+    : waiting('RollingOut', progress, { awaited });
 }

@@ -1,9 +1,9 @@
 import { labelOf } from '@plinth/api-kubernetes';
 import { type AddressRange, GATEWAY_LABEL, type NetworkSpec } from '@plinth/api-vino';
+import { awaiting, type Result, waiting } from '@plinth/conditions';
 import { formatAddress, netmask } from '@plinth/ipam';
-import type { Inputs } from '../gather';
+import type { Inputs } from '../inputs';
 import { hostNameOf } from '../names';
-import { postpone } from '../refusal';
 import type { Site } from '../sites/survey';
 import type { Interface, Layout, Vm } from '../spec/layout';
 import type { Network } from '../spec/networks';
@@ -37,6 +37,8 @@ export interface Host {
 /** All the addresses of one node. */
 export interface Addressing {
   readonly site: Site;
+  /** The start of the Redfish address of each of its VMs. */
+  readonly redfishRoot: string;
   readonly networks: readonly SiteNetwork[];
   readonly hosts: readonly Host[];
   /** Whether the pools on the API server have them all. */
@@ -67,21 +69,25 @@ function keyedInterfaces(host: string, interfaces: readonly Interface[], ledger:
   });
 }
 
-function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: Site): NetworkSpec {
-  const bridgeAddress = () =>
-    bridge?.ip ??
-    (labelOf(site.node, GATEWAY_LABEL) ||
-      postpone(
-        `waiting for node ${site.name} to get the label ${GATEWAY_LABEL}, the gateway of network "${name}"`,
-      ));
-  const routes = spec.routes?.map((route) =>
-    BRIDGE_PLACEHOLDERS.includes(route.gateway ?? '') ? { ...route, gateway: bridgeAddress() } : route,
-  );
-  return { ...spec, routes };
+function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: Site): Result<NetworkSpec> {
+  const isViaBridge = ({ gateway = '' }) => BRIDGE_PLACEHOLDERS.includes(gateway);
+  const gateway = bridge?.ip ?? labelOf(site.node, GATEWAY_LABEL);
+  if (!gateway && spec.routes?.some(isViaBridge)) {
+    const cause = `waiting for node ${site.name} to get the label ${GATEWAY_LABEL}, the gateway of network "${name}"`;
+    return { problem: waiting('GatewayLabelMissing', cause, { awaited: awaiting(site.node) }) };
+  }
+  const routes = spec.routes?.map((route) => (isViaBridge(route) ? { ...route, gateway } : route));
+  return { value: { ...spec, routes } };
 }
 
 /** In the original's order: each network's bridge and slice, then the sets, their VMs and their interfaces. */
-export function addressSite(site: Site, layout: Layout, allocator: Allocator, inputs: Inputs): Addressing {
+export function addressSite(
+  site: Site,
+  redfishRoot: string,
+  layout: Layout,
+  allocator: Allocator,
+  inputs: Inputs,
+): Result<Addressing> {
   const { node } = site;
   const existing = (names: readonly string[]) => names.flatMap((name) => inputs.hosts.get(name) ?? []);
   const bridgeRequest = (network: Network): Request => ({
@@ -109,36 +115,45 @@ export function addressSite(site: Site, layout: Layout, allocator: Allocator, in
   for (const { request } of wanted.flatMap(({ ports }) => ports)) allocator.recall(node, request, defined);
 
   const grants: Grant[] = [];
-  const grant = (request: Request): Shown => {
-    const granted = allocator.grant(node, request);
-    grants.push(granted);
-    return { ip: granted.ip, mac: granted.mac };
+  const grant = (request: Request): Result<Shown> => {
+    const { value, problem } = allocator.grant(node, request);
+    if (problem) return { problem };
+    grants.push(value);
+    return { value: { ip: value.ip, mac: value.mac } };
   };
-  const networks = layout.networks.map((network) => {
+
+  const networks: SiteNetwork[] = [];
+  let areSlicesStored = true;
+  for (const network of layout.networks) {
     const bridge = network.hasBridge ? grant(bridgeRequest(network)) : undefined;
+    if (bridge?.problem) return bridge;
     const slice = network.dhcp && grantSlice(allocator, node, network);
-    return {
-      network,
-      spec: withGateways(network, bridge, site),
-      bridge,
-      slice: slice?.range,
-      isStored: slice?.isStored ?? true,
-    };
-  });
-  const hosts = wanted.map(({ name, vm, ports: requests }): Host => {
-    const ports = requests.map(({ port, request }) => ({
-      ...port,
-      ...grant(request),
-      netmask: formatAddress(netmask(port.network.cidr)),
-    }));
-    return { name, vm, ports, bootMac: ports.find(({ spec }) => spec === vm.set.boot?.spec)?.mac };
-  });
+    if (slice?.problem) return slice;
+    const spec = withGateways(network, bridge?.value, site);
+    if (spec.problem) return spec;
+    networks.push({ network, spec: spec.value, bridge: bridge?.value, slice: slice?.value.range });
+    areSlicesStored &&= slice?.value.isStored ?? true;
+  }
+
+  const hosts: Host[] = [];
+  for (const { name, vm, ports: requests } of wanted) {
+    const ports: Port[] = [];
+    for (const { port, request } of requests) {
+      const granted = grant(request);
+      if (granted.problem) return granted;
+      ports.push({ ...port, ...granted.value, netmask: formatAddress(netmask(port.network.cidr)) });
+    }
+    hosts.push({ name, vm, ports, bootMac: ports.find(({ spec }) => spec === vm.set.boot?.spec)?.mac });
+  }
   return {
-    site,
-    networks,
-    hosts,
-    isStored: [...grants, ...networks].every(({ isStored }) => isStored),
-    isShown: grants.every(({ isShown }) => isShown),
-    hasRedrawn: grants.some(({ isRedrawn }) => isRedrawn),
+    value: {
+      site,
+      redfishRoot,
+      networks,
+      hosts,
+      isStored: areSlicesStored && grants.every(({ isStored }) => isStored),
+      isShown: grants.every(({ isShown }) => isShown),
+      hasRedrawn: grants.some(({ isRedrawn }) => isRedrawn),
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { annotationOf, type Node } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
 import { type PoolEntry, VALUES_ANNOTATION } from '@plinth/api-vino';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import {
   type Address,
   addressKey,
@@ -11,11 +12,10 @@ import {
   unusableAddresses,
 } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
-import { refuse } from '../refusal';
 import type { Network } from '../spec/networks';
-import type { Book } from './book';
 import { identityOf, type Ledger, type Line } from './ledger';
-import { holds, openBook } from './open';
+import { holds, openPool } from './open';
+import type { PoolDraft } from './pool-draft';
 import { type Published, publishedOn, type Shown } from './published';
 
 /** Two pools that drew the same MAC both draw again, this far apart for each place between them. */
@@ -35,7 +35,7 @@ export interface Request {
 }
 
 export interface Grant extends Shown {
-  /** Until it is, nothing may show it. */
+  /** Whether the API server has it. Until then, no node or host may show it. */
   readonly isStored: boolean;
   readonly isShown: boolean;
   /** It replaces a stored address, which is safe only if the node really does not show that one. */
@@ -44,40 +44,56 @@ export interface Grant extends Shown {
 
 /** Gives one Vino its addresses out of the ledger. */
 export class Allocator {
-  readonly #books: ReadonlyMap<Network, Book>;
+  readonly #drafts: ReadonlyMap<Network, PoolDraft>;
   readonly #free = new Map<Network, Iterator<Address, undefined>>();
   /** What one node passed over, or took and gave back, may be free for the next. */
   #hasLeftGaps = false;
   #shown: Map<bigint | string, Set<string>> | undefined;
 
-  constructor(
+  private constructor(
     readonly ledger: Ledger,
-    networks: readonly Network[],
+    drafts: ReadonlyMap<Network, PoolDraft>,
     readonly owner: string,
     /** By the node's name. */
     readonly published: ReadonlyMap<string, readonly Published[]>,
   ) {
-    this.#books = new Map(networks.map((network) => [network, openBook(ledger, network)]));
-    // The first generation recorded no MACs.
-    for (const book of new Set(networks.flatMap(({ cidr }) => ledger.booksFor(cidr)))) {
-      for (const [index, entry] of book.entries.entries()) {
-        if (entry.mac) continue;
-        const [source = book] = book.cidr ? ledger.booksFor(book.cidr) : [];
-        ledger.replace({ book, index }, { ...entry, mac: this.#issueMac(source) });
-      }
-    }
+    this.#drafts = drafts;
   }
 
-  /** All that `task` asks for, or nothing. */
-  atomically<T>(task: () => T): T {
+  /** Prepares the pool of each network. */
+  static open(
+    ledger: Ledger,
+    networks: readonly Network[],
+    owner: string,
+    published: Allocator['published'],
+  ): Result<Allocator> {
+    const drafts = new Map<Network, PoolDraft>();
+    for (const network of networks) {
+      const draft = openPool(ledger, network);
+      if (draft.problem) return draft;
+      drafts.set(network, draft.value);
+    }
+    const allocator = new Allocator(ledger, drafts, owner, published);
+    // The first generation recorded no MACs.
+    for (const draft of new Set(networks.flatMap(({ cidr }) => ledger.draftsFor(cidr)))) {
+      for (const [index, entry] of draft.entries.entries()) {
+        if (entry.mac) continue;
+        const [source = draft] = draft.cidr ? ledger.draftsFor(draft.cidr) : [];
+        const mac = allocator.#issueMac(source);
+        if (mac.problem) return mac;
+        ledger.replace({ draft, index }, { ...entry, mac: mac.value });
+      }
+    }
+    return { value: allocator };
+  }
+
+  /** Grants all that `task` asks for, or nothing if it ends in a problem. */
+  atomically<T>(task: () => Result<T>): Result<T> {
     if (this.#hasLeftGaps) this.#free.clear();
     this.#hasLeftGaps = false;
-    try {
-      return this.ledger.atomically(task);
-    } catch (error) {
-      this.#hasLeftGaps = true;
-      throw error;
-    }
+    const result = this.ledger.atomically(task);
+    if (result.problem) this.#hasLeftGaps = true;
+    return result;
   }
 
   /**
@@ -99,7 +115,7 @@ export class Allocator {
     ].find(isFree);
     const mac = shown && parseMac(shown.mac);
     if (!mac) return;
-    this.ledger.add(this.#bookOf(network), network.cidr, {
+    this.ledger.add(this.#draftOf(network), network.cidr, {
       ip: shown.ip,
       mac,
       allocatedTo: key,
@@ -108,49 +124,62 @@ export class Allocator {
     });
   }
 
-  grant(node: Node, request: Request): Grant {
+  grant(node: Node, request: Request): Result<Grant> {
     const { network, key, port } = request;
     const found = this.ledger.find(network.cidr, key);
     const isShown = (address = '') =>
       address !== '' && (annotationOf(node, VALUES_ANNOTATION) ?? '').includes(address);
-    const ours = { allocatedTo: key, owner: this.owner, interface: port };
-    let entry: PoolEntry;
-    if (found) {
-      this.#checkEntry(found, request);
-      entry = {
-        ...(isShown(found.entry.mac) ? found.entry : this.#withoutClashes(node, found, request)),
-        ...ours,
-      };
-      this.ledger.replace(found, entry);
-    } else {
-      const book = this.#bookOf(network);
-      entry = { ip: this.#issueIp(node, request), mac: this.#issueMac(book), ...ours };
-      this.ledger.add(book, network.cidr, entry);
-    }
+    const problem = found && this.#entryProblem(found, request);
+    if (problem) return { problem };
+
+    const kept =
+      found && (isShown(found.entry.mac) ? found.entry : this.#withoutClashes(node, found.entry, request));
+    const draft = this.#draftOf(network);
+    const ip = kept?.ip ? { value: kept.ip } : this.#issueIp(node, request);
+    if (ip.problem) return ip;
+    const skip = found ? this.ledger.drafts.indexOf(found.draft) * REDRAW_GAP : 0;
+    const mac = kept?.mac ? { value: kept.mac } : this.#issueMac(draft, skip);
+    if (mac.problem) return mac;
+
+    const entry = {
+      ...found?.entry,
+      ip: ip.value,
+      mac: mac.value,
+      allocatedTo: key,
+      owner: this.owner,
+      interface: port,
+    };
+    if (found) this.ledger.replace(found, entry);
+    else this.ledger.add(draft, network.cidr, entry);
     return {
-      ip: entry.ip,
-      mac: entry.mac ?? '',
-      isStored: this.ledger.isStored(entry),
-      isShown: isShown(entry.mac),
-      isRedrawn: found !== undefined && (found.entry.ip !== entry.ip || found.entry.mac !== entry.mac),
+      value: {
+        ip: entry.ip,
+        mac: entry.mac,
+        isStored: this.ledger.isStored(entry),
+        isShown: isShown(entry.mac),
+        isRedrawn: found !== undefined && (found.entry.ip !== entry.ip || found.entry.mac !== entry.mac),
+      },
     };
   }
 
-  #checkEntry({ book, entry }: Line & { entry: PoolEntry }, { key, port }: Request): void {
+  #entryProblem({ draft, entry }: Line & { entry: PoolEntry }, { key, port }: Request): Outcome | undefined {
+    const { awaited } = draft;
     if (!parseAddress(entry.ip) || !parseMac(entry.mac ?? ''))
-      refuse(`IPPool ${book.name} has an invalid address for ${key}. Correct the entry`);
+      return stalled('InvalidPool', `IPPool ${draft.name} has an invalid address for ${key}`, {
+        remedy: 'correct the entry',
+        awaited,
+      });
     // A bridge's entry goes with its node, which has one Vino at a time.
-    if (port !== undefined && entry.owner && entry.owner !== this.owner)
-      refuse(
-        `conflict with Vino ${entry.owner}, which has the address of ${key} in IPPool ${book.name}. Rename a set`,
-      );
+    if (port === undefined || !entry.owner || entry.owner === this.owner) return undefined;
+    const cause = `conflict with Vino ${entry.owner}, which has the address of ${key} in IPPool ${draft.name}`;
+    return stalled('NameConflict', cause, { remedy: 'rename a set', field: 'spec.nodes', awaited });
   }
 
   /**
    * A version check covers one pool, so two Vinos can store the same address in two pools at once. Each looks again
-   * before it shows the address, and draws another if it is not alone.
+   * before it shows the address, and draws another if it is not alone. Gives the addresses that stay.
    */
-  #withoutClashes(node: Node, { book, entry }: Line & { entry: PoolEntry }, request: Request): PoolEntry {
+  #withoutClashes(node: Node, entry: PoolEntry, request: Request): Partial<Shown> {
     const clashes = (address = '') => this.ledger.holders(identityOf(address)) > 1;
     // The annotation cannot say what is in use if a takeover or a restore left none, or the host has been surplus.
     const isListed =
@@ -161,15 +190,10 @@ export class Allocator {
     const keepsIp = users.length > 0 || !clashes(entry.ip);
     // The first generation used no MACs.
     const keepsMac = users.some(({ spec }) => spec?.bootMACAddress) || !clashes(entry.mac);
-    const skip = this.ledger.books.indexOf(book) * REDRAW_GAP;
-    return {
-      ...entry,
-      ip: keepsIp ? entry.ip : this.#issueIp(node, request),
-      mac: keepsMac ? entry.mac : this.#issueMac(this.#bookOf(request.network), skip),
-    };
+    return { ip: keepsIp ? entry.ip : undefined, mac: keepsMac ? entry.mac : undefined };
   }
 
-  #issueIp(node: Node, { network, key }: Request): string {
+  #issueIp(node: Node, { network, key }: Request): Result<string> {
     const gateways = (network.spec.routes ?? []).flatMap(({ gateway = '' }) => parseAddress(gateway) ?? []);
     const pool = { range: network.range, excluded: [...unusableAddresses(network.cidr), ...gateways] };
     const candidates = this.#free.get(network) ?? freeAddresses(pool, []);
@@ -177,18 +201,21 @@ export class Allocator {
     for (let address = candidates.next().value; address; address = candidates.next().value) {
       const identity = addressKey(address);
       if (this.ledger.holders(identity) > 0) continue;
-      // What the node itself shows and has not recalled, it is about to stop showing.
-      if (!this.#isShownElsewhere(identity, node)) return formatAddress(address);
+      // An address that only this node shows is free: it was not recalled, so this plan removes it from the node.
+      if (!this.#isShownElsewhere(identity, node)) return { value: formatAddress(address) };
       this.#hasLeftGaps = true;
     }
-    return refuse(
-      `network "${network.name}": the range ${formatRange(network.range)} is exhausted, so ${key} has no address. ` +
-        'Widen the range, or lower a count',
-    );
+    const cause = `network "${network.name}": the range ${formatRange(network.range)} is exhausted, so ${key} has no address`;
+    return {
+      problem: stalled('RangeExhausted', cause, {
+        remedy: 'widen the range, or lower a count',
+        field: network.path,
+      }),
+    };
   }
 
-  #issueMac(book: Book, skip = 0): string {
-    return this.ledger.issueMac(book, (mac) => this.#shownBy(mac).size > 0, skip);
+  #issueMac(draft: PoolDraft, skip = 0): Result<string> {
+    return this.ledger.issueMac(draft, (mac) => this.#shownBy(mac).size > 0, skip);
   }
 
   #isShownElsewhere(identity: bigint | string, { metadata }: Node): boolean {
@@ -207,7 +234,9 @@ export class Allocator {
     return this.#shown.get(identity) ?? new Set();
   }
 
-  #bookOf(network: Network): Book {
-    return this.#books.get(network) ?? openBook(this.ledger, network);
+  #draftOf(network: Network): PoolDraft {
+    const draft = this.#drafts.get(network);
+    if (!draft) throw new Error(`the pool of network "${network.name}" has not been opened`);
+    return draft;
   }
 }

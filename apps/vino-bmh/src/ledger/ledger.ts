@@ -1,12 +1,12 @@
 import type { IpPool, PoolEntry, PoolSlice } from '@plinth/api-vino';
+import { type Result, stalled } from '@plinth/conditions';
 import { addressKey, type Cidr, formatCidr, parseAddress } from '@plinth/ipam';
 import { macAbove, parseMac } from '@plinth/mac';
-import { refuse } from '../refusal';
-import { Book } from './book';
+import { PoolDraft } from './pool-draft';
 
 /** Where an entry is. */
 export interface Line {
-  readonly book: Book;
+  readonly draft: PoolDraft;
   readonly index: number;
 }
 
@@ -20,7 +20,7 @@ const fingerprint = ({ ip, mac, allocatedTo }: PoolEntry): string => `${ip} ${ma
 
 /** All the IPPools, as one plan changes them. An address that any of them holds is taken for all. */
 export class Ledger {
-  readonly books: Book[];
+  readonly drafts: PoolDraft[];
   readonly #stored: ReadonlySet<string>;
   /** By canonical subnet, then `allocatedTo`. The original could make several pools for one subnet. */
   readonly #lines = new Map<string, Line>();
@@ -29,27 +29,27 @@ export class Ledger {
 
   /** `pools` are in the order of their names. */
   constructor(pools: readonly IpPool[]) {
-    this.books = pools.map((pool) => new Book(pool.metadata.name, pool.spec, pool));
+    this.drafts = pools.map((pool) => new PoolDraft(pool.metadata.name, pool.spec, pool));
     this.#stored = new Set(pools.flatMap(({ spec }) => spec.allocatedIPs.map(fingerprint)));
-    for (const book of this.books) {
-      const subnet = book.cidr ? formatCidr(book.cidr) : book.name;
-      for (const [index, entry] of book.entries.entries()) {
+    for (const draft of this.drafts) {
+      const subnet = draft.cidr ? formatCidr(draft.cidr) : draft.name;
+      for (const [index, entry] of draft.entries.entries()) {
         this.#count(entry, 1);
         const key = `${subnet} ${entry.allocatedTo}`;
-        if (!this.#lines.has(key)) this.#lines.set(key, { book, index });
+        if (!this.#lines.has(key)) this.#lines.set(key, { draft, index });
       }
     }
   }
 
-  booksFor({ family, first, prefix }: Cidr): Book[] {
-    return this.books.filter(
+  draftsFor({ family, first, prefix }: Cidr): PoolDraft[] {
+    return this.drafts.filter(
       ({ cidr }) => cidr?.family === family && cidr.first === first && cidr.prefix === prefix,
     );
   }
 
   find(cidr: Cidr, allocatedTo: string): (Line & { entry: PoolEntry }) | undefined {
     const line = this.#lines.get(`${formatCidr(cidr)} ${allocatedTo}`);
-    const entry = line?.book.entries[line.index];
+    const entry = line?.draft.entries[line.index];
     return line && entry && { ...line, entry };
   }
 
@@ -63,30 +63,27 @@ export class Ledger {
     return this.#stored.has(fingerprint(entry));
   }
 
-  /** Keeps nothing of what `task` did if it throws. */
-  atomically<T>(task: () => T): T {
+  /** Undoes what `task` did if it ends in a problem. */
+  atomically<T>(task: () => Result<T>): Result<T> {
     this.#undo = [];
-    try {
-      return task();
-    } catch (error) {
-      for (const undo of this.#undo.reverse()) undo();
-      throw error;
-    }
+    const result = task();
+    if (result.problem) for (const undo of this.#undo.reverse()) undo();
+    return result;
   }
 
-  add(book: Book, cidr: Cidr, entry: PoolEntry): void {
+  add(draft: PoolDraft, cidr: Cidr, entry: PoolEntry): void {
     const key = `${formatCidr(cidr)} ${entry.allocatedTo}`;
-    this.#lines.set(key, { book, index: book.entries.push(entry) - 1 });
+    this.#lines.set(key, { draft, index: draft.entries.push(entry) - 1 });
     this.#count(entry, 1);
     this.#undo.push(() => {
       this.#lines.delete(key);
-      this.#count(book.entries.pop(), -1);
+      this.#count(draft.entries.pop(), -1);
     });
   }
 
-  replace({ book, index }: Line, entry: PoolEntry): void {
+  replace({ draft, index }: Line, entry: PoolEntry): void {
     const put = (next: PoolEntry) => {
-      const [old] = book.entries.splice(index, 1, next);
+      const [old] = draft.entries.splice(index, 1, next);
       this.#count(old, -1);
       this.#count(next, 1);
       return old ?? next;
@@ -95,29 +92,36 @@ export class Ledger {
     this.#undo.push(() => put(old));
   }
 
-  replaceSlice({ book, index }: Line, slice: PoolSlice): void {
-    const old = book.slices.splice(index, 1, slice);
-    this.#undo.push(() => book.slices.splice(index, 1, ...old));
+  replaceSlice({ draft, index }: Line, slice: PoolSlice): void {
+    const old = draft.slices.splice(index, 1, slice);
+    this.#undo.push(() => draft.slices.splice(index, 1, ...old));
   }
 
   /** The next MAC of a pool, past all that any pool holds or has ever issued, and past `skip` more. */
-  issueMac(book: Book, isInUse: (mac: string) => boolean, skip = 0): string {
-    const { macs } = book;
-    const above = (mac: string, distance: number) =>
-      macAbove(mac, distance) ?? refuse(`IPPool ${book.name} has run out of MAC addresses`);
-    if (!macs) throw new Error(`IPPool ${book.name} has not been opened`);
+  issueMac(draft: PoolDraft, isInUse: (mac: string) => boolean, skip = 0): Result<string> {
+    const { macs } = draft;
+    if (!macs) throw new Error(`IPPool ${draft.name} has not been opened`);
     const spentUpTo = (mac: string) =>
-      this.books.find((other) => other.macs && other.macs.first <= mac && mac < other.macs.next)?.macs?.next;
-    const firstFree = (from: string) => {
+      this.drafts.find((other) => other.macs && other.macs.first <= mac && mac < other.macs.next)?.macs?.next;
+    // `macAbove` gives undefined past the last MAC address.
+    const firstFree = (from: string | undefined) => {
       let mac = from;
-      while (spentUpTo(mac) !== undefined || this.holders(mac) > 0 || isInUse(mac))
-        mac = spentUpTo(mac) ?? above(mac, 1);
+      while (mac && (spentUpTo(mac) !== undefined || this.holders(mac) > 0 || isInUse(mac)))
+        mac = spentUpTo(mac) ?? macAbove(mac, 1);
       return mac;
     };
-    const mac = firstFree(above(firstFree(macs.next), skip));
-    book.macs = { ...macs, next: above(mac, 1) };
-    this.#undo.push(() => (book.macs = macs));
-    return mac;
+    const first = firstFree(macs.next);
+    const mac = firstFree(first && macAbove(first, skip));
+    const next = mac && macAbove(mac, 1);
+    if (!mac || !next)
+      return {
+        problem: stalled('RangeExhausted', `IPPool ${draft.name} has run out of MAC addresses`, {
+          awaited: draft.awaited,
+        }),
+      };
+    draft.macs = { ...macs, next };
+    this.#undo.push(() => (draft.macs = macs));
+    return { value: mac };
   }
 
   #count(entry: PoolEntry | undefined, change: number): void {

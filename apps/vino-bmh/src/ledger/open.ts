@@ -1,4 +1,6 @@
 import { jsonEqual } from '@plinth/api-kubernetes';
+import type { AddressRange } from '@plinth/api-vino';
+import { type Result, stalled } from '@plinth/conditions';
 import {
   blocksOf,
   contains,
@@ -8,10 +10,9 @@ import {
   parseAddress,
   type Range,
 } from '@plinth/ipam';
-import { refuse } from '../refusal';
 import { endsOf, type Network, parseRange } from '../spec/networks';
-import { Book } from './book';
 import type { Ledger } from './ledger';
+import { PoolDraft } from './pool-draft';
 
 export const DEFAULT_MAC_PREFIX = '02:00:00:00:00:00';
 
@@ -19,63 +20,85 @@ export const DEFAULT_MAC_PREFIX = '02:00:00:00:00:00';
  * The pool that a network's new addresses go to, made ready for them. Of several for one subnet it is always the
  * first, so that every writer meets the same version check.
  */
-export function openBook(ledger: Ledger, network: Network): Book {
-  const invalid = (problem: string) => refuse(`network "${network.name}": ${problem}`);
-  const books = ledger.booksFor(network.cidr);
-  const book = books[0] ?? addBook(ledger, network, invalid);
+export function openPool(ledger: Ledger, network: Network): Result<PoolDraft> {
+  const drafts = ledger.draftsFor(network.cidr);
+  const { value: draft, problem } = drafts[0] ? { value: drafts[0] } : addPool(ledger, network);
+  if (problem) return { problem };
 
-  const { macPrefix } = network;
-  book.macs ??= { first: macPrefix ?? DEFAULT_MAC_PREFIX, next: macPrefix ?? DEFAULT_MAC_PREFIX };
-  if (macPrefix && ![book, ...books].some(({ macs }) => macs?.first === macPrefix))
-    invalid(
-      `macPrefix ${macPrefix} differs from ${book.macs.first}, which IPPool ${book.name} has and which cannot change`,
+  const { macPrefix, dhcp } = network;
+  draft.macs ??= { first: macPrefix ?? DEFAULT_MAC_PREFIX, next: macPrefix ?? DEFAULT_MAC_PREFIX };
+  if (macPrefix && ![draft, ...drafts].some(({ macs }) => macs?.first === macPrefix))
+    return conflict(
+      network,
+      draft,
+      `macPrefix ${macPrefix} differs from ${draft.macs.first}, which IPPool ${draft.name} has and which cannot change`,
     );
 
-  for (const { name, slices } of books) {
-    const slice = slices
-      .flatMap((ends) => parseRange(ends) ?? [])
-      .find((range) => overlaps(range, network.range));
+  for (const other of drafts) {
+    const slice = overlapping(other.slices, network.range);
     if (slice)
-      invalid(
-        `the static range ${formatRange(network.range)} overlaps the DHCP slice ${formatRange(slice)} of IPPool ${name}`,
+      return conflict(
+        network,
+        other,
+        `the static range ${formatRange(network.range)} overlaps the DHCP slice ${formatRange(slice)} of IPPool ${other.name}`,
       );
   }
-  if (!book.ranges.some((ends) => jsonEqual(ends, network.written))) book.ranges.push(network.written);
+  if (!draft.ranges.some((ends) => jsonEqual(ends, network.written))) draft.ranges.push(network.written);
+  if (!dhcp || drafts.some(({ slices }) => slices.length > 0)) return { value: draft };
 
-  if (network.dhcp && books.every(({ slices }) => slices.length === 0)) {
-    const { range, sliceSize } = network.dhcp;
-    const inside = books.flatMap(({ entries }) => entries).find(({ ip }) => holds(range, ip));
-    if (inside)
-      invalid(`the DHCP range ${formatRange(range)} holds ${inside.ip}, which ${inside.allocatedTo} has`);
-    // Slices are never cut again, so whoever has that range would be refused for good.
-    for (const { name, ranges } of books) {
-      const fixed = ranges.flatMap((ends) => parseRange(ends) ?? []).find((other) => overlaps(other, range));
-      if (fixed)
-        invalid(
-          `the DHCP range ${formatRange(range)} overlaps the static range ${formatRange(fixed)} of IPPool ${name}. ` +
-            'Move either, and take a range that no Vino names any more out of the pool',
-        );
-    }
-    for (const block of blocksOf(range, sliceSize)) book.slices.push({ ...endsOf(block), allocatedTo: '' });
+  const { range, sliceSize } = dhcp;
+  const inside = drafts.flatMap(({ entries }) => entries).find(({ ip }) => holds(range, ip));
+  if (inside)
+    return conflict(
+      network,
+      draft,
+      `the DHCP range ${formatRange(range)} holds ${inside.ip}, which ${inside.allocatedTo} has`,
+    );
+  // Slices are cut only once, so an overlap would refuse the Vino with that static range for good.
+  for (const other of drafts) {
+    const fixed = overlapping(other.ranges, range);
+    if (fixed)
+      return conflict(
+        network,
+        other,
+        `the DHCP range ${formatRange(range)} overlaps the static range ${formatRange(fixed)} of IPPool ${other.name}`,
+        'move either, and take a range that no Vino names any more out of the pool',
+      );
   }
-  return book;
+  for (const block of blocksOf(range, sliceSize)) draft.slices.push({ ...endsOf(block), allocatedTo: '' });
+  return { value: draft };
 }
+
+const conflict = ({ name, path }: Network, { awaited }: PoolDraft, fault: string, remedy?: string) => ({
+  problem: stalled('PoolConflict', `network "${name}": ${fault}`, { remedy, field: path, awaited }),
+});
+
+const overlapping = (written: readonly AddressRange[], range: Range): Range | undefined =>
+  written.flatMap((ends) => parseRange(ends) ?? []).find((other) => overlaps(other, range));
 
 export function holds(range: Range, ip: string): boolean {
   const address = parseAddress(ip);
   return address !== undefined && contains(range, address);
 }
 
-function addBook({ books }: Ledger, { cidr }: Network, invalid: (problem: string) => never): Book {
-  const book = Book.for(cidr);
-  for (const other of books) {
+function addPool({ drafts }: Ledger, network: Network): Result<PoolDraft> {
+  const { cidr } = network;
+  const draft = PoolDraft.for(cidr);
+  for (const other of drafts) {
     if (other.cidr && overlaps(other.cidr, cidr))
-      invalid(
-        `subnet ${formatCidr(cidr)} partly overlaps ${formatCidr(other.cidr)} of IPPool ${other.name}. Use that subnet, or delete the pool if it is empty`,
+      return conflict(
+        network,
+        other,
+        `subnet ${formatCidr(cidr)} partly overlaps ${formatCidr(other.cidr)} of IPPool ${other.name}`,
+        'use that subnet, or delete the pool if it is empty',
       );
-    if (other.name === book.name)
-      invalid(`IPPool ${book.name} exists, but is for subnet "${other.spec.subnet}"`);
+    if (other.name === draft.name)
+      return conflict(
+        network,
+        other,
+        `IPPool ${draft.name} exists, but is for subnet "${other.spec.subnet}"`,
+      );
   }
-  books.push(book);
-  return book;
+  drafts.push(draft);
+  return { value: draft };
 }

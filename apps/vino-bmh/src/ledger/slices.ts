@@ -1,9 +1,9 @@
 import type { Node } from '@plinth/api-kubernetes';
 import type { AddressRange, PoolSlice } from '@plinth/api-vino';
-import { refuse } from '../refusal';
+import { type Result, stalled } from '@plinth/conditions';
 import type { Network } from '../spec/networks';
 import type { Allocator } from './allocator';
-import type { Book } from './book';
+import type { PoolDraft } from './pool-draft';
 import type { Published } from './published';
 
 export interface SliceGrant {
@@ -11,11 +11,11 @@ export interface SliceGrant {
   readonly isStored: boolean;
 }
 
-function findSlice(books: readonly Book[], test: (slice: PoolSlice) => boolean) {
-  for (const book of books) {
-    const index = book.slices.findIndex(test);
-    const slice = book.slices[index];
-    if (slice) return { book, index, slice };
+function findSlice(drafts: readonly PoolDraft[], test: (slice: PoolSlice) => boolean) {
+  for (const draft of drafts) {
+    const index = draft.slices.findIndex(test);
+    const slice = draft.slices[index];
+    if (slice) return { draft, index, slice };
   }
   return undefined;
 }
@@ -28,14 +28,15 @@ export function grantSlice(
   { ledger, owner, published }: Allocator,
   node: Node,
   network: Network,
-): SliceGrant {
+): Result<SliceGrant> {
   const { name } = node.metadata;
-  const books = ledger.booksFor(network.cidr);
+  const drafts = ledger.draftsFor(network.cidr);
+
+  const cut = drafts.filter(({ slices }) => slices.length > 0).slice(0, 1);
 
   function findFree() {
-    const cut = books.filter(({ slices }) => slices.length > 0).slice(0, 1);
     const held = new Set(
-      books.flatMap(({ slices }) =>
+      drafts.flatMap(({ slices }) =>
         slices.filter(({ allocatedTo }) => allocatedTo).map(({ start }) => start),
       ),
     );
@@ -43,18 +44,19 @@ export function grantSlice(
     const shown = startsIn([...published.values()].flat());
     return (
       findSlice(cut, ({ start }) => !held.has(start) && shownHere.has(start)) ??
-      findSlice(cut, ({ start }) => !held.has(start) && !shown.has(start)) ??
-      refuse(
-        `network "${network.name}": the DHCP slices of IPPool ${cut[0]?.name ?? ''} are exhausted, so node ${name} has none. Add some to the pool`,
-      )
+      findSlice(cut, ({ start }) => !held.has(start) && !shown.has(start))
     );
   }
 
-  const found = findSlice(books, ({ allocatedTo }) => allocatedTo === name) ?? findFree();
+  const found = findSlice(drafts, ({ allocatedTo }) => allocatedTo === name) ?? findFree();
+  if (!found) {
+    const cause = `network "${network.name}": the DHCP slices of IPPool ${cut[0]?.name ?? ''} are exhausted, so node ${name} has none`;
+    return {
+      problem: stalled('RangeExhausted', cause, { remedy: 'add some to the pool', awaited: cut[0]?.awaited }),
+    };
+  }
   const { start, stop } = found.slice;
   ledger.replaceSlice(found, { start, stop, allocatedTo: name, owner });
-  return {
-    range: { start, stop },
-    isStored: found.book.live?.spec.allocatedRanges?.[found.index]?.allocatedTo === name,
-  };
+  const isStored = found.draft.live?.spec.allocatedRanges?.[found.index]?.allocatedTo === name;
+  return { value: { range: { start, stop }, isStored } };
 }

@@ -1,7 +1,6 @@
 import { IpPool } from '@plinth/api-vino';
-import { done } from '@plinth/conditions';
+import { done, stalled } from '@plinth/conditions';
 import { type Step, update } from '@plinth/runtime';
-import { needsPerson } from '../refusal';
 import type { Ledger } from './ledger';
 
 /** etcd refuses an object of 1.5 MiB. */
@@ -9,17 +8,18 @@ const MAX_POOL_BYTES = 1024 * 1024;
 
 /** One write for each pool that has changed, against the version that was read. */
 export function poolSteps(ledger: Ledger, namespace: string): Step[] {
-  return ledger.books
-    .filter((book) => book.needsWriting)
+  return ledger.drafts
+    .filter((draft) => draft.needsWriting)
     .map(({ name, spec, live }) => {
       const id = `pool/${name}`;
       const grows = spec.allocatedIPs.length > (live?.spec.allocatedIPs.length ?? 0);
       if (grows && JSON.stringify(spec).length > MAX_POOL_BYTES)
         return {
           id,
-          outcome: needsPerson(
-            `IPPool ${name} would pass ${MAX_POOL_BYTES} bytes. Spread the hosts over more subnets`,
-          ),
+          outcome: stalled('TooLarge', `IPPool ${name} would pass ${MAX_POOL_BYTES} bytes`, {
+            remedy: 'spread the hosts over more subnets',
+            field: 'spec.networks',
+          }),
         };
       return {
         id,

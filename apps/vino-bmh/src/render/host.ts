@@ -1,7 +1,7 @@
 import {
   annotationOf,
-  type Labels,
   labelOf,
+  type Labels,
   type Manifest,
   type Node,
   type ObjectMeta,
@@ -13,12 +13,12 @@ import {
   provisioningStateOf,
 } from '@plinth/api-machines';
 import { ADDRESSES_ANNOTATION, NODE_ANNOTATION } from '@plinth/api-vino';
-import type { Inputs } from '../gather';
+import { awaiting, type Result, stalled } from '@plinth/conditions';
 import { isInUse } from '../in-use';
+import type { Inputs } from '../inputs';
 import type { Addressing, Host } from '../ledger/addressing';
 import type { AddressValues } from '../ledger/published';
 import { credentialsNameOf, labelsOf, networkDataNameOf, stemOf } from '../names';
-import { refuse } from '../refusal';
 import { isFirstGeneration } from '../spec/layout';
 
 const REDFISH_PORT = 8000;
@@ -28,11 +28,14 @@ const DEFAULT_ROOT_DEVICE = '/dev/vda';
 const OUR_LABELS = 'plinth.internal/labels';
 
 /** The start of the Redfish address of each VM on a node. */
-export function redfishRoot({ metadata, status }: Node): string {
-  const { address } =
-    status?.addresses?.find(({ type }) => type === 'InternalIP') ??
-    refuse(`node ${metadata.name} has no InternalIP, so metal3 cannot reach its Redfish service`);
-  return `redfish+http://${address.includes(':') ? `[${address}]` : address}:${REDFISH_PORT}/redfish/v1/Systems/`;
+export function redfishRootOf(node: Node): Result<string> {
+  const address = node.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+  if (address === undefined) {
+    const cause = `node ${node.metadata.name} has no InternalIP, so metal3 cannot reach its Redfish service`;
+    return { problem: stalled('NodeAddressMissing', cause, { awaited: awaiting(node) }) };
+  }
+  const host = address.includes(':') ? `[${address}]` : address;
+  return { value: `redfish+http://${host}:${REDFISH_PORT}/redfish/v1/Systems/` };
 }
 
 /** metal3's webhook refuses a new address otherwise. */
@@ -120,7 +123,7 @@ export function renderHost(
       ...old,
       bmc: {
         ...old?.bmc,
-        address: fixedAddress || redfishRoot(addressing.site.node) + host.vm.name,
+        address: fixedAddress || addressing.redfishRoot + host.vm.name,
         credentialsName: old?.bmc?.credentialsName || credentialsNameOf(isFirst ? stemOf(vino) : host.name),
         disableCertificateVerification: true,
       },

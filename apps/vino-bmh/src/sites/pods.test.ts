@@ -19,7 +19,7 @@ describe.each([
   ['a new password', NEW_PASSWORD, 'the new BMC credentials'],
   ['a new user', { bmcCredentials: { username: 'other', password: PASSWORD } }, 'the new BMC credentials'],
 ])('after %s', (_, spec, lack) => {
-  const stale = [expect.stringMatching(`node a has not taken up ${lack},.*Delete Pod vino-system/pod-a`)];
+  const stale = [expect.stringMatching(`node a has not taken up ${lack},.*delete Pod vino-system/pod-a`)];
   const changed = (before = running()) => started(built(edited(before, spec)));
 
   test('the pod needs a restart until it is replaced, or the change is taken back', () => {
@@ -45,7 +45,7 @@ describe.each([
 test('a container that restarted under a mistyped password keeps it when the password is put back', () => {
   const mistaken = started(restarted(started(built(edited(running(), NEW_PASSWORD))), 1, 0));
   const corrected = started(built(started(edited(mistaken, running().vino.spec))));
-  expect(problemsOf(corrected)).toEqual([expect.stringContaining('Delete Pod vino-system/pod-a')]);
+  expect(problemsOf(corrected)).toEqual([expect.stringContaining('delete Pod vino-system/pod-a')]);
   expect(problemsOf(restarted(corrected, 1, 1))).toHaveLength(1);
   expect(problemsOf(restarted(corrected, 2, 1))).toEqual([]);
 });
@@ -69,7 +69,7 @@ test('a Vino without a password waits for it, and writes nothing', () => {
   for (const before of [given(), running()]) {
     const inputs = edited(before, { bmcCredentials: { username: 'admin' } });
     expect([messagesOf(inputs), problemsOf(inputs), writesOf(inputs)]).toEqual([
-      expect.stringContaining('Set spec.bmcCredentials.password'),
+      expect.stringContaining('set spec.bmcCredentials.password'),
       [],
       [],
     ]);

@@ -14,13 +14,11 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
-import { done, listSome, type Outcome } from '@plinth/conditions';
+import { done } from '@plinth/conditions';
 import { annotate, type Step } from '@plinth/runtime';
-import type { Inputs } from '../gather';
-import type { Host } from '../ledger/addressing';
+import type { Inputs } from '../inputs';
 import { jsonIn, type Published, publishedIn, publishedOn } from '../ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from '../names';
-import { needsPerson } from '../refusal';
 
 const SCRYPT_COST = 4096;
 
@@ -86,7 +84,7 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
   const credentials = known.hasRestarted && atStart !== inSecret() ? MIXED : atStart;
   const published = known.published ?? onNode;
   const hasCurrentCredentials = credentials === wanted;
-  // Only restarts that follow a change take it up.
+  // The restart counts are kept from the time of a change, because only a later restart applies it.
   const isCurrent = hasCurrentCredentials && jsonEqual(published?.values, onNode?.values);
   const restarts = (isCurrent || !isStored ? undefined : known.restarts) ?? restartsOf(pod);
   const record = JSON.stringify({ uid, credentials, restarts, values: published?.values });
@@ -109,32 +107,5 @@ export function startsOf(inputs: Inputs): Map<string, Start> {
         ? [[node.metadata.name, startOf(pod, node, hashes.get(saltOf(pod)) ?? '', inputs)] as const]
         : [];
     }),
-  );
-}
-
-/** The VMs that the pod has not defined, or has defined with other MACs. */
-export function undefinedVms({ published }: Start, hosts: readonly Host[]): string[] {
-  if (!published) return [];
-  const defined = new Map(published.values.domains.map(({ name, interfaces }) => [name, interfaces]));
-  return hosts
-    .filter(({ vm, ports }) => {
-      const macs = defined.get(vm.name)?.map(({ macAddress }) => macAddress.toLowerCase());
-      return !macs || ports.some(({ mac }) => !macs.includes(mac.toLowerCase()));
-    })
-    .map(({ vm }) => vm.name);
-}
-
-/** Why the pod has to be restarted, if so. */
-export function restartNeeded(start: Start, hosts: readonly Host[]): Outcome | undefined {
-  const { metadata, spec } = start.pod;
-  const vms = undefinedVms(start, hosts);
-  const lacks = [
-    ...(vms.length > 0 ? [`the VM ${listSome(vms)}`] : []),
-    ...(start.hasCurrentCredentials ? [] : ['the new BMC credentials']),
-  ];
-  if (lacks.length === 0) return undefined;
-  return needsPerson(
-    `the pod on node ${spec?.nodeName ?? ''} has not taken up ${lacks.join(' and ')}, and a restart stops libvirt there. ` +
-      `Delete Pod ${metadata.namespace ?? ''}/${metadata.name} when that suits`,
   );
 }

@@ -11,10 +11,9 @@ import {
   type Node,
 } from '@plinth/api-kubernetes';
 import { HOLDER_ANNOTATION, NODE_ANNOTATION, type Vino } from '@plinth/api-vino';
-import type { Outcome } from '@plinth/conditions';
-import type { Inputs } from '../gather';
+import { awaiting, type Outcome, stalled, waiting } from '@plinth/conditions';
+import type { Inputs } from '../inputs';
 import { keyOf, labelsOf, ownerIn, stemOf } from '../names';
-import { needsPerson, waitingFor } from '../refusal';
 
 const ownerOf = ({ spec }: DaemonSet): string | undefined => ownerIn(spec?.template.metadata?.labels);
 
@@ -32,7 +31,7 @@ export function knownSelectorOf(vino: Vino, inputs: Inputs): Labels | undefined 
   );
 }
 
-/** The older. Ages have whole seconds, so between two of one age it is the one that got going first. */
+/** The older Vino wins. Ages have whole seconds, so a tie goes to the one with the older DaemonSet. */
 function outranks(rival: Vino, inputs: Inputs): boolean {
   const since = (vino: Vino) => daemonSetOf(vino, inputs)?.metadata.creationTimestamp ?? 'never';
   const { vino } = inputs;
@@ -50,11 +49,9 @@ export function nameConflict(inputs: Inputs): Outcome | undefined {
   const taken = daemonSets.get(stem);
   const twin = otherVinos.find((other) => stemOf(other) === stem && outranks(other, inputs));
   const winner = taken ? ownerOf(taken) : twin && keyOf(twin);
-  return winner === undefined
-    ? undefined
-    : needsPerson(
-        `conflict with Vino ${winner}, which has the name ${stem} in ${settings.namespace}. Give this Vino another name`,
-      );
+  if (winner === undefined) return undefined;
+  const cause = `conflict with Vino ${winner}, which has the name ${stem} in ${settings.namespace}`;
+  return stalled('NameConflict', cause, { remedy: 'give this Vino another name', field: 'metadata.name' });
 }
 
 /** Why this Vino may not use a node that it selects, if so. */
@@ -65,20 +62,32 @@ export function nodeConflict(node: Node, inputs: Inputs): Outcome | undefined {
     const isActive = !isTerminating(other) && stemOf(other) !== stemOf(inputs.vino);
     return isActive && selector && hasLabels(node, selector) && outranks(other, inputs);
   });
+  const field = 'spec.nodeSelector';
   if (senior)
-    return needsPerson(
-      `conflict with the older Vino ${keyOf(senior)}, which also selects node ${name}. Change a nodeSelector`,
+    return stalled(
+      'NodeConflict',
+      `conflict with the older Vino ${keyOf(senior)}, which also selects node ${name}`,
+      { remedy: 'change a nodeSelector', field, awaited: awaiting(senior) },
     );
-  // Even the older waits: with the same Redfish addresses, its hosts would wipe the VMs of those that are there.
+  // Even an older Vino waits: with the same Redfish addresses, its hosts would wipe the VMs of those that are there.
   const holder = inputs.otherVinos.find((other) => keyOf(other) === annotationOf(node, HOLDER_ANNOTATION));
-  if (holder) return waitingFor(`waiting for Vino ${keyOf(holder)} to leave node ${name}`);
+  if (holder)
+    return waiting('NodeConflict', `waiting for Vino ${keyOf(holder)} to leave node ${name}`, {
+      awaited: awaiting(holder),
+    });
   if (annotationOf(node, HOLDER_ANNOTATION) === keyOf(inputs.vino)) return undefined;
   // An orphaning delete leaves hosts without a Vino, and a Node that registers again does not name its own.
   const host = inputs.othersHosts.find((other) => annotationOf(other, NODE_ANNOTATION) === name);
   return (
     host &&
-    needsPerson(
-      `conflict with Vino ${ownerIn(host.metadata.labels) ?? ''}, which has ${nameOf(host)} on node ${name}. Change a nodeSelector, or delete that Vino; if it was orphaned, apply it again first`,
+    stalled(
+      'NodeConflict',
+      `conflict with Vino ${ownerIn(host.metadata.labels) ?? ''}, which has ${nameOf(host)} on node ${name}`,
+      {
+        remedy: 'change a nodeSelector, or delete that Vino; if it was orphaned, apply it again first',
+        field,
+        awaited: awaiting(host),
+      },
     )
   );
 }

@@ -9,8 +9,8 @@ import {
 import type { BareMetalHost } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION } from '@plinth/api-vino';
 import { isTrue, type Outcome } from '@plinth/conditions';
-import type { Inputs } from '../gather';
 import { hostsByNode } from '../in-use';
+import type { Inputs } from '../inputs';
 import { hostOfKey } from '../ledger/keys';
 import { hostNameOf, keyOf } from '../names';
 import { vmNamesOf } from '../spec/layout';

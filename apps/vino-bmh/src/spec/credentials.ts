@@ -1,15 +1,13 @@
 import type { Vino } from '@plinth/api-vino';
-import { postpone } from '../refusal';
+import { type Result, waiting } from '@plinth/conditions';
+
+export type Credentials = Record<'username' | 'password', string>;
 
 /** An export without Secrets leaves the password out. */
-export function credentialsOf({ spec }: Vino): Record<'username' | 'password', string> {
+export function credentialsOf({ spec }: Vino): Result<Credentials> {
   const { username, password } = spec.bmcCredentials;
-  return {
-    username,
-    password:
-      password ??
-      postpone(
-        'spec.bmcCredentials has no password, so nothing is changed. Set spec.bmcCredentials.password',
-      ),
-  };
+  if (password !== undefined) return { value: { username, password } };
+  const field = 'spec.bmcCredentials.password';
+  const cause = 'spec.bmcCredentials has no password, so nothing is changed';
+  return { problem: waiting('PasswordMissing', cause, { remedy: `set ${field}`, field }) };
 }

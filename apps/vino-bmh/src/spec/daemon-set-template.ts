@@ -1,5 +1,5 @@
 import {
-  type ConfigMap,
+  ConfigMap,
   type DaemonSet,
   isList,
   isRecord,
@@ -8,12 +8,12 @@ import {
   type PodSpec,
   remembered,
 } from '@plinth/api-kubernetes';
-import { parseDocument } from 'yaml';
-import type { Inputs } from '../gather';
-import { postpone, Refusal, refuse } from '../refusal';
+import { awaiting, type Result, stalled, waiting } from '@plinth/conditions';
+import { type Document, parseDocument } from 'yaml';
+import type { Inputs } from '../inputs';
 import { expandedLength, MAX_ALIASES } from './aliases';
-import { checkLabels } from './layout';
-import { checkPermitted, daemonSetTemplateRef, showRef, TEMPLATE_KEY } from './references';
+import { labelFault } from './layout';
+import { daemonSetTemplateRef, permissionProblem, showRef, TEMPLATE_KEY } from './references';
 
 const MAX_LENGTH = 128 * 1024;
 
@@ -51,23 +51,14 @@ function asText(value: unknown): unknown {
     : value;
 }
 
-function readYaml(text: string, source: string): unknown {
-  // As Kubernetes reads YAML: 0555 is octal, a lone CR ends a line, and the last of two equal keys wins.
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
-    version: '1.1',
-    uniqueKeys: false,
-    logLevel: 'error',
-  });
-  const [error] = document.errors;
-  if (error) throw error;
-  if (expandedLength(document, text.length) > MAX_LENGTH)
-    refuse(
-      `${source}: the template has more than ${MAX_ALIASES} aliases, or they make it longer than ${MAX_LENGTH} characters`,
-    );
-  return JSON.parse(JSON.stringify(document.toJS() ?? {}), (key, value: unknown) =>
+// As Kubernetes reads YAML: 0555 is octal, a lone CR ends a line, and the last of two equal keys wins.
+const parseYaml = (text: string): Document =>
+  parseDocument(text.replace(/\r\n?/g, '\n'), { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+
+const toJson = (document: Document): unknown =>
+  JSON.parse(JSON.stringify(document.toJS() ?? {}), (key, value: unknown) =>
     value === null ? undefined : TEXT_FIELDS.has(key) ? asText(value) : value,
   );
-}
 
 const isListOfRecords = (value: unknown = []): value is Record<string, unknown>[] =>
   isList(value) && Array.from(value).every(isRecord);
@@ -83,32 +74,52 @@ function isTemplate(value: unknown): value is DaemonSetTemplate {
   return pod.containers.length > 0 && lists.every((list) => isListOfRecords(list));
 }
 
-export function readDaemonSetTemplate({ vino, settings, daemonSetTemplate }: Inputs): DaemonSetTemplate {
+export function readDaemonSetTemplate({
+  vino,
+  settings,
+  daemonSetTemplate,
+}: Inputs): Result<DaemonSetTemplate> {
   const ref = daemonSetTemplateRef(vino, settings);
-  checkPermitted('ConfigMap', ref, vino, settings);
-  if (!daemonSetTemplate)
-    postpone(`ConfigMap ${showRef(ref)}, the DaemonSet's template, does not exist. Create it`);
-  return templateIn(daemonSetTemplate);
+  const problem = permissionProblem(ConfigMap.kind, ref, vino, settings);
+  if (problem) return { problem };
+  if (daemonSetTemplate) return templateIn(daemonSetTemplate);
+  const cause = `ConfigMap ${showRef(ref)}, the DaemonSet's template, does not exist`;
+  return {
+    problem: waiting('TemplateNotFound', cause, {
+      remedy: 'create it',
+      awaited: { kind: ConfigMap.kind, ...ref },
+    }),
+  };
 }
 
-const templateIn = remembered(({ metadata, data }: ConfigMap): DaemonSetTemplate => {
+const templateIn = remembered(({ metadata, data }: ConfigMap): Result<DaemonSetTemplate> => {
   const source = `ConfigMap ${showRef(metadata)}`;
-  const text = own(data, TEMPLATE_KEY) ?? refuse(`${source} has no key "${TEMPLATE_KEY}"`);
-  if (text.length > MAX_LENGTH) refuse(`${source}: the template is longer than ${MAX_LENGTH} characters`);
+  const awaited = awaiting({ kind: ConfigMap.kind, metadata });
+  const invalid = (cause: string) => ({ problem: stalled('InvalidTemplate', cause, { awaited }) });
+  const text = own(data, TEMPLATE_KEY);
+  if (text === undefined) return invalid(`${source} has no key "${TEMPLATE_KEY}"`);
+  if (text.length > MAX_LENGTH)
+    return invalid(`${source}: the template is longer than ${MAX_LENGTH} characters`);
 
   let template: unknown;
   try {
-    template = readYaml(text, source);
+    const document = parseYaml(text);
+    const [error] = document.errors;
+    if (error) throw error;
+    if (expandedLength(document, text.length) > MAX_LENGTH)
+      return invalid(
+        `${source}: the template has more than ${MAX_ALIASES} aliases, or they make it longer than ${MAX_LENGTH} characters`,
+      );
+    template = toJson(document);
   } catch (error) {
-    if (error instanceof Refusal) throw error;
     // Only the first line: the rest quotes the template.
     const [cause = ''] = (error instanceof Error ? error.message : '').split(/:?\n/);
-    refuse(`${source}: the template is not valid YAML: ${cause}`);
+    return invalid(`${source}: the template is not valid YAML: ${cause}`);
   }
   if (!isTemplate(template))
-    refuse(
+    return invalid(
       `${source}: the template is not a DaemonSet with spec.template.spec.containers, and lists for env, volumeMounts and volumes`,
     );
-  checkLabels(`${source}: nodeSelector`, template.spec.template.spec.nodeSelector);
-  return template;
+  const fault = labelFault(template.spec.template.spec.nodeSelector);
+  return fault ? invalid(`${source}: nodeSelector: ${fault}`) : { value: template };
 });

@@ -1,6 +1,4 @@
 import { isList, isRecord } from '@plinth/api-kubernetes';
-import type { SetSpec } from '@plinth/api-vino';
-import { refuse } from '../refusal';
 
 export interface Drive {
   readonly name?: string;
@@ -26,10 +24,5 @@ function isDrive(value: unknown): value is Drive {
 }
 
 /** The CRD cannot check a field that has two shapes. */
-export function checkDrives({ name = '', diskDrives }: SetSpec): Drives {
-  if (diskDrives === undefined || isDrive(diskDrives) || (isList(diskDrives) && diskDrives.every(isDrive)))
-    return diskDrives;
-  return refuse(
-    `set "${name}": diskDrives must be {name, type, path, options: {sizeGb, sparse}}, or a list of those`,
-  );
-}
+export const isDrives = (value: unknown): value is Drives =>
+  value === undefined || isDrive(value) || (isList(value) && value.every(isDrive));

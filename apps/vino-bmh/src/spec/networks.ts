@@ -1,4 +1,5 @@
 import type { AddressRange, NetworkSpec } from '@plinth/api-vino';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import {
   type Cidr,
   encloses,
@@ -12,7 +13,6 @@ import {
   rangeBetween,
 } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
-import { refuse } from '../refusal';
 
 const DEFAULT_BIT_STEP = 4;
 
@@ -21,6 +21,8 @@ const MAX_SLICES = 4096n;
 
 export interface Network {
   readonly name: string;
+  /** Where it stands in the Vino. */
+  readonly path: string;
   readonly spec: NetworkSpec;
   readonly cidr: Cidr;
   readonly range: Range;
@@ -43,56 +45,91 @@ export const endsOf = ({ family, first, last }: Range): AddressRange => ({
   stop: formatAddress({ family, value: last }),
 });
 
-export function checkNetwork(spec: NetworkSpec): Network {
-  const { name = '', subnet = '', macPrefix } = spec;
-  const invalid = (problem: string) => refuse(`network "${name}": ${problem}`);
-  const cidr = parseCidr(subnet) ?? invalid(`subnet "${subnet}" is not a CIDR`);
+type Refuse = (field: keyof NetworkSpec, fault: string) => { readonly problem: Outcome };
 
-  function rangeIn(fields: 'allocation' | 'staticAllocation' | 'dhcpAllocation') {
-    const written = { start: spec[`${fields}Start`] ?? '', stop: spec[`${fields}Stop`] ?? '' };
-    if (!written.start && !written.stop) return undefined;
-    if (!parseAddress(written.start)) invalid(`${fields}Start "${written.start}" is not an IP address`);
-    if (!parseAddress(written.stop)) invalid(`${fields}Stop "${written.stop}" is not an IP address`);
-    const range =
-      parseRange(written) ??
-      invalid(`${fields}Stop ${written.stop} does not come after ${fields}Start ${written.start}`);
-    if (!encloses(cidr, range))
-      invalid(`${fields} range ${formatRange(range)} is not inside subnet ${formatCidr(cidr)}`);
-    return { range, written };
-  }
+export function parseNetwork(spec: NetworkSpec, path: string): Result<Network> {
+  const { name = '', subnet = '' } = spec;
+  const refuse: Refuse = (field, fault) => ({
+    problem: stalled('InvalidSpec', `network "${name}": ${fault}`, { field: `${path}.${field}` }),
+  });
+  const cidr = parseCidr(subnet);
+  if (!cidr) return refuse('subnet', `subnet "${subnet}" is not a CIDR`);
 
-  const shared = rangeIn('staticAllocation');
+  const shared = rangeIn(spec, 'staticAllocation', cidr, refuse);
   const fixed =
-    shared ?? rangeIn('allocation') ?? invalid('it has no staticAllocationStart and staticAllocationStop');
-  const dhcp = rangeIn('dhcpAllocation')?.range;
-  if (dhcp && overlaps(dhcp, fixed.range))
-    invalid(`the static range ${formatRange(fixed.range)} overlaps the DHCP range ${formatRange(dhcp)}`);
+    shared ??
+    rangeIn(spec, 'allocation', cidr, refuse) ??
+    refuse('staticAllocationStart', 'it has no staticAllocationStart and staticAllocationStop');
+  if (fixed.problem) return fixed;
+  const dhcp = dhcpOf(spec, cidr, fixed.value.range, refuse);
+  if (dhcp?.problem) return dhcp;
+
+  const macPrefix = parseMac(spec.macPrefix ?? '');
+  if (spec.macPrefix && !macPrefix)
+    return refuse(
+      'macPrefix',
+      `macPrefix "${spec.macPrefix}" is not a whole MAC address, such as 02:00:00:00:00:00`,
+    );
   return {
-    name,
-    spec,
-    cidr,
-    ...fixed,
-    hasBridge: shared !== undefined,
-    dhcp: dhcp && {
-      range: dhcp,
-      sliceSize: sliceSizeOf(dhcp, spec.instanceSubnetBitStep || DEFAULT_BIT_STEP, invalid),
+    value: {
+      name,
+      path,
+      spec,
+      cidr,
+      ...fixed.value,
+      hasBridge: shared !== undefined,
+      dhcp: dhcp?.value,
+      macPrefix,
     },
-    macPrefix: macPrefix
-      ? (parseMac(macPrefix) ??
-        invalid(`macPrefix "${macPrefix}" is not a whole MAC address, such as 02:00:00:00:00:00`))
-      : undefined,
   };
 }
 
-function sliceSizeOf(range: Range, bitStep: number, invalid: (problem: string) => never): bigint {
-  if (range.family !== 4) invalid('a DHCP range must be IPv4');
-  if (bitStep < 0 || bitStep > 32) invalid(`instanceSubnetBitStep ${bitStep} is not between 0 and 32`);
-  const size = 2n ** BigInt(bitStep);
-  const count = (range.last - range.first + 1n) / size;
+/** Undefined if neither end is set. */
+function rangeIn(
+  spec: NetworkSpec,
+  fields: 'allocation' | 'staticAllocation' | 'dhcpAllocation',
+  cidr: Cidr,
+  refuse: Refuse,
+): Result<Pick<Network, 'range' | 'written'>> | undefined {
+  const start = `${fields}Start` as const;
+  const stop = `${fields}Stop` as const;
+  const written = { start: spec[start] ?? '', stop: spec[stop] ?? '' };
+  if (!written.start && !written.stop) return undefined;
+  if (!parseAddress(written.start)) return refuse(start, `${start} "${written.start}" is not an IP address`);
+  if (!parseAddress(written.stop)) return refuse(stop, `${stop} "${written.stop}" is not an IP address`);
+  const range = parseRange(written);
+  if (!range) return refuse(stop, `${stop} ${written.stop} does not come after ${start} ${written.start}`);
+  if (!encloses(cidr, range))
+    return refuse(start, `${fields} range ${formatRange(range)} is not inside subnet ${formatCidr(cidr)}`);
+  return { value: { range, written } };
+}
+
+function dhcpOf(
+  spec: NetworkSpec,
+  cidr: Cidr,
+  fixed: Range,
+  refuse: Refuse,
+): Result<Network['dhcp']> | undefined {
+  const parsed = rangeIn(spec, 'dhcpAllocation', cidr, refuse);
+  if (!parsed || parsed.problem) return parsed;
+  const { range } = parsed.value;
+  if (overlaps(range, fixed))
+    return refuse(
+      'dhcpAllocationStart',
+      `the static range ${formatRange(fixed)} overlaps the DHCP range ${formatRange(range)}`,
+    );
+  if (range.family !== 4) return refuse('dhcpAllocationStart', 'a DHCP range must be IPv4');
+
+  const field = 'instanceSubnetBitStep';
+  const bitStep = spec[field] || DEFAULT_BIT_STEP;
+  if (bitStep < 0 || bitStep > 32) return refuse(field, `${field} ${bitStep} is not between 0 and 32`);
+  const sliceSize = 2n ** BigInt(bitStep);
+  const count = (range.last - range.first + 1n) / sliceSize;
   if (count === 0n || count > MAX_SLICES)
-    invalid(
-      `instanceSubnetBitStep ${bitStep} cuts the DHCP range ${formatRange(range)} into ${String(count)} slices, ` +
+    return refuse(
+      field,
+      `${field} ${bitStep} cuts the DHCP range ${formatRange(range)} into ${String(count)} slices, ` +
         `and there must be 1 to ${String(MAX_SLICES)}`,
     );
-  return size;
+  return { value: { range, sliceSize } };
 }

@@ -1,6 +1,6 @@
 import type { ObjectRef } from '@plinth/api-kubernetes';
 import type { SetSpec, Vino } from '@plinth/api-vino';
-import { refuse } from '../refusal';
+import { type Outcome, stalled } from '@plinth/conditions';
 import type { Settings } from '../settings';
 
 export const TEMPLATE_KEY = 'template';
@@ -29,10 +29,19 @@ export function networkTemplateRefs(vino: Vino): Ref[] {
 export const isPermitted = ({ namespace }: Ref, vino: Vino, settings: Settings): boolean =>
   [vino.metadata.namespace, settings.namespace, ...settings.templateNamespaces].includes(namespace);
 
-export function checkPermitted(kind: string, ref: Ref, vino: Vino, settings: Settings): void {
-  if (!isPermitted(ref, vino, settings))
-    refuse(
-      `${kind} ${showRef(ref)} is in a namespace that this Vino may not read. ` +
-        `Move it to the Vino's namespace or ${settings.namespace}, or add ${ref.namespace} to --template-namespaces`,
-    );
+export function permissionProblem(
+  kind: string,
+  ref: Ref,
+  vino: Vino,
+  settings: Settings,
+): Outcome | undefined {
+  if (isPermitted(ref, vino, settings)) return undefined;
+  return stalled(
+    'TemplateNotPermitted',
+    `${kind} ${showRef(ref)} is in a namespace that this Vino may not read`,
+    {
+      remedy: `move it to the Vino's namespace or ${settings.namespace}, or add ${ref.namespace} to --template-namespaces`,
+      awaited: { kind, ...ref },
+    },
+  );
 }

@@ -1,7 +1,7 @@
 import { annotationOf, isTerminating } from '@plinth/api-kubernetes';
 import { NODE_ANNOTATION, type PoolEntry } from '@plinth/api-vino';
-import type { Inputs } from '../gather';
 import { isInUse } from '../in-use';
+import type { Inputs } from '../inputs';
 import { credentialsNameOf, isLabelledFor, keyOf, networkDataNameOf } from '../names';
 import type { Addressing } from './addressing';
 import { hostOfKey } from './keys';
@@ -20,7 +20,7 @@ export interface Needs {
  * Takes out of the ledger what the Vino has and nothing can still be using. It ends the ledger's use for this plan:
  * nothing is issued again in the pass that frees it. Gives whether anything was freed.
  */
-export function release(
+export function freeUnused(
   ledger: Ledger,
   { addressings, untouched, inherited }: Needs,
   inputs: Inputs,
@@ -62,7 +62,7 @@ export function release(
       .flatMap(([, host]) => annotationOf(host, NODE_ANNOTATION) ?? []),
   );
   const freed = new Set<PoolEntry>();
-  const entries = ledger.books.flatMap((book) => book.entries);
+  const entries = ledger.drafts.flatMap((draft) => draft.entries);
   for (const entry of entries) {
     const name = hostOfKey(entry.allocatedTo);
     if (name === undefined || !isSpare(name, entry.ip, entry.owner)) continue;
@@ -76,11 +76,11 @@ export function release(
   }
 
   let hasFreedSlice = false;
-  for (const book of ledger.books) {
-    book.entries.splice(0, Infinity, ...book.entries.filter((entry) => !freed.has(entry)));
-    for (const [index, { start, stop, allocatedTo: node, owner }] of book.slices.entries()) {
+  for (const draft of ledger.drafts) {
+    draft.entries.splice(0, Infinity, ...draft.entries.filter((entry) => !freed.has(entry)));
+    for (const [index, { start, stop, allocatedTo: node, owner }] of draft.slices.entries()) {
       if (!node || !isSpare(node, `from ${start}`, owner) || lingering.has(node)) continue;
-      book.slices[index] = { start, stop, allocatedTo: '' };
+      draft.slices[index] = { start, stop, allocatedTo: '' };
       hasFreedSlice = true;
     }
   }

@@ -1,10 +1,11 @@
 import { jsonEqual } from '@plinth/api-kubernetes';
-import type { AddressRange, IpPool, PoolEntry, PoolSlice } from '@plinth/api-vino';
+import { type AddressRange, IpPool, type PoolEntry, type PoolSlice } from '@plinth/api-vino';
+import type { Awaited } from '@plinth/conditions';
 import { type Cidr, formatCidr, parseCidr } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
 
 /** One IPPool, as a plan changes it. */
-export class Book {
+export class PoolDraft {
   readonly cidr: Cidr | undefined;
   readonly ranges: AddressRange[];
   /** An item is replaced, never changed: the cache shares it. */
@@ -26,9 +27,9 @@ export class Book {
     this.macs = first === undefined ? undefined : { first, next: parseMac(original.nextMAC ?? '') ?? first };
   }
 
-  static for(cidr: Cidr): Book {
+  static for(cidr: Cidr): PoolDraft {
     const subnet = formatCidr(cidr);
-    return new Book(`ippool-${subnet.replace(/[.:/]/g, '-')}`, { subnet, ranges: [], allocatedIPs: [] });
+    return new PoolDraft(`ippool-${subnet.replace(/[.:/]/g, '-')}`, { subnet, ranges: [], allocatedIPs: [] });
   }
 
   get spec(): IpPool['spec'] {
@@ -44,6 +45,11 @@ export class Book {
         nextMAC: macs.next,
       }),
     };
+  }
+
+  /** How a cause names the pool. */
+  get awaited(): Awaited {
+    return { kind: IpPool.kind, name: this.name, namespace: this.live?.metadata.namespace };
   }
 
   /** A new pool is not made before it has something to record. */
