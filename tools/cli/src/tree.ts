@@ -1,4 +1,5 @@
 import { controllerOf, groupBy, type KubeObject } from '@plinth/api-kubernetes';
+import type { Cause } from '@plinth/conditions';
 import { type Health, healthOf } from './health';
 import { keyOf } from './kinds';
 
@@ -31,12 +32,25 @@ export const flatten = (branches: readonly Branch[]): Branch[] =>
 export const isHealthy = (branch: Branch): boolean =>
   flatten([branch]).every(({ state }) => state === 'Ready');
 
-/** Whether its message only repeats that of another object, which is then nearer the cause. */
-export const quotesAnother = ({ message, object }: Branch, all: readonly Branch[]): Branch | undefined =>
-  all.find(
-    (other) =>
-      other.object.metadata.namespace === object.metadata.namespace &&
-      other.message.length > 0 &&
-      other.message.length < message.length &&
-      message.endsWith(other.message),
-  );
+/** Whether `cause`, which `reporter` gives, awaits `object`. */
+export const awaits = ({ awaited }: Cause, reporter: KubeObject, { kind, metadata }: KubeObject): boolean =>
+  awaited?.kind === kind &&
+  awaited.name === metadata.name &&
+  (awaited.namespace ?? reporter.metadata.namespace) === metadata.namespace;
+
+/** The object whose trouble `cause` only repeats: it is awaited and not ready, and the cause adds no remedy to its own. */
+function sourceOf(cause: Cause, branch: Branch, all: readonly Branch[]): Branch | undefined {
+  const source = all.find((other) => other !== branch && awaits(cause, branch.object, other.object));
+  if (!source || source.state === 'Ready') return undefined;
+  const addsRemedy =
+    cause.remedy !== undefined && !source.causes.some(({ remedy }) => remedy === cause.remedy);
+  return addsRemedy ? undefined : source;
+}
+
+/** A branch's causes, without those that only repeat another object's. */
+export const ownCauses = (branch: Branch, all: readonly Branch[]): Cause[] =>
+  branch.causes.filter((cause) => !sourceOf(cause, branch, all));
+
+/** The objects whose trouble it repeats. */
+export const sourcesOf = (branch: Branch, all: readonly Branch[]): Branch[] =>
+  branch.causes.flatMap((cause) => sourceOf(cause, branch, all) ?? []);

@@ -6,9 +6,9 @@ import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import { Lab, until } from '@plinth/lab';
 import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
-import { APPS } from '../src/apps';
 import { isMarker, stampedState } from '@plinth/runtime';
 import { parse, parseAllDocuments } from 'yaml';
+import { APPS } from '../src/apps';
 import { kindOf } from '../src/kinds';
 import { allocationsIn } from '../src/ledgers';
 import { EXAMPLES, plinth } from './plinth';
@@ -61,7 +61,7 @@ async function startCloud() {
       expect(code && stdout).toBe(0);
       await idle();
     },
-    leases: async () =>
+    allocations: async () =>
       (await Promise.all([Net, MacAddress, IpPool].map(list))).flat().flatMap(allocationsIn),
   };
 }
@@ -78,8 +78,8 @@ describe('plan', () => {
       .filter((each) => each.action === action && each.ip)
       .map(({ host, ip }) => `${host} ${ip}`)
       .sort();
-  const shown = (leases) =>
-    leases
+  const shown = (allocations) =>
+    allocations
       .filter(({ ip, preserved }) => ip && !preserved)
       .map(({ host, ip }) => `${host} ${ip}`)
       .sort();
@@ -125,11 +125,12 @@ describe('plan', () => {
     await cloud.lab.kubectl(['apply', '-R', '-f', 'deploy/examples']);
     await cloud.settled();
     expect(anyMachine(named(forecast, 'create'))).toEqual(anyMachine(without(await inventory(), before)));
-    const ips = (leases) => leases.flatMap(({ network, ip }) => (ip ? `${network} ${ip}` : [])).sort();
-    const hosts = (leases) => leases.map(({ network, host }) => `${network} ${host}`).sort();
+    const ips = (allocations) =>
+      allocations.flatMap(({ network, ip }) => (ip ? `${network} ${ip}` : [])).sort();
+    const hosts = (allocations) => allocations.map(({ network, host }) => `${network} ${host}`).sort();
     expect([ips(forecast.addresses), hosts(forecast.addresses)]).toEqual([
-      ips(await cloud.leases()),
-      hosts(await cloud.leases()),
+      ips(await cloud.allocations()),
+      hosts(await cloud.allocations()),
     ]);
     expect(await cloud.plan(EXAMPLES)).toMatchObject({ code: 0, objects: [], addresses: [], restarts: [] });
   });
@@ -158,7 +159,7 @@ describe('plan', () => {
     const disks = async () =>
       (await cloud.list(PersistentVolumeClaim)).map(({ kind, metadata }) => `${kind} ${metadata.name}`);
     const objects = await inventory();
-    const leases = shown(await cloud.leases());
+    const allocations = shown(await cloud.allocations());
     const disksBefore = await disks();
     const forecast = await cloud.plan(['-f', '-'], edited);
     await cloud.apply(edited);
@@ -170,10 +171,10 @@ describe('plan', () => {
       return lost;
     });
     const objectsNow = await inventory();
-    const leasesNow = shown(await cloud.leases());
+    const leasesNow = shown(await cloud.allocations());
     expect([issued(forecast, 'issue'), issued(forecast, 'free')]).toEqual([
-      without(leasesNow, leases),
-      without(leases, leasesNow),
+      without(leasesNow, allocations),
+      without(allocations, leasesNow),
     ]);
     expect([named(forecast, 'create').sort(), named(forecast, 'delete').sort()]).toEqual([
       without(objectsNow, objects),
@@ -352,7 +353,7 @@ describe('export', () => {
     await cloud.lab.kubectl(['create', '-f', '-'], items.filter(Vino.is));
     await eventually(async () =>
       expect((await cloud.run(['status', '-n', 'openstack'])).stdout).toMatch(
-        /Vino lab \(Waiting\)\n.*has no password.*\n.*next: Set spec.bmcCredentials.password/,
+        /Vino lab \(Waiting\)\n.*has no password.*\n.*next: set spec.bmcCredentials.password/,
       ),
     );
     await cloud.apply(example('vino-bmh/vino'));
@@ -391,8 +392,8 @@ test('an export, applied to an empty cluster with the apps running, gives the sa
       }),
     );
   await restored.settled();
-  expect([await restored.leases(), await keysOf(restored)]).toEqual([
-    await cloud.leases(),
+  expect([await restored.allocations(), await keysOf(restored)]).toEqual([
+    await cloud.allocations(),
     await keysOf(cloud),
   ]);
   expect((await keysOf(restored)).length).toBe(3);

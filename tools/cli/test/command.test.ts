@@ -45,7 +45,7 @@ test('validate and plan say what an exported Vino without a password waits for, 
     'was restored, and waits for IPPool pool',
   );
   const { stdout } = await run(['plan', '--offline'], vino);
-  expect(stdout).toContain('Set spec.bmcCredentials.password');
+  expect(stdout).toContain('set spec.bmcCredentials.password');
   expect(stdout).not.toContain('ConfigMap');
 });
 

@@ -13,6 +13,8 @@ import {
 } from '../spec/references';
 import { templateData } from './template-data';
 
+export const TEMPLATE_NOT_PARSED = 'TemplateNotParsed';
+
 /** Rendering holds up every other Vino, so all the hosts of one share a limit. */
 const STEPS_PER_VINO = 2_000_000;
 
@@ -67,7 +69,7 @@ function parseTemplates(inputs: Inputs): Result<Map<string, Template>> {
     try {
       templates.set(name, parseTemplate(name, source.value, redact));
     } catch (error) {
-      return { problem: templateProblem(error, ref, 'TemplateNotParsed', 'cannot be parsed') };
+      return { problem: templateProblem(error, ref, TEMPLATE_NOT_PARSED, 'cannot be parsed') };
     }
   }
   return { value: templates };

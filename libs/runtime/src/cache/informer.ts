@@ -109,10 +109,10 @@ export class Informer<T extends KubeObject = KubeObject> {
     this.stopped = true;
     this.attempt.abort();
     await this.running;
-    this.release();
+    this.wakeListWaiters();
   }
 
-  private release(): void {
+  private wakeListWaiters(): void {
     for (const resolve of this.waiting.splice(0)) resolve();
   }
 
@@ -124,12 +124,12 @@ export class Informer<T extends KubeObject = KubeObject> {
       const started = performance.now();
       try {
         if (this.mustList) await this.list(client);
-        if (!signal.aborted) this.release();
+        if (!signal.aborted) this.wakeListWaiters();
         if (this.availability === 'served') await this.watch(client);
       } catch (error) {
         if (signal.aborted) continue;
         this.recover(error, failures);
-        this.release();
+        this.wakeListWaiters();
       }
       // A watch that ends at once counts as a failure, or a proxy that closes them would be hammered.
       failures = performance.now() - started > this.timing.retryBaseMs * 10 ? 0 : failures + 1;

@@ -1,5 +1,5 @@
 import { Event, Lease } from '@plinth/api-kubernetes';
-import type { AppParts } from './app';
+import type { Controller } from './controller';
 import type { Use } from './use';
 import type { Write } from './write';
 
@@ -8,6 +8,13 @@ export interface PolicyRule {
   readonly resources: readonly string[];
   readonly resourceNames?: readonly string[];
   readonly verbs: readonly string[];
+}
+
+/** The parts of an app from which its rights follow. */
+interface Parts {
+  readonly uses: readonly Use[];
+  readonly controllers: readonly Controller[];
+  readonly grants?: readonly PolicyRule[];
 }
 
 const VERBS: Record<Exclude<Write['type'], 'invoke'>, readonly string[]> = {
@@ -27,7 +34,7 @@ const rule = (group: string, resource: string, verbs: readonly string[]): Policy
   verbs: [...new Set(verbs)].sort(),
 });
 
-function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: AppParts): PolicyRule[] {
+function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: Parts): PolicyRule[] {
   const controller = controllers.find((candidate) => candidate.kind === kind);
   const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
   return [
@@ -44,16 +51,16 @@ function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: App
   ];
 }
 
-const besideKinds = ({ grants = [] }: AppParts) => [...grants, rule(Event.group, Event.plural, ['create'])];
+const besideKinds = ({ grants = [] }: Parts) => [...grants, rule(Event.group, Event.plural, ['create'])];
 
 /** The RBAC rules that an app needs for the objects that it manages. */
-export const permissionsOf = (parts: AppParts): PolicyRule[] => [
+export const permissionsOf = (parts: Parts): PolicyRule[] => [
   ...parts.uses.flatMap((use) => rulesFor(use, parts)),
   ...besideKinds(parts),
 ];
 
 /** The same rules, by where an app that is limited to `--namespaces` needs each. */
-export function scopedPermissions(parts: AppParts) {
+export function scopedPermissions(parts: Parts) {
   const cluster: PolicyRule[] = [];
   const managed: PolicyRule[] = [];
   const named = new Map<string, PolicyRule[]>();

@@ -1,6 +1,8 @@
+import { BaremetalSet } from '@plinth/api-director';
 import { Deployment, own } from '@plinth/api-kubernetes';
-import { APPS } from '../apps';
+import { BareMetalHost } from '@plinth/api-machines';
 import { flagsOf } from '@plinth/runtime';
+import { APPS } from '../apps';
 import { CommandError } from '../errors';
 import { suggestion } from '../suggest';
 import type { Cluster } from './connect';
@@ -14,7 +16,20 @@ const pairsIn = (texts: readonly string[]) =>
     return name === undefined || value === undefined ? [] : [[name, value] as const];
   });
 
-/** The flags that the chart or a kustomize base gave the apps, and over them `given`, each as `app.flag=value`. */
+const HOST_NAMESPACE = 'host-namespace';
+
+/** The namespace of the hosts that BaremetalSets have claimed, if that is a single one. */
+async function claimedHostsNamespace(cluster: Cluster | undefined): Promise<string | undefined> {
+  const hosts = (await cluster?.listAnywhere(BareMetalHost)) ?? [];
+  const claimed = hosts.filter(({ spec }) => spec?.consumerRef?.kind === BaremetalSet.kind);
+  const [namespace, ...others] = new Set(claimed.map(({ metadata }) => metadata.namespace));
+  return others.length === 0 ? namespace : undefined;
+}
+
+/**
+ * The flags that the chart or a kustomize base gave the apps, and over them `given`, each as `app.flag=value`.
+ * If neither tells where controlplane finds its hosts, the hosts that it has claimed do.
+ */
 export async function appFlags(
   cluster: Cluster | undefined,
   given: readonly string[],
@@ -41,5 +56,12 @@ export async function appFlags(
       new Map(pairsIn([...(argsOf(name) ?? []).map((arg) => arg.replaceAll('$$', '$')), ...overrides])),
     ] as const;
   });
-  return { flags: new Map(flags), guessed: flags.filter(([, own]) => own.size === 0).map(([name]) => name) };
+  const guessed = flags.filter(([, own]) => own.size === 0).map(([name]) => name);
+  const byApp = new Map(flags);
+  const controlplane = byApp.get('controlplane');
+  if (controlplane && !controlplane.has(HOST_NAMESPACE) && !argsOf('controlplane')) {
+    const namespace = await claimedHostsNamespace(cluster);
+    if (namespace) controlplane.set(HOST_NAMESPACE, namespace);
+  }
+  return { flags: byApp, guessed };
 }

@@ -3,9 +3,9 @@ import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { IpPool } from '@plinth/api-vino';
 import { RESOURCES } from '../apps';
 import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
+import { explain } from '../explain';
 import { count, type Format, paint, print, printable } from '../output/print';
-import { diagnose } from '../remedy';
-import { type Branch, flatten, isHealthy, quotesAnother, treeOf } from '../tree';
+import { type Branch, flatten, isHealthy, ownCauses, treeOf } from '../tree';
 
 interface Options extends ClusterOptions {
   readonly output: Format;
@@ -27,15 +27,6 @@ async function readTree(cluster: Cluster): Promise<Branch[]> {
     RESOURCES.filter((kind) => kind !== IpPool).map((kind) => cluster.list(kind, cluster.scope)),
   );
   return treeOf(lists.flat());
-}
-
-/** Nothing for what is ready. One that only repeats another's trouble points there. */
-function explain(branch: Branch, all: readonly Branch[]): Record<string, string> {
-  if (branch.state === 'Ready') return {};
-  const source = quotesAnother(branch, all);
-  return source
-    ? { waitsFor: nameOf(source.object) }
-    : { ...diagnose(branch.object, branch.message, branch.state === 'Stalled') };
 }
 
 function draw(branches: readonly Branch[], all: readonly Branch[], indent = ''): string[] {
@@ -76,7 +67,7 @@ async function awaitReady(cluster: Cluster, seconds: number): Promise<Branch[]> 
     const roots = await readTree(cluster);
     if (isDone(roots) || performance.now() >= deadline) return roots;
     const all = flatten(roots);
-    const pending = all.filter((branch) => branch.state !== 'Ready' && !quotesAnother(branch, all));
+    const pending = all.filter((branch) => ownCauses(branch, all).length > 0);
     const first = pending.find(({ state }) => state === 'Stalled') ?? pending[0];
     const progress = `${tally(all)}${first ? `; ${nameOf(first.object)}: ${printable(first.message)}` : ''}`;
     if (progress !== said) console.error(progress);

@@ -27,12 +27,12 @@ import {
   TransportUrl,
 } from '@plinth/api-openstack';
 import { publicRoots, recordIn } from '@plinth/openstack';
-import type { PretendServer } from './server';
+import type { SimulatedServer } from './server';
 import type { World } from './world';
 
 interface Stage {
   readonly world: World;
-  readonly server: PretendServer;
+  readonly server: SimulatedServer;
 }
 
 export interface Assumption {

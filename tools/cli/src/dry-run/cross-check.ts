@@ -10,15 +10,17 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { Vino } from '@plinth/api-vino';
+import { type Cause, sentenceOf } from '@plinth/conditions';
 import { isMarker, stampedState } from '@plinth/runtime';
 import { parseTemplate, TemplateError } from '@plinth/templating';
+import { TEMPLATE_NOT_PARSED } from '@plinth/vino-bmh';
 import type { AppFlags } from '../cluster/app-flags';
 import { keyOf, resourceOf } from '../kinds';
 import { type Manifest, problemIn } from '../manifests/load';
 import type { Problem } from '../manifests/parse';
 import { parsePath, type Path } from '../paths';
 import { withoutStamps } from '../stamps';
-import { type Branch, flatten, quotesAnother, treeOf } from '../tree';
+import { awaits, type Branch, flatten, ownCauses, treeOf } from '../tree';
 import { dryRun } from './dry-run';
 import { World } from './world';
 
@@ -45,8 +47,8 @@ function hypervisors(objects: readonly KubeObject[], flags: AppFlags): KubeObjec
   });
 }
 
-/** A control plane that waits for a Secret makes nothing that could be checked, nor does a Vino without its password. */
-function impatient(manifest: Manifest): Manifest {
+/** Drops a control plane's references and gives a Vino a password. Otherwise each would only wait, and go unchecked. */
+function withoutMissingInputs(manifest: Manifest): Manifest {
   const { object } = manifest;
   if (Vino.is(object)) {
     const spec = { ...object.spec, bmcCredentials: { password: 'assumed', ...object.spec.bmcCredentials } };
@@ -111,19 +113,20 @@ function syntaxErrors(manifests: readonly Manifest[]): Problem[] {
   });
 }
 
-/** A message joins its causes, and follows each with its remedy. A new cause starts with the field at fault. */
-const causesIn = (message: string) => message.split(/; (?=spec\.)/);
-
-function locate(cause: string, manifest: Manifest, manifests: readonly Manifest[]): Problem[] {
-  const [, namespace, name, line] = /template in Secret ([^/ ]+)\/(\S+) .*?: line (\d+),/.exec(cause) ?? [];
-  const template = manifests.find(
-    ({ object }) =>
-      Secret.is(object) && object.metadata.namespace === namespace && object.metadata.name === name,
-  );
-  if (template) return cause.includes('cannot be parsed') ? [] : [inTemplate(template, Number(line), cause)];
-  const [field] = /\bspec(\.[\w-]+|\[[^\]]+\])+/.exec(cause) ?? [];
-  const path: Path = field ? parsePath(field) : ['spec'];
-  return [problemIn(manifest, { path, message: cause })];
+/** Where in the files a cause of `reporter` is. `manifest` is the reporter's, or else that of its nearest owner. */
+function locate(
+  cause: Cause,
+  reporter: KubeObject,
+  manifest: Manifest,
+  manifests: readonly Manifest[],
+): Problem[] {
+  const { reason, field, line } = cause;
+  const template = manifests.find(({ object }) => awaits(cause, reporter, object));
+  // `syntaxErrors` has already found a template that cannot be parsed.
+  if (template && line !== undefined)
+    return reason === TEMPLATE_NOT_PARSED ? [] : [inTemplate(template, line, cause.cause)];
+  const path: Path = field && keyOf(reporter) === keyOf(manifest.object) ? parsePath(field) : ['spec'];
+  return [problemIn(manifest, { path, message: sentenceOf(cause) })];
 }
 
 /** What would stall these objects whatever else the cluster holds. What is merely absent from the files is no fault. */
@@ -134,20 +137,17 @@ export async function crossCheck(manifests: readonly Manifest[], flags: AppFlags
     flags,
   ))
     world.put(object);
-  await dryRun(asFirstInstall(manifests).map(impatient), world, flags);
+  await dryRun(asFirstInstall(manifests).map(withoutMissingInputs), world, flags);
 
   const roots = treeOf(world.all().filter(resourceOf));
   const all = flatten(roots);
   const given = new Map(manifests.map((manifest) => [keyOf(manifest.object), manifest]));
-  const blame = (branch: Branch, above: Manifest | undefined): Problem[] => {
+  const problemsOf = (branch: Branch, above: Manifest | undefined): Problem[] => {
     const manifest = given.get(keyOf(branch.object)) ?? above;
-    const isAtFault = branch.state === 'Stalled' && !quotesAnother(branch, all);
-    const own =
-      manifest && isAtFault
-        ? causesIn(branch.message).flatMap((cause) => locate(cause, manifest, manifests))
-        : [];
-    return [...own, ...branch.children.flatMap((child) => blame(child, manifest))];
+    const faults = branch.state === 'Stalled' ? ownCauses(branch, all) : [];
+    const own = manifest ? faults.flatMap((cause) => locate(cause, branch.object, manifest, manifests)) : [];
+    return [...own, ...branch.children.flatMap((child) => problemsOf(child, manifest))];
   };
-  const problems = [...syntaxErrors(manifests), ...roots.flatMap((root) => blame(root, undefined))];
+  const problems = [...syntaxErrors(manifests), ...roots.flatMap((root) => problemsOf(root, undefined))];
   return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
 }

@@ -1,6 +1,6 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
-import { APPS } from '../apps';
 import { createLogger, identityOf, Reconciler, type RsaKey, UsageError } from '@plinth/runtime';
+import { APPS } from '../apps';
 import type { AppFlags } from '../cluster/app-flags';
 import { CommandError } from '../errors';
 import { keyOf, kindOf, resourceOf } from '../kinds';
@@ -8,7 +8,7 @@ import { type Manifest, problemIn } from '../manifests/load';
 import type { Problem } from '../manifests/parse';
 import { admit } from '../schema/admit';
 import { ASSUMPTIONS, NOT_REHEARSED } from './assumptions';
-import { PretendServer } from './server';
+import { SimulatedServer } from './server';
 import type { World } from './world';
 
 /** A cloud settles in about thirty. */
@@ -17,7 +17,7 @@ const NO_KEY: RsaKey = { privateKey: 'assumed', modulus: Uint8Array.of(1), expon
 
 export interface DryRun {
   readonly world: World;
-  readonly server: PretendServer;
+  readonly server: SimulatedServer;
   readonly namespaces: readonly string[];
   /** Changes that the API server would refuse. With any, nothing was rehearsed. */
   readonly refusals: readonly Problem[];
@@ -49,7 +49,7 @@ function over(live: KubeObject | undefined, { metadata, ...content }: KubeObject
 async function applyAll(
   manifests: readonly Manifest[],
   world: World,
-  server: PretendServer,
+  server: SimulatedServer,
 ): Promise<Problem[]> {
   const refusals: Problem[] = [];
   for (const manifest of manifests) {
@@ -79,7 +79,7 @@ export async function dryRun(
   flags: AppFlags,
   apiServer = '',
 ): Promise<DryRun> {
-  const server = new PretendServer(world);
+  const server = new SimulatedServer(world);
   const assumed = new Set<string>();
   const imagined = new Set<string>();
   const pauses = new Map<string, string>();

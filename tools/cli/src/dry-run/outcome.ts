@@ -49,14 +49,16 @@ const contentOf = ({ metadata: { labels, annotations, deletionTimestamp }, ...re
 function addressChanges(before: KubeObject | undefined, after: KubeObject | undefined): AddressChange[] {
   const idOf = ({ network, host, ip, mac }: Allocation) => JSON.stringify([network, host, ip ?? mac]);
   const index = (ledger: KubeObject | undefined) =>
-    new Map(allocationsIn(ledger).map((lease) => [idOf(lease), lease]));
+    new Map(allocationsIn(ledger).map((allocation) => [idOf(allocation), allocation]));
   const old = index(before);
   const next = index(after);
-  return [...new Map([...old, ...next])].flatMap(([id, { preserved, ...lease }]): AddressChange[] => {
-    if (!next.has(id)) return [{ action: 'free', ...lease }];
+  return [...new Map([...old, ...next])].flatMap(([id, { preserved, ...allocation }]): AddressChange[] => {
+    if (!next.has(id)) return [{ action: 'free', ...allocation }];
     if (old.get(id)?.preserved === preserved) return [];
-    const isDrawn = !old.has(id) && lease.ip === undefined;
-    return [{ action: preserved ? 'preserve' : 'issue', ...lease, mac: isDrawn ? undefined : lease.mac }];
+    const isDrawn = !old.has(id) && allocation.ip === undefined;
+    return [
+      { action: preserved ? 'preserve' : 'issue', ...allocation, mac: isDrawn ? undefined : allocation.mac },
+    ];
   });
 }
 
@@ -114,7 +116,7 @@ function addressCaveats(addresses: readonly AddressChange[]): string[] {
       ({ network }) => network,
     ),
   ]
-    .filter(([, leases]) => new Set(leases.map(({ owner }) => owner)).size > 1)
+    .filter(([, allocations]) => new Set(allocations.map(({ owner }) => owner)).size > 1)
     .map(([network]) => network);
   return contested.length > 0
     ? [`roles ask in this order. In another, the same addresses on ${contested.join(', ')} go to other hosts`]

@@ -11,7 +11,7 @@ import type { World } from './world';
 const UNCHANGED: Written = { changed: false };
 
 /** Does in memory what the API server would do with each write: defaults, validation, generations and garbage collection. */
-export class PretendServer {
+export class SimulatedServer {
   /** For each object that an app has applied, its manifest before the dry run and its latest. */
   readonly manifests = new Map<string, { before: unknown; after: unknown }>();
 

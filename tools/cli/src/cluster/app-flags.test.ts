@@ -1,0 +1,19 @@
+import { BareMetalHost } from '@plinth/api-machines';
+import { appFlags } from './app-flags';
+
+const host = (namespace, kind) => ({ metadata: { namespace }, spec: { consumerRef: kind && { kind } } });
+const claimed = (namespace) => host(namespace, 'OpenStackBaremetalSet');
+const deployment = {
+  metadata: { labels: { 'app.kubernetes.io/name': 'controlplane' } },
+  spec: { template: { spec: { containers: [{ args: ['--log-level=info'] }] } } },
+};
+
+test.each([
+  ['that of the claimed hosts', [claimed('a'), host('b'), host('c', 'Machine')], [], [], 'a'],
+  ['the default if claimed hosts are in several', [claimed('a'), claimed('b')], [], [], undefined],
+  ['the default if the Deployment names none', [claimed('a')], [deployment], [], undefined],
+  ['the one that is given', [claimed('a')], [], ['controlplane.host-namespace=z'], 'z'],
+])("controlplane's host namespace is %s", async (_which, hosts, deployments, given, expected) => {
+  const cluster = { listAnywhere: async (kind) => (kind === BareMetalHost ? hosts : deployments) };
+  expect((await appFlags(cluster, given)).flags.get('controlplane').get('host-namespace')).toBe(expected);
+});
