@@ -46,7 +46,7 @@ export const netconfig: App = {
         kind,
       })),
       { kind: Net, writes: ['create', 'update', 'delete'] },
-      // Never deleted by a plan, but clusters that check owner references want the right from whoever restamps one.
+      // Clusters that check owner references require the right to delete from whoever changes an object's owner.
       { kind: MacAddress, writes: ['create', 'update', 'delete'] },
       { kind: NetAttachment, writes: ['apply', 'delete'] },
       { kind: NetworkAttachmentDefinition, writes: ['apply', 'finalizers', 'delete'], onDemand: true },

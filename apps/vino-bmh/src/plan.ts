@@ -76,7 +76,7 @@ function planDaemonSet(
 ): Step {
   const { contested } = found;
   if (template.problem) return { id: STEP.daemonSet, outcome: template.problem };
-  // Written now, it could put a pod on another Vino's node.
+  // The DaemonSet is not written, because it could put a pod on another Vino's node.
   if (contested.size > 0) return { id: STEP.daemonSet, outcome: summarize([...contested.values()]) };
   // The pods stay until their hosts are gone, because metal3 needs a host's BMC to wipe it.
   const leaving = hostsDroppedBy(selector ?? {}, found, inputs);

@@ -52,7 +52,7 @@ function removeHost(host: BareMetalHost): Step {
     const remedy = `release it there, or give it the annotation ${RELEASE_ANNOTATION}=true`;
     return { id, outcome: stalled('HostInUse', cause, { remedy, awaited }) };
   }
-  // Exact, so that a claim made since it was read saves it.
+  // Exact, so that the host is not deleted if it has been claimed since it was read.
   const writes = [remove(BareMetalHost, host, { exact: true })];
   return {
     id,

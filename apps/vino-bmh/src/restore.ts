@@ -92,7 +92,7 @@ export function stateOf(inputs: Inputs): DurableState {
     .filter(({ kind, name }) => kind === IpPool.kind && pools.some(({ metadata }) => metadata.name === name))
     .filter(({ name }) => !ours.some(({ metadata }) => metadata.name === name))
     .map(({ name }) => ({ kind: "this Vino's entries in the existing IPPool", name }));
-  // A Vino that has a status has been running here, whatever brought it.
+  // A Vino that has a status has already run in this cluster, so it does not count as newly restored.
   const isUnstamped =
     annotationOf(vino, STATE_ANNOTATION) === undefined ? vino.status === undefined : stamped.length === 0;
   return {

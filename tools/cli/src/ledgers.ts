@@ -4,7 +4,7 @@ import { IpPool } from '@plinth/api-vino';
 
 /** One address in a ledger. */
 export interface Allocation {
-  /** The ledger's. */
+  /** The namespace of the ledger. */
   readonly namespace: string;
   /** A subnet, a physical network, or an IPPool. */
   readonly network: string;

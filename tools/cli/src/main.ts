@@ -8,7 +8,7 @@ const [, script = '', ...args] = process.argv;
 const name = basename(script).startsWith('kubectl-') ? 'kubectl plinth' : 'plinth';
 const program = createProgram(name, (code) => (process.exitCode = code));
 
-// As when `head` has had enough.
+// The reader has closed the pipe, as `head` does.
 process.stdout.on('error', () => process.exit());
 
 if (args[0] === '__complete') {

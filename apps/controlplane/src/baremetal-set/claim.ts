@@ -28,7 +28,7 @@ import {
 /** On the hosts that vino-bmh makes. Their network data is a placeholder until they are claimed. */
 const VINO_LABEL = 'vino.airshipit.org/cr-name';
 
-/** Another image would wipe a host in any other state, or one whose state is unknown, as after a restore. */
+/** The states in which the image may be set. In any other, or an unknown one, a new image would wipe the host. */
 const NOT_WRITTEN_YET = ['available', 'ready', 'preparing', 'provisioning', 'deprovisioning'];
 
 const hostLabels = (set: BaremetalSet, hostname: string): Labels => ({
@@ -139,7 +139,7 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
     const { image } = host.spec ?? {};
     if (image?.url !== wanted.imageUrl)
       spec.image = { url: wanted.imageUrl, checksum: `${wanted.imageUrl}.md5sum` };
-    // From then on its power is for others to switch, such as a fencing agent.
+    // It is switched on only once. After that, its power is left to others, such as a fencing agent.
     if (!image) spec.online = true;
   }
   return hostStep(host, [...writes, changed(set, host, wanted.hostname, spec, wanted.record)]);
@@ -185,7 +185,7 @@ export function removeLeftovers(
   return {
     id: 'leftovers',
     needs: unclaimed.map(nameOf),
-    // Exact, because a namesake in another namespace that has claimed the machine since writes to the same Secret.
+    // Exact, because a set of the same name in another namespace may have claimed the machine and written this Secret.
     writes: leftovers.map(([, secret]) => remove(Secret, secret, { exact: true })),
     outcome: done,
     failureReason: 'CloudInitSecretError',

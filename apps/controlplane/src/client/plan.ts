@@ -131,7 +131,7 @@ function planScripts({ client, scripts }: Inputs): Step {
   };
 }
 
-/** A claim that someone made beforehand is used, and stays theirs. */
+/** A PersistentVolumeClaim that someone else made beforehand is used, and is not adopted. */
 function planVolume(client: Client, { name, size, live }: Volume): Step {
   const step = { id: `volume ${name}`, outcome: done, failureReason: 'PVCError' };
   const metadata = labelledChild(client, CONTROLLERS.client, name);

@@ -43,7 +43,7 @@ function isUpToDate(pod: Pod, wanted: WantedPod): boolean {
   );
 }
 
-/** Little of a pod can be changed, so it is replaced. */
+/** A pod's spec is mostly immutable, so a change replaces the pod. */
 export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined): Step {
   const step = { id: 'pod', failureReason: 'PodError' };
   const metadata = {

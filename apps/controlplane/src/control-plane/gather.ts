@@ -39,7 +39,7 @@ export async function gather(plane: ControlPlane, sources: Sources, defaults: De
     ...servicesOf(plane, version.value).map(([role]) => role),
   ]);
   const secrets = await readSecrets(plane, read);
-  // Keys take seconds to make. So none is made in vain, and everything else is read after them.
+  // RSA keys take seconds, so they are made only if the plan will use them. The other reads follow, to be current.
   const acts = pause === undefined && !refusalOf(plane, version, rivals);
   const fresh = acts ? await generateMissing(plane, secrets, sources) : {};
 

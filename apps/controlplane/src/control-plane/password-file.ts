@@ -22,7 +22,7 @@ export function inspectFile(text: string): { readonly lacking: string[] } | { re
   if (error) return { fault: `is not valid YAML (${error.code} in line ${error.linePos?.[0].line ?? 1})` };
   const section = document.get(SECTION);
   if (!isMap(section)) return { fault: `has no map ${SECTION}` };
-  // A name that it supplies would seem to be missing, and a new value would hide the old.
+  // A parameter that a merge key supplies would seem to be missing, and a generated value would override it.
   if (section.has('<<')) return { fault: `has a merge key (<<) in ${SECTION}` };
   const names = [...PARAMETERS.keys()].sort(compareText);
   const nulls = names.filter((name) => section.has(name) && isNull(section.get(name, true) ?? null));

@@ -61,7 +61,7 @@ export function sumUp(sets: readonly Child<VmSet>[], client: Child<Client>, hasP
   if (inState('Provisioning')) return outcome('Provisioning', 'OpenStackVMSetProvisioning');
   if (inState('Deprovisioning')) return outcome('Deprovisioning', 'OpenStackVMSetDeprovisioning');
   if (pending.length > 0) return outcome('Waiting', 'OpenStackVMSetInitialize');
-  // The pod that exists is then not the one that the spec asks for.
+  // The client is not ready, so the pod that exists is not the one that the spec asks for.
   if (ofClient.state === 'Error') return outcome('Error', 'OpenStackClientError');
   if (all.length > 0) return outcome('Waiting', 'OpenStackClientPodMissing');
   return ready('OpenStackVMSetProvisioned', 'All requested OSVMSets have been provisioned');

@@ -63,7 +63,7 @@ export function resolveNetworks(
   );
 }
 
-/** The one on which a machine is first reached. The older generation's Nets have no label for it. */
+/** The network on which a machine is first reached. The older generation's Nets have no label for it. */
 export function controlPlaneNetwork(networks: readonly Network[]): Result<Network> {
   const value = networks.find(
     ({ net, subnet }) =>

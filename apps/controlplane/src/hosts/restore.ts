@@ -6,7 +6,7 @@ import type { NetworkInputs } from './networks';
 
 // A backup without a stamp does not say what an object had. The ledgers do: they record its hosts.
 
-/** It has no status, but has asked for addresses before: its ledgers have its hosts, or have yet to arrive. */
+/** Whether the object has no status, though it has asked for addresses and the ledgers have its hosts or are absent. */
 export const hasLostStatus = (object: KubeObject, role: string, inputs: NetworkInputs): boolean =>
   object.status === undefined &&
   requestedSubnets(object).length > 0 &&

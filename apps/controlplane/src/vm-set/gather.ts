@@ -43,7 +43,7 @@ export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
   };
 }
 
-/** A clone has the labels of its source, and its hostname, but no owner. */
+/** Excludes a clone, which has the labels and the hostname of its source, but another name and no owner. */
 const playsHost = (vm: VirtualMachine) =>
   controllerOf(vm) !== undefined || vm.spec.template.spec.hostname === vm.metadata.name;
 

@@ -8,7 +8,7 @@ import { findCondition, isTrue } from '@plinth/conditions';
  */
 const SUPERSEDED = 'plinth.internal/superseded-status';
 
-// A heartbeat is not a new verdict.
+// Heartbeat times are left out, because they change without a new verdict.
 const fingerprint = ({ status }: NodePolicy) =>
   digest(
     (status?.conditions ?? []).map((condition) => ({ ...condition, lastHeartbeatTime: undefined })),

@@ -152,7 +152,7 @@ function hostsIn(entries: HostMap): Host[] {
 const hasOriginalsStatus = ({ status = {} }: Reporting) =>
   Object.keys(status).length > 0 && !findCondition(status.conditions, 'Ready');
 
-/** Go leaves an empty map out. So a missing one means "no hosts" only in its status, if the spec asks for none. */
+/** The originals omit an empty map. So a missing map means "no hosts" only if they wrote the status and the spec asks for none. */
 function labelled(
   consumer: Reporting,
   role: string,

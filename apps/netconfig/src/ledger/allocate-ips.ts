@@ -197,7 +197,7 @@ function recover({ subnet, recorded, demand, published, elsewhere }: IpAllocatio
 
 function pinConflicts({ name, pins }: IpSubnet, staying: readonly Holding[]): Outcome[] {
   const pinned = new Map([...pins].map(([hostname, address]) => [addressKey(address), hostname]));
-  // A pin on what its host already has takes nothing from anyone.
+  // A pin on an address that its host already has is no conflict.
   for (const { hostname, address } of staying)
     if (pinned.get(addressKey(address)) === hostname) pinned.delete(addressKey(address));
   return staying.flatMap((holding) => {

@@ -107,7 +107,7 @@ function pinConflicts(pins: readonly MacSlot[], held: readonly MacSlot[]): Outco
   const pinned = new Map(pins.map((pin) => [pin.mac, pin]));
   return held.flatMap((slot) => {
     const pin = pinned.get(slot.mac);
-    // A pin on what its host already has takes nothing from anyone.
+    // A pin on an address that its host already has is no conflict.
     if (
       !pin ||
       isSameSlot(pin, slot) ||

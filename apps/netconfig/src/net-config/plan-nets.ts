@@ -111,7 +111,7 @@ function shortage(
       `subnet ${subnet.name} has no record of the machines of ${listSome(awaited)}, so it issues no address until that set has named its hosts`,
       { remedy: "see that set's status" },
     );
-  // Addresses that this pass frees are there for the next.
+  // The next pass can issue the addresses that this one frees.
   if (irreversible) return waiting('IPReservationCreated', `subnet ${subnet.name} is releasing addresses`);
   const preserved = entries.filter(({ deleted }) => deleted).length;
   const otherwise =

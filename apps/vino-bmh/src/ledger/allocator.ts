@@ -46,7 +46,7 @@ export interface Grant extends Shown {
 export class Allocator {
   readonly #drafts: ReadonlyMap<Network, PoolDraft>;
   readonly #free = new Map<Network, Iterator<Address, undefined>>();
-  /** What one node passed over, or took and gave back, may be free for the next. */
+  /** Set when a node has skipped or given back addresses, so that the search starts again for the next node. */
   #hasLeftGaps = false;
   #shown: Map<bigint | string, Set<string>> | undefined;
 
@@ -181,7 +181,7 @@ export class Allocator {
    */
   #withoutClashes(node: Node, entry: PoolEntry, request: Request): Partial<Shown> {
     const clashes = (address = '') => this.ledger.holders(identityOf(address)) > 1;
-    // The annotation cannot say what is in use if a takeover or a restore left none, or the host has been surplus.
+    // The node's annotation may not list a host that exists: after a takeover or a restore, or if the host was surplus.
     const isListed =
       request.vm === undefined
         ? annotationOf(node, VALUES_ANNOTATION) !== undefined

@@ -39,7 +39,7 @@ export class PoolDraft {
       ranges,
       allocatedIPs: entries,
       ...(slices.length > 0 && { allocatedRanges: slices }),
-      // A prefix that is no MAC address would start the sequence again in every pass.
+      // An invalid prefix is replaced, or the sequence would start again in every pass.
       ...(macs && {
         macPrefix: parseMac(original.macPrefix ?? '') ? original.macPrefix : macs.first,
         nextMAC: macs.next,

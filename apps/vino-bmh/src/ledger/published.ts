@@ -69,7 +69,7 @@ export function publishedIn(data: unknown): Published {
   return { values, addresses, slices, vms: new Set(values.domains.map(({ name }) => name)) };
 }
 
-/** Someone else's text shows no addresses, and is replaced. */
+/** An annotation that cannot be parsed counts as empty, and is replaced. */
 function orNothing(parse: () => unknown): unknown {
   try {
     return parse();

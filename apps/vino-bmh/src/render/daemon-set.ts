@@ -98,7 +98,7 @@ export function renderDaemonSet(
     spec: {
       ...spec,
       selector,
-      // A rolling update would stop libvirt under them for any change, a typo included.
+      // A rolling update would stop libvirt under hosts that are in use, even for a typo.
       ...(hasHostsInUse && { updateStrategy: { type: 'OnDelete' } }),
       template: {
         metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...selector.matchLabels, ...ours } },

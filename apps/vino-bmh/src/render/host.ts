@@ -38,7 +38,7 @@ export function redfishRootOf(node: Node): Result<string> {
   return { value: `redfish+http://${host}:${REDFISH_PORT}/redfish/v1/Systems/` };
 }
 
-/** metal3's webhook refuses a new address otherwise. */
+/** metal3's webhook accepts a new BMC address only in these states. */
 const mayChangeAddress = (live: BareMetalHost): boolean =>
   ['', 'registering'].includes(provisioningStateOf(live)) ||
   live.status?.operationalStatus === 'detached' ||
@@ -127,7 +127,7 @@ export function renderHost(
         credentialsName: old?.bmc?.credentialsName || credentialsNameOf(isFirst ? stemOf(vino) : host.name),
         disableCertificateVerification: true,
       },
-      // A machine that is in use without one was not defined with our MACs.
+      // A host that is in use and has no boot MAC gets none, because its VM was not defined with our MACs.
       bootMACAddress: old?.bootMACAddress || (live && isInUse(live) ? undefined : host.bootMac),
       ...(deviceName && { rootDeviceHints: { ...old?.rootDeviceHints, deviceName } }),
       networkData: networkDataOf(host.name, hasNetworkData, live, settings.namespace),

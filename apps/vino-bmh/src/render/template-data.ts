@@ -148,7 +148,7 @@ const builderDomain = ({ vm, bootMac, ports }: Host, password: string | undefine
   ]);
 
 function generated({ ports }: Host): Struct {
-  // Backwards, so that of two interfaces on one network the first stands.
+  // Reversed, so that the first of two interfaces on one network wins.
   const mapOf = (entryOf: (port: Port) => [string, string]) =>
     stringMap(Object.fromEntries(ports.toReversed().map(entryOf)));
   return struct('controllers.generatedValues', [

@@ -1,6 +1,6 @@
 import { type Document, isAlias, type Range, visit } from 'yaml';
 
-/** Each is found by a search of the whole document. */
+/** Resolving an alias searches the whole document, so their number is limited. */
 export const MAX_ALIASES = 256;
 
 /** How long a YAML text would be with its aliases written out. Infinite if there are too many. */

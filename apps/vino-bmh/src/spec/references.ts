@@ -25,7 +25,7 @@ export function networkTemplateRefs(vino: Vino): Ref[] {
   return [...new Map(refs.map((ref) => [showRef(ref), ref])).values()];
 }
 
-/** Otherwise a Vino could have any Secret's `template` copied out, or any ConfigMap run as privileged pods. */
+/** Without this check, a Vino could copy out any Secret's `template`, or run any ConfigMap as privileged pods. */
 export const isPermitted = ({ namespace }: Ref, vino: Vino, settings: Settings): boolean =>
   [vino.metadata.namespace, settings.namespace, ...settings.templateNamespaces].includes(namespace);
 

@@ -1,4 +1,4 @@
-/** Runs a slow reading once for each object. The cache gives the same object until it changes, and nobody edits one. */
+/** Memoises a slow parse for each object. The cache gives the same object until it changes, and nobody edits one. */
 export function remembered<Key extends object, Value extends object>(
   read: (key: Key) => Value,
 ): (key: Key) => Value {

@@ -12,7 +12,7 @@ export interface WatchTiming {
   readonly retryBaseMs: number;
   /** Also how often an API that is not installed is looked for. */
   readonly retryMaxMs: number;
-  /** How long a watch may keep failing before that counts as a fault, and not as a hiccup. */
+  /** How long a watch may keep failing before that is reported as a fault. */
   readonly patienceMs: number;
 }
 
@@ -56,9 +56,9 @@ export class Informer<T extends KubeObject = KubeObject> {
   availability: Availability = 'unknown';
   /** Why the last list or watch failed, until a watch opens or the kind is found absent. */
   problem: string | undefined;
-  /** The namespaces that the store is whole for. */
+  /** The namespaces for which the store holds every object. */
   covers: Scope = EVERYWHERE;
-  /** Those who wait for the next list to be tried. */
+  /** Callbacks that wait for the next list to be tried. */
   private readonly waiting: (() => void)[] = [];
   private readonly timing: WatchTiming;
   private attempt = new AbortController();
@@ -86,7 +86,7 @@ export class Informer<T extends KubeObject = KubeObject> {
     return performance.now() - this.failingSince >= this.timing.patienceMs;
   }
 
-  /** Nor has any list. */
+  /** Neither a watch nor a list has worked for a while. */
   get isStale(): boolean {
     return this.isBroken && performance.now() - this.listedAt >= this.timing.patienceMs;
   }

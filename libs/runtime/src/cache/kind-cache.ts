@@ -29,7 +29,7 @@ export interface CacheOptions {
 const ALL_NAMESPACES = '';
 /** Beyond this many, one list is cheaper than reading each object. */
 const MAX_SINGLE_READS = 32;
-/** Each further one would open a connection, which costs more than it saves. */
+/** More requests at once would each open a connection, which costs more than it saves. */
 export const PARALLEL_READS = 8;
 
 /** One kind's objects: an informer per watched namespace, and for an on-demand kind the bodies that were read. */
@@ -130,7 +130,7 @@ export class KindCache {
       .filter((object) => hasLabels(object, labels));
   }
 
-  /** A promise only if the object's body has to be fetched. The caller has seen to `problem`. */
+  /** A promise only if the object's body has to be fetched. The caller must have checked `problem`. */
   get(ref: ObjectRef): KubeObject | undefined | Promise<KubeObject | undefined> {
     const entry = this.informersFor(ref.namespace)[0]?.store.get(ref);
     if (!entry || !this.use.onDemand) return entry;
@@ -154,7 +154,7 @@ export class KindCache {
     if (!informer || !hasLabels(object, this.use.labels) || !isIn(informer.covers, object)) return;
     const key = refKey(object.metadata);
     const known = this.bodies.get(key);
-    // Before the store, whose listener drops bodies that are out of date.
+    // This comes before the store is updated, because the store's listener drops bodies that are out of date.
     if (this.use.onDemand && (!known || versionOf(known) < versionOf(object)))
       this.bodies.set(key, this.trimmed(object));
     informer.store.upsert(this.entryFor(object));
@@ -196,14 +196,14 @@ export class KindCache {
     return (await Promise.all(checks)).every(Boolean);
   }
 
-  /** Keeps a body that has been read current. No other is held. */
+  /** Updates the cached body of an object that has been read. Bodies of other objects are not kept. */
   private follow(object: KubeObject): void {
     const key = refKey(object.metadata);
     const known = this.bodies.get(key);
     if (known && versionOf(known) < versionOf(object)) this.bodies.set(key, this.trimmed(object));
   }
 
-  /** Those who want one version at one time share a request. */
+  /** Concurrent reads of the same version share one request. */
   private fetch({ metadata }: KubeObject): Promise<KubeObject | undefined> {
     const key = `${refKey(metadata)}@${metadata.resourceVersion ?? ''}`;
     const body =

@@ -54,7 +54,7 @@ export class Store<T extends KubeObject = KubeObject> {
     if (held && versionOf(held) <= versionOf(object)) this.remove(held);
   }
 
-  /** A reply showed this version. If the watch is already past it, the watch knows better. */
+  /** A reply showed this version. It is ignored if the watch has already delivered a later one. */
   upsert(object: T): void {
     if (versionOf(object) <= this.position) return;
     this.changedDuringList?.add(refKey(object.metadata));

@@ -14,7 +14,7 @@ import type { Cache } from './cache';
 import { type KindCache, PARALLEL_READS } from './kind-cache';
 import { AVAILABILITY, type Subscriber, topicOf } from './subscriptions';
 
-/** One thing that a pass has read. There are dozens for each object, for as long as it exists. */
+/** One read of a pass. Keep it small: each object holds dozens for as long as it exists. */
 interface Interest extends Subscriber {
   readonly cache: KindCache;
   readonly topic: string;
@@ -103,7 +103,7 @@ export class TrackingReader implements Reader {
   /** Subscribes, and throws if the selection cannot be read. */
   private open(kind: Kind, selection: Selection, concerns?: Subscriber['concerns']): KindCache {
     const cache = this.cache.of(kind);
-    // A scrape may see this replica's share alone. A plan would take that for all there is.
+    // Only a scrape may read just this replica's shards. A plan would mistake them for the whole cluster.
     if (!this.closed && cache.isSharded && selection.namespace === undefined)
       throw new Error(`${resourceName(kind)} is read across namespaces, which only an unsharded app may do`);
     this.subscribe(cache, selection, concerns);
@@ -113,7 +113,7 @@ export class TrackingReader implements Reader {
     throw new Error(problem);
   }
 
-  /** To a selection, or without one to the kind's availability. */
+  /** Subscribes to a selection or, without one, to the kind's availability. */
   private subscribe(cache: KindCache, selection?: Selection, concerns?: Subscriber['concerns']): void {
     if (this.closed) return;
     const topic = selection ? topicOf(selection) : AVAILABILITY;

@@ -93,7 +93,7 @@ export class Connection {
       timeout: 60_000,
       secureContext: createSecureContext(tls),
     });
-    // The last may have been handed to a request that has no socket yet.
+    // The last agent may have been handed to a request that has no socket yet.
     const inUse = this.agents.filter((old) => old === last || Object.keys(old.agent.sockets).length > 0);
     for (const old of this.agents) if (!inUse.includes(old)) old.agent.destroy();
     this.agents = [...inUse, { certificates, agent }];

@@ -2,7 +2,7 @@ import { isRecord } from '@plinth/api-kubernetes';
 
 const startOf = (page: string) => page.slice(0, 200);
 
-/** The API server answered, and said no. */
+/** An error response from the API server. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
 

@@ -1,9 +1,9 @@
-/** One lost request among answered ones is no outage. */
+/** A single lost request among answered ones does not count as an outage. */
 const MIN_OUTAGE_MS = 1000;
 /** A server that is merely slow looks like one outage after another, and must not be given more work for each. */
 const MIN_INTERVAL_MS = 30_000;
 
-/** Tells from the fate of requests when an outage has ended. */
+/** Detects the end of an outage from the results of requests. */
 export class OutageDetector {
   private lastAnswerAt = -Infinity;
   private lastOutageEndedAt = -Infinity;

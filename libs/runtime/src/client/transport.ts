@@ -9,7 +9,7 @@ import type { Connection } from './connection';
 import { ApiError } from './errors';
 import { OutageDetector } from './outage-detector';
 
-/** The right to go on. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
+/** Permission to send requests. `check` throws once it has lapsed, even if `signal` has not had the chance to abort. */
 export interface RequestGuard {
   readonly signal: AbortSignal;
   check?(): void;

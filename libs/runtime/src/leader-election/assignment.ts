@@ -8,7 +8,7 @@ export function shardOf(namespace: string, count: number): number {
 
 /** One shard's Lease, as a replica last saw it. */
 export interface LeaseState {
-  /** Empty if it was released. */
+  /** Empty if its holder gave it up. */
   readonly holder: string;
   /** The replica that has asked its holder for it, if any. */
   readonly wantedBy: string;

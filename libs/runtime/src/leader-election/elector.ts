@@ -4,7 +4,7 @@ import type { Leases } from './leases';
 import { type Action, actionFor } from './assignment';
 import { Leadership } from './leadership';
 
-/** How long running reconciles get before a shard is given up. It leaves time to release the Lease within a pod's 30 s. */
+/** How long running reconciles get before a shard is given up. It leaves time to hand the Lease over within a pod's 30 s. */
 const DRAIN_MS = 10_000;
 const CONFLICTS_WORTH_REPORTING = 8;
 
@@ -67,7 +67,7 @@ export class LeaderElector {
       await this.make(action);
       await pause(this.msUntilNextAction(), signal);
     }
-    // Twice, since another replica's write may cross ours.
+    // It is tried twice, because another replica's write may conflict with ours.
     for (let tries = 0; tries < 2; tries++) await this.withdraw();
   }
 

@@ -9,7 +9,7 @@ export class Leadership implements RequestGuard {
   private endsAt = 0;
 
   constructor(endsAt: number) {
-    // Every request in flight listens.
+    // Each request in flight adds a listener to this signal, so there is no limit on them.
     setMaxListeners(0, this.signal);
     this.extendTo(endsAt);
   }

@@ -11,7 +11,7 @@ export interface LeaseTiming {
   /** How long the holder works after it began its last good renewal. The gap to the duration covers writes in flight. */
   readonly renewDeadlineMs: number;
   readonly renewMs: number;
-  /** How long a released Lease is left for the replica that asked for it. */
+  /** How long a Lease that was given up is left for the replica that asked for it. */
   readonly reserveMs: number;
 }
 
@@ -30,7 +30,7 @@ export interface LeasesOptions {
   readonly client: ApiClient;
   readonly log: Logger;
   readonly namespace: string;
-  /** Starts each Lease's name, which the shard's number ends. */
+  /** The prefix of each Lease's name. The shard's number follows it. */
   readonly app: string;
   readonly replica: string;
   readonly shards: number;
@@ -150,7 +150,7 @@ export class Leases {
       store.upsert(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
     } catch (error) {
       if (!hasCode(error, 404, 409)) throw error;
-      // This one alone. Lists for several shards would cut each other short, and none might ever end.
+      // Only this Lease is read. Lists for several shards would cut each other short, and none might ever end.
       const current = await client.get(Lease, ref);
       if (current) store.upsert(current);
       else if (live) store.markDeleted(live);
@@ -162,7 +162,7 @@ export class Leases {
     const index = Number(lease?.metadata.name.slice(this.options.app.length + 1));
     if (lease?.metadata.name !== this.nameOf(index)) return;
     const last = this.seen.get(index);
-    // Asking for a Lease changes it, but says nothing of its holder's life.
+    // A request for a Lease changes the object, but is not a renewal by its holder.
     const isRenewed = last?.lease.spec?.renewTime !== lease.spec?.renewTime;
     this.seen.set(index, { lease, renewedAt: !last || isRenewed ? performance.now() : last.renewedAt });
     this.onChange(index);

@@ -9,7 +9,7 @@ export interface ShardWorkersOptions {
   readonly shards: number;
   readonly cache: Cache;
   readonly runners: readonly Runner[];
-  /** The means to write, for as long as the leadership lasts. */
+  /** The clients that write, which work for as long as the leadership lasts. */
   readonly ioUnder: (leadership: Leadership) => Io;
   readonly onChange: (shard: number, isWorking: boolean) => void;
 }

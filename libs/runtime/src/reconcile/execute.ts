@@ -15,7 +15,7 @@ export interface Execution {
   readonly errors: readonly unknown[];
 }
 
-/** A request that the server refuses as it stands needs a person. Anything else may pass. */
+/** A request that the server refuses as it stands needs a person. Any other error may be temporary. */
 export const failureOf = (error: unknown, reason: string): Outcome =>
   (hasCode(error, 400, 403, 409, 413, 422) ? stalled : failed)(reason, messageOf(error));
 

@@ -11,7 +11,7 @@ interface MarkerIo {
   readonly writer: Pick<Writer, 'write' | 'writeDeclared'>;
 }
 
-/** Our finalizer is added after the marker. So such an object came from a backup, unless it has a marker. */
+/** Our finalizer is added after the marker, so an object with the finalizer and no marker came from a backup. */
 const isNewWithFinalizer = (controller: Controller, object: KubeObject): boolean =>
   object.status === undefined &&
   finalizersOf(object).some((name) => controller.finalizersFor(object).includes(name));

@@ -107,7 +107,7 @@ export class Runner {
     const pass = reconciler.reconcile(ref, read);
     running.add(pass);
     const { result, wakeAt, hasProgressed } = await pass.finally(() => running.delete(pass));
-    // Only now, so that the index of subscriptions keeps its entries from one pass to the next.
+    // The old reader is dropped only now, so that the index of subscriptions keeps its entries from one pass to the next.
     previous?.close();
     this.metrics.reconciled(result);
     if (this.objects.entries(ref).length === 0) {

@@ -9,7 +9,7 @@ type Apply = Extract<Write, { type: 'apply' }>;
 /** No object has this version, and the API server ignores the version of one that an apply creates. */
 const MUST_NOT_EXIST = '1';
 
-/** Forgetting costs one needless apply per object. */
+/** An entry that is evicted costs one needless apply. */
 const MAX_REMEMBERED = 10_000;
 
 /** Server-side apply that is skipped when nothing differs, and never lands on an object that the plan did not see. */

@@ -37,7 +37,7 @@ interface Stage {
 
 export interface Assumption {
   readonly text: string;
-  /** Resolves to whether it concerns the object. */
+  /** Resolves to whether the assumption applies to the object. */
   readonly act: (object: KubeObject, stage: Stage) => Promise<boolean>;
 }
 

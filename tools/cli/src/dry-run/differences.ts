@@ -25,7 +25,7 @@ function show(value: unknown, isHidden: boolean): string | undefined {
   return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN - 1)}…` : text;
 }
 
-/** Each field that differs. With `hidesData`, as for a Secret, only the keys of `data` are told. */
+/** Each field that differs. With `hidesData`, as for a Secret, only the keys of `data` are shown. */
 export function differences(
   before: unknown,
   after: unknown,

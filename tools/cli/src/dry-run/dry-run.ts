@@ -11,7 +11,7 @@ import { ASSUMPTIONS, NOT_REHEARSED } from './assumptions';
 import { SimulatedServer } from './server';
 import type { World } from './world';
 
-/** A cloud settles in about thirty. */
+/** A whole cloud settles in about thirty rounds. */
 const MAX_ROUNDS = 200;
 const NO_KEY: RsaKey = { privateKey: 'assumed', modulus: Uint8Array.of(1), exponent: Uint8Array.of(1) };
 
@@ -19,7 +19,7 @@ export interface DryRun {
   readonly world: World;
   readonly server: SimulatedServer;
   readonly namespaces: readonly string[];
-  /** Changes that the API server would refuse. With any, nothing was rehearsed. */
+  /** Changes that the API server would refuse. If there are any, no controller was run. */
   readonly refusals: readonly Problem[];
   readonly assumed: ReadonlySet<string>;
   /** Objects that others would make or change, which are not the controllers' doing. */

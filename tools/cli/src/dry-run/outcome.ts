@@ -39,7 +39,7 @@ export interface Forecast {
   readonly assumptions: readonly string[];
 }
 
-/** What a person would call the object's content. */
+/** The object without its status and the metadata that the server sets. */
 const contentOf = ({ metadata: { labels, annotations, deletionTimestamp }, ...rest }: KubeObject) => ({
   ...rest,
   status: undefined,
@@ -64,7 +64,7 @@ function addressChanges(before: KubeObject | undefined, after: KubeObject | unde
 
 const isLedger = (object: KubeObject) => [Net, MacAddress, IpPool].some((kind) => kind.is(object));
 
-/** Ledgers' entries are told as addresses instead. */
+/** Changes to a ledger's entries are shown as addresses, and not as fields. */
 const isEntry = ({ field }: Difference) =>
   /^spec\.(roleReservations|allocatedIPs|allocatedRanges|nextMAC)/.test(field);
 

@@ -112,7 +112,7 @@ export class SimulatedServer {
     });
   }
 
-  /** Other people's finalizers are taken to go at once. */
+  /** Other controllers' finalizers are assumed to be removed at once. */
   private remove(object: KubeObject): Written {
     if (resourceOf(object) && finalizersOf(object).length > 0) {
       if (isTerminating(object)) return UNCHANGED;

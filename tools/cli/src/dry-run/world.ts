@@ -11,7 +11,7 @@ import type { Query, Reader } from '@plinth/runtime';
 import type { Cluster } from '../cluster/connect';
 import { keyOf } from '../kinds';
 
-/** With no address, no controller can dial it: a dry run talks to the API server alone. */
+/** Removes a pod's address, so that no controller connects to it. A dry run talks only to the API server. */
 const unreachable = (object: KubeObject): KubeObject =>
   Pod.is(object) ? { ...object, status: { ...object.status, podIP: undefined } } : object;
 

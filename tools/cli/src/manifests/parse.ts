@@ -32,7 +32,7 @@ export interface Entry {
   readonly lineOf: (path: Path) => number;
 }
 
-/** Far more than people write, and far fewer than a file that is built to explode. */
+/** Far more than people write, and far fewer than in a file that is built to exhaust memory. */
 const MAX_ALIASES = 5000;
 
 function offsetOf(document: Document, path: Path): number {
@@ -86,7 +86,7 @@ export function parseSource(source: Source): { entries: Entry[]; problems: Probl
   const entries: Entry[] = [];
   const problems: Problem[] = [];
   for (const document of parseAllDocuments(source.text, options)) {
-    // What follows a syntax error is mostly its echo.
+    // Errors after a syntax error mostly follow from it, so they are left out.
     const errors = document.errors.filter(({ code }, index) => index === 0 || code === 'DUPLICATE_KEY');
     problems.push(
       ...errors.map((error) => ({ file, line: lineAt(error.pos[0]), message: explain(error, source.text) })),
@@ -94,7 +94,7 @@ export function parseSource(source: Source): { entries: Entry[]; problems: Probl
     if (errors.length > 0) continue;
     const lineOf = (path: Path) => lineAt(offsetOf(document, path));
     try {
-      // Through JSON, as kubectl goes: it parts what aliases share, and refuses one that contains itself.
+      // Like kubectl, this converts through JSON, which copies what aliases share and refuses an alias that contains itself.
       const value: unknown = JSON.parse(
         JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? null),
       );

@@ -1,4 +1,4 @@
-// A CRD's schema as the API server applies it: nulls go, defaults come, and unknown fields are refused.
+// A CRD's schema as the API server applies it: nulls are dropped, defaults are filled in, and unknown fields are refused.
 import { isList, isRecord, own } from '@plinth/api-kubernetes';
 import { listAt, parsePath, type Path, recordAt, textAt, valueAt } from '../paths';
 import { suggestion } from '../suggest';
@@ -22,7 +22,7 @@ const INT_OR_STRING = {
   is: (value: unknown) => typeof value === 'string' || Number.isInteger(value),
 };
 
-/** Never the value itself, which may be a password. */
+/** Names the value's type and never the value, which may be a password. */
 function typeProblem(schema: unknown, value: unknown): string | undefined {
   const type = valueAt(schema, 'x-kubernetes-int-or-string')
     ? INT_OR_STRING
@@ -76,7 +76,7 @@ export function conform(schema: unknown, given: unknown, old: unknown, path: Pat
         )
       : given;
   faults.push(...valueProblems(schema, value).map((message) => ({ path, message })));
-  // A rule on what is malformed would only repeat that.
+  // Rules are skipped on a malformed value, as they would only repeat that fault.
   if (faults.length > earlier) return value;
   for (const rule of listAt(schema, 'x-kubernetes-validations')) {
     if (holds(textAt(rule, 'rule') ?? '', value, old)) continue;
