@@ -190,6 +190,9 @@ spec:
                             type: string
                             description: Its namespace. Absent means this object's, or none.
                         description: The object that has to appear or change.
+                      line:
+                        type: integer
+                        description: The line at fault, where the awaited object holds a template.
                   description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer

@@ -303,6 +303,9 @@ spec:
                             type: string
                             description: Its namespace. Absent means this object's, or none.
                         description: The object that has to appear or change.
+                      line:
+                        type: integer
+                        description: The line at fault, where the awaited object holds a template.
                   description: Why the object is not ready, for programs to read. It is absent while the object is ready.
                 observedGeneration:
                   type: integer
@@ -324,7 +327,7 @@ spec:
                         description: "`True` or `False`."
                       reason:
                         type: string
-                        description: "`Progressing`, `ReconciliationSucceeded` or `ReconciliationFailed`."
+                        description: "`Progressing`, `ReconciliationSucceeded` or `ReconciliationFailed`. `Reconciling` and `Stalled` have the reason of the first cause."
                       message:
                         type: string
                         description: The cause, and what to do next.

@@ -129,7 +129,9 @@ const status = optionals('', {
       type: text('What the condition is about.'),
       status: text('`True` or `False`.'),
       ...optionalFields({
-        reason: text('`Progressing`, `ReconciliationSucceeded` or `ReconciliationFailed`.'),
+        reason: text(
+          '`Progressing`, `ReconciliationSucceeded` or `ReconciliationFailed`. `Reconciling` and `Stalled` have the reason of the first cause.',
+        ),
         message: text('The cause, and what to do next.'),
         observedGeneration: generation('The generation that the condition describes.'),
         lastTransitionTime: text('When the status last changed.', { format: 'date-time' }),
