@@ -14,8 +14,8 @@ function isOurs({ metadata }: NetAttachment, object: KubeObject): boolean {
 }
 
 export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: Inputs): Step[] {
-  const { nodeSelector = {}, desiredState } =
-    NetAttachment.withDefaults(attachment).spec.attachConfiguration.nodeSriovConfigurationPolicy ?? {};
+  const { attachConfiguration } = NetAttachment.withDefaults(attachment).spec;
+  const { nodeSelector = {}, desiredState } = attachConfiguration.nodeSriovConfigurationPolicy;
   if (!hasSriov || !desiredState)
     return [{ id: 'sriov', outcome: notInstalled(SriovNetwork, 'the SR-IOV network operator') }];
   const foreign = [sriovNetwork, sriovPolicy].find((live) => live && !isOurs(attachment, live));
