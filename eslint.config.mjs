@@ -54,12 +54,12 @@ export default defineConfig(
   },
   {
     // Decisions are pure: time, randomness and I/O reach them as arguments.
-    files: ['libs/{api,conditions,ipam,mac,templating}/**/*.ts', 'apps/*/src/**/*.ts'],
+    files: ['libs/{api,conditions,ipam,mac,openstack,templating}/**/*.ts', 'apps/*/src/**/*.ts'],
     ignores: [...tests, 'apps/*/src/main.ts'],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: ['node:*'], allowImportNames: ['createHash', 'hash', 'scryptSync'] }] },
+        { patterns: [{ group: ['node:*', 'undici'], allowImportNames: ['createHash', 'hash', 'scryptSync', 'X509Certificate', 'stripVTControlCharacters'] }] },
       ],
       'no-restricted-globals': [
         'error',

@@ -2,10 +2,10 @@ import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keys
 import { ConfigMap, Pod } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
+import { createHttp } from '@plinth/keystone-client';
 import { RELEASES } from '@plinth/lab-node';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { object, secret } from '@plinth/lab/testing';
-import { createHttp } from '@plinth/openstack';
 
 export const [OLD, NEW] = RELEASES;
 export const KINDS = { keystone: KeystoneApi, placement: PlacementApi };

@@ -1,7 +1,8 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { ConfigMap, CronJob, Deployment } from '@plinth/api-kubernetes';
 import { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
-import { createHttp, identityClients, parseResolve, POD_RULE, usesOf } from '@plinth/openstack';
+import { createHttp, identityClients, parseResolve } from '@plinth/keystone-client';
+import { POD_RULE, usesOf } from '@plinth/openstack';
 import { type App, UsageError, type Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { KEYSTONE } from './api/profile';
@@ -51,10 +52,10 @@ export const keystone: App = {
       gauges: [rotationGauge()],
       grants: [POD_RULE],
       uses: [
-        { kind: KeystoneApi, writes: ['update', 'finalizers'] },
         { kind: KeystoneService, writes: ['finalizers'] },
         { kind: KeystoneEndpoint },
         ...usesOf(KEYSTONE, [
+          { kind: KeystoneApi, writes: ['finalizers'] },
           { kind: ConfigMap, writes: ['apply', 'delete'] },
           { kind: Deployment, writes: ['delete'] },
         ]),

@@ -1,12 +1,12 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Namespace } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase, Memcached } from '@plinth/api-openstack';
+import { createHttp, IdentityClient, parseResolve } from '@plinth/keystone-client';
 import { saying, suite } from '@plinth/lab/testing';
-import { createHttp, IdentityClient, parseResolve } from '@plinth/openstack';
 import { expectKeystoneBehaviour, POLICY } from './conformance';
 import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';
-import { namespaceWith, readyNamespace, useKeystone } from './setup';
 import { describeOwnership } from './ownership';
+import { namespaceWith, readyNamespace, useKeystone } from './setup';
 
 useKeystone({ args: ['--catalog-check-seconds=2'] });
 

@@ -2,11 +2,11 @@ import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keys
 import { CronJob, Job, Namespace, Secret } from '@plinth/api-kubernetes';
 import { MariaDbAccount } from '@plinth/api-openstack';
 import { isTrue } from '@plinth/conditions';
+import { createHttp, IdentityClient } from '@plinth/keystone-client';
 import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-stand-ins';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { saying } from '@plinth/lab/testing';
-import { createHttp, IdentityClient } from '@plinth/openstack';
 import { expectKeystoneBehaviour, SECURITY_COMPLIANCE } from './conformance';
 import {
   api,

@@ -1,8 +1,7 @@
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Secret } from '@plinth/api-kubernetes';
 import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
-import { POD_RULE, usesOf } from '@plinth/openstack';
+import { POD_RULE, REGISTRATION_USES, usesOf } from '@plinth/openstack';
 import type { App, Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { PLACEMENT } from './api/profile';
@@ -36,17 +35,15 @@ export const placement: App = {
       ],
       grants: [POD_RULE],
       uses: [
-        {
-          kind: PlacementApi,
-          writes: mode === 'off' ? ['update'] : ['update', 'apply', 'delete'],
-          addedStatus: ['selector', 'release'],
-        },
-        { kind: KeystoneApi },
-        ...[KeystoneService, KeystoneEndpoint].map((kind): Use => ({
-          kind,
-          writes: ['apply', 'finalizers'],
-        })),
-        ...usesOf(PLACEMENT, mode === 'off' ? [] : [{ kind: Secret, writes: ['delete'] }]),
+        ...usesOf(PLACEMENT, [
+          {
+            kind: PlacementApi,
+            writes: mode === 'off' ? [] : ['apply', 'delete'],
+            addedStatus: ['selector', 'release'],
+          },
+          { kind: Secret, writes: mode === 'off' ? [] : ['delete'] },
+        ]),
+        ...REGISTRATION_USES,
         ...(mode === 'off' ? [] : controlPlaneUses(settings)),
       ],
     };

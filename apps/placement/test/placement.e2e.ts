@@ -1,6 +1,7 @@
 import { KeystoneApi, KeystoneEndpoint } from '@plinth/api-keystone';
 import { Deployment, Namespace, Pod, Secret } from '@plinth/api-kubernetes';
 import { Certificate, Route } from '@plinth/api-openstack';
+import { createHttp } from '@plinth/keystone-client';
 import { simulate } from '@plinth/lab';
 import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import {
@@ -12,10 +13,9 @@ import {
 } from '@plinth/lab-stand-ins';
 import { tlsOf } from '@plinth/lab-stand-ins/testing';
 import { object, saying, secret, valuesOf } from '@plinth/lab/testing';
-import { createHttp } from '@plinth/openstack';
 import { API, keystone, passwords, plane } from './fixtures';
-import { OUR_CRDS } from './setup';
 import { PlacementNamespace } from './placement-namespace';
+import { OUR_CRDS } from './setup';
 
 // Everything here is real but mariadb-operator and cert-manager, whose stand-ins make real schemas and certificates.
 

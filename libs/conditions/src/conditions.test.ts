@@ -123,8 +123,11 @@ describe('the state dialect', () => {
 });
 
 describe('the severity dialect', () => {
-  const list = (previous, steps, second, stalled = []) =>
-    severityConditions(previous, steps, { now: at(second).now, stalled });
+  const list = (previous, steps, second, stalledTypes = []) =>
+    severityConditions(previous, steps, {
+      now: at(second).now,
+      outcomes: new Map(stalledTypes.map((type) => [type, stalled('Broken', '')])),
+    });
   const waits = (type) => stepCondition(type, waiting('W', `${type} waits`));
 
   test('Ready comes first and is true when all steps are', () => {
@@ -147,7 +150,7 @@ describe('the severity dialect', () => {
 
   test('a step that needs a person outranks a later error that may pass', () => {
     const lost = stepCondition('Keys', stalled('S', 'keys lost'));
-    const passing = stepCondition('DB', { kind: 'failed', reason: 'F', message: 'HTTP 500' });
+    const passing = stepCondition('DB', failed('F', 'HTTP 500'));
     const conditions = list(list([], [lost], 1, ['Keys']), [passing, lost], 2, ['Keys']);
     expect(conditions.map(({ type, message }) => `${type}: ${message}`)).toEqual([
       'Ready: keys lost',

@@ -1,5 +1,6 @@
+import type { Cause } from './cause';
 import { clip, type Condition, findCondition, timestamp } from './condition';
-import type { Outcome } from './outcome';
+import { type Outcome, reportedCauses, textOf } from './outcome';
 import { READINESS_TYPES } from './readiness';
 
 /** The dialect of the Keystone and Placement kinds: one condition per step, and `Ready` copies the worst. */
@@ -16,26 +17,30 @@ export const notStarted = (type: string, message: string): SeverityCondition => 
   message,
 });
 
-export function stepCondition(type: string, { kind, reason, message }: Outcome): SeverityCondition {
+export function stepCondition(type: string, outcome: Outcome, message = textOf(outcome)): SeverityCondition {
+  const { kind, reason } = outcome;
   if (kind === 'ready') return { type, status: 'True', reason, message };
   if (kind === 'waiting') return { type, status: 'False', reason: 'Requested', severity: 'Info', message };
   return { type, status: 'False', reason: 'Error', severity: 'Warning', message };
 }
 
-/**
- * The whole list for `steps`: `Ready` first, since printer columns read index 0, and the rest by type.
- * `stalled` has the types of the steps that need a person, which severities cannot express. They outrank all others.
- */
+/** The outcome behind each condition whose step has run. Severities cannot express its reason, nor that it needs a person. */
+export type StepOutcomes = ReadonlyMap<string, Outcome>;
+
+/** The condition that `Ready` copies. One that needs a person outranks all others. */
+const decisive = (steps: readonly SeverityCondition[], outcomes: StepOutcomes) =>
+  worstOf(steps.filter(({ type }) => outcomes.get(type)?.kind === 'stalled')) ?? worstOf(steps);
+
+/** The whole list for `steps`: `Ready` first, since printer columns read index 0, and the rest by type. */
 export function severityConditions(
   previous: readonly SeverityCondition[] | undefined,
   steps: readonly SeverityCondition[],
-  { now, stalled }: { now: Date; stalled: readonly string[] },
+  { now, outcomes }: { now: Date; outcomes: StepOutcomes },
 ): SeverityCondition[] {
   const stamped = steps
     .filter(({ type }) => !READINESS_TYPES.includes(type))
     .map((step) => stamp(previous, step, now));
-  const stall = worstOf(stamped.filter(({ type }) => stalled.includes(type)));
-  const worst = stall ?? worstOf(stamped);
+  const worst = decisive(stamped, outcomes);
   if (!worst) {
     const complete = { type: 'Ready', status: 'True', reason: 'Ready', message: 'Setup complete' };
     return [stamp(previous, complete, now), ...byType(stamped)];
@@ -44,13 +49,28 @@ export function severityConditions(
     worst.status === 'False'
       ? { ...worst, type: 'Ready' }
       : stamp(previous, notStarted('Ready', 'Setup started'), now);
+  const outcome = outcomes.get(worst.type);
   const progress = {
-    type: stall ? 'Stalled' : 'Reconciling',
+    type: outcome?.kind === 'stalled' ? 'Stalled' : 'Reconciling',
     status: 'True',
-    reason: summary.reason,
+    reason: outcome?.reason ?? summary.reason,
     message: summary.message,
   };
   return [summary, ...byType([...stamped, stamp(previous, progress, now)])];
+}
+
+/** `status.causes` for the list that `severityConditions` gave: those of the condition that `Ready` copies. */
+export function severityCauses(
+  conditions: readonly SeverityCondition[],
+  outcomes: StepOutcomes,
+): Cause[] | undefined {
+  const worst = decisive(
+    conditions.filter(({ type }) => outcomes.has(type)),
+    outcomes,
+  );
+  const outcome = worst && outcomes.get(worst.type);
+  // A step that only waits may leave the words to its condition.
+  return outcome && reportedCauses({ ...outcome, cause: outcome.cause || (worst.message ?? '') });
 }
 
 /** The gravest condition that is not true. The latest transition wins a tie. */

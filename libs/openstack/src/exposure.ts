@@ -1,8 +1,14 @@
-import { type Labels, nameOf, own, Service } from '@plinth/api-kubernetes';
-import { type Endpoint, ENDPOINTS, type MetalLbEndpoint, type ServiceOverride } from '@plinth/api-openstack';
+import { type KubeObject, type Labels, own, Service } from '@plinth/api-kubernetes';
+import {
+  type Endpoint,
+  ENDPOINTS,
+  type MetalLbEndpoint,
+  type ServiceOverride,
+  type ServiceSpec,
+} from '@plinth/api-openstack';
 import { done, waiting } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
-import { combine, discard, ensure, labelsOf, ownedMetadata, refTo, type Subject, type Work } from './service';
+import { beside, combine, discard, ensure, type Reader, type Work } from '@plinth/runtime';
+import { labelsOf, ownedMetadata, type Subject } from './service/subject';
 import { servesTls } from './tls';
 
 /** One endpoint's Service. */
@@ -14,14 +20,14 @@ export interface Exposure {
   readonly override: ServiceOverride;
 }
 
-export const hostOf = ({ owner }: Subject, { name }: Exposure): string =>
+export const hostOf = (owner: KubeObject, { name }: Exposure): string =>
   `${name}.${owner.metadata.namespace ?? ''}.svc`;
 
 export const schemeOf = ({ owner }: Subject): string => (servesTls(owner.spec) ? 'https' : 'http');
 
 export const urlOf = (subject: Subject, exposure: Exposure): string =>
   exposure.override.endpointURL ||
-  `${schemeOf(subject)}://${hostOf(subject, exposure)}:${subject.profile.port}`;
+  `${schemeOf(subject)}://${hostOf(subject.owner, exposure)}:${subject.profile.port}`;
 
 export type Urls = Readonly<Record<Endpoint, string>>;
 
@@ -44,16 +50,16 @@ export const wantsIngress = ({ annotations, override }: Exposure): boolean =>
 export const isLoadBalancer = ({ override }: Exposure): boolean => override.spec?.type === 'LoadBalancer';
 
 /** The Services `<prefix>-public` and `<prefix>-internal`, with the spec's overrides. */
-export const exposuresOf = ({ owner }: Subject, prefix: string): Exposure[] =>
+export const exposuresOf = (spec: ServiceSpec, prefix: string): Exposure[] =>
   ENDPOINTS.map((endpoint) => {
-    const override = own(owner.spec.override?.service, endpoint) ?? {};
+    const override = own(spec.override?.service, endpoint) ?? {};
     const annotations = { endpoint, [INGRESS]: String(endpoint === 'public' && isClusterIp(override)) };
     return { endpoint, name: `${prefix}-${endpoint}`, labels: { endpoint }, annotations, override };
   });
 
 export function throughMetalLb(
   exposure: Exposure,
-  { ipAddressPool, sharedIP = true, sharedIPKey, loadBalancerIPs = [] }: MetalLbEndpoint,
+  { ipAddressPool, sharedIP, sharedIPKey, loadBalancerIPs = [] }: MetalLbEndpoint,
 ): Exposure {
   const annotations = {
     ...exposure.annotations,
@@ -79,7 +85,7 @@ export async function gatherServices(
       namespace: subject.owner.metadata.namespace,
       labels: { service: subject.profile.name },
     }),
-    ...exposures.map(async ({ name }) => [await read.get(Service, refTo(subject, name))]),
+    ...exposures.map(async ({ name }) => [await read.get(Service, beside(subject.owner, name))]),
   ]);
   return [
     ...new Map(
@@ -99,7 +105,7 @@ export function planServices(
     const { name, labels, annotations, override } = exposure;
     const live = services.find(({ metadata }) => metadata.name === name);
     const dnsName = isLoadBalancer(exposure) && {
-      'dnsmasq.network.openstack.org/hostname': hostOf(subject, exposure),
+      'dnsmasq.network.openstack.org/hostname': hostOf(subject.owner, exposure),
     };
     const { port } = subject.profile;
     const manifest = {
@@ -116,11 +122,12 @@ export function planServices(
     };
     const isPending = isLoadBalancer(exposure) && !live?.status?.loadBalancer?.ingress?.length;
     const pending = waiting(
-      'Requested',
-      `${nameOf({ ...Service, ...manifest })} has no address from its load balancer yet`,
+      'WaitingForLoadBalancer',
+      `Service ${name} has no address from its load balancer yet`,
+      { awaited: { kind: Service.kind, name } },
     );
-    return combine(ensure(subject, Service, manifest, live), { outcome: isPending ? pending : done });
+    return combine(ensure(subject.owner, Service, manifest, live), { outcome: isPending ? pending : done });
   });
   const leftovers = services.filter(({ metadata }) => !exposures.some(({ name }) => name === metadata.name));
-  return combine(...wanted, ...leftovers.map((live) => discard(subject, Service, live)));
+  return combine(...wanted, ...leftovers.map((live) => discard(subject.owner, Service, live)));
 }

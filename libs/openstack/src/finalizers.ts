@@ -2,12 +2,15 @@ import { digest, isTerminating, type Kind, type KubeObject } from '@plinth/api-k
 import { changeFinalizers, type Write } from '@plinth/runtime';
 
 /** Our spelling of a finalizer, and then the earlier ones. */
-export type Spellings = readonly [string, ...string[]];
+export type FinalizerNames = readonly [string, ...string[]];
 
-export const finalizersOfKind = ({ kind }: Kind): Spellings => [`openstack.org/${kind.toLowerCase()}`, kind];
+export const finalizersOfKind = ({ kind }: Kind): FinalizerNames => [
+  `openstack.org/${kind.toLowerCase()}`,
+  kind,
+];
 
 /** The finalizer that one object puts on others. Kubernetes allows 63 characters after the slash. */
-export function finalizersFor([ours, ...earlier]: Spellings, { metadata }: KubeObject): Spellings {
+export function finalizersFor([ours, ...earlier]: FinalizerNames, { metadata }: KubeObject): FinalizerNames {
   const room = 63 - ours.slice(ours.indexOf('/') + 1).length - 1;
   const name =
     metadata.name.length > room
@@ -17,8 +20,11 @@ export function finalizersFor([ours, ...earlier]: Spellings, { metadata }: KubeO
 }
 
 /** Keeps `object` from going while we use it. One that is already going takes no new finalizer. */
-export const hold = (kind: Kind, object: KubeObject, [ours, ...earlier]: Spellings): Write[] =>
+export const addFinalizer = (kind: Kind, object: KubeObject, [ours, ...earlier]: FinalizerNames): Write[] =>
   isTerminating(object) ? [] : [changeFinalizers(kind, object, { add: [ours], remove: earlier })];
 
-export const release = (kind: Kind, objects: readonly KubeObject[], spellings: readonly string[]): Write[] =>
-  objects.map((object) => changeFinalizers(kind, object, { remove: spellings }));
+export const removeFinalizers = (
+  kind: Kind,
+  objects: readonly KubeObject[],
+  spellings: readonly string[],
+): Write[] => objects.map((object) => changeFinalizers(kind, object, { remove: spellings }));

@@ -1,36 +1,56 @@
-export * from './check-spec';
+// A service's controller, and what its hooks are given.
+export * from './service/define';
+export * from './service/hooks';
+export * from './service/inputs';
+export * from './service/serving';
+export * from './service/steps';
+export * from './service/subject';
+export * from './service/uses';
+export { overrideProblems } from './service/check-spec';
+export type { ServiceState } from './service/restore';
+export type { ServiceFacts } from './service/status';
+export { removeSharedFinalizers } from './service/teardown';
+
+// A section of a control plane.
+export * from './control-plane/children';
+export * from './control-plane/gather';
+export * from './control-plane/inputs';
+export * from './control-plane/plan';
+export * from './control-plane/restore';
+export * from './control-plane/status';
+export * from './control-plane/steps';
+export type { SectionManifest } from './control-plane/render';
+export { isEnabled, type Section } from './control-plane/section';
+
+// Conditions in the originals' words.
 export * from './conditions';
-export * from './config/files';
-export * from './config/httpd';
-export * from './config/oslo';
-export * from './database/connection';
-export * from './database/gather';
-export * from './database/plan';
+export * from './outcomes';
+export * from './texts';
+export * from './unplanned';
+
+// Parts for a service's own steps.
+export * from './all';
 export * from './exposure';
 export * from './finalizers';
-export * from './gather';
-export * from './identity/client';
-export * from './identity/http';
 export * from './passwords';
-export * from './pem';
-export * from './rbac';
-export * from './release/path';
-export * from './release/plan';
-export * from './release/schema';
-export * from './restore';
-export * from './routes';
-export * from './service';
-export * from './status';
-export * from './tls';
-export * from './unplanned';
-export * from './uses';
-export * from './workload/deployment';
-export * from './workload/job';
-export * from './workload/pod';
-export * from './workload/rollout';
-export * from './workload/scheduling';
-export { wsgiScript } from './config/launcher';
-export { releaseJobNames } from './release/gather';
+export type { Files } from './config/files';
+export { CUSTOM_HTTPD_PREFIX } from './config/httpd';
+export { readOsloOption, type Sections } from './config/oslo';
+export { connectionUrl } from './database/connection';
+export { certificatesIn } from './pem';
+export { POD_RULE } from './rbac';
 export type { JobSetting } from './release/jobs';
 export { recordIn } from './release/record';
+export { admission } from './routes';
+export { CA_BUNDLE_KEY, checkCaBundle, servesTls, type TlsSource } from './tls';
 export { hasEnded, isRunning } from './workload/diagnose';
+export { batchTemplate, cancelJob, planJob } from './workload/job';
+export {
+  CONFIG_VOLUME,
+  environment,
+  joinMounts,
+  mounted,
+  type Mounts,
+  PATHS,
+  SECRET_MODE,
+} from './workload/pod';

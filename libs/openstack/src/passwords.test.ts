@@ -11,8 +11,13 @@ test.each([
   [[0x68, 0xe9], 'environment', 'is not UTF-8'],
   ['', 'environment', 'has no value for the key key'],
 ])('%j is refused for the %s, without being quoted', (bytes, carrier, cause) => {
-  const { kind, message } = read(bytes, carrier);
-  expect([kind, message.includes(cause), message.includes('hunter2')]).toEqual(['stalled', true, false]);
+  const { problem } = read(bytes, carrier);
+  const message = JSON.stringify(problem);
+  expect([problem.kind, message.includes(cause), message.includes('hunter2')]).toEqual([
+    'stalled',
+    true,
+    false,
+  ]);
 });
 
 test('a database password with @ and % goes into my.cnf, and never into the URL', () => {
@@ -21,7 +26,7 @@ test('a database password with @ and % goes into my.cnf, and never into the URL'
     port: 3306,
     schema: 'keystone',
     user: 'a@b',
-    password: read('-a$b@c%/#x"', 'database'),
+    password: read('-a$b@c%/#x"', 'database').value,
     trust: { certificate: 'PEM' },
   };
   expect(connectionUrl(connection)).toBe(

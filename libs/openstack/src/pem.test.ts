@@ -1,6 +1,7 @@
-import { certificatesIn, holdsCertificates, publicRoots, reviseBundle } from './pem';
+import { rootCertificates } from 'node:tls';
+import { certificatesIn, holdsCertificates, reviseBundle } from './pem';
 
-const roots = publicRoots().toSorted((a, b) => a.expires - b.expires);
+const roots = certificatesIn(rootCertificates.join('\n')).toSorted((a, b) => a.expires - b.expires);
 const early = roots[0];
 const late = roots.at(-1);
 const extendBundle = (text, wanted, now) => reviseBundle(text, { wanted, dropped: [] }, now);

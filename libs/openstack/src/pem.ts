@@ -1,5 +1,4 @@
 import { hash, X509Certificate } from 'node:crypto';
-import { rootCertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 
 export interface PemCertificate {
@@ -45,9 +44,6 @@ export function holdsCertificates(text: string): boolean {
   const found = certificatesIn(text).length;
   return found > 0 && found === text.split('-----BEGIN CERTIFICATE-----').length - 1;
 }
-
-/** Mozilla's roots, as this release of Node has them. */
-export const publicRoots = (): PemCertificate[] => rootCertificates.flatMap((pem) => parse(pem) ?? []);
 
 /** It stays the same when a CA is renewed with its key. */
 export const keyFingerprint = ({ pem }: PemCertificate): string =>

@@ -1,6 +1,6 @@
 import { Role, RoleBinding, ServiceAccount } from '@plinth/api-kubernetes';
-import type { Reader, Step } from '@plinth/runtime';
-import { ensure, ownedMetadata, refTo, type Subject } from './service';
+import { beside, ensure, type Reader, type Step } from '@plinth/runtime';
+import { ownedMetadata, type Subject } from './service/subject';
 
 /** The pods' only right. It matters on OpenShift alone, which otherwise refuses their fixed user id. */
 export const POD_RULE = {
@@ -20,7 +20,7 @@ export interface RbacInputs {
 }
 
 export async function gatherRbac(subject: Subject, read: Reader): Promise<RbacInputs> {
-  const ref = (suffix: string) => refTo(subject, serviceAccountName(subject) + suffix);
+  const ref = (suffix: string) => beside(subject.owner, serviceAccountName(subject) + suffix);
   const [account, role, binding] = await Promise.all([
     read.get(ServiceAccount, ref('')),
     read.get(Role, ref('-role')),
@@ -35,11 +35,17 @@ export function planRbac(subject: Subject, { account, role, binding }: RbacInput
   const grant = {
     metadata: metadata('-rolebinding'),
     roleRef: { apiGroup: Role.group, kind: Role.kind, name: `${name}-role` },
-    subjects: [{ kind: ServiceAccount.kind, ...refTo(subject, name) }],
+    subjects: [{ kind: ServiceAccount.kind, ...beside(subject.owner, name) }],
   };
   return [
-    { id: 'ServiceAccountReady', ...ensure(subject, ServiceAccount, { metadata: metadata('') }, account) },
-    { id: 'RoleReady', ...ensure(subject, Role, { metadata: metadata('-role'), rules: [POD_RULE] }, role) },
-    { id: 'RoleBindingReady', ...ensure(subject, RoleBinding, grant, binding) },
+    {
+      id: 'ServiceAccountReady',
+      ...ensure(subject.owner, ServiceAccount, { metadata: metadata('') }, account),
+    },
+    {
+      id: 'RoleReady',
+      ...ensure(subject.owner, Role, { metadata: metadata('-role'), rules: [POD_RULE] }, role),
+    },
+    { id: 'RoleBindingReady', ...ensure(subject.owner, RoleBinding, grant, binding) },
   ];
 }

@@ -1,6 +1,6 @@
 import { nameOf } from '@plinth/api-kubernetes';
-import type { Route } from '@plinth/api-openstack';
-import { done, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { Route } from '@plinth/api-openstack';
+import { awaiting, done, type Outcome, stalled, waiting } from '@plinth/conditions';
 
 /** A Route that asks for a subdomain has its host in the status alone. */
 export const routeHost = (route: Route | undefined): string | undefined =>
@@ -16,9 +16,14 @@ export function routeRefusal(route: Route | undefined): string | undefined {
 }
 
 export function admission(name: string, route: Route | undefined): Outcome {
-  if (!route || !routeHost(route)) return waiting('Requested', `Route ${name} has no host yet`);
+  if (!route || !routeHost(route))
+    return waiting('WaitingForRouter', `Route ${name} has no host yet`, {
+      awaited: { kind: Route.kind, name },
+    });
   const refusal = routeRefusal(route);
   return refusal === undefined
     ? done
-    : stalled('RouteRefused', `the router refuses ${nameOf(route)}: ${refusal}`);
+    : stalled('RouteRefused', `the router refuses ${nameOf(route)}: ${refusal}`, {
+        awaited: awaiting(route),
+      });
 }

@@ -1,9 +1,9 @@
 import { digest, Secret, secretValue } from '@plinth/api-kubernetes';
 import { ENDPOINTS, type ServiceSpec } from '@plinth/api-openstack';
-import { type Outcome, stalled, summarize, waiting } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
-import { missing } from './conditions';
-import { refTo, type Subject } from './service';
+import { type Outcome, summarize, waiting } from '@plinth/conditions';
+import { beside, type Reader } from '@plinth/runtime';
+import { absent, invalidSecret, invalidSpec } from './outcomes';
+import type { Subject } from './service/subject';
 
 export const CA_BUNDLE_KEY = 'tls-ca-bundle.pem';
 
@@ -26,16 +26,21 @@ export function gatherTls(subject: Subject, read: Reader): Promise<TlsSource[]> 
     })),
   ].flatMap(({ name, keys }) => (name ? [{ name, keys }] : []));
   return Promise.all(
-    named.map(async (source) => ({ ...source, secret: await read.get(Secret, refTo(subject, source.name)) })),
+    named.map(async (source) => ({
+      ...source,
+      secret: await read.get(Secret, beside(subject.owner, source.name)),
+    })),
   );
 }
 
 export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSource[]): Outcome {
   const without = ENDPOINTS.find((endpoint) => !spec.tls?.api?.[endpoint]?.secretName);
   if (without && servesTls(spec)) {
-    return stalled(
-      'InvalidSpec',
-      `spec.tls.api.${without}.secretName is not set, but both endpoints share one port; give both a certificate, or neither`,
+    const field = `spec.tls.api.${without}.secretName`;
+    return invalidSpec(
+      field,
+      `${field} is not set, but both endpoints share one port`,
+      'give both a certificate, or neither',
     );
   }
   return checkSources(sources);
@@ -49,12 +54,18 @@ function checkSources(sources: readonly TlsSource[]): Outcome {
   const lacksBundle = sources.some(({ keys, secret }) => keys.includes(CA_BUNDLE_KEY) && !secret);
   return summarize(
     sources.flatMap(({ name, keys, secret }) => {
-      const absence = `Secret ${name} does not exist; create it with ${keys.join(' and ')}`;
-      if (!secret) return lacksBundle ? missing(absence) : waiting('Requested', absence);
+      const absence = absent(Secret, name, `create it with ${keys.join(' and ')}`);
+      if (!secret)
+        return lacksBundle
+          ? absence
+          : waiting('WaitingForCertificate', absence.cause, {
+              remedy: absence.remedy,
+              awaited: absence.awaited,
+            });
       const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
       return bad === undefined
         ? []
-        : stalled('InvalidInput', `Secret ${name} has no PEM text under the key ${bad}`);
+        : invalidSecret(name, `Secret ${name} has no PEM text under the key ${bad}`);
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { done, failed, stalled, waiting } from '@plinth/conditions';
-import { reportSteps, TEXTS } from './conditions';
+import { reportSteps } from './conditions';
+import { TEXTS } from './texts';
 import { reportFailure } from './unplanned';
 
 const at = (second) => new Date(second * 1000);
@@ -40,7 +41,7 @@ test.each([
 ])('Ready is false at once, with the cause, after %s', (_name, object, failure) => {
   expect(failing(object, failure).status.conditions[0]).toMatchObject({
     status: 'False',
-    message: failure.message,
+    message: failure.cause,
   });
 });
 
@@ -49,5 +50,14 @@ test('failed reads never cover a stall', () => {
   expect([brief(later), said(later)]).toEqual([
     'Ready=False DBReady=False ReconcileReady=False Stalled=True Theirs=False',
     expect.stringContaining('keys lost'),
+  ]);
+});
+
+test('the causes follow Ready', () => {
+  const lost = planned(stalled('KeysLost', 'keys lost'));
+  expect(failing(lost, blip, 600).status.causes).toEqual([{ reason: 'KeysLost', cause: 'keys lost' }]);
+  expect(failing(planned(done), blip).status.causes).toBeUndefined();
+  expect(failing(failing(planned(done), blip), blip, 61).status.causes).toEqual([
+    { reason: 'ReconcileError', cause: 'HTTP 500' },
   ]);
 });

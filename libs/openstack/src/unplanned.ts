@@ -5,6 +5,7 @@ import {
   isTrue,
   type Outcome,
   READINESS_TYPES,
+  reportedCauses,
   type SeverityCondition,
   severityConditions,
   stamp,
@@ -21,7 +22,7 @@ function conditionFor(outcome: Outcome): SeverityCondition {
     : stepCondition(UNPLANNED.failure, outcome);
 }
 
-/** Whether `Ready` still says more than a failure that began at `since` does. */
+/** Whether `Ready` stays as it is. A stall does, and so does any state for the first minute of a failure that may pass. */
 function keepsReadiness(object: Reporting, failure: Outcome, since: string, now: Date): boolean {
   const conditions = object.status?.conditions;
   if (failure.kind === 'waiting' || !isCurrent(object)) return false;
@@ -40,14 +41,14 @@ export function reportFailure<T extends Reporting>(object: T, failure: Outcome, 
   // The cause may change from try to try, which must not start the grace again.
   const since = findCondition(previous, stamped.type)?.lastTransitionTime ?? stamped.lastTransitionTime ?? '';
   const cause = { ...stamped, lastTransitionTime: since };
-  const stalled = failure.kind === 'stalled' ? [cause.type] : [];
   const isReadiness = ({ type }: SeverityCondition) => READINESS_TYPES.includes(type);
-  const readiness = keepsReadiness(object, failure, since, now)
-    ? previous
-    : severityConditions(previous, [cause], { now, stalled });
+  const isKept = keepsReadiness(object, failure, since, now);
+  const outcomes = new Map([[cause.type, failure]]);
+  const readiness = isKept ? previous : severityConditions(previous, [cause], { now, outcomes });
   const replaced = [cause.type, UNPLANNED.failure];
   return {
     ...status,
+    ...(!isKept && { causes: reportedCauses(failure) }),
     observedGeneration: object.metadata.generation,
     conditions: inSeverityOrder([
       ...readiness.filter(isReadiness).map((condition) => stamp(previous, condition, now)),

@@ -87,6 +87,7 @@ function toyApp(name, hooks) {
       }),
     },
     report: ({ widget }, results, now) => statusOf(widget, summarize(outcomesOf(results)), now),
+    send: (call) => call.send(),
     reportFailure: statusOf,
   });
   const uses = [{ kind: Widget }, { kind: ConfigMap, writes: ['apply'] }, { kind: Secret, onDemand: true }];

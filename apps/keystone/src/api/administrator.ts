@@ -3,7 +3,7 @@ import { done, type Outcome, stalled } from '@plinth/conditions';
 import { recordIn } from '@plinth/openstack';
 import { parseDocument } from 'yaml';
 import { ADOPT_USER, isSameName } from '../catalog/ownership';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { adminOf } from './profile';
 
 /** The client's file is written after each bootstrap, and backups hold it. */
@@ -16,14 +16,15 @@ function bootstrappedUser(clouds: ConfigMap | undefined): unknown {
 export function checkAdministrator({
   api,
   clouds,
-  releases,
-}: Pick<Inputs, 'api' | 'clouds' | 'releases'>): Outcome {
+  release,
+}: Pick<Inputs, 'api' | 'clouds' | 'release'>): Outcome {
   const { user } = adminOf(api);
-  const before = recordIn(releases.record).current && bootstrappedUser(clouds);
+  const before = recordIn(release.record).current && bootstrappedUser(clouds);
   if (typeof before !== 'string' || isSameName(before, user) || annotationOf(api, ADOPT_USER) === user)
     return done;
   return stalled(
     'AdministratorChanged',
-    `spec.adminUser is ${user}, but the administrator is ${before}, and any user called ${user} would get the administrator's password and roles; correct it, or annotate this object with ${ADOPT_USER}=${user}`,
+    `spec.adminUser is ${user}, but the administrator is ${before}, and any user called ${user} would get the administrator's password and roles`,
+    { remedy: `correct it, or annotate this object with ${ADOPT_USER}=${user}`, field: 'spec.adminUser' },
   );
 }

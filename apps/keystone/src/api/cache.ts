@@ -1,15 +1,13 @@
 import { nameOf } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
-import { done, isTrue, stalled, waiting } from '@plinth/conditions';
-import { hold, missing, PATHS, release, type Sections, type Work } from '@plinth/openstack';
-import type { Write } from '@plinth/runtime';
-import type { Inputs } from './gather';
+import { awaiting, done, isTrue, stalled, waiting } from '@plinth/conditions';
+import { absent, addFinalizer, PATHS, removeFinalizers, type Sections } from '@plinth/openstack';
+import type { Work, Write } from '@plinth/runtime';
+import type { Inputs } from './inputs';
 import { isOlderStyle, KEYSTONE } from './profile';
 
 const chosen = ({ api: { spec }, caches }: Inputs) =>
-  spec.externalCache
-    ? undefined
-    : caches.find(({ metadata }) => metadata.name === (spec.memcachedInstance || 'memcached'));
+  spec.externalCache ? undefined : caches.find(({ metadata }) => metadata.name === spec.memcachedInstance);
 
 export function cacheServers(inputs: Inputs) {
   const external = inputs.api.spec.externalCache?.servers;
@@ -42,9 +40,7 @@ export function planCache(inputs: Inputs): Work & { options: Sections[string] } 
   const cache = chosen(inputs);
   if (!cache)
     return {
-      outcome: missing(
-        `Memcached ${api.spec.memcachedInstance ?? ''} does not exist; create it, or set spec.externalCache`,
-      ),
+      outcome: absent(Memcached, api.spec.memcachedInstance, 'create it, or set spec.externalCache'),
       options: {},
     };
   if (cache.spec?.tls?.mtls?.sslVerifyMode === 'Require') {
@@ -52,6 +48,7 @@ export function planCache(inputs: Inputs): Work & { options: Sections[string] } 
       outcome: stalled(
         'Unsupported',
         `${nameOf(cache)} requires client certificates, which are not supported`,
+        { awaited: awaiting(cache) },
       ),
       options: {},
     };
@@ -65,15 +62,17 @@ export function planCache(inputs: Inputs): Work & { options: Sections[string] } 
       : using('dogpile.cache.memcached', serverListWithInet);
   const isUp = isTrue(conditions, 'Ready') && options.memcache_servers !== '';
   return {
-    writes: hold(Memcached, cache, KEYSTONE.finalizers),
-    outcome: isUp ? done : waiting('Requested', `${nameOf(cache)} is not ready`),
+    writes: addFinalizer(Memcached, cache, KEYSTONE.finalizers),
+    outcome: isUp
+      ? done
+      : waiting('WaitingForMemcached', `${nameOf(cache)} is not ready`, { awaited: awaiting(cache) }),
     options,
   };
 }
 
-export function releaseCaches(inputs: Inputs, which: 'unused' | 'all'): Write[] {
+export function removeCacheFinalizers(inputs: Inputs, which: 'unused' | 'all'): Write[] {
   const kept = which === 'unused' ? chosen(inputs) : undefined;
-  return release(
+  return removeFinalizers(
     Memcached,
     inputs.caches.filter((cache) => cache !== kept),
     KEYSTONE.finalizers,

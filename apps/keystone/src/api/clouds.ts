@@ -1,7 +1,8 @@
 import { ConfigMap, escapeForYaml, Secret, secretData } from '@plinth/api-kubernetes';
-import { combine, ensure, ownedMetadata, ownerLabelsOf, PATHS, type Work } from '@plinth/openstack';
+import { ownedMetadata, ownerLabelsOf, PATHS } from '@plinth/openstack';
+import { combine, ensure, type Work } from '@plinth/runtime';
 import { stringify } from 'yaml';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { adminOf, NAMES } from './profile';
 
 // Every string is quoted, since Python's YAML reads some bare words as other things.
@@ -45,7 +46,7 @@ export function planClouds(
     cloudrc: exports.join(''),
   });
   return combine(
-    ensure(subject, Secret, { metadata: metadata(NAMES.cloudsSecret), data: secret }, cloudsSecret),
-    ensure(subject, ConfigMap, { metadata: metadata(NAMES.clouds), data: open }, clouds),
+    ensure(subject.owner, Secret, { metadata: metadata(NAMES.cloudsSecret), data: secret }, cloudsSecret),
+    ensure(subject.owner, ConfigMap, { metadata: metadata(NAMES.clouds), data: open }, clouds),
   );
 }

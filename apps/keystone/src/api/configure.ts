@@ -1,49 +1,88 @@
-import { digest } from '@plinth/api-kubernetes';
-import { summarize } from '@plinth/conditions';
-import { isOutcome, planDatabase, readValue, saltOf, textOf, tlsContent, type Urls } from '@plinth/openstack';
-import { keyCountOf } from '../keys/schedule';
-import { planCache } from './cache';
-import { specProblems } from './check-input';
-import { renderConfig, renderScripts } from './config';
+import type { KeystoneApi } from '@plinth/api-keystone';
+import { type Outcome, problemsIn } from '@plinth/conditions';
+import {
+  type Configuration,
+  invalidSpec,
+  partOf,
+  readValue,
+  STEPS,
+  type Surroundings,
+} from '@plinth/openstack';
+import { CREDENTIAL_FOLDER, CREDENTIAL_REVISION, FERNET_FOLDER, keyMounts, REVISION } from '../keys/mounts';
+import { ringIn } from '../keys/ring';
+import { keyCountProblems } from '../keys/schedule';
+import { planCache, removeCacheFinalizers } from './cache';
 import { renderCustomHttpd } from './custom-httpd';
-import type { Inputs } from './gather';
-import { planNotifications, secretsIn } from './notifications';
-import { adminOf } from './profile';
+import type { Inputs } from './inputs';
+import { discardBus, planNotifications, secretsIn } from './notifications';
+import { extraMounts } from './pods';
+import { adminOf, isOlderStyle, NAMES } from './profile';
 import { renderRealms } from './realms';
 
-/** Works out the pods' files, and what they rest on. The files hold once all of that is ready. */
-export function configure(inputs: Inputs, urls: Urls) {
-  const { api, subject } = inputs;
-  const given = readValue(api.spec.secret, inputs.secret, adminOf(api).passwordKey, 'environment');
-  const password = textOf(given);
-  const database = planDatabase(subject, inputs.database);
-  const { connection } = database;
-  const cache = planCache(inputs);
-  const notifications = planNotifications(inputs);
-  const httpd = renderCustomHttpd(inputs, { urls, connection, notifications });
-  const realms = renderRealms(inputs);
-  const settings = {
-    connection,
-    sections: { cache: cache.options, ...notifications.sections },
-    files: { ...httpd.files, ...realms.files },
+export interface KeystoneConfiguration extends Configuration {
+  /** The administrator's. It is empty while `inputProblems` say why. */
+  readonly password: string;
+}
+
+const keySecretProblems = (api: KeystoneApi): Outcome[] =>
+  passwordFieldsOnKeys(api).map((field) =>
+    invalidSpec(field, `Secret ${NAMES.keys} is where the keys go`, 'keep passwords in another'),
+  );
+
+/** The fields that name the key Secret as a Secret of passwords. */
+export function passwordFieldsOnKeys({ spec }: KeystoneApi): string[] {
+  const fields = {
+    'spec.secret': spec.secret,
+    'spec.externalDatabase.secret': spec.externalDatabase?.secret,
   };
-  const { files, withoutKeyCount } = renderConfig(inputs, settings, keyCountOf(api));
-  const scripts = renderScripts(inputs);
-  const problems = specProblems(inputs, Object.keys(settings.files));
+  return Object.entries(fields).flatMap(([field, name]) => (name === NAMES.keys ? field : []));
+}
+
+export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneConfiguration {
+  const { api, keys } = inputs;
+  const { secret, fernetMaxActiveKeys, enableSecureRBAC, httpdCustomization, debug } = api.spec;
+  const given = readValue(secret, inputs.secret, adminOf(api).passwordKey, 'environment');
+  const password = given.value ?? '';
+  const { options: cacheOptions, ...cache } = planCache(inputs);
+  const notifications = planNotifications(inputs);
+  const httpd = renderCustomHttpd(inputs, { ...surroundings, notifications });
+  const realms = renderRealms(inputs);
+  const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
   return {
     password,
-    database,
-    cache,
-    notifications,
-    realms,
-    scripts,
-    isSpecValid: problems.length === 0,
-    input: summarize([...problems, ...(isOutcome(given) ? [given] : []), database.input, realms.outcome]),
-    // Apart from the rest of the input, as a template may rest on the database and the cache.
-    templates: httpd.outcome,
-    files,
-    // Neither the keys nor their number: pods follow those without a restart.
-    inputHash: digest([saltOf(inputs.secret), password, withoutKeyCount, scripts, tlsContent(inputs.tls)]),
-    secrets: [password, connection.password, ...secretsIn(notifications.url)],
+    sections: {
+      database: { db_max_retries: -1 },
+      cache: cacheOptions,
+      ...notifications.sections,
+      fernet_tokens: { key_repository: FERNET_FOLDER },
+      fernet_receipts: { key_repository: FERNET_FOLDER },
+      credential: { key_repository: CREDENTIAL_FOLDER },
+      oslo_policy: { enforce_new_defaults: enforce, enforce_scope: enforce },
+    },
+    // Pods follow the keys and their number without a restart.
+    liveSections: { fernet_tokens: { max_active_keys: fernetMaxActiveKeys } },
+    files: { ...httpd.files, ...realms.files },
+    mountPoints: ['fernet-keys', 'credential-keys'],
+    httpd: {
+      processes: httpdCustomization.processNumber,
+      files: Object.fromEntries([REVISION, CREDENTIAL_REVISION].map(({ path, file }) => [path, file])),
+    },
+    specProblems: [...keySecretProblems(api), ...keyCountProblems(api)],
+    inputProblems: [...problemsIn(given), realms.outcome],
+    dependencies: [
+      ...(notifications.work ? [{ id: 'RabbitMqTransportURLReady', ...notifications.work }] : []),
+      { id: 'MemcachedReady', ...cache },
+      // Last, since a template may rest on the database and the cache.
+      { ...partOf(STEPS.config.id, 'templates'), outcome: httpd.outcome },
+    ],
+    secrets: [password, ...secretsIn(notifications.url)],
+    restartOn: [password],
+    mounts: keyMounts(Math.max(fernetMaxActiveKeys, keys.secret ? ringIn(keys.secret).length : 0)),
+    isSyncAsleep: debug?.dbSync,
+    server: {
+      mounts: [...extraMounts(inputs), realms.mounts],
+      asleep: debug?.service,
+      dropUnused: [...removeCacheFinalizers(inputs, 'unused'), ...discardBus(inputs, 'unused')],
+    },
   };
 }

@@ -1,85 +1,78 @@
 import { KeystoneApi } from '@plinth/api-keystone';
+import type { Http } from '@plinth/keystone-client';
 import {
+  defineService,
   onceReady,
-  reportFailure,
-  reportSteps,
-  serviceStatus,
-  TEXTS,
+  type ServiceFacts,
+  STEPS,
   textsFor,
   type Urls,
+  urlsOf,
 } from '@plinth/openstack';
-import { type Controller, defineController, type StepResult } from '@plinth/runtime';
+import type { Controller, Step, StepResult } from '@plinth/runtime';
 import { servedRequest } from '../keys/credential-plan';
-import { gather, type Inputs, type Options } from './gather';
-import { type ApiPlan, plan } from './plan';
-import { adminOf, KEYSTONE } from './profile';
+import { configure } from './configure';
+import { expose } from './expose';
+import { planExternal } from './external';
+import { gather, layoutOf } from './gather';
+import type { Inputs } from './inputs';
+import { BOOTSTRAP, extend } from './plan';
+import { KEYSTONE } from './profile';
 import { durableState } from './restore';
-import { planOrphaning, planTeardown } from './teardown';
+import { awaitDependants, onDeletion } from './teardown';
 
-const WORDING = new Map(
-  Object.entries({
-    ...TEXTS,
-    RabbitMqTransportURLReady: textsFor(
-      'RabbitMqTransportURL',
-      'not started',
-      'creation in progress',
-      'successfully created',
-      'error occured',
-    ),
-    CredentialKeysReady: textsFor(
-      'Credential keys',
-      'not checked',
-      'rotation in progress',
-      'are current',
-      'rotation error occurred',
-    ),
-  }),
-);
+const KEYSTONE_TEXTS = {
+  RabbitMqTransportURLReady: textsFor(
+    'RabbitMqTransportURL',
+    'not started',
+    'creation in progress',
+    'successfully created',
+    'error occured',
+  ),
+  CredentialKeysReady: textsFor(
+    'Credential keys',
+    'not checked',
+    'rotation in progress',
+    'are current',
+    'rotation error occurred',
+  ),
+};
 
-function report(
+function status(
   inputs: Inputs,
   results: readonly StepResult[],
-  now: Date,
-  { facts, externalUrls }: ApiPlan,
+  facts: ServiceFacts | undefined,
 ): KeystoneApi['status'] {
-  const { api } = inputs;
+  const { api, subject, exposures } = inputs;
   const before = api.status ?? {};
-  const status = { ...before, ...reportSteps(api, results, WORDING, now) };
   const after = onceReady(results);
-  const published = (step: string, urls: Urls) => ({
+  const published = (step: Pick<Step, 'id'>, urls: Urls) => ({
     apiEndpoints: after(step, urls, before.apiEndpoints),
-    region: after(step, adminOf(api).region, before.region),
+    region: after(step, api.spec.region, before.region),
   });
-  if (externalUrls)
-    return {
-      ...status,
-      ...published('ServiceConfigReady', externalUrls),
-      hash: before.hash ?? {},
-      readyCount: 0,
-    };
-  if (!facts) return status;
+  if (!facts)
+    return { ...published(STEPS.config, urlsOf(subject, exposures)), hash: before.hash ?? {}, readyCount: 0 };
   return {
-    ...status,
-    ...serviceStatus(inputs, results, facts),
-    ...published('BootstrapReady', facts.urls),
+    ...published(BOOTSTRAP, facts.urls),
     transportURLSecret: inputs.bus.secretName || undefined,
     credentialRotation: servedRequest(inputs.keys, before.credentialRotation),
   };
 }
 
-export const apiController = (options: Options): Controller =>
-  defineController({
-    kind: KeystoneApi,
-    gather: (api, sources) => gather(api, sources, options),
-    plan,
+export const apiController = ({ http, defaultImage }: { http: Http; defaultImage: string }): Controller =>
+  defineService({
+    profile: KEYSTONE,
+    resource: KeystoneApi,
+    defaultImage,
+    layout: layoutOf,
+    gather: (shared, sources) => gather(shared, sources, http),
+    planInstead: (inputs) => (inputs.api.spec.externalKeystoneAPI ? planExternal(inputs) : undefined),
+    expose,
+    configure,
+    extend,
     state: durableState,
-    marker: () => ({}),
-    finalizer: {
-      name: KEYSTONE.finalizers[0],
-      aliases: KEYSTONE.finalizers.slice(1),
-      plan: planTeardown,
-      planOrphaning,
-    },
-    report,
-    reportFailure,
+    texts: KEYSTONE_TEXTS,
+    status,
+    awaitDependants,
+    onDeletion,
   });

@@ -1,27 +1,23 @@
-import { sortedEntries } from '@plinth/api-kubernetes';
-import { done, type Outcome, stalled, summarize } from '@plinth/conditions';
+import { Secret, sortedEntries } from '@plinth/api-kubernetes';
+import { done, type Outcome, problemsIn, type Result, summarize } from '@plinth/conditions';
 import {
+  absent,
   connectionUrl,
   CUSTOM_HTTPD_PREFIX,
-  type DatabaseConnection,
   type Files,
   hostOf,
-  isOutcome,
-  missing,
+  invalidSecret,
   PATHS,
   servesTls,
-  type Urls,
+  type Surroundings,
 } from '@plinth/openstack';
 import { withoutSecrets } from '@plinth/runtime';
 import { Budget, go, LIMITS, parseTemplate, TemplateError, type Value } from '@plinth/templating';
-import { keyCountOf } from '../keys/schedule';
 import { cacheServers } from './cache';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { type Notifications, secretsIn } from './notifications';
 
-export interface Surroundings {
-  readonly urls: Urls;
-  readonly connection: DatabaseConnection;
+interface TemplateContext extends Surroundings {
   readonly notifications: Notifications;
 }
 
@@ -30,15 +26,15 @@ const MAX_BYTES = 256 * 1024;
 const MAX_KEY_LENGTH = 253 - CUSTOM_HTTPD_PREFIX.length;
 
 /** The names are those that keystone-operator gives its templates. */
-function templateData(inputs: Inputs, { urls, connection, notifications }: Surroundings): Value {
+function templateData(inputs: Inputs, { urls, connection, notifications }: TemplateContext): Value {
   const { api, subject, exposures } = inputs;
-  const { apiTimeout = 60, httpdCustomization, enableSecureRBAC = true } = api.spec;
+  const { apiTimeout, httpdCustomization, enableSecureRBAC } = api.spec;
   const tls = servesTls(api.spec);
   const cache = cacheServers(inputs);
   const hosts = exposures.map((exposure) => {
     const folder = PATHS.certificate(exposure.endpoint);
     const host = go.anyMap({
-      ServerName: go.string(hostOf(subject, exposure)),
+      ServerName: go.string(hostOf(subject.owner, exposure)),
       TLS: tls,
       Override: true,
       ...(tls && {
@@ -53,9 +49,9 @@ function templateData(inputs: Inputs, { urls, connection, notifications }: Surro
     KeystoneEndpointInternal: go.string(urls.internal),
     VHosts: go.anyMap(Object.fromEntries(hosts)),
     TimeOut: go.int(apiTimeout),
-    ProcessNumber: go.int(httpdCustomization?.processNumber ?? 3),
+    ProcessNumber: go.int(httpdCustomization.processNumber),
     EnableSecureRBAC: enableSecureRBAC,
-    FernetMaxActiveKeys: go.int(keyCountOf(api)),
+    FernetMaxActiveKeys: go.int(api.spec.fernetMaxActiveKeys),
     MemcachedServers: go.string(cache.plain.join()),
     MemcachedServersWithInet: go.string(cache.withInet.join()),
     MemcachedTLS: cache.hasTls,
@@ -66,17 +62,22 @@ function templateData(inputs: Inputs, { urls, connection, notifications }: Surro
 }
 
 /** The user's directives for each virtual host, from the Go templates in `customConfigSecret`. */
-export function renderCustomHttpd(inputs: Inputs, around: Surroundings): { files: Files; outcome: Outcome } {
-  const name = inputs.api.spec.httpdCustomization?.customConfigSecret;
+export function renderCustomHttpd(
+  inputs: Inputs,
+  around: TemplateContext,
+): { files: Files; outcome: Outcome } {
+  const name = inputs.api.spec.httpdCustomization.customConfigSecret;
   if (!name) return { files: {}, outcome: done };
   if (!inputs.httpdSecret) {
     const remedy = 'create it, or remove spec.httpdCustomization.customConfigSecret';
-    return { files: {}, outcome: missing(`Secret ${name} does not exist; ${remedy}`) };
+    return { files: {}, outcome: absent(Secret, name, remedy) };
   }
-  const refusal = (cause: string) => stalled('InvalidInput', `Secret ${name}: ${cause}; correct it`);
+  const refusal = (cause: string) => ({
+    problem: invalidSecret(name, `Secret ${name}: ${cause}`, 'correct it'),
+  });
   const budget = new Budget(LIMITS.steps, 'all the templates');
 
-  function render(key: string, encoded: string): string | Outcome {
+  function render(key: string, encoded: string): Result<string> {
     if (key.length > MAX_KEY_LENGTH) return refusal(`a key is longer than ${MAX_KEY_LENGTH} characters`);
     try {
       const template = parseTemplate(key, Buffer.from(encoded, 'base64'), (reason) =>
@@ -86,7 +87,7 @@ export function renderCustomHttpd(inputs: Inputs, around: Surroundings): { files
       const line = text.split('\n').findIndex((each) => each.includes('<no value>')) + 1;
       return line > 0
         ? refusal(`line ${line} of what ${key} gives comes from a name that has no value`)
-        : text;
+        : { value: text };
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
       return refusal(error.message);
@@ -97,13 +98,15 @@ export function renderCustomHttpd(inputs: Inputs, around: Surroundings): { files
     file: CUSTOM_HTTPD_PREFIX + key,
     text: render(key, encoded),
   }));
-  const texts = rendered.flatMap(({ file, text }) => (isOutcome(text) ? [] : [[file, text] as const]));
+  const texts = rendered.flatMap(({ file, text }) => (text.problem ? [] : [[file, text.value] as const]));
   const bytes = texts.reduce((sum, [, text]) => sum + Buffer.byteLength(text), 0);
   return {
     files: Object.fromEntries(texts),
-    outcome: summarize([
-      ...rendered.map(({ text }) => text).filter(isOutcome),
-      ...(bytes > MAX_BYTES ? [refusal(`its templates give more than ${MAX_BYTES} bytes`)] : []),
-    ]),
+    outcome: summarize(
+      problemsIn(
+        ...rendered.map(({ text }) => text),
+        ...(bytes > MAX_BYTES ? [refusal(`its templates give more than ${MAX_BYTES} bytes`)] : []),
+      ),
+    ),
   };
 }

@@ -1,29 +1,23 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { Route } from '@plinth/api-openstack';
 import {
   admission,
-  combine,
-  discard,
-  ensure,
   type Exposure,
   exposuresOf,
+  type ExposureStep,
   isLoadBalancer,
   ownedMetadata,
-  planServices,
   schemeOf,
-  selectorOf,
   servesTls,
   throughMetalLb,
-  type Urls,
-  urlsOf,
-  type Work,
 } from '@plinth/openstack';
-import type { Inputs } from './gather';
-import { isOlderStyle, KEYSTONE, NAMES, subjectOf } from './profile';
+import { combine, discard, ensure } from '@plinth/runtime';
+import type { Inputs } from './inputs';
+import { isOlderStyle, KEYSTONE, NAMES } from './profile';
 
-export function exposuresFor(api: KeystoneApi): Exposure[] {
+export function exposuresFor(api: KeystoneApiWithDefaults): Exposure[] {
   const isOlder = isOlderStyle(api);
-  return exposuresOf(subjectOf(api), isOlder ? KEYSTONE.name : api.metadata.name).map((current) => {
+  return exposuresOf(api.spec, isOlder ? KEYSTONE.name : api.metadata.name).map((current) => {
     const exposure = isOlder
       ? { ...current, labels: { [current.endpoint]: 'true' }, annotations: { endpoint: current.endpoint } }
       : current;
@@ -32,21 +26,16 @@ export function exposuresFor(api: KeystoneApi): Exposure[] {
   });
 }
 
-/** The Services, and for an older manifest the Route. The URLs hold once the outcome is ready. */
-export function planExposure({
-  api,
-  subject,
-  exposures,
-  services,
-  deployment,
-  route,
-  hasRoutes,
-}: Inputs): Work & { urls: Urls } {
-  const served = planServices(subject, exposures, services, selectorOf(subject, deployment));
-  const urls = urlsOf(subject, exposures);
+/** Adds a Route to the Services of an older manifest, whose condition has another name too. */
+export function expose(
+  { api, subject, exposures, route, hasRoutes }: Inputs,
+  services: ExposureStep,
+): ExposureStep {
+  const { urls } = services;
+  const id = isOlderStyle(api) ? 'ExposeServiceReady' : services.id;
   const target = exposures.find((exposure) => exposure.endpoint === 'public' && !isLoadBalancer(exposure));
   if (!isOlderStyle(api) || !hasRoutes || !target)
-    return { ...combine(served, discard(subject, Route, route)), urls };
+    return { id, ...combine(services, discard(api, Route, route)), urls };
 
   const manifest = {
     metadata: ownedMetadata(subject, NAMES.route),
@@ -60,7 +49,10 @@ export function planExposure({
   };
   const publicUrl = target.override.endpointURL || `${schemeOf(subject)}://${route?.spec.host ?? ''}`;
   return {
-    ...combine(served, ensure(subject, Route, manifest, route), { outcome: admission(NAMES.route, route) }),
+    id,
+    ...combine(services, ensure(subject.owner, Route, manifest, route), {
+      outcome: admission(NAMES.route, route),
+    }),
     urls: { ...urls, public: publicUrl },
   };
 }

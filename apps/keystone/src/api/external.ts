@@ -1,51 +1,52 @@
 import { CronJob, Deployment, PodDisruptionBudget, Service } from '@plinth/api-kubernetes';
 import { ENDPOINTS, Route } from '@plinth/api-openstack';
-import { done, summarize } from '@plinth/conditions';
+import { done, problemsIn, summarize } from '@plinth/conditions';
 import {
   checkCaBundle,
-  combine,
-  discard,
   invalidSpec,
-  isOutcome,
   overrideProblems,
+  partOf,
   readValue,
-  textOf,
+  removeSharedFinalizers,
+  STEPS,
   urlsOf,
 } from '@plinth/openstack';
-import { inOrder } from '@plinth/runtime';
+import { combine, discard, inOrder, type Plan } from '@plinth/runtime';
+import { removeCacheFinalizers } from './cache';
 import { planClouds } from './clouds';
-import type { Inputs } from './gather';
-import { releaseBus } from './notifications';
-import type { ApiPlan } from './plan';
+import type { Inputs } from './inputs';
+import { discardBus } from './notifications';
 import { adminOf } from './profile';
-import { releaseNeighbours } from './teardown';
 
 /** For a Keystone that runs elsewhere: its URLs and the client's files. A workload of ours goes, but its keys and schema stay. */
-export function planExternal(inputs: Inputs): ApiPlan {
+export function planExternal(inputs: Inputs): Plan {
   const { api, subject, exposures } = inputs;
   const given = readValue(api.spec.secret, inputs.secret, adminOf(api).passwordKey, 'environment');
-  const unnamed = ENDPOINTS.filter((endpoint) => !api.spec.override?.service?.[endpoint]?.endpointURL).map(
-    (endpoint) =>
-      invalidSpec(`spec.externalKeystoneAPI needs spec.override.service.${endpoint}.endpointURL; set it`),
-  );
+  const unnamed = ENDPOINTS.filter((endpoint) => !api.spec.override?.service?.[endpoint]?.endpointURL)
+    .map((endpoint) => `spec.override.service.${endpoint}.endpointURL`)
+    .map((field) => invalidSpec(field, `spec.externalKeystoneAPI needs ${field}`, 'set it'));
   const urls = urlsOf(subject, exposures);
   const removal = combine(
-    discard(subject, Deployment, inputs.deployment),
-    discard(subject, CronJob, inputs.cronJob),
-    discard(subject, PodDisruptionBudget, inputs.budget),
-    discard(subject, Route, inputs.route),
-    ...inputs.services.map((service) => discard(subject, Service, service)),
+    discard(subject.owner, Deployment, inputs.deployment),
+    discard(subject.owner, CronJob, inputs.cronJob),
+    discard(subject.owner, PodDisruptionBudget, inputs.budget),
+    discard(subject.owner, Route, inputs.route),
+    ...inputs.services.map((service) => discard(subject.owner, Service, service)),
   );
-  const releases = [...releaseNeighbours(inputs), ...releaseBus(inputs, 'all')];
+  const unused = [
+    ...removeSharedFinalizers(inputs),
+    ...removeCacheFinalizers(inputs, 'all'),
+    ...discardBus(inputs, 'all'),
+  ];
   const steps = inOrder([
+    { ...STEPS.input, outcome: summarize([...unnamed, ...overrideProblems(subject), ...problemsIn(given)]) },
+    { ...STEPS.tls, outcome: checkCaBundle(inputs.tls) },
     {
-      id: 'InputReady',
-      outcome: summarize([...unnamed, ...overrideProblems(subject), ...(isOutcome(given) ? [given] : [])]),
+      ...STEPS.config,
+      ...(given.problem ? { outcome: done } : planClouds(inputs, urls.public, given.value)),
     },
-    { id: 'TLSInputReady', outcome: checkCaBundle(inputs.tls) },
-    { id: 'ServiceConfigReady', ...planClouds(inputs, urls.public, textOf(given)) },
-    { id: 'ServiceConfigReady/workload', ...removal },
-    { id: 'ServiceConfigReady/release', writes: inputs.apiPods.length > 0 ? [] : releases, outcome: done },
+    { ...partOf(STEPS.config.id, 'workload'), ...removal },
+    { ...partOf(STEPS.config.id, 'unused'), writes: inputs.apiPods.length > 0 ? [] : unused, outcome: done },
   ]);
-  return { steps, externalUrls: urls };
+  return { steps };
 }

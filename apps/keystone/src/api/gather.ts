@@ -1,4 +1,4 @@
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { type KeystoneApiWithDefaults, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import {
   ConfigMap,
   CronJob,
@@ -9,55 +9,53 @@ import {
   Secret,
 } from '@plinth/api-kubernetes';
 import { Memcached, Route } from '@plinth/api-openstack';
-import { all, gatherService, hostOf, type Http } from '@plinth/openstack';
-import type { Sources } from '@plinth/runtime';
+import type { Http } from '@plinth/keystone-client';
+import { all, hostOf, type Layout, type ServiceInputs } from '@plinth/openstack';
+import { beside, type Sources } from '@plinth/runtime';
 import { gatherKeys } from '../keys/gather';
 import { exposuresFor } from './expose';
+import type { KeystoneInputs } from './inputs';
 import { gatherBus } from './notifications';
-import { isOlderStyle, NAMES, subjectOf } from './profile';
+import { isOlderStyle, NAMES } from './profile';
 
-export interface Options {
-  readonly http: Http;
-  readonly defaultImage: string;
+export function layoutOf(api: KeystoneApiWithDefaults): Layout {
+  const { passwordSelectors, databaseUser } = api.spec;
+  const key = passwordSelectors.database || 'KeystoneDatabasePassword';
+  return {
+    names: NAMES,
+    exposures: exposuresFor(api),
+    sharedLogin: { key, user: databaseUser, isPreferred: isOlderStyle(api) },
+  };
 }
 
-export type Inputs = Awaited<ReturnType<typeof gather>>;
-
-export async function gather(api: KeystoneApi, sources: Sources, { http, defaultImage }: Options) {
+export async function gather(
+  { api, exposures, apiPods, tls }: ServiceInputs<KeystoneApiWithDefaults>,
+  sources: Sources,
+  http: Http,
+): Promise<KeystoneInputs> {
   const { read } = sources;
-  const { metadata, spec } = api;
-  const { namespace } = metadata;
-  const subject = subjectOf(api);
-  const exposures = exposuresFor(api);
-  const get = <T extends KubeObject>(kind: Kind<T>, name: string) => read.get(kind, { namespace, name });
-  const sharedLogin = {
-    secretName: spec.secret,
-    key: spec.passwordSelectors?.database || 'KeystoneDatabasePassword',
-    user: spec.databaseUser,
-  };
-
-  const layout = { subject, exposures, names: NAMES, image: spec.containerImage || defaultImage };
-  const { service, ...found } = await all({
-    service: gatherService(layout, sources, sharedLogin, isOlderStyle(api)),
-    apis: read.list(KeystoneApi, { namespace }),
-    caches: read.list(Memcached, { namespace }),
-    route: get(Route, NAMES.route),
-    bootstrap: get(Job, NAMES.bootstrap),
-    credentialJob: get(Job, NAMES.credentialMigrate),
-    httpdSecret: get(Secret, spec.httpdCustomization?.customConfigSecret ?? ''),
-    realmSecret: get(Secret, spec.federatedRealmConfig ?? ''),
-    bus: gatherBus(api, read),
-    cronJob: get(CronJob, NAMES.cronJob),
-    clouds: get(ConfigMap, NAMES.clouds),
-    cloudsSecret: get(Secret, NAMES.cloudsSecret),
-    // Only deletion waits for them.
-    catalog: isTerminating(api)
-      ? Promise.all([read.list(KeystoneService, { namespace }), read.list(KeystoneEndpoint, { namespace })])
-      : undefined,
-  });
+  const { namespace } = api.metadata;
+  const get = <T extends KubeObject>(kind: Kind<T>, name: string | undefined) =>
+    read.get(kind, beside(api, name));
   const [host = ''] = exposures
     .filter(({ endpoint }) => endpoint === 'internal')
-    .map((exposure) => hostOf(subject, exposure));
-  const keys = await gatherKeys(api, service.apiPods, { http, host, tls: service.tls }, sources);
-  return { ...service, ...found, api, keys, hasRoutes: read.isInstalled(Route) };
+    .map((exposure) => hostOf(api, exposure));
+  const dependantKinds: Kind[] = isTerminating(api) ? [KeystoneService, KeystoneEndpoint] : [];
+  return all({
+    keys: gatherKeys(api, apiPods, { http, host, tls }, sources),
+    caches: read.list(Memcached, { namespace }),
+    route: get(Route, NAMES.route),
+    hasRoutes: read.isInstalled(Route),
+    bootstrap: get(Job, NAMES.bootstrap),
+    credentialJob: get(Job, NAMES.credentialMigrate),
+    cronJob: get(CronJob, NAMES.cronJob),
+    httpdSecret: get(Secret, api.spec.httpdCustomization.customConfigSecret),
+    realmSecret: get(Secret, api.spec.federatedRealmConfig),
+    clouds: get(ConfigMap, NAMES.clouds),
+    cloudsSecret: get(Secret, NAMES.cloudsSecret),
+    bus: gatherBus(api, read),
+    dependants: Promise.all(dependantKinds.map((kind) => read.list(kind, { namespace }))).then((lists) =>
+      lists.flat(),
+    ),
+  });
 }

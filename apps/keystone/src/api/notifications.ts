@@ -1,21 +1,10 @@
 import type { KeystoneApi } from '@plinth/api-keystone';
 import { nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
 import { TransportUrl } from '@plinth/api-openstack';
-import { done, findCondition, type Outcome, waiting } from '@plinth/conditions';
-import {
-  combine,
-  discard,
-  ensure,
-  isOutcome,
-  missing,
-  ownedMetadata,
-  readValue,
-  type Sections,
-  textOf,
-  type Work,
-} from '@plinth/openstack';
-import type { Reader, Write } from '@plinth/runtime';
-import type { Inputs } from './gather';
+import { awaiting, done, findCondition, type Outcome, waiting } from '@plinth/conditions';
+import { IN_PROGRESS, missing, ownedMetadata, readValue, type Sections } from '@plinth/openstack';
+import { combine, discard, ensure, type Reader, type Work, type Write } from '@plinth/runtime';
+import type { Inputs } from './inputs';
 
 const transportName = ({ metadata }: KeystoneApi) => `${metadata.name}-keystone-transport`;
 
@@ -39,11 +28,14 @@ export interface Notifications {
   readonly hasQuorumQueues: boolean;
 }
 
-function awaited({ transport }: Inputs['bus']): Outcome | undefined {
-  const ready = findCondition(transport?.status?.conditions, 'Ready');
-  if (transport?.status?.secretName && ready?.status !== 'False') return undefined;
+function awaitTransport({ transport }: Inputs['bus']): Outcome | undefined {
+  if (!transport) return IN_PROGRESS;
+  const ready = findCondition(transport.status?.conditions, 'Ready');
+  if (transport.status?.secretName && ready?.status !== 'False') return undefined;
   const said = ready?.status === 'False' ? `, which says: ${ready.message ?? ''}` : '';
-  return waiting('Requested', transport ? `waiting for infra-operator on ${nameOf(transport)}${said}` : '');
+  return waiting('WaitingForTransport', `waiting for infra-operator on ${nameOf(transport)}${said}`, {
+    awaited: awaiting(transport),
+  });
 }
 
 /** Asks infra-operator for a login on RabbitMQ, and has Keystone announce its changes there. */
@@ -56,7 +48,7 @@ export function planNotifications({ api, subject, bus }: Inputs): Notifications 
       'install infra-operator, or set [oslo_messaging_notifications] in spec.customServiceConfig';
     return {
       ...none,
-      work: { outcome: missing(`the ${TransportUrl.kind} CRD is not installed; ${remedy}`) },
+      work: { outcome: missing(`the ${TransportUrl.kind} CRD is not installed`, { remedy }) },
     };
   }
   const manifest = {
@@ -66,13 +58,13 @@ export function planNotifications({ api, subject, bus }: Inputs): Notifications 
   const given = readValue(bus.secretName, bus.secret, 'transport_url', 'configuration');
   const quorum = secretValue(bus.secret, 'quorumqueues') === 'true' || undefined;
   return {
-    work: combine(ensure(subject, TransportUrl, manifest, bus.transport), {
-      outcome: awaited(bus) ?? (isOutcome(given) ? given : done),
+    work: combine(ensure(subject.owner, TransportUrl, manifest, bus.transport), {
+      outcome: awaitTransport(bus) ?? given.problem ?? done,
     }),
     sections: {
       oslo_messaging_notifications: {
         driver: 'messagingv2',
-        transport_url: textOf(given),
+        transport_url: given.value,
         topics: 'notifications,barbican_notifications',
       },
       oslo_messaging_rabbit: {
@@ -81,7 +73,7 @@ export function planNotifications({ api, subject, bus }: Inputs): Notifications 
         amqp_durable_queues: quorum,
       },
     },
-    url: textOf(given),
+    url: given.value ?? '',
     hasQuorumQueues: quorum ?? false,
   };
 }
@@ -92,5 +84,7 @@ export const secretsIn = (url: string): string[] => [
   ...[...url.matchAll(/(?:\/\/|,)[^:@,/]*:([^@]+)@/g)].map(([, password = '']) => password),
 ];
 
-export const releaseBus = ({ api, subject, bus }: Inputs, which: 'unused' | 'all'): readonly Write[] =>
-  (which === 'unused' && busOf(api) ? undefined : discard(subject, TransportUrl, bus.transport).writes) ?? [];
+export const discardBus = ({ api, subject, bus }: Inputs, which: 'unused' | 'all'): readonly Write[] =>
+  (which === 'unused' && busOf(api)
+    ? undefined
+    : discard(subject.owner, TransportUrl, bus.transport).writes) ?? [];

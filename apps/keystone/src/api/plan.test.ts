@@ -1,5 +1,5 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { ConfigMap, Service } from '@plinth/api-kubernetes';
+import { ConfigMap, controllerReference, Deployment, Job, Service } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
 import { filesOf, NOW, runPass, stored, storedSecret, yamlOf } from '@plinth/openstack/testing';
@@ -8,7 +8,12 @@ import { keystone } from '../app';
 const [controller] = keystone.assemble(new Map([['default-image', 'keystone:1']])).controllers;
 
 const api = (spec = {}, metadata = {}, name = 'keystone') =>
-  stored(KeystoneApi, name, { spec: { secret: 'osp-secret', databaseInstance: 'openstack', ...spec } }, metadata);
+  stored(
+    KeystoneApi,
+    name,
+    { spec: { secret: 'osp-secret', databaseInstance: 'openstack', ...spec } },
+    metadata,
+  );
 
 const isTrue = (type) => ({ conditions: [{ type, status: 'True' }] });
 const key = (fill) => Buffer.alloc(32, fill).toString('base64');
@@ -28,10 +33,15 @@ const WORLD = {
     spec: { name: 'keystone' },
     status: { ...isTrue('MariaDBDatabaseReady'), completed: true, tlsSupport: true },
   }),
-  account: stored(MariaDbAccount, 'keystone', {
-    spec: { userName: 'keystone_1', secret: 'keystone-db-secret' },
-    status: isTrue('MariaDBAccountReady'),
-  }),
+  account: stored(
+    MariaDbAccount,
+    'keystone',
+    {
+      spec: { userName: 'keystone_1', secret: 'keystone-db-secret' },
+      status: isTrue('MariaDBAccountReady'),
+    },
+    { labels: { mariaDBDatabaseName: 'keystone' } },
+  ),
   login: storedSecret('keystone-db-secret', { DatabasePassword: 'account-pw' }),
   cache: stored(Memcached, 'memcached', {
     spec: {},
@@ -81,7 +91,11 @@ describe('what is rendered', () => {
       api: { public: { secretName: 'certificate' }, internal: { secretName: 'certificate' } },
     },
     extraMounts: [
-      { extraVol: [{ volumes: [{ name: 'ldap', emptyDir: {} }], mounts: [{ name: 'ldap', mountPath: '/ldap' }] }] },
+      {
+        extraVol: [
+          { volumes: [{ name: 'ldap', emptyDir: {} }], mounts: [{ name: 'ldap', mountPath: '/ldap' }] },
+        ],
+      },
     ],
   };
   const around = {
@@ -108,9 +122,12 @@ describe('what is rendered', () => {
     });
   });
 
-  test.each(['Job keystone-db-sync', 'CronJob keystone-cron', 'Service keystone-public'])('%s', async (name) => {
-    expect(yamlOf((await pass(api())).rendered(name))).toMatchSnapshot();
-  });
+  test.each(['Job keystone-db-sync', 'CronJob keystone-cron', 'Service keystone-public'])(
+    '%s',
+    async (name) => {
+      expect(yamlOf((await pass(api())).rendered(name))).toMatchSnapshot();
+    },
+  );
 
   test('an older manifest has the shared login and a Route', async () => {
     const { rendered } = await pass(api({ databaseUser: 'keystone' }), around);
@@ -119,8 +136,174 @@ describe('what is rendered', () => {
   });
 
   test('empty strings, as the originals store them, mean the defaults', async () => {
-    const empty = { region: '', adminUser: '', adminProject: '', memcachedInstance: '', passwordSelectors: { admin: '' } };
+    const empty = {
+      region: '',
+      adminUser: '',
+      adminProject: '',
+      memcachedInstance: '',
+      passwordSelectors: { admin: '' },
+    };
     const bootstrapOf = async (spec) => (await pass(api(spec))).rendered('Job keystone-bootstrap');
     expect(await bootstrapOf(empty)).toEqual(await bootstrapOf({}));
   });
+});
+
+describe('a spec that cannot work stalls, names its field, and changes no workload', () => {
+  test.each([
+    ['no database', { databaseInstance: '' }, 'spec.databaseInstance'],
+    ['passwords in the key Secret', { secret: 'keystone' }, 'spec.secret'],
+    ['too few keys for the tokens', { fernetMaxActiveKeys: 3 }, 'spec.fernetMaxActiveKeys'],
+    [
+      'a lifetime that is no number',
+      { customServiceConfig: '[token]\nexpiration=1h' },
+      'spec.customServiceConfig',
+    ],
+    [
+      'a generated file replaced',
+      { defaultConfigOverwrite: { 'keystone.conf': '' } },
+      'spec.defaultConfigOverwrite[keystone.conf]',
+    ],
+    [
+      'a file on a key folder',
+      { defaultConfigOverwrite: { 'fernet-keys': '' } },
+      'spec.defaultConfigOverwrite[fernet-keys]',
+    ],
+    [
+      'a URL without a scheme',
+      { override: { service: { public: { endpointURL: 'example.org' } } } },
+      'spec.override.service.public.endpointURL',
+    ],
+    [
+      'an external Keystone without URLs',
+      { externalKeystoneAPI: true },
+      'spec.override.service.public.endpointURL',
+    ],
+  ])('%s', async (_name, spec, field) => {
+    const { status, condition, writes } = await pass(api(spec));
+    expect(status.causes[0]).toMatchObject({ reason: 'InvalidSpec', field });
+    expect([condition('Ready').reason, condition('Stalled').reason]).toEqual(['Error', 'InvalidSpec']);
+    expect(writes).toEqual([]);
+  });
+});
+
+describe('no configuration is planned while something that it rests on is not ready', () => {
+  const pending = (object) => ({ ...object, status: {} });
+  test.each([
+    ['the passwords', { passwords: undefined }, 'InputReady', 'Missing', 'osp-secret'],
+    ['the schema', { schema: pending(WORLD.schema) }, 'DBReady', 'WaitingForDatabase', 'keystone'],
+    [
+      'the account',
+      { account: pending(WORLD.account) },
+      'MariaDBAccountReady',
+      'WaitingForDatabase',
+      'keystone',
+    ],
+    ['the cache', { cache: pending(WORLD.cache) }, 'MemcachedReady', 'WaitingForMemcached', 'memcached'],
+    ['a cache that exists', { cache: undefined }, 'MemcachedReady', 'Missing', 'memcached'],
+  ])('%s', async (_name, changes, type, reason, name) => {
+    const { status, condition, rendered } = await pass(api(), changes);
+    expect([condition(type).status, condition('DeploymentReady').status]).toEqual(['False', 'Unknown']);
+    expect(condition('Reconciling').reason).toBe(reason);
+    expect(status.causes).toMatchObject([{ reason, awaited: { name } }]);
+    expect(rendered('Secret keystone-config-data')).toBeUndefined();
+  });
+});
+
+describe('the keys', () => {
+  test.each([
+    ['are made in a first install', {}, { record: undefined }, true],
+    ['are not made for an invalid spec', { databaseInstance: '' }, { record: undefined }, false],
+    ['are not made beside a release record', {}, {}, false],
+    [
+      'are not made beside a Deployment',
+      {},
+      { record: undefined, deployment: stored(Deployment, 'keystone') },
+      false,
+    ],
+  ])('%s', async (_name, spec, changes, areMade) => {
+    const { writes } = await pass(api(spec), { keys: undefined, ...changes });
+    expect(writes.includes('create Secret keystone')).toBe(areMade);
+  });
+
+  test('that are lost are the reason of the stall, and no account is made before they are back', async () => {
+    const { status, condition, writes } = await pass(api(), {
+      keys: undefined,
+      account: undefined,
+      login: undefined,
+    });
+    expect(condition('Stalled').reason).toBe('KeysLost');
+    expect(status.causes).toMatchObject([
+      { remedy: expect.stringMatching(/^restore the Secret/), awaited: { kind: 'Secret', name: 'keystone' } },
+    ]);
+    expect(writes.join()).not.toMatch(/MariaDBAccount|db-secret|config-data/);
+  });
+});
+
+describe('the Jobs', () => {
+  /** The Job that a pass would make, once it has ended. */
+  async function ended(name, type, annotations = {}) {
+    const job = (await pass(api())).rendered(`Job ${name}`);
+    const metadata = { ...job.metadata, annotations: { ...job.metadata.annotations, ...annotations } };
+    return { ...job, metadata, status: isTrue(type) };
+  }
+  const WORKLOAD = [
+    'create Job keystone-db-sync',
+    'create Job keystone-bootstrap',
+    'apply Deployment keystone',
+  ];
+
+  test.each([
+    ['the schema is migrated first', [], 0],
+    ['the bootstrap follows', ['keystone-db-sync'], 1],
+    ['and the pods come last', ['keystone-db-sync', 'keystone-bootstrap'], 2],
+  ])('%s', async (_name, complete, next) => {
+    const { writes } = await pass(api(), {
+      ...(await Promise.all(complete.map((name) => ended(name, 'Complete')))),
+    });
+    expect(writes.filter((write) => WORKLOAD.includes(write))).toEqual([WORKLOAD[next]]);
+  });
+
+  test.each([
+    ["(1045, 'Access denied for user')", "make the password in the database account's Secret"],
+    ["(2003, 'Cannot connect to MySQL server')", 'check that the database runs, and spec.databaseInstance'],
+    ['no such table', 'correct that, or delete the Job'],
+  ])('one that has given up with %s has a remedy', async (log, remedy) => {
+    const job = await ended('keystone-db-sync', 'Failed', { 'plinth.internal/cause': log });
+    expect((await pass(api(), { job })).status.causes).toMatchObject([
+      { reason: 'JobFailed', cause: expect.stringContaining(log), remedy: expect.stringContaining(remedy) },
+    ]);
+  });
+
+  test("one whose name is someone else's is left alone", async () => {
+    const ownerReferences = [controllerReference(stored(ConfigMap, 'theirs'))];
+    const { condition, writes } = await pass(api(), {
+      job: stored(Job, 'keystone-db-sync', {}, { ownerReferences }),
+    });
+    expect(condition('Stalled').reason).toBe('NameTaken');
+    expect(writes.join()).not.toContain('Job');
+  });
+});
+
+test('a second KeystoneAPI in the namespace writes nothing', async () => {
+  const { condition, writes } = await pass(api({}, {}, 'second'), {
+    first: { ...api(), status: { hash: {} } },
+  });
+  expect([condition('Stalled').reason, writes]).toEqual(['Duplicate', []]);
+});
+
+test('a deletion takes our finalizer off the neighbours, and keeps the keys and the schema', async () => {
+  const held = (object) => ({
+    ...object,
+    metadata: { ...object.metadata, finalizers: ['openstack.org/keystoneapi'] },
+  });
+  const { writes } = await pass(api({}, { deletionTimestamp: NOW.toISOString() }), {
+    cache: held(WORLD.cache),
+    schema: held(WORLD.schema),
+    account: held(WORLD.account),
+  });
+  expect(writes).toEqual([
+    'finalizers Memcached memcached',
+    'finalizers MariaDBAccount keystone',
+    'finalizers MariaDBDatabase keystone',
+  ]);
 });

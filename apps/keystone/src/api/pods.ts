@@ -1,55 +1,16 @@
-import type { CronJob, EnvVar, Manifest, PodSpec } from '@plinth/api-kubernetes';
+import type { CronJob, Manifest, PodSpec } from '@plinth/api-kubernetes';
 import {
   batchTemplate,
-  commonMounts,
   environment,
-  type Files,
-  givingUpOn,
-  joinMounts,
-  launch,
+  type JobSetting,
   type Mounts,
   ownedMetadata,
-  podSpec,
-  SLEEP,
   type Urls,
 } from '@plinth/openstack';
-import { keyMounts } from '../keys/mounts';
-import { ringIn } from '../keys/ring';
-import { keyCountOf } from '../keys/schedule';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { adminOf, NAMES } from './profile';
 
-/** What every pod mounts. */
-export const mountsFor = ({ api, subject, keys }: Inputs, files: Files): Mounts =>
-  joinMounts(
-    commonMounts(subject, files),
-    keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
-  );
-
-/** What the pods of Jobs run, and what they mount. */
-export interface Software {
-  readonly image: string;
-  readonly mounts: Mounts;
-}
-
-export function jobPod(
-  inputs: Inputs,
-  { image, mounts }: Software,
-  container: { name: string; args: readonly string[]; asleep?: boolean; env?: EnvVar[] },
-): PodSpec {
-  const { name, args, asleep, env = [] } = container;
-  const command = asleep ? SLEEP : launch(inputs.subject, ...args);
-  return podSpec(inputs.subject, { name, image, command, env: [...givingUpOn('database'), ...env] }, mounts);
-}
-
-export const dbSyncPod = (inputs: Inputs, software: Software): PodSpec =>
-  jobPod(inputs, software, {
-    name: NAMES.dbSync,
-    args: ['manage', 'db_sync'],
-    asleep: inputs.api.spec.debug?.dbSync,
-  });
-
-export function bootstrapPod(inputs: Inputs, software: Software, urls: Urls): PodSpec {
+export function bootstrapPod(inputs: Inputs, { podFor }: JobSetting, image: string, urls: Urls): PodSpec {
   const { user, project, region, passwordKey } = adminOf(inputs.api);
   const env = [
     ...environment({
@@ -65,25 +26,18 @@ export function bootstrapPod(inputs: Inputs, software: Software, urls: Urls): Po
       valueFrom: { secretKeyRef: { name: inputs.api.spec.secret, key: passwordKey } },
     },
   ];
-  return jobPod(inputs, software, {
-    name: NAMES.bootstrap,
-    args: ['manage', 'bootstrap'],
+  return podFor(NAMES.bootstrap, image, ['manage', 'bootstrap'], {
     asleep: inputs.api.spec.debug?.bootstrap,
     env,
   });
 }
 
-export function renderCronJob(inputs: Inputs, software: Software): Manifest<CronJob> {
-  const {
-    trustFlushArgs = '',
-    trustFlushSchedule = '1 * * * *',
-    trustFlushSuspend = false,
-    debug,
-  } = inputs.api.spec;
+export function renderCronJob(inputs: Inputs, { podFor }: JobSetting, image: string): Manifest<CronJob> {
+  const { trustFlushArgs, trustFlushSchedule, trustFlushSuspend, debug } = inputs.api.spec;
   const args = ['manage', 'trust_flush', ...trustFlushArgs.split(/\s+/).filter(Boolean)];
   const template = batchTemplate(
     inputs.subject,
-    jobPod(inputs, software, { name: NAMES.cronJob, args, asleep: debug?.service }),
+    podFor(NAMES.cronJob, image, args, { asleep: debug?.service }),
     'Never',
   );
   return {
@@ -98,7 +52,7 @@ export function renderCronJob(inputs: Inputs, software: Software): Manifest<Cron
 }
 
 export function extraMounts({ api }: Inputs): Mounts[] {
-  return (api.spec.extraMounts ?? [])
+  return api.spec.extraMounts
     .flatMap(({ extraVol }) => extraVol)
     .filter(
       ({ propagation = [] }) =>

@@ -1,4 +1,4 @@
-import { KeystoneApi } from '@plinth/api-keystone';
+import { KeystoneApi, type KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { finalizersOfKind, type Profile, type Subject } from '@plinth/openstack';
 
 export const KEYSTONE: Profile = {
@@ -7,6 +7,9 @@ export const KEYSTONE: Profile = {
   port: 5000,
   uid: 42425,
   probePath: '/v3',
+  wsgi: { module: 'keystone.server.wsgi', factory: 'initialize_public_application' },
+  databaseSection: 'database',
+  syncSchema: ['manage', 'db_sync'],
   finalizers: finalizersOfKind(KeystoneApi),
   upgrades: {
     firstSkipLevel: 23,
@@ -27,6 +30,7 @@ export const KEYSTONE: Profile = {
 /** The names that do not follow the object's. They are why a namespace has one KeystoneAPI. */
 export const NAMES = {
   deployment: 'keystone',
+  container: 'keystone-api',
   keys: 'keystone',
   dbSync: 'keystone-db-sync',
   bootstrap: 'keystone-bootstrap',
@@ -37,7 +41,7 @@ export const NAMES = {
   cloudsSecret: 'openstack-config-secret',
 } as const;
 
-export const subjectOf = (api: KeystoneApi): Subject => ({ profile: KEYSTONE, owner: api });
+export const subjectOf = (api: KeystoneApiWithDefaults): Subject => ({ profile: KEYSTONE, owner: api });
 
 /** Whether the manifest is of the older generation, which has its own database protocol and exposure. */
 export const isOlderStyle = ({ spec }: KeystoneApi): boolean =>
@@ -46,10 +50,9 @@ export const isOlderStyle = ({ spec }: KeystoneApi): boolean =>
     (field) => field !== undefined,
   );
 
-/** The spec's account of the administrator, with its defaults. */
-export const adminOf = ({ spec }: KeystoneApi) => ({
-  user: spec.adminUser || 'admin',
-  project: spec.adminProject || 'admin',
-  region: spec.region || 'regionOne',
-  passwordKey: spec.passwordSelectors?.admin || 'AdminPassword',
+export const adminOf = ({ spec }: KeystoneApiWithDefaults) => ({
+  user: spec.adminUser,
+  project: spec.adminProject,
+  region: spec.region,
+  passwordKey: spec.passwordSelectors.admin,
 });

@@ -1,15 +1,15 @@
 import { digest, isRecord, sortedEntries } from '@plinth/api-kubernetes';
-import { done, type Outcome, stalled } from '@plinth/conditions';
+import { done, type Outcome } from '@plinth/conditions';
 import {
   CONFIG_VOLUME,
   type Files,
-  isOutcome,
+  invalidSecret,
   joinMounts,
   mounted,
   type Mounts,
   readValue,
 } from '@plinth/openstack';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 
 const KEY = 'federation-config.json';
 const FOLDER = '/var/lib/httpd/metadata';
@@ -42,10 +42,10 @@ const isFileName = (name: string) =>
 export function renderRealms({ api, realmSecret }: Inputs): Realms {
   const name = api.spec.federatedRealmConfig;
   if (!name) return without(done);
-  const text = readValue(name, realmSecret, KEY, 'environment');
-  if (isOutcome(text)) return without(text);
+  const { value: text, problem } = readValue(name, realmSecret, KEY, 'environment');
+  if (problem) return without(problem);
   const refusal = (cause: string) =>
-    without(stalled('InvalidInput', `${KEY} of Secret ${name} ${cause}; correct it`));
+    without(invalidSecret(name, `${KEY} of Secret ${name} ${cause}`, 'correct it'));
   const realms = parsed(text);
   if (!isRecord(realms)) return refusal('is not a JSON object of file names and their content');
   const entries = sortedEntries(realms).map(([file, content]) => ({

@@ -1,12 +1,13 @@
 import { controllerOf, finalizersOf, type KubeObject, nameOf, Secret } from '@plinth/api-kubernetes';
-import { serviceState } from '@plinth/openstack';
+import type { ServiceState } from '@plinth/openstack';
 import { type DurableState, stateRef } from '@plinth/runtime';
-import type { Inputs } from './gather';
+import type { Inputs } from './inputs';
 import { KEYSTONE, NAMES } from './profile';
 
-export function durableState(inputs: Inputs): DurableState {
-  const { api, keys } = inputs;
-  const { present, expected, showsRestore } = serviceState(inputs);
+export function durableState(
+  { api, keys }: Inputs,
+  { present, expected, showsRestore }: ServiceState,
+): DurableState {
   const expectsKeys = expected.length > 0 && !api.spec.externalKeystoneAPI;
   return {
     present: [...present, ...(keys.secret ? [stateRef(keys.secret)] : [])],
@@ -17,14 +18,14 @@ export function durableState(inputs: Inputs): DurableState {
 
 /** What shows that a schema exists, whose credentials new keys could not read. None of it is made before the keys. */
 export function signOfSchema(inputs: Inputs): string | undefined {
-  const { api, releases, deployment, cronJob, dbSync, bootstrap, config, apiPods } = inputs;
+  const { api, release, deployment, cronJob, dbSync, bootstrap, config, apiPods } = inputs;
   const { database } = inputs.database;
   const isEarlierDatabase =
     database !== undefined &&
     controllerOf(database)?.uid !== api.metadata.uid &&
     finalizersOf(database).some((name) => KEYSTONE.finalizers.includes(name));
   const signs: (KubeObject | undefined)[] = [
-    releases.record,
+    release.record,
     deployment,
     ...apiPods,
     cronJob,

@@ -1,23 +1,25 @@
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { isTerminating, type KubeObject, nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
-import { done, failed, type Outcome, waiting } from '@plinth/conditions';
 import {
+  KeystoneApi,
+  type KeystoneApiWithDefaults,
+  KeystoneEndpoint,
+  KeystoneService,
+} from '@plinth/api-keystone';
+import { isTerminating, type KubeObject, nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
+import { awaiting, done, failed, type Outcome, waiting } from '@plinth/conditions';
+import { type IdentityClient, IdentityError, type Login } from '@plinth/keystone-client';
+import {
+  addFinalizer,
   CA_BUNDLE_KEY,
+  type FinalizerNames,
   finalizersFor,
   finalizersOfKind,
-  hold,
-  type IdentityClient,
-  IdentityError,
-  isOutcome,
-  type Login,
+  IN_PROGRESS,
   readValue,
-  release,
-  type Spellings,
+  removeFinalizers,
+  servingAmong,
   type Texts,
   textsFor,
   whyNotReady,
-  servingAmong,
-  type Work,
 } from '@plinth/openstack';
 import {
   ApiError,
@@ -25,7 +27,9 @@ import {
   messageOf,
   type Plan,
   type Reader,
+  type RequestGuard,
   type Step,
+  type Work,
   type Write,
 } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
@@ -48,16 +52,16 @@ export const CONNECTION_TEXTS: [string, Texts][] = [
 ];
 
 /** The finalizer that a Service or an Endpoint puts on what it needs. */
-export const holdsOf = (object: KubeObject): Spellings =>
+export const finalizersOfDependant = (object: KubeObject): FinalizerNames =>
   finalizersFor(finalizersOfKind(KeystoneService.is(object) ? KeystoneService : KeystoneEndpoint), object);
 
 export interface Link<Found> {
   readonly apis: readonly KeystoneApi[];
-  readonly api: KeystoneApi | undefined;
+  readonly api: KeystoneApiWithDefaults | undefined;
   readonly apiOutcome: Outcome;
   readonly clientOutcome: Outcome;
-  /** What `look` found, and the client to change it with. Undefined if Keystone could not be read. */
-  readonly catalog?: { readonly client: IdentityClient; readonly found: Found };
+  /** What `look` found, and the login that it used. Undefined if Keystone could not be read. */
+  readonly catalog?: { readonly found: Found; readonly login: Login };
 }
 
 /** Logs in to the namespace's Keystone, if it is ready, and reads from it with `look`. A failure is a value. */
@@ -65,11 +69,12 @@ export async function connect<Found>(
   { metadata: { namespace } }: KubeObject,
   read: Reader,
   { clientFor }: CatalogOptions,
-  look: (client: IdentityClient, api: KeystoneApi) => Promise<Found>,
+  look: (client: IdentityClient, api: KeystoneApiWithDefaults) => Promise<Found>,
 ): Promise<Link<Found>> {
   const apis = await read.list(KeystoneApi, { namespace });
-  const api = servingAmong(apis);
-  const link = { apis, api, apiOutcome: standing(api), clientOutcome: done };
+  const serving = servingAmong(apis);
+  const api = serving && KeystoneApi.withDefaults(serving);
+  const link = { apis, api, apiOutcome: checkApi(api), clientOutcome: done };
   if (!api || link.apiOutcome.kind !== 'ready') return link;
 
   const { user, passwordKey } = adminOf(api);
@@ -78,29 +83,28 @@ export async function connect<Found>(
       read.get(Secret, { namespace, name }),
     ),
   );
-  const password = readValue(api.spec.secret, secret, passwordKey, 'environment');
-  if (isOutcome(password)) return { ...link, clientOutcome: password };
-  const client = clientFor(namespace ?? '', {
-    url: api.status?.apiEndpoints?.internal ?? '',
-    user,
-    password,
-    ca: secretValue(bundle, CA_BUNDLE_KEY),
-  });
+  const { value: password, problem } = readValue(api.spec.secret, secret, passwordKey, 'environment');
+  if (problem) return { ...link, clientOutcome: problem };
+  const url = api.status?.apiEndpoints?.internal ?? '';
+  const login = { url, user, password, ca: secretValue(bundle, CA_BUNDLE_KEY) };
+  const client = clientFor(namespace ?? '', login);
   try {
     await client.connect(`${api.metadata.resourceVersion ?? ''}/${secret?.metadata.resourceVersion ?? ''}`);
-    return { ...link, catalog: { client, found: await look(client, api) } };
+    return { ...link, catalog: { login, found: await look(client, api) } };
   } catch (error) {
     return { ...link, clientOutcome: failed('KeystoneUnavailable', messageOf(error)) };
   }
 }
 
-function standing(api: KeystoneApi | undefined): Outcome {
-  if (!api) return failed('Missing', 'KeystoneAPI not found');
+function checkApi(api: KeystoneApi | undefined): Outcome {
+  if (!api) return failed('NoKeystoneAPI', 'KeystoneAPI not found');
   const cause = isTerminating(api)
     ? 'it is being deleted'
     : (whyNotReady(api) ??
       (api.status?.readyCount || api.spec.externalKeystoneAPI ? undefined : 'it has no replicas'));
-  return cause === undefined ? done : waiting('Requested', `${nameOf(api)}: ${cause}`);
+  return cause === undefined
+    ? done
+    : waiting('WaitingForKeystone', `${nameOf(api)}: ${cause}`, { awaited: awaiting(api) });
 }
 
 export const connectionSteps = (
@@ -109,37 +113,46 @@ export const connectionSteps = (
 ): Step[] => [
   {
     id: 'KeystoneAPIReady',
-    writes: api && apiOutcome.kind === 'ready' ? hold(KeystoneApi, api, holdsOf(object)) : [],
+    writes:
+      api && apiOutcome.kind === 'ready' ? addFinalizer(KeystoneApi, api, finalizersOfDependant(object)) : [],
     outcome: apiOutcome,
   },
   { id: 'AdminServiceClientReady', outcome: clientOutcome },
 ];
 
-export const releaseApis = (object: KubeObject, { apis }: Link<unknown>): Write[] =>
-  release(KeystoneApi, apis, holdsOf(object));
+export const removeApiFinalizers = (object: KubeObject, { apis }: Link<unknown>): Write[] =>
+  removeFinalizers(KeystoneApi, apis, finalizersOfDependant(object));
 
-/** With Keystone going too, there is no catalog to clean. */
-export const isGoing = ({ api }: Link<unknown>): boolean => !api || isTerminating(api);
+/** Whether Keystone is gone or being deleted, so that there is no catalog to clean. */
+export const isKeystoneGone = ({ api }: Link<unknown>): boolean => !api || isTerminating(api);
 
-export const request = (
-  client: IdentityClient,
-  description: string,
-  method: string,
-  path: string,
-  body?: unknown,
-): Call => ({
+export const request = (description: string, method: string, path: string, body?: unknown): Call => ({
   description,
-  send: (guard) =>
-    client.send(method, path, body, guard).catch((error: unknown) => {
-      const needsPerson = error instanceof IdentityError && [400, 403].includes(error.status);
-      throw needsPerson ? new ApiError(error.status, error.message) : error;
-    }),
+  method,
+  path,
+  body,
 });
+
+/** Makes a plan's call, as the administrator that read the catalog. */
+export async function sendCall(
+  { method, path, body }: Call,
+  { api, catalog }: Link<unknown>,
+  { clientFor }: CatalogOptions,
+  guard: RequestGuard | undefined,
+): Promise<void> {
+  if (!api || !catalog) throw new Error('Keystone has not been read');
+  try {
+    await clientFor(api.metadata.namespace ?? '', catalog.login).send(method, path, body, guard);
+  } catch (error) {
+    const needsPerson = error instanceof IdentityError && [400, 403].includes(error.status);
+    throw needsPerson ? new ApiError(error.status, error.message) : error;
+  }
+}
 
 /** The next pass sees what the calls did. */
 export const making = (calls: readonly Call[], otherwise: Outcome = done): Work => ({
   calls,
-  outcome: calls.length > 0 ? waiting('Requested', '') : otherwise,
+  outcome: calls.length > 0 ? IN_PROGRESS : otherwise,
 });
 
 /** Nothing in Keystone can be watched, so the plan says when to look again. */

@@ -1,9 +1,9 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { byAge } from '@plinth/api-kubernetes';
-import type { Entity } from '@plinth/openstack';
+import type { Entity } from '@plinth/keystone-client';
 import type { Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
-import { type CatalogOptions, connect, holdsOf, type Link } from './connect';
+import { type CatalogOptions, connect, finalizersOfDependant, type Link } from './connect';
 import { isInherited, isMarkedFor } from './ownership';
 
 export interface Registered {
@@ -42,7 +42,7 @@ export async function gather(
     spec,
   } = endpoint;
   const isHeld = ({ metadata }: KeystoneService) =>
-    holdsOf(endpoint).some((finalizer) => metadata.finalizers?.includes(finalizer));
+    finalizersOfDependant(endpoint).some((finalizer) => metadata.finalizers?.includes(finalizer));
   const services = await read.list(KeystoneService, {
     namespace,
     where: (service) => service.metadata.name === spec.serviceName || isHeld(service),

@@ -1,13 +1,15 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { isTerminating, nameOf, sortedEntries } from '@plinth/api-kubernetes';
-import { done, type Outcome, ready, waiting } from '@plinth/conditions';
+import { awaiting, done, type Outcome, ready, waiting } from '@plinth/conditions';
 import {
+  absent,
+  addFinalizer,
   finalizersOfKind,
-  hold,
-  missing,
-  release,
+  partOf,
+  removeFinalizers,
   reportFailure,
   reportSteps,
+  STEPS,
   textsFor,
   whyNotReady,
 } from '@plinth/openstack';
@@ -23,10 +25,11 @@ import {
   type CatalogOptions,
   CONNECTION_TEXTS,
   connectionSteps,
-  holdsOf,
-  isGoing,
-  releaseApis,
+  finalizersOfDependant,
+  isKeystoneGone,
+  removeApiFinalizers,
   scheduled,
+  sendCall,
 } from './connect';
 import { endpointTeardown, entriesStatus, planEndpoints } from './endpoint-entries';
 import { gather, type Inputs } from './endpoint-gather';
@@ -35,26 +38,25 @@ const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneEndpoint);
 
 function serviceOutcome({ endpoint, service }: Inputs): Outcome {
   if (!service)
-    return missing(
-      `${KeystoneService.kind} ${endpoint.spec.serviceName} does not exist; create it, or correct spec.serviceName`,
-    );
+    return absent(KeystoneService, endpoint.spec.serviceName, 'create it, or correct spec.serviceName');
   const cause = isTerminating(service)
     ? 'it is being deleted, and waits for this object'
     : whyNotReady(service);
-  return cause === undefined
-    ? ready('Ready', 'Setup complete')
-    : waiting('Requested', `${nameOf(service)}: ${cause}`);
+  if (cause === undefined) return ready('Ready', 'Setup complete');
+  // A Service that is being deleted waits for this object, and not the other way round.
+  const awaited = isTerminating(service) ? undefined : awaiting(service);
+  return waiting('WaitingForService', `${nameOf(service)}: ${cause}`, { awaited });
 }
 
 function plan(inputs: Inputs, options: CatalogOptions): Plan {
   const { endpoint, service, services, link, now } = inputs;
   const holds = [
-    ...release(
+    ...removeFinalizers(
       KeystoneService,
       services.filter((other) => other !== service),
-      holdsOf(endpoint),
+      finalizersOfDependant(endpoint),
     ),
-    ...(service ? hold(KeystoneService, service, holdsOf(endpoint)) : []),
+    ...(service ? addFinalizer(KeystoneService, service, finalizersOfDependant(endpoint)) : []),
   ];
   const steps = [
     ...connectionSteps(endpoint, link),
@@ -64,19 +66,22 @@ function plan(inputs: Inputs, options: CatalogOptions): Plan {
   return scheduled(inOrder(steps), link, now, options);
 }
 
-const releaseStep = ({ endpoint, services, link }: Inputs): Step => ({
-  id: 'DeletionReady/release',
-  writes: [...release(KeystoneService, services, holdsOf(endpoint)), ...releaseApis(endpoint, link)],
+const finalizerStep = ({ endpoint, services, link }: Inputs): Step => ({
+  ...STEPS.finalizers,
+  writes: [
+    ...removeFinalizers(KeystoneService, services, finalizersOfDependant(endpoint)),
+    ...removeApiFinalizers(endpoint, link),
+  ],
   outcome: done,
 });
 
 function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
   const { endpoint, link, now } = inputs;
-  const needsKeystone = !isGoing(link) && endpoint.status?.endpointIDs !== undefined;
+  const needsKeystone = !isKeystoneGone(link) && endpoint.status?.endpointIDs !== undefined;
   const steps = [
     ...(needsKeystone ? connectionSteps(endpoint, { ...link, api: undefined }) : []),
-    { id: 'DeletionReady/catalog', calls: endpointTeardown(inputs), outcome: done },
-    releaseStep(inputs),
+    { ...partOf('DeletionReady', 'catalog'), calls: endpointTeardown(inputs), outcome: done },
+    finalizerStep(inputs),
   ];
   return scheduled(inOrder(steps), link, now, options);
 }
@@ -107,12 +112,13 @@ export const endpointController = (options: CatalogOptions): Controller =>
     kind: KeystoneEndpoint,
     gather: (endpoint, sources) => gather(endpoint, sources, options),
     plan: (inputs) => plan(inputs, options),
+    send: (call, { link }, guard) => sendCall(call, link, options, guard),
     marker: () => ({}),
     finalizer: {
       name: FINALIZER,
       aliases: EARLIER_FINALIZERS,
       plan: (inputs) => planTeardown(inputs, options),
-      planOrphaning: (inputs) => ({ steps: [releaseStep(inputs)] }),
+      planOrphaning: (inputs) => ({ steps: [finalizerStep(inputs)] }),
     },
     report,
     reportFailure,

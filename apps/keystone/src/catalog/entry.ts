@@ -2,8 +2,8 @@
 import type { KeystoneService } from '@plinth/api-keystone';
 import { nameOf } from '@plinth/api-kubernetes';
 import { done, listSome, type Outcome, ready, stalled } from '@plinth/conditions';
-import type { Entity, IdentityClient, Work } from '@plinth/openstack';
-import type { Call } from '@plinth/runtime';
+import type { Entity } from '@plinth/keystone-client';
+import type { Call, Work } from '@plinth/runtime';
 import { making, request } from './connect';
 import {
   changesTo,
@@ -47,29 +47,35 @@ function useAsFound(service: KeystoneService, entry: Entity): Outcome {
   if (fields.length === 0) return ready('Ready', `it ${whose}, and is used as it is`);
   return stalled(
     'EntryNotOurs',
-    `the service ${String(entry.name)} (${entry.id}) ${whose} and is never changed, but differs in ${fields.join(' and ')}; correct the spec, or change the entry where it was made`,
+    `the service ${String(entry.name)} (${entry.id}) ${whose} and is never changed, but differs in ${fields.join(' and ')}`,
+    { remedy: 'correct the spec, or change the entry where it was made' },
   );
 }
 
-const update = (client: IdentityClient, { id, name }: Entity, service: object) =>
-  request(client, `update the service ${String(name)}`, 'PATCH', `/services/${id}`, { service });
+const update = ({ id, name }: Entity, service: object) =>
+  request(`update the service ${String(name)}`, 'PATCH', `/services/${id}`, { service });
 
-const removal = (client: IdentityClient, { id, name }: Entity) =>
-  request(client, `delete the service ${String(name)}`, 'DELETE', `/services/${id}`);
+const removal = ({ id, name }: Entity) =>
+  request(`delete the service ${String(name)}`, 'DELETE', `/services/${id}`);
 
 export function planEntry({ service, twin, link, region }: Inputs): Work {
   if (!link.catalog) return { outcome: done };
-  const { client, found } = link.catalog;
+  const { found } = link.catalog;
   const { entry, endpoints, copies } = found;
   // Two objects on one entry would undo each other's changes for ever.
   if (twin) {
-    const message = `${nameOf(twin)} has the same serviceName and serviceType; change one, or delete it`;
-    return { outcome: stalled('Conflict', message) };
+    const message = `${nameOf(twin)} has the same serviceName and serviceType`;
+    return {
+      outcome: stalled('Conflict', message, {
+        remedy: 'change one, or delete it',
+        field: 'spec.serviceName',
+      }),
+    };
   }
   const wanted = wantedBy(service);
   if (!entry) {
     const body = { service: { ...wanted, ...markOf(service, 'created') } };
-    return making([request(client, `register the service ${wanted.name}`, 'POST', '/services', body)]);
+    return making([request(`register the service ${wanted.name}`, 'POST', '/services', body)]);
   }
   if (!mayChange(service, entry)) return { outcome: useAsFound(service, entry) };
 
@@ -79,31 +85,31 @@ export function planEntry({ service, twin, link, region }: Inputs): Work {
   );
   if (fields.length > 0 && theirs.length > 0) {
     const regions = listSome(theirs.map(({ region_id }) => String(region_id)));
-    const message = `the service ${String(entry.name)} has endpoints of others, in ${regions}, so its ${fields.join(' and ')} cannot change from here; correct the spec, or change the entry in Keystone`;
-    return { outcome: stalled('EntryShared', message) };
+    const message = `the service ${String(entry.name)} has endpoints of others, in ${regions}, so its ${fields.join(' and ')} cannot change from here`;
+    return {
+      outcome: stalled('EntryShared', message, {
+        remedy: 'correct the spec, or change the entry in Keystone',
+      }),
+    };
   }
   const changes = changesTo(entry, { ...wanted, ...markOf(service, originOf(entry)) });
-  // After a change of name, the namesakes are not its copies.
+  // Copies are removed only once the entry is as the spec says, since a renamed entry has other namesakes.
   return making(
-    Object.keys(changes).length > 0
-      ? [update(client, entry, changes)]
-      : copies.map((copy) => removal(client, copy)),
+    Object.keys(changes).length > 0 ? [update(entry, changes)] : copies.map((copy) => removal(copy)),
   );
 }
 
 /** Deleting a service deletes its endpoints, so one that has any is left to whoever still uses it. */
 export function entryTeardown({ service, others, link }: Inputs): Call[] {
   if (!link.catalog) return [];
-  const { client, found } = link.catalog;
+  const { found } = link.catalog;
   const { entry, endpoints } = found;
   if (!entry || !isMarkedFor(service, entry)) return [];
   const isNeeded =
     endpoints.length > 0 ||
     entry.type === 'identity' ||
     others.some(({ status }) => status?.serviceID === entry.id);
-  return [
-    originOf(entry) === 'created' && !isNeeded ? removal(client, entry) : update(client, entry, NO_OWNER),
-  ];
+  return [originOf(entry) === 'created' && !isNeeded ? removal(entry) : update(entry, NO_OWNER)];
 }
 
 export function entryStatus({ service, twin, link }: Inputs) {

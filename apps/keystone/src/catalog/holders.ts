@@ -1,8 +1,8 @@
 import { finalizersOf, type Kind, type KubeObject, nameOf } from '@plinth/api-kubernetes';
 import { done, listSome, waiting } from '@plinth/conditions';
-import { finalizersOfKind, release } from '@plinth/openstack';
+import { finalizersOfKind, removeFinalizers } from '@plinth/openstack';
 import type { Step } from '@plinth/runtime';
-import { holdsOf } from './connect';
+import { finalizersOfDependant } from './connect';
 
 /** The objects that may have a finalizer on another, and their kinds. */
 export interface Dependants {
@@ -13,20 +13,21 @@ export interface Dependants {
 /** The first step of a deletion: it waits for the dependants that hold `object`, and for nobody else. */
 export function awaitHolders(kind: Kind, object: KubeObject, { kinds, objects }: Dependants): Step {
   const finalizers = finalizersOf(object);
-  const holders = objects.filter((holder) => holdsOf(holder).some((name) => finalizers.includes(name)));
+  const holders = objects.filter((holder) =>
+    finalizersOfDependant(holder).some((name) => finalizers.includes(name)),
+  );
   const prefixes = kinds.flatMap(finalizersOfKind);
-  const held = holders.flatMap(holdsOf);
+  const held = holders.flatMap(finalizersOfDependant);
   // Those of objects that were removed by force would stay for ever.
   const abandoned = finalizers.filter(
     (name) => prefixes.some((prefix) => name.startsWith(`${prefix}-`)) && !held.includes(name),
   );
-  const pending = waiting(
-    'Deleting',
-    `deletion waits for ${listSome(holders.map(nameOf))}; delete those too`,
-  );
+  const pending = waiting('Deleting', `deletion waits for ${listSome(holders.map(nameOf))}`, {
+    remedy: 'delete those too',
+  });
   return {
     id: 'DeletionReady',
-    writes: release(kind, [object], abandoned),
+    writes: removeFinalizers(kind, [object], abandoned),
     outcome: holders.length > 0 ? pending : done,
   };
 }

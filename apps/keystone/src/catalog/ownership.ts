@@ -1,5 +1,5 @@
 import { annotationOf, type KubeObject } from '@plinth/api-kubernetes';
-import type { Entity } from '@plinth/openstack';
+import type { Entity } from '@plinth/keystone-client';
 
 // Whose a user, service or endpoint is. Keystone stores attributes that it does not know, so the mark lives with the
 // entity, and survives a restore of either side.

@@ -1,7 +1,8 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { annotationOf, byAge, digest, isTerminating, nameOf, Secret } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
-import { type Entity, type IdentityClient, isOutcome, readValue } from '@plinth/openstack';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
+import type { Entity, IdentityClient } from '@plinth/keystone-client';
+import { invalidSpec, readValue } from '@plinth/openstack';
 import type { Reader, Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, type Link } from './connect';
@@ -20,7 +21,7 @@ export interface FoundEntry {
 export interface Inputs {
   readonly service: KeystoneService;
   /** The user's password, or why it must not be set. */
-  readonly password: string | Outcome;
+  readonly password: Result<string>;
   /** The refusal, if the spec names the administrator. */
   readonly administrator: Outcome | undefined;
   readonly adminUser: string | undefined;
@@ -78,18 +79,25 @@ export async function gather(
   const { password: theirs } = await passwordOf(first, read);
   const conflict = stalled(
     'PasswordConflict',
-    `${nameOf(first)} gives the user ${spec.serviceUser} another password; use the same one, or another user`,
+    `${nameOf(first)} gives the user ${spec.serviceUser} another password`,
+    { remedy: 'use the same one, or another user', field: 'spec.serviceUser' },
   );
-  const password = isOutcome(given) || isOutcome(theirs) || theirs === given ? given : conflict;
+  const password =
+    given.problem || theirs.problem || theirs.value === given.value ? given : { problem: conflict };
 
   const link = await connect(service, read, options, async (client, api) => {
-    const mayLogIn = !isOutcome(password) && !isSameName(spec.serviceUser, adminOf(api).user);
+    const mayLogIn = password.value !== undefined && !isSameName(spec.serviceUser, adminOf(api).user);
     return {
       ...(await lookUpEntry(client, service)),
-      ...(await lookUpUser(client, service, mayLogIn ? { password, secretVersion } : undefined, {
-        logins,
-        now,
-      })),
+      ...(await lookUpUser(
+        client,
+        service,
+        mayLogIn ? { password: password.value, secretVersion } : undefined,
+        {
+          logins,
+          now,
+        },
+      )),
     };
   });
   const admin = link.api && adminOf(link.api);
@@ -98,9 +106,10 @@ export async function gather(
     password,
     administrator:
       link.api && isSameName(spec.serviceUser, admin?.user)
-        ? stalled(
-            'InvalidSpec',
-            `spec.serviceUser is the administrator of ${nameOf(link.api)}; use another user`,
+        ? invalidSpec(
+            'spec.serviceUser',
+            `spec.serviceUser is the administrator of ${nameOf(link.api)}`,
+            'use another user',
           )
         : undefined,
     adminUser: admin?.user,

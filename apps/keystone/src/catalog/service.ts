@@ -1,27 +1,37 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { done } from '@plinth/conditions';
-import { finalizersOfKind, reportFailure, reportSteps, textsFor } from '@plinth/openstack';
-import { type Controller, defineController, inOrder, type Plan, type StepResult } from '@plinth/runtime';
+import { finalizersOfKind, partOf, reportFailure, reportSteps, STEPS, textsFor } from '@plinth/openstack';
+import {
+  type Call,
+  type Controller,
+  defineController,
+  hasCode,
+  inOrder,
+  type Plan,
+  type StepResult,
+} from '@plinth/runtime';
 import {
   type CatalogOptions,
   CONNECTION_TEXTS,
   connectionSteps,
-  isGoing,
-  releaseApis,
+  isKeystoneGone,
+  removeApiFinalizers,
   scheduled,
+  sendCall,
 } from './connect';
 import { entryStatus, entryTeardown, planEntry } from './entry';
 import { awaitHolders } from './holders';
 import { Logins } from './logins';
 import { gather, type Inputs } from './service-gather';
-import { removesUser, USER_READY, userStatus, userSteps, userTeardown } from './user';
+import { PURPOSES, removesUser, USER_READY, userStatus, userSteps, userTeardown } from './user';
+import type { FoundUser } from './user-gather';
 
 const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneService);
 
-function plan(inputs: Inputs, options: CatalogOptions, logins: Logins): Plan {
+function plan(inputs: Inputs, options: CatalogOptions): Plan {
   const { service, link, now } = inputs;
   const steps = [
-    ...inOrder([...connectionSteps(service, link), ...userSteps(inputs, logins)]),
+    ...inOrder([...connectionSteps(service, link), ...userSteps(inputs)]),
     { id: 'KeystoneServiceOSServiceReady', needs: ['AdminServiceClientReady'], ...planEntry(inputs) },
   ];
   return { ...scheduled(steps, link, now, options), irreversible: removesUser(steps) };
@@ -30,16 +40,16 @@ function plan(inputs: Inputs, options: CatalogOptions, logins: Logins): Plan {
 function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
   const { service, endpoints, link, now } = inputs;
   const needsKeystone =
-    !isGoing(link) && (link.catalog !== undefined || service.status?.serviceID !== undefined);
+    !isKeystoneGone(link) && (link.catalog !== undefined || service.status?.serviceID !== undefined);
   const steps = [
     awaitHolders(KeystoneService, service, { kinds: [KeystoneEndpoint], objects: endpoints }),
     ...(needsKeystone ? connectionSteps(service, { ...link, api: undefined }) : []),
     {
-      id: 'DeletionReady/catalog',
+      ...partOf('DeletionReady', 'catalog'),
       calls: [...userTeardown(inputs), ...entryTeardown(inputs)],
       outcome: done,
     },
-    { id: 'DeletionReady/release', writes: releaseApis(service, link), outcome: done },
+    { ...STEPS.finalizers, writes: removeApiFinalizers(service, link), outcome: done },
   ];
   // A user goes only if no other Service, however new, shares it.
   return { ...scheduled(inOrder(steps), link, now, options), irreversible: true };
@@ -49,7 +59,7 @@ function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
 const planOrphaning = ({ service, link }: Inputs): Plan => ({
   steps: inOrder([
     awaitHolders(KeystoneService, service, { kinds: [KeystoneEndpoint], objects: [] }),
-    { id: 'DeletionReady/release', writes: releaseApis(service, link), outcome: done },
+    { ...STEPS.finalizers, writes: removeApiFinalizers(service, link), outcome: done },
   ]),
 });
 
@@ -83,13 +93,33 @@ function report(inputs: Inputs, results: readonly StepResult[], now: Date): Keys
   return { ...reportSteps(service, results, texts, now), ...entry, ...userStatus(inputs, results) };
 }
 
+/** Sends a call, and tells `logins` what it shows about the user. */
+async function recordingLogins(
+  { purpose }: Call,
+  found: FoundUser | undefined,
+  logins: Logins,
+  send: () => Promise<void>,
+): Promise<void> {
+  const version = purpose === PURPOSES.setPassword ? found?.login?.version : undefined;
+  if (version) logins.expire(version);
+  try {
+    await send();
+  } catch (error) {
+    if (purpose !== PURPOSES.mark || !found?.user || !hasCode(error, 403)) throw error;
+    logins.readOnlyUsers.set(found.user.id, true);
+  }
+  if (version) logins.forget(version);
+}
+
 export function serviceController(options: CatalogOptions): Controller {
   // Each check logs in, and the passes between two checks need not.
   const logins = new Logins(options.checkMs / 2);
   return defineController({
     kind: KeystoneService,
     gather: (service, sources) => gather(service, sources, options, logins),
-    plan: (inputs) => plan(inputs, options, logins),
+    plan: (inputs) => plan(inputs, options),
+    send: (call, { link }, guard) =>
+      recordingLogins(call, link.catalog?.found, logins, () => sendCall(call, link, options, guard)),
     marker: () => ({}),
     finalizer: {
       name: FINALIZER,

@@ -1,6 +1,6 @@
 import type { KeystoneService } from '@plinth/api-keystone';
 import { isRecord, isTerminating } from '@plinth/api-kubernetes';
-import type { Entity, IdentityClient } from '@plinth/openstack';
+import type { Entity, IdentityClient } from '@plinth/keystone-client';
 import type { Logins } from './logins';
 import { isForeign, isMarkedFor, isOurs, isSameName, listedIn } from './ownership';
 

@@ -1,9 +1,9 @@
 import type { KeystoneService } from '@plinth/api-keystone';
 import { done, findCondition, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
-import { type Entity, type IdentityClient, isOutcome, type Work } from '@plinth/openstack';
-import { type Call, hasCode, type Step, type StepResult } from '@plinth/runtime';
+import type { Entity } from '@plinth/keystone-client';
+import { partOf } from '@plinth/openstack';
+import type { Call, Step, StepResult, Work } from '@plinth/runtime';
 import { making, request } from './connect';
-import type { Logins } from './logins';
 import {
   ADOPT_USER,
   isForeign,
@@ -20,14 +20,17 @@ import { belongsTo, type FoundUser, recordedUsers, REMOVE_USERS, SERVICE_PROJECT
 
 export const USER_READY = 'KeystoneServiceOSUserReady';
 
-const STEPS = {
-  ownership: `${USER_READY}/ownership`,
-  password: `${USER_READY}/password`,
-  former: `${USER_READY}/former`,
+const USER_STEPS = {
+  ownership: partOf(USER_READY, 'ownership'),
+  password: partOf(USER_READY, 'password'),
+  former: partOf(USER_READY, 'former'),
 };
 
-const change = (client: IdentityClient, description: string, { id }: Entity, user: object) =>
-  request(client, description, 'PATCH', `/users/${id}`, { user });
+/** The calls whose results the record of logins has to know. */
+export const PURPOSES = { mark: 'mark', setPassword: 'set-password' };
+
+const change = (description: string, { id }: Entity, user: object) =>
+  request(description, 'PATCH', `/users/${id}`, { user });
 
 /** Whether the stored status says that this user was kept for this spec. The original's has no generation. */
 function wasKept({ metadata, spec, status = {} }: KeystoneService, user: Entity): boolean {
@@ -42,64 +45,45 @@ function wasKept({ metadata, spec, status = {} }: KeystoneService, user: Entity)
 }
 
 /** Ready once the user is ours to change, or ours to make. */
-function planOwnership(
-  { service, administrator }: Inputs,
-  client: IdentityClient,
-  { user, login, isReadOnly }: FoundUser,
-  logins: Logins,
-): Work {
+function planOwnership({ service, administrator }: Inputs, { user, login, isReadOnly }: FoundUser): Work {
   if (administrator) return { outcome: administrator };
   if (!user || namespaceOf(user) === service.metadata.namespace) return { outcome: done };
   const name = String(user.name);
   if (isForeign(service, user)) {
-    const message = `the user ${name} belongs to the namespace ${namespaceOf(user) ?? ''}; use another serviceUser`;
-    return { outcome: stalled('UserTaken', message) };
+    const message = `the user ${name} belongs to the namespace ${namespaceOf(user) ?? ''}`;
+    return {
+      outcome: stalled('UserTaken', message, {
+        remedy: 'use another serviceUser',
+        field: 'spec.serviceUser',
+      }),
+    };
   }
   const isAsked = listedIn(service, ADOPT_USER).some((asked) => isSameName(asked, name));
   if (isOurs(service, user) || isAsked || wasKept(service, user) || login?.isAccepted) {
     const mark = markOf(service, isOurs(service, user) ? originOf(user) : 'adopted');
-    const call = change(client, `mark the user ${name}`, user, mark);
-    const send: Call['send'] = (guard) =>
-      call.send(guard).catch((error: unknown) => {
-        if (!hasCode(error, 403)) throw error;
-        logins.readOnlyUsers.set(user.id, true);
-      });
-    return { calls: isReadOnly ? [] : [{ ...call, send }], outcome: done };
+    const call = change(`mark the user ${name}`, user, mark);
+    return { calls: isReadOnly ? [] : [{ ...call, purpose: PURPOSES.mark }], outcome: done };
   }
   const cause = user.enabled === false ? 'is disabled' : "does not log in with the Secret's password";
   return {
-    outcome: stalled(
-      'UserTaken',
-      `the user ${name} exists, was not made for this namespace, and ${cause}; correct serviceUser or the Secret, or annotate this object with ${ADOPT_USER}=${name} to give that user the password and the roles admin and service`,
-    ),
+    outcome: stalled('UserTaken', `the user ${name} exists, was not made for this namespace, and ${cause}`, {
+      remedy: `correct serviceUser or the Secret, or annotate this object with ${ADOPT_USER}=${name} to give that user the password and the roles admin and service`,
+      field: 'spec.serviceUser',
+    }),
   };
 }
 
 /** Setting a password revokes the user's tokens, so it is done only once a login has failed. */
-function planPassword(
-  { service, password }: Inputs,
-  client: IdentityClient,
-  { user, login }: FoundUser,
-  logins: Logins,
-): Work {
-  if (isOutcome(password)) return { outcome: password };
+function planPassword({ service, password }: Inputs, { user, login }: FoundUser): Work {
+  if (password.problem) return { outcome: password.problem };
   const name = service.spec.serviceUser;
-  if (user?.enabled === false)
-    return making([change(client, `enable the user ${name}`, user, { enabled: true })]);
+  if (user?.enabled === false) return making([change(`enable the user ${name}`, user, { enabled: true })]);
   if (!user || !login || login.isAccepted) return { outcome: done };
-  const call = change(client, `set the password of ${name}`, user, { password });
+  const call = change(`set the password of ${name}`, user, { password: password.value });
   const message = `The user ${name} no longer logged in with the Secret's password, which was set again`;
   return {
-    calls: [
-      {
-        ...call,
-        send: (guard) => {
-          logins.expire(login.version);
-          return call.send(guard).then(() => logins.forget(login.version));
-        },
-      },
-    ],
-    outcome: waiting('Requested', `${name} has yet to log in with the password that was set`),
+    calls: [{ ...call, purpose: PURPOSES.setPassword }],
+    outcome: waiting('CheckingLogin', `${name} has yet to log in with the password that was set`),
     notice:
       login.version === service.status?.passwordVersion
         ? { type: 'Warning', reason: 'PasswordRestored', message }
@@ -108,24 +92,19 @@ function planPassword(
 }
 
 /** Each pass makes what the ids at hand allow, and the next sees the new ones. */
-function creations(
-  { service, password }: Inputs,
-  client: IdentityClient,
-  { project, user, roles }: FoundUser,
-): Call[] {
+function creations({ service, password }: Inputs, { project, user, roles }: FoundUser): Call[] {
   const name = service.spec.serviceUser;
   const create = (kind: string, fields: { name: string } & Record<string, unknown>) =>
-    request(client, `create the ${kind} ${fields.name}`, 'POST', `/${kind}s`, { [kind]: fields });
+    request(`create the ${kind} ${fields.name}`, 'POST', `/${kind}s`, { [kind]: fields });
   const newRoles = roles.filter(({ role }) => !role).map((role) => create('role', { name: role.name }));
   if (!project) return [...newRoles, create('project', { name: SERVICE_PROJECT, domain_id: 'default' })];
   if (!user) {
-    const fields = { name, password, domain_id: 'default', default_project_id: project.id };
+    const fields = { name, password: password.value, domain_id: 'default', default_project_id: project.id };
     return [...newRoles, create('user', { ...fields, ...markOf(service, 'created') })];
   }
   const grants = roles.flatMap(({ role, name: roleName, isAssigned }) =>
     role && !isAssigned
       ? request(
-          client,
           `give ${name} the role ${roleName}`,
           'PUT',
           `/projects/${project.id}/users/${user.id}/roles/${role.id}`,
@@ -136,14 +115,14 @@ function creations(
 }
 
 /** Deletes those of `users` that we created, and takes the mark off the rest, unless another Service has them too. */
-function removals({ others, adminUser }: Inputs, client: IdentityClient, users: readonly Entity[]): Call[] {
+function removals({ others, adminUser }: Inputs, users: readonly Entity[]): Call[] {
   const kept = [adminUser, ...others.flatMap((other) => [other.spec.serviceUser, ...recordedUsers(other)])];
   return users
     .filter((user) => !kept.some((name) => isSameName(name, user.name)))
     .map((user) =>
       originOf(user) === 'created'
-        ? request(client, `delete the user ${String(user.name)}`, 'DELETE', `/users/${user.id}`)
-        : change(client, `take the mark off the user ${String(user.name)}`, user, NO_OWNER),
+        ? request(`delete the user ${String(user.name)}`, 'DELETE', `/users/${user.id}`)
+        : change(`take the mark off the user ${String(user.name)}`, user, NO_OWNER),
     );
 }
 
@@ -153,45 +132,41 @@ const isLetGo = (service: KeystoneService, user: Entity) =>
 function keeping(users: readonly Entity[]): Outcome {
   const names = users.map(({ name }) => String(name));
   if (names.length === 0) return done;
-  return ready(
-    'Ready',
-    `former users stay: ${listSome(names)}; to let them go, annotate this object with ${REMOVE_USERS}=${names.join()}`,
-  );
+  return ready('Ready', `former users stay: ${listSome(names)}`, {
+    remedy: `to let them go, annotate this object with ${REMOVE_USERS}=${names.join()}`,
+  });
 }
 
-function planFormerUsers(inputs: Inputs, client: IdentityClient, { formerUsers }: FoundUser): Work {
+function planFormerUsers(inputs: Inputs, { formerUsers }: FoundUser): Work {
   const going = formerUsers.filter((user) => isLetGo(inputs.service, user));
-  return making(
-    removals(inputs, client, going),
-    keeping(formerUsers.filter((user) => !going.includes(user))),
-  );
+  return making(removals(inputs, going), keeping(formerUsers.filter((user) => !going.includes(user))));
 }
 
 /** The steps that keep the user, each of which needs the one before it. */
-export function userSteps(inputs: Inputs, logins: Logins): Step[] {
+export function userSteps(inputs: Inputs): Step[] {
   const { catalog } = inputs.link;
   if (!catalog) return [{ id: USER_READY, outcome: done }];
-  const { client, found } = catalog;
+  const { found } = catalog;
   const { password } = inputs;
-  const ownership = planOwnership(inputs, client, found, logins);
+  const ownership = planOwnership(inputs, found);
   // Without a password it is not known whether the user would have logged in.
-  const isUndecided = isOutcome(password) && ownership.outcome.kind !== 'ready' && !inputs.administrator;
+  const isUndecided = password.problem && ownership.outcome.kind !== 'ready' && !inputs.administrator;
   return [
-    { id: STEPS.ownership, ...(isUndecided ? { outcome: password } : ownership) },
-    { id: STEPS.password, ...planPassword(inputs, client, found, logins) },
-    { id: USER_READY, ...making(creations(inputs, client, found)) },
-    { id: STEPS.former, ...planFormerUsers(inputs, client, found) },
+    { ...USER_STEPS.ownership, ...(isUndecided ? { outcome: password.problem } : ownership) },
+    { ...USER_STEPS.password, ...planPassword(inputs, found) },
+    { id: USER_READY, ...making(creations(inputs, found)) },
+    { ...USER_STEPS.former, ...planFormerUsers(inputs, found) },
   ];
 }
 
 export const removesUser = (steps: readonly Step[]): boolean =>
-  steps.some(({ id, calls = [] }) => id === STEPS.former && calls.length > 0);
+  steps.some(({ id, calls = [] }) => id === USER_STEPS.former.id && calls.length > 0);
 
 export function userTeardown(inputs: Inputs): Call[] {
   if (!inputs.link.catalog) return [];
-  const { client, found } = inputs.link.catalog;
+  const { found } = inputs.link.catalog;
   const current = found.user && belongsTo(inputs.service, found.user) ? [found.user] : [];
-  return removals(inputs, client, [...current, ...found.formerUsers]);
+  return removals(inputs, [...current, ...found.formerUsers]);
 }
 
 export function userStatus({ service, link, password }: Inputs, results: readonly StepResult[]) {
@@ -200,12 +175,12 @@ export function userStatus({ service, link, password }: Inputs, results: readonl
   const { user, login, formerUsers: found } = link.catalog.found;
   const result = (id: string) => results.find(({ step }) => step.id === id);
   const isKept =
-    user !== undefined && !isOutcome(password) && result(STEPS.ownership)?.outcome?.kind === 'ready';
-  const haveGone = result(STEPS.former)?.outcome?.kind === 'ready';
+    user !== undefined && !password.problem && result(USER_STEPS.ownership.id)?.outcome?.kind === 'ready';
+  const haveGone = result(USER_STEPS.former.id)?.outcome?.kind === 'ready';
   const names = found
     .filter((former) => !(haveGone && isLetGo(service, former)))
     .map(({ name }) => String(name));
-  const isRefused = login?.isAccepted === false && !result(STEPS.password)?.changed;
+  const isRefused = login?.isAccepted === false && !result(USER_STEPS.password.id)?.changed;
   return {
     serviceUser: isKept ? service.spec.serviceUser : serviceUser,
     formerUsers: names.length > 0 ? names.sort() : undefined,

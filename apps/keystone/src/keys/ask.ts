@@ -1,5 +1,6 @@
 import { type Pod, secretValue } from '@plinth/api-kubernetes';
-import { CA_BUNDLE_KEY, type Http, type TlsSource } from '@plinth/openstack';
+import type { Http } from '@plinth/keystone-client';
+import { CA_BUNDLE_KEY, type TlsSource } from '@plinth/openstack';
 import { messageOf } from '@plinth/runtime';
 import { KEYSTONE } from '../api/profile';
 

@@ -1,7 +1,7 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { type Job, type Pod, type PodSpec, Secret, secretData, secretValue } from '@plinth/api-kubernetes';
 import { done, listSome, waiting } from '@plinth/conditions';
-import { callOff, type JobSetting, planJob, type Subject } from '@plinth/openstack';
+import { cancelJob, type JobSetting, planJob, type Subject } from '@plinth/openstack';
 import { update } from '@plinth/runtime';
 import { NAMES } from '../api/profile';
 import { askAgainAt, describeBehind } from './ask';
@@ -21,7 +21,7 @@ import type { KeyWork } from './plan';
 import { keySource } from './ring';
 
 export interface Rotation {
-  readonly api: KeystoneApi;
+  readonly api: KeystoneApiWithDefaults;
   readonly subject: Subject;
   readonly keys: KeyInputs;
   readonly credentialJob: Job | undefined;
@@ -45,12 +45,12 @@ export function planCredentialKeys(rotation: Rotation, setting: JobSetting, imag
   const { subject, keys, credentialJob: job, pods, now } = rotation;
   const { secret, behindOnCredentials: behind } = keys;
   const move = secret && dueMove(rotation.api, secret);
-  if (!move) return { writes: job ? callOff(subject, job, pods) : [], outcome: done };
+  if (!move) return { writes: job ? cancelJob(subject, job, pods) : [], outcome: done };
 
   const revision = secretValue(secret, CREDENTIAL_REVISION.key);
   if (revision === undefined) return storing(secret, now, {});
   if (behind.length > 0) {
-    const outcome = waiting('Requested', `waiting for ${listSome(behind.map(describeBehind), 3)}`);
+    const outcome = waiting('RotatingKeys', `waiting for ${listSome(behind.map(describeBehind), 3)}`);
     return { outcome, wakeAt: askAgainAt(behind, now) };
   }
   if (move !== 'promote') {
@@ -61,8 +61,8 @@ export function planCredentialKeys(rotation: Rotation, setting: JobSetting, imag
       { name, pod, inputs: requestOn(subject.owner), config: setting.config },
       { job, pods, secrets: setting.secrets },
     );
-    const running = waiting('Requested', `Job ${name} is encrypting the credentials again`);
-    if (outcome.kind !== 'ready') return { writes, outcome: outcome.message ? outcome : running };
+    const running = waiting('RotatingKeys', `Job ${name} is encrypting the credentials again`);
+    if (outcome.kind !== 'ready') return { writes, outcome: outcome.cause ? outcome : running };
   }
   return make(move, rotation, secret);
 }
@@ -89,7 +89,7 @@ function storing(
     metadata: { ...secret.metadata, annotations: { ...secret.metadata.annotations, ...annotations } },
     data: { ...secret.data, ...secretData({ ...values, [CREDENTIAL_REVISION.key]: now.toISOString() }) },
   };
-  return { writes: [update(Secret, changed, secret)], outcome: waiting('Requested', '') };
+  return { writes: [update(Secret, changed, secret)], outcome: waiting('RotatingKeys', '') };
 }
 
 /** The last request whose rotation is complete. */

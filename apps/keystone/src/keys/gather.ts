@@ -1,4 +1,4 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { isTerminating, type Pod, Secret, secretValue } from '@plinth/api-kubernetes';
 import { hasEnded, isRunning } from '@plinth/openstack';
 import type { Sources } from '@plinth/runtime';
@@ -7,7 +7,7 @@ import { type Behind, checkRevision, type Reach } from './ask';
 import { dueMove } from './credentials';
 import { CREDENTIAL_REVISION, REVISION } from './mounts';
 import { CREDENTIAL_KEYS, KEY_BYTES } from './ring';
-import { keyCountOf, wantsChange } from './schedule';
+import { wantsChange } from './schedule';
 
 export interface KeyInputs {
   readonly secret: Secret | undefined;
@@ -24,7 +24,7 @@ const CLOCK_MARGIN_MS = 60_000;
 const NO_BYTES = new Uint8Array();
 
 export async function gatherKeys(
-  api: KeystoneApi,
+  api: KeystoneApiWithDefaults,
   pods: readonly Pod[],
   reach: Reach,
   { read, now, randomBytes }: Sources,
@@ -36,7 +36,7 @@ export async function gatherKeys(
     secret && dueMove(api, secret) ? lackingCredentialKeys(secret, pods, reach) : [],
   ]);
   const random = needsKeys
-    ? randomBytes((keyCountOf(api) + CREDENTIAL_KEYS.length + 1) * KEY_BYTES)
+    ? randomBytes((api.spec.fernetMaxActiveKeys + CREDENTIAL_KEYS.length + 1) * KEY_BYTES)
     : NO_BYTES;
   return { secret, behind, behindOnCredentials, random, credentialRandom: randomBytes(KEY_BYTES) };
 }
@@ -57,7 +57,7 @@ async function lackingTokenKeys(secret: Secret, pods: readonly Pod[], reach: Rea
   return (await Promise.all(pods.filter(isRunning).map(check))).flat();
 }
 
-/** Nothing is taken for granted here: a pod that is still starting has to answer too. */
+/** Unlike for token keys, a pod that is still starting has to answer too. */
 async function lackingCredentialKeys(secret: Secret, pods: readonly Pod[], reach: Reach): Promise<Behind[]> {
   const revision = secretValue(secret, CREDENTIAL_REVISION.key);
   if (revision === undefined) return [];

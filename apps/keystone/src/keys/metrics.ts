@@ -1,7 +1,7 @@
 import { KeystoneApi } from '@plinth/api-keystone';
 import { groupBy, Secret } from '@plinth/api-kubernetes';
-import type { GaugeDefinition } from '@plinth/runtime';
 import { servingAmong } from '@plinth/openstack';
+import type { GaugeDefinition } from '@plinth/runtime';
 import { NAMES } from '../api/profile';
 import { dueAt } from './schedule';
 
@@ -17,7 +17,7 @@ export function rotationGauge(): GaugeDefinition {
       const dueIn = async (namespace: string, api: KeystoneApi | undefined) => {
         try {
           const keys = await read.get(Secret, { namespace, name: NAMES.keys });
-          return api && keys && dueAt(api, keys);
+          return api && keys && dueAt(KeystoneApi.withDefaults(api), keys);
         } catch (error) {
           onError?.(error);
           return dueTimes.get(namespace);

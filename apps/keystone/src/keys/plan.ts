@@ -1,4 +1,4 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import {
   annotationOf,
   isTerminating,
@@ -8,8 +8,8 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { done, listSome, ready, stalled, timestamp } from '@plinth/conditions';
-import { ownerLabelsOf, spend, type Work } from '@plinth/openstack';
-import { createIfAbsent, update } from '@plinth/runtime';
+import { ownerLabelsOf, removeAnnotation } from '@plinth/openstack';
+import { createIfAbsent, update, type Work } from '@plinth/runtime';
 import { NAMES, subjectOf } from '../api/profile';
 import { askAgainAt, describeBehind } from './ask';
 import { CREDENTIAL_SLOTS, requestOn, ROTATE_CREDENTIALS } from './credentials';
@@ -26,21 +26,14 @@ import {
   ringIn,
   rotate,
 } from './ring';
-import {
-  dueAt,
-  isDue,
-  keyCountOf,
-  KEYS_IN_USE,
-  keysInUse,
-  ringSizeOf,
-  ROTATED_AT,
-  wantsChange,
-} from './schedule';
+import { dueAt, isDue, KEYS_IN_USE, keysInUse, ringSizeOf, ROTATED_AT, wantsChange } from './schedule';
 
 export const ALLOW_NEW_KEYS = 'plinth.internal/allow-new-keys';
 
+const awaited = { kind: Secret.kind, name: NAMES.keys };
+
 export interface Situation {
-  readonly api: KeystoneApi;
+  readonly api: KeystoneApiWithDefaults;
   readonly keys: KeyInputs;
   readonly apiPods: readonly Pod[];
   /** What shows that a schema exists, so that new keys would lose something. */
@@ -76,20 +69,20 @@ export function planKeys(situation: Situation): KeyWork {
   const broken = stray ? fernetKey(ring.length) : names.find((name) => !isKey(secretValue(secret, name)));
   if (broken !== undefined)
     return {
-      outcome: stalled(
-        'KeysDamaged',
-        `${broken} of Secret ${NAMES.keys} is missing, or is not a key; restore the Secret from a backup`,
-      ),
+      outcome: stalled('KeysDamaged', `${broken} of Secret ${NAMES.keys} is missing, or is not a key`, {
+        remedy: 'restore the Secret from a backup',
+        awaited,
+      }),
     };
   if (isTerminating(secret))
     return {
-      outcome: stalled(
-        'KeysLost',
-        `Secret ${NAMES.keys} is being deleted; save it now, and restore it once it is gone`,
-      ),
+      outcome: stalled('KeysLost', `Secret ${NAMES.keys} is being deleted`, {
+        remedy: 'save it now, and restore it once it is gone',
+        awaited,
+      }),
     };
 
-  const spent = spend(subjectOf(api), ALLOW_NEW_KEYS);
+  const spent = removeAnnotation(subjectOf(api), ALLOW_NEW_KEYS);
   const due = dueAt(api, secret);
   const inUse = keysInUse(api, secret, now);
   if (secret.metadata.ownerReferences || !due || annotationOf(secret, KEYS_IN_USE) !== inUse.annotation) {
@@ -118,7 +111,8 @@ function planFirstKeys({ api, keys, signOfSchema, now }: Situation): KeyWork {
     return {
       outcome: stalled(
         'KeysLost',
-        `Secret ${NAMES.keys} is gone, and ${signOfSchema} shows that Keystone has a schema; ${remedy}`,
+        `Secret ${NAMES.keys} is gone, and ${signOfSchema} shows that Keystone has a schema`,
+        { remedy, awaited },
       ),
     };
   }
@@ -130,12 +124,12 @@ function planFirstKeys({ api, keys, signOfSchema, now }: Situation): KeyWork {
     annotations: {
       [ROTATED_AT]: timestamp(now),
       [KEYS_IN_USE]: keysInUse(api, undefined, now).annotation,
-      // New keys answer a request for new keys.
+      // A request to rotate the credential keys is met by the first keys.
       ...(requestOn(api) && { [ROTATE_CREDENTIALS]: requestOn(api) }),
     },
   };
   const data = {
-    ...ringData(Array.from({ length: keyCountOf(api) }, newKey), now),
+    ...ringData(Array.from({ length: api.spec.fernetMaxActiveKeys }, newKey), now),
     ...secretData(Object.fromEntries(CREDENTIAL_KEYS.map((name) => [name, newKey()]))),
   };
   const notice = {

@@ -1,7 +1,7 @@
-import type { KeystoneApi } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { annotationOf, type Secret } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
-import { readOsloOption } from '@plinth/openstack';
+import type { Outcome, Result } from '@plinth/conditions';
+import { invalidSpec, readOsloOption } from '@plinth/openstack';
 import { keysNeeded, ringIn } from './ring';
 
 export const ROTATED_AT = 'keystone.openstack.org/rotatedat';
@@ -9,68 +9,71 @@ export const ROTATED_AT = 'keystone.openstack.org/rotatedat';
 /** Keystone's defaults: a token lasts an hour, and services may go on using an expired one for two days. */
 const TOKEN_OPTIONS = { expiration: 3600, allow_expired_window: 172_800 };
 
-export const keyCountOf = ({ spec }: KeystoneApi): number => spec.fernetMaxActiveKeys ?? 5;
-const rotationDaysOf = ({ spec }: KeystoneApi) => spec.fernetRotationDays ?? 1;
-
 /** When the keys are to rotate next. Undefined if they have no stamp that can be read. */
-export function dueAt(api: KeystoneApi, keys: Secret): Date | undefined {
+export function dueAt(api: KeystoneApiWithDefaults, keys: Secret): Date | undefined {
   const rotatedAt = Date.parse(annotationOf(keys, ROTATED_AT) ?? '');
   return Number.isNaN(rotatedAt)
     ? undefined
-    : new Date(Math.min(rotatedAt + rotationDaysOf(api) * 86_400_000, 8.64e15));
+    : new Date(Math.min(rotatedAt + api.spec.fernetRotationDays * 86_400_000, 8.64e15));
 }
 
-export const isDue = (api: KeystoneApi, keys: Secret, now: Date): boolean =>
+export const isDue = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): boolean =>
   (dueAt(api, keys) ?? Infinity) <= now;
 
-/** How long a token is used, or the option that cannot be read. */
-function tokenLifetime({ spec }: KeystoneApi): number | string {
+/** How many seconds a token is used for. */
+function tokenLifetime({ spec }: KeystoneApiWithDefaults): Result<number> {
+  const field = 'spec.customServiceConfig';
   let lifetime = 0;
   for (const [option, fallback] of Object.entries(TOKEN_OPTIONS)) {
     const given = readOsloOption(spec.customServiceConfig ?? '', 'token', option) ?? String(fallback);
     if (!/^\d{1,10}$/.test(given))
-      return `[token] ${option} in spec.customServiceConfig is "${given}", not a number of seconds`;
+      return {
+        problem: invalidSpec(field, `[token] ${option} in ${field} is "${given}", not a number of seconds`),
+      };
     lifetime += Number(given);
   }
-  return lifetime;
+  return { value: lifetime };
 }
 
 /** Why there are too few keys for the tokens' lifetime, if so. */
-export function keyCountProblems(api: KeystoneApi): Outcome[] {
-  const lifetime = tokenLifetime(api);
-  if (typeof lifetime === 'string') return [stalled('InvalidSpec', lifetime)];
-  const needed = keysNeeded(lifetime, rotationDaysOf(api));
-  if (keyCountOf(api) >= needed) return [];
-  const why = `tokens are used for ${lifetime} seconds ([token] expiration and allow_expired_window), and keys rotate every ${rotationDaysOf(api)} day(s)`;
+export function keyCountProblems(api: KeystoneApiWithDefaults): Outcome[] {
+  const { value: lifetime, problem } = tokenLifetime(api);
+  if (problem) return [problem];
+  const needed = keysNeeded(lifetime, api.spec.fernetRotationDays);
+  if (api.spec.fernetMaxActiveKeys >= needed) return [];
+  const why = `tokens are used for ${lifetime} seconds ([token] expiration and allow_expired_window), and keys rotate every ${api.spec.fernetRotationDays} day(s)`;
   return [
-    stalled(
-      'InvalidSpec',
-      `spec.fernetMaxActiveKeys is ${keyCountOf(api)}, but ${needed} keys are needed: ${why}; raise it, or rotate less often`,
+    invalidSpec(
+      'spec.fernetMaxActiveKeys',
+      `spec.fernetMaxActiveKeys is ${api.spec.fernetMaxActiveKeys}, but ${needed} keys are needed: ${why}`,
+      'raise it, or rotate less often',
     ),
   ];
 }
 
-/** `<keys>/<lifetime>`, and `/<until>` once the spec asks for less: what the tokens that are out there need. */
+/** `<keys>/<lifetime>`, and `/<until>` once the spec asks for less: what the tokens that are still valid need. */
 export const KEYS_IN_USE = 'plinth.internal/keys-in-use';
 
 /** Settings that need fewer keys apply to new tokens only, so the old need is kept for one more lifetime. */
 export function keysInUse(
-  api: KeystoneApi,
+  api: KeystoneApiWithDefaults,
   keys: Secret | undefined,
   now: Date,
 ): { count: number; until?: Date; annotation: string } {
-  const lifetime = Number(tokenLifetime(api));
-  const needed = keysNeeded(lifetime, rotationDaysOf(api));
-  const [count = 0, oldLifetime = 0, until = Math.ceil(now.getTime() / 1000) + oldLifetime] =
-    (keys && annotationOf(keys, KEYS_IN_USE))?.split('/').map(Number) ?? [];
+  const lifetime = tokenLifetime(api).value ?? NaN;
+  const needed = keysNeeded(lifetime, api.spec.fernetRotationDays);
+  const stored = (keys && annotationOf(keys, KEYS_IN_USE)) ?? '0/0';
+  const [count = 0, oldLifetime = 0, storedUntil] = stored.split('/').map(Number);
+  // The last tokens of the old settings are issued now, unless an earlier pass has fixed that time.
+  const until = storedUntil ?? Math.ceil(now.getTime() / 1000) + oldLifetime;
   if (count > needed && until * 1000 > now.getTime())
     return { count, until: new Date(until * 1000), annotation: `${count}/${oldLifetime}/${until}` };
   return { count: needed, annotation: `${needed}/${lifetime}` };
 }
 
 /** The spec's count, unless tokens that are still valid need more of the stored keys. */
-export const ringSizeOf = (api: KeystoneApi, keys: Secret, now: Date): number =>
-  Math.max(keyCountOf(api), Math.min(ringIn(keys).length, keysInUse(api, keys, now).count || 0));
+export const ringSizeOf = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): number =>
+  Math.max(api.spec.fernetMaxActiveKeys, Math.min(ringIn(keys).length, keysInUse(api, keys, now).count || 0));
 
-export const wantsChange = (api: KeystoneApi, keys: Secret, now: Date): boolean =>
+export const wantsChange = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): boolean =>
   isDue(api, keys, now) || ringIn(keys).length !== ringSizeOf(api, keys, now);

@@ -1,25 +1,35 @@
 import { PlacementApi } from '@plinth/api-placement';
-import { reportFailure, reportSteps, serviceState, serviceStatus, TEXTS } from '@plinth/openstack';
-import { type Controller, defineController } from '@plinth/runtime';
-import { gather } from './gather';
-import { plan, planTeardown } from './plan';
+import type { Outcome } from '@plinth/conditions';
+import { defineService, invalidSpec } from '@plinth/openstack';
+import type { Controller } from '@plinth/runtime';
 import { PLACEMENT } from './profile';
-import { REGISTRATION_TEXTS } from './register';
 
-const WORDING = new Map(Object.entries({ ...TEXTS, ...REGISTRATION_TEXTS }));
-const [FINALIZER, ...EARLIER_FINALIZERS] = PLACEMENT.finalizers;
+const POLICY_FILE = 'policy.yaml';
+
+/** It repeats the CRD's rule, as the CRD may be the original's. */
+const overwriteKeyProblems = ({ spec }: PlacementApi): Outcome[] =>
+  Object.keys(spec.defaultConfigOverwrite ?? {})
+    .filter((file) => file !== POLICY_FILE)
+    .map((file) =>
+      invalidSpec(
+        `spec.defaultConfigOverwrite[${file}]`,
+        `spec.defaultConfigOverwrite has the key ${file}. Only the following keys are valid: ${POLICY_FILE}`,
+      ),
+    );
 
 export const apiController = (defaultImage: string): Controller =>
-  defineController({
-    kind: PlacementApi,
-    gather: (api, sources) => gather(api, sources, defaultImage),
-    plan,
-    state: serviceState,
-    finalizer: { name: FINALIZER, aliases: EARLIER_FINALIZERS, plan: planTeardown },
-    report: (inputs, results, now, { facts }) => ({
-      ...inputs.api.status,
-      ...reportSteps(inputs.api, results, WORDING, now),
-      ...(facts && serviceStatus(inputs, results, facts)),
+  defineService({
+    profile: PLACEMENT,
+    resource: PlacementApi,
+    defaultImage,
+    layout: ({ spec }) => ({ registration: { serviceType: 'placement', spec } }),
+    gather: () => ({}),
+    configure: ({ api }) => ({
+      sections: {
+        api: { auth_strategy: 'keystone' },
+        oslo_policy: { policy_file: `/etc/placement/${POLICY_FILE}` },
+      },
+      specProblems: overwriteKeyProblems(api),
+      server: { probes: api.spec.override?.probes },
     }),
-    reportFailure,
   });

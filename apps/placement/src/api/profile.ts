@@ -1,7 +1,7 @@
 import { PlacementApi } from '@plinth/api-placement';
 import { finalizersOfKind, type Profile } from '@plinth/openstack';
 
-export const SYNC_SCHEMA = ['manage', 'db', 'sync'];
+const SYNC_SCHEMA = ['manage', 'db', 'sync'];
 
 export const PLACEMENT: Profile = {
   kind: PlacementApi,
@@ -9,6 +9,9 @@ export const PLACEMENT: Profile = {
   port: 8778,
   uid: 42482,
   probePath: '/',
+  wsgi: { module: 'placement.wsgi', factory: 'init_application' },
+  databaseSection: 'placement_database',
+  syncSchema: SYNC_SCHEMA,
   finalizers: finalizersOfKind(PlacementApi),
   upgrades: {
     firstSkipLevel: 9,
@@ -21,9 +24,3 @@ export const PLACEMENT: Profile = {
     ],
   },
 };
-
-/** The service user, with the spec's defaults. */
-export const userOf = ({ spec }: PlacementApi) => ({
-  name: spec.serviceUser || 'placement',
-  passwordKey: spec.passwordSelectors?.service || 'PlacementPassword',
-});

@@ -1,71 +1,39 @@
-import { byAge, type Kind, type KubeObject, Secret } from '@plinth/api-kubernetes';
-import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
+import { byAge, isControlledBy, type KubeObject } from '@plinth/api-kubernetes';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
-import { all, isOurs } from '@plinth/openstack';
-import type { Sources } from '@plinth/runtime';
+import { all, gatherSection, type SectionInputs, type SectionSettings } from '@plinth/openstack';
+import { beside, type Sources } from '@plinth/runtime';
 import type { Settings } from '../settings';
-import { hasRemovedCas } from './bundle';
-import { ISSUED, secretOf } from './certificates';
-import { authoritiesOf, NAMES, ROOT_CAS, usersSecrets } from './section';
-import { gatherServers, type Server } from './served';
-import { SELF_SIGNED } from './authorities';
+import { sectionOf } from './section';
 
-export type Resources = Awaited<ReturnType<typeof gatherResources>>;
-export type Inputs = Resources & {
-  /** Read only while the bundle has a CA that is to go. */
-  readonly servers: readonly Server[];
-};
-
-export async function gather(plane: CoreControlPlane, sources: Sources, settings: Settings): Promise<Inputs> {
-  const found = await gatherResources(plane, sources, settings);
-  const servers = hasRemovedCas(found)
-    ? await gatherServers(plane.metadata.namespace, found.route, sources.read)
-    : [];
-  return { ...found, servers };
+export interface Inputs extends SectionInputs {
+  readonly plane: CoreControlPlane;
+  readonly api: PlacementApi | undefined;
+  /** The control plane that serves the namespace. */
+  readonly serving: CoreControlPlane | undefined;
+  readonly version: OpenStackVersion | undefined;
+  readonly hasVersionCrd: boolean;
+  readonly settings: SectionSettings & Settings;
 }
 
-async function gatherResources(plane: CoreControlPlane, { read, now }: Sources, settings: Settings) {
-  const { namespace, name } = plane.metadata;
-  const get = <T extends KubeObject>(kind: Kind<T>, name: string) => read.get(kind, { namespace, name });
-  const byName = async <T extends KubeObject>(kind: Kind<T>, names: readonly string[]) =>
-    new Map(await Promise.all(names.map(async (name) => [name, await get(kind, name)] as const)));
-  const issuerNames = [...new Set([...ROOT_CAS, ...authoritiesOf(plane).map(({ issuer }) => issuer)])];
-
-  const { planes, ...found } = await all({
-    planes: read.list(CoreControlPlane, { namespace }),
-    version: get(OpenStackVersion, name),
-    api: get(PlacementApi, NAMES.api),
-    route: get(Route, NAMES.route),
-    httpRoute: get(HttpRoute, NAMES.route),
-    issuers: byName(Issuer, [SELF_SIGNED, ...issuerNames]),
-    certificates: byName(Certificate, [...Object.values(ISSUED), ...issuerNames]),
+export async function gather(plane: CoreControlPlane, sources: Sources, given: Settings): Promise<Inputs> {
+  const { read } = sources;
+  const settings = { ...given, keepsAuthorities: given.mode === 'standalone' };
+  const { section, planes, version } = await all({
+    section: gatherSection(sectionOf(plane), settings, sources),
+    planes: read.list(CoreControlPlane, { namespace: plane.metadata.namespace }),
+    version: read.get(OpenStackVersion, beside(plane, plane.metadata.name)),
   });
-  const bundleName =
-    settings.mode === 'standalone' ? NAMES.bundle : (plane.status?.tls?.caBundleSecretName ?? '');
-  const secrets = await byName(Secret, [
-    bundleName,
-    ...ROOT_CAS,
-    plane.spec.tls?.caBundleSecretName ?? '',
-    ...usersSecrets(plane),
-    ...Object.values(ISSUED).map(secretOf),
-    ...[...found.issuers.values()].flatMap((issuer) => issuer?.spec.ca?.secretName ?? []),
-  ]);
-  // Ages have whole seconds, so among equals the one that is at work goes on.
-  const works = (owner: KubeObject) => Number(found.api !== undefined && isOurs({ owner }, found.api));
+  const api = section.api && PlacementApi.is(section.api) ? section.api : undefined;
+  // Ages have whole seconds, so among equals the one that has the PlacementAPI goes on.
+  const hasApi = (owner: KubeObject) => Number(api !== undefined && isControlledBy(api, owner));
+  const [serving] = planes.toSorted((a, b) => byAge(a, b) || hasApi(b) - hasApi(a));
   return {
-    ...found,
+    ...section,
     plane,
-    parent: { owner: plane },
-    serving: planes.toSorted((a, b) => byAge(a, b) || works(b) - works(a))[0],
-    secrets,
-    bundle: secrets.get(bundleName),
-    installed: {
-      certManager: read.isInstalled(Certificate) && read.isInstalled(Issuer),
-      routes: read.isInstalled(Route),
-      httpRoutes: read.isInstalled(HttpRoute),
-      versions: read.isInstalled(OpenStackVersion),
-    },
+    api,
+    serving,
+    version,
+    hasVersionCrd: read.isInstalled(OpenStackVersion),
     settings,
-    now,
   };
 }

@@ -1,21 +1,26 @@
 import { mergeMetadata, nameOf } from '@plinth/api-kubernetes';
 import { OpenStackVersion } from '@plinth/api-placement';
 import { done, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { missing, type Work } from '@plinth/openstack';
-import { createIfAbsent, update } from '@plinth/runtime';
-import { generatedMetadata, isMadeFor } from './children';
+import { generatedMetadata, isMadeFor, missing } from '@plinth/openstack';
+import { createIfAbsent, update, type Work } from '@plinth/runtime';
 import type { Inputs } from './gather';
 
 /** The version of a control plane that brings none, where the app has none either. */
 const FIRST_VERSION = '0.0.1';
 
 /** Why the OpenStackVersion's image cannot be used yet, if so. */
-function check({ version, plane, installed, settings }: Inputs): Outcome {
-  if (!installed.versions)
-    return missing(`the ${OpenStackVersion.kind} CRD is not installed; create it from deploy/optional-crds`);
+function check({ version, plane, hasVersionCrd, settings }: Inputs): Outcome {
+  if (!hasVersionCrd)
+    return missing(`the ${OpenStackVersion.kind} CRD is not installed`, {
+      remedy: 'create it from deploy/optional-crds',
+    });
+  const awaited = { kind: OpenStackVersion.kind, name: plane.metadata.name };
   if (!version) {
-    const maker = settings.mode === 'shared' ? "; the control plane's operator makes it" : '';
-    return waiting('Requested', `${OpenStackVersion.kind} ${plane.metadata.name} does not exist yet${maker}`);
+    const remedy = settings.mode === 'shared' ? "the control plane's operator makes it" : undefined;
+    return waiting('WaitingForVersion', `${awaited.kind} ${awaited.name} does not exist yet`, {
+      remedy,
+      awaited,
+    });
   }
   const {
     observedGeneration = version.metadata.generation,
@@ -26,14 +31,16 @@ function check({ version, plane, installed, settings }: Inputs): Outcome {
     observedGeneration === version.metadata.generation ? findCondition(conditions, 'Initialized') : undefined;
   if (initialized?.status !== 'True') {
     const message = `${nameOf(version)} is not initialized${initialized?.message ? `: ${initialized.message}` : ''}`;
-    return initialized?.reason === 'Error' ? stalled('VersionError', message) : waiting('Requested', message);
+    return initialized?.reason === 'Error'
+      ? stalled('VersionError', message, { awaited })
+      : waiting('WaitingForVersion', message, { awaited });
   }
   return containerImages?.placementAPIImage
     ? done
-    : stalled(
-        'NoImage',
-        `${nameOf(version)} has no status.containerImages.placementAPIImage; set one in its spec.customContainerImages`,
-      );
+    : stalled('NoImage', `${nameOf(version)} has no status.containerImages.placementAPIImage`, {
+        remedy: 'set one in its spec.customContainerImages',
+        awaited,
+      });
 }
 
 /** The image of the target version, once it is known. */
@@ -50,15 +57,15 @@ export function imageToRun(inputs: Inputs): string | undefined {
 }
 
 export function planVersion(inputs: Inputs): Work {
-  const { plane, parent, version, installed, settings } = inputs;
-  const isOursToMake = settings.mode === 'standalone' && installed.versions;
+  const { plane, version, hasVersionCrd, settings } = inputs;
+  const isOursToMake = settings.mode === 'standalone' && hasVersionCrd;
   const manifest = {
-    metadata: generatedMetadata(parent, plane.metadata.name),
+    metadata: generatedMetadata(plane, plane.metadata.name),
     spec: { targetVersion: settings.release ?? FIRST_VERSION },
   };
   // Its spec is the user's once it exists.
   const write =
-    version && isMadeFor(parent, version)
+    version && isMadeFor(plane, version)
       ? update(
           OpenStackVersion,
           { ...version, metadata: mergeMetadata(version.metadata, manifest.metadata) },

@@ -3,6 +3,7 @@ import { Certificate, HttpRoute, Route } from '@plinth/api-openstack';
 import { object } from '@plinth/lab/testing';
 import { api, levels, plane, version } from '../../test/fixtures';
 import { plan } from './plan';
+import { sectionOf } from './section';
 
 const owned = { ownerReferences: [controllerReference(plane())] };
 const route = object(Route, 'placement-public', { spec: { host: 'placement.example.org' } }, owned);
@@ -15,10 +16,11 @@ const initialized = {
 
 /** The writes that a plan gets to, beside a PlacementAPI that serves plain HTTP. */
 function writesFor(tls, { installed, settings, ...live }) {
-  const cloud = plane({ tls });
+  const cloud = live.plane ?? plane({ tls });
   const { steps } = plan({
-    plane: cloud,
-    parent: { owner: cloud },
+    ...sectionOf(cloud),
+    publicRoots: [],
+    hasVersionCrd: true,
     serving: cloud,
     now: new Date(0),
     issuers: new Map(),
@@ -27,8 +29,8 @@ function writesFor(tls, { installed, settings, ...live }) {
     servers: [],
     version: { ...version(), status: initialized },
     api: { ...api(), metadata: { name: 'placement', ...owned } },
-    installed: { versions: true, httpRoutes: true, ...installed },
-    settings: { mode: 'standalone', ...settings },
+    installed: { httpRoutes: true, ...installed },
+    settings: { mode: 'standalone', keepsAuthorities: true, ...settings },
     ...live,
   });
   const ready = new Set();

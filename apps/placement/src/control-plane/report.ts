@@ -4,55 +4,39 @@ import {
   mergeConditions,
   type Outcome,
   READINESS_TYPES,
+  severityCauses,
   type SeverityCondition,
   severityConditions,
   stamp,
-  timestamp,
 } from '@plinth/conditions';
 import {
+  authoritiesStatus,
+  isEnabled,
   onceReady,
   type Ran,
   reportFailure as reportUnplanned,
-  stalledTypes,
+  sectionConditions,
+  type SectionPlan,
+  sectionSteps,
+  sectionTexts,
   stepConditions,
-  textsFor,
   UNPLANNED,
 } from '@plinth/openstack';
 import type { StepResult } from '@plinth/runtime';
+import { PLACEMENT } from '../api/profile';
 import type { Settings } from '../settings';
 import { runsImage } from '../version/images';
-import { authoritiesIn, rootsOf } from './authorities';
 import type { Inputs } from './gather';
 import { imageToRun, targetImage } from './image';
-import { type PlanePlan, STEPS } from './plan';
-import { API, EXPOSE, isEnabled, NAMES, unmanagedSections } from './section';
+import { sectionOf, unmanagedSections } from './section';
 
 type Status = NonNullable<CoreControlPlane['status']>;
 
 const UNMANAGED = 'UnmanagedSections';
 
-const WORDING = new Map([
-  [
-    API,
-    textsFor(
-      'OpenStackControlPlane PlacementAPI',
-      'not started',
-      'in progress',
-      'completed',
-      'error occured',
-    ),
-  ],
-  [
-    EXPOSE,
-    textsFor(
-      'OpenStackControlPlane placement',
-      `exposing service ${NAMES.route} not started`,
-      `exposing service ${NAMES.route} in progress`,
-      'service exposed',
-      `exposing service via route ${NAMES.route} error occured`,
-    ),
-  ],
-]);
+const { api: API, exposure: EXPOSE } = sectionConditions(PLACEMENT);
+const SECTION_STEPS = sectionSteps(PLACEMENT);
+const WORDING = sectionTexts(PLACEMENT);
 
 function unmanaged(plane: CoreControlPlane): SeverityCondition[] {
   const sections = unmanagedSections(plane);
@@ -68,14 +52,15 @@ function withConditions(
   now: Date,
 ): Status {
   const previous = plane.status?.conditions;
-  const steps = stepConditions(results, WORDING);
-  const stalled = stalledTypes(results);
+  const { conditions: steps, outcomes } = stepConditions(results, WORDING);
   const standalone = mode === 'standalone';
-  const ours = (
-    standalone ? severityConditions(previous, [...steps, ...unmanaged(plane)], { now, stalled }) : steps
-  )
-    // A disabled section has a condition only while it needs a person. `Ready` tells of whatever else is left to do.
-    .filter(({ type }) => isEnabled(plane) || type !== API || stalled.includes(API))
+  const whole = standalone
+    ? severityConditions(previous, [...steps, ...unmanaged(plane)], { now, outcomes })
+    : steps;
+  // A disabled section has a condition only while it needs a person. `Ready` tells of whatever else is left to do.
+  const showsApi = isEnabled(sectionOf(plane)) || outcomes.get(API)?.kind === 'stalled';
+  const ours = whole
+    .filter(({ type }) => showsApi || type !== API)
     .map((condition) => stamp(previous, condition, now));
   const owned = [
     API,
@@ -92,26 +77,18 @@ function withConditions(
   return {
     ...plane.status,
     conditions: conditions.length > 0 ? conditions : undefined,
-    ...(standalone && { observedGeneration: plane.metadata.generation }),
+    ...(standalone && {
+      observedGeneration: plane.metadata.generation,
+      causes: severityCauses(whole, outcomes),
+    }),
   };
-}
-
-function tlsStatus(inputs: Inputs, caBundleSecretName: string | undefined): Status['tls'] {
-  const before = inputs.plane.status?.tls;
-  const ours = authoritiesIn(inputs).flatMap((authority) =>
-    rootsOf(inputs, authority)
-      .slice(0, 1)
-      .map(({ expires }) => ({ name: authority.issuer, expires: timestamp(expires) })),
-  );
-  const caList = ours.length > 0 ? ours : undefined;
-  return before || caBundleSecretName ? { ...before, caBundleSecretName, caList } : undefined;
 }
 
 export function report(
   inputs: Inputs,
   results: readonly StepResult[],
   now: Date,
-  { bundleName }: PlanePlan,
+  { bundleName }: SectionPlan,
 ): Status | undefined {
   const { plane, settings, version, serving } = inputs;
   const status = withConditions(plane, results, settings.mode, now);
@@ -119,9 +96,9 @@ export function report(
 
   const after = onceReady(results);
   const running = status.containerImages?.placementAPIImage;
-  const placementAPIImage = isEnabled(plane)
-    ? after(STEPS.api, imageToRun(inputs), running)
-    : after(STEPS.removal, undefined, running);
+  const placementAPIImage = isEnabled(inputs)
+    ? after(SECTION_STEPS.api, imageToRun(inputs), running)
+    : after(SECTION_STEPS.removal, undefined, running);
   const shared =
     placementAPIImage === running
       ? status
@@ -131,7 +108,7 @@ export function report(
   return {
     ...shared,
     deployedVersion: matches ? version?.spec.targetVersion : shared.deployedVersion,
-    tls: after(STEPS.bundle, tlsStatus(inputs, bundleName), shared.tls),
+    tls: after(SECTION_STEPS.bundle, authoritiesStatus(inputs, bundleName), shared.tls),
   };
 }
 
@@ -145,7 +122,10 @@ export function reportFailure(
   // Only two conditions are ours here, and an error that one of them has says more than a failed read.
   const previous = plane.status?.conditions;
   if (failure.kind === 'failed' && findCondition(previous, API)?.reason === 'Error') return plane.status;
-  const ours = stepConditions([{ step: { id: API, outcome: failure }, outcome: failure }], WORDING);
+  const { conditions: ours } = stepConditions(
+    [{ step: { id: API, outcome: failure }, outcome: failure }],
+    WORDING,
+  );
   return {
     ...plane.status,
     conditions: mergeConditions(

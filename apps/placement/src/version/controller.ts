@@ -12,7 +12,7 @@ import {
 } from '@plinth/runtime';
 import { INHERITED_FINALIZERS } from '../control-plane/section';
 import type { Settings } from '../settings';
-import { DEFAULT_IMAGES, formatDefaults, resolveImage, type Resolution, runsImage } from './images';
+import { DEFAULT_IMAGES, formatDefaults, type Resolution, resolveImage, runsImage } from './images';
 
 interface Inputs {
   readonly version: OpenStackVersion;
@@ -26,9 +26,10 @@ const TEXTS: Texts = {
   ready: 'completed',
   error: 'error occured',
 };
+const INITIALIZED = 'Initialized';
 const UPDATE = 'MinorUpdateControlplane';
 const WORDING = new Map([
-  ['Initialized', TEXTS],
+  [INITIALIZED, TEXTS],
   [UPDATE, TEXTS],
 ]);
 
@@ -49,17 +50,19 @@ function plan(inputs: Inputs): Plan {
   const misnamed =
     other &&
     !planeOf(inputs) &&
-    stalled(
-      'Misnamed',
-      `${nameOf(other)} reads only the OpenStackVersion of its own name; edit that one, and delete this`,
-    );
+    stalled('Misnamed', `${nameOf(other)} reads only the OpenStackVersion of its own name`, {
+      remedy: 'edit that one, and delete this',
+      field: 'metadata.name',
+    });
   const deployed = version.status?.deployedVersion;
   const isUpdating = deployed !== undefined && deployed !== version.spec.targetVersion && !isDeployed(inputs);
-  const update = waiting('Requested', `the control plane does not run ${resolution.image ?? ''} yet`);
+  const update = waiting('Updating', `the control plane does not run ${resolution.image ?? ''} yet`, {
+    awaited: { kind: CoreControlPlane.kind, name: version.metadata.name },
+  });
   return {
     steps: inOrder([
       {
-        id: 'Initialized',
+        id: INITIALIZED,
         writes: [
           annotate(OpenStackVersion, version, { [DEFAULT_IMAGES]: formatDefaults(resolution.defaults) }),
         ],
@@ -78,7 +81,7 @@ function report(inputs: Inputs, results: readonly StepResult[], now: Date): Open
     availableVersion: resolution.availableVersion,
     containerImageVersionDefaults: resolution.defaults,
   };
-  if (outcomeIn(results, 'Initialized')?.kind !== 'ready') return status;
+  if (outcomeIn(results, { id: INITIALIZED })?.kind !== 'ready') return status;
   return {
     ...status,
     containerImages: { ...status.containerImages, placementAPIImage: resolution.image },

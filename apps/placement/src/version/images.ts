@@ -1,7 +1,8 @@
 import { annotationOf, isRecord, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
 import type { CoreControlPlane, OpenStackVersion } from '@plinth/api-placement';
 import { done, listSome, type Outcome, stalled } from '@plinth/conditions';
-import { isEnabled } from '../control-plane/section';
+import { isEnabled } from '@plinth/openstack';
+import { sectionOf } from '../control-plane/section';
 import type { Settings } from '../settings';
 
 export interface Resolution {
@@ -46,10 +47,15 @@ export function resolveImage(version: OpenStackVersion, { release, defaultImage 
   const target = own(defaults, targetVersion);
   const image = target && (customContainerImages?.placementAPIImage || target.placementAPIImage);
   const choices = listSome(Object.keys(defaults).sort());
-  const problem = `spec.targetVersion ${targetVersion} of ${nameOf(version)} has no known image; choose one of ${choices}`;
-  return { availableVersion, defaults, image, outcome: image ? done : stalled('UnknownVersion', problem) };
+  const unknown = stalled(
+    'UnknownVersion',
+    `spec.targetVersion ${targetVersion} of ${nameOf(version)} has no known image`,
+    { remedy: `choose one of ${choices}`, field: 'spec.targetVersion' },
+  );
+  return { availableVersion, defaults, image, outcome: image ? done : unknown };
 }
 
 /** Whether the control plane runs `image`. Its status has an image only once that is ready. */
 export const runsImage = (plane: CoreControlPlane, image: string | undefined): boolean =>
-  image !== undefined && (!isEnabled(plane) || plane.status?.containerImages?.placementAPIImage === image);
+  image !== undefined &&
+  (!isEnabled(sectionOf(plane)) || plane.status?.containerImages?.placementAPIImage === image);

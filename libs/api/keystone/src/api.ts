@@ -21,6 +21,7 @@ import {
   optionals,
   text,
   textMap,
+  type WithDefaults,
 } from '@plinth/api-schema';
 
 export const GROUP = 'keystone.openstack.org';
@@ -134,3 +135,4 @@ export const KeystoneApi = defineResource({
 });
 
 export type KeystoneApi = ObjectOf<typeof KeystoneApi>;
+export type KeystoneApiWithDefaults = WithDefaults<typeof KeystoneApi>;

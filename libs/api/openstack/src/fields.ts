@@ -4,6 +4,7 @@ import {
   choice,
   column,
   defaulted,
+  type Filled,
   flag,
   integer,
   intOrString,
@@ -30,7 +31,9 @@ export const reported = {
     object('', {
       type: text('The step.'),
       status: text('`True`, `False`, or `Unknown` for a step that was not reached.'),
-      reason: optional(text('`Init`, `Requested`, `Error` or `Ready`.')),
+      reason: optional(
+        text('`Init`, `Requested`, `Error` or `Ready`. `Reconciling` and `Stalled` name the cause instead.'),
+      ),
       severity: optional(text('While false: `Info` for a wait, and `Warning` for an error.')),
       message: optional(text('The cause, and what to do next.')),
       lastTransitionTime: optional(text('When the condition last changed.', { format: 'date-time' })),
@@ -150,7 +153,26 @@ export const serviceFields = {
   }),
 };
 
-export type ServiceSpec = { [Field in keyof typeof serviceFields]?: Static<(typeof serviceFields)[Field]> };
+type ServiceSchema = ReturnType<typeof optionals<typeof serviceFields>>;
+export type ServiceSpec = Static<ServiceSchema>;
+export type ServiceSpecWithDefaults = Filled<ServiceSchema>;
+
+/** What the spec of a service has that Keystone validates tokens for. */
+export const serviceUserFields = (user: string, passwordKey: string) => ({
+  serviceUser: defaulted(user, text('The Keystone user that the service validates tokens as.')),
+  passwordSelectors: defaulted(
+    {},
+    optionals('The keys of `secret`.', {
+      service: defaulted(passwordKey, text("The key of the service user's password.")),
+    }),
+  ),
+  auth: optionals('Another way to log in to Keystone.', {
+    applicationCredentialSecret: text(
+      'A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.',
+    ),
+  }),
+});
+export type ServiceUserSpec = Filled<ReturnType<typeof optionals<ReturnType<typeof serviceUserFields>>>>;
 
 export const databaseRule = {
   rule: "has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')",
@@ -219,4 +241,4 @@ export const metalLbEndpoint = object('', {
   ),
   loadBalancerIPs: optional(textList('The addresses to ask for.')),
 });
-export type MetalLbEndpoint = Static<typeof metalLbEndpoint>;
+export type MetalLbEndpoint = Filled<typeof metalLbEndpoint>;

@@ -1,3 +1,4 @@
+export * from './control-plane';
 export * from './exposure';
 export * from './fields';
 export { MariaDbAccount, MariaDbDatabase, Memcached, Topology, TransportUrl } from './neighbours';

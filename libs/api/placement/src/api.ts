@@ -5,6 +5,7 @@ import {
   scale,
   serviceFields,
   serviceStatusFields,
+  serviceUserFields,
 } from '@plinth/api-openstack';
 import {
   column,
@@ -24,18 +25,7 @@ const { containerImage, ...shared } = serviceFields;
 export const placementFields = {
   ...shared,
   databaseAccount: defaulted('placement', text('The MariaDBAccount to log in with.')),
-  serviceUser: defaulted('placement', text('The Keystone user that Placement validates tokens as.')),
-  passwordSelectors: defaulted(
-    {},
-    optionals('The keys of `secret`.', {
-      service: defaulted('PlacementPassword', text("The key of the service user's password.")),
-    }),
-  ),
-  auth: optionals('Another way to log in to Keystone.', {
-    applicationCredentialSecret: text(
-      'A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.',
-    ),
-  }),
+  ...serviceUserFields('placement', 'PlacementPassword'),
   defaultConfigOverwrite: textMap("Files to put beside Placement's configuration.", {
     maxProperties: 8,
     rules: [

@@ -1,6 +1,6 @@
-import { reported } from '@plinth/api-openstack';
+import { openOptionals, reported } from '@plinth/api-openstack';
 import { column, defineResource, map, type ObjectOf, openObject, optional, text } from '@plinth/api-schema';
-import { containerImages, CORE_GROUP, openOptionals } from './control-plane';
+import { containerImages, CORE_GROUP } from './control-plane';
 
 export const OpenStackVersion = defineResource({
   group: CORE_GROUP,

@@ -21,3 +21,10 @@ test('a value that is set stays, even if it is zero, and so does the object that
   expect(withDefaults(spec, read)).toMatchObject({ replicas: 0, database: { port: 3306 } });
   expect(read).toEqual({ replicas: 0, database: {} });
 });
+
+test('an empty string counts as absent only in a field that has a default', () => {
+  expect(withDefaults(spec, { keys: { admin: '', other: '' } }).keys).toEqual({
+    admin: 'AdminPassword',
+    other: '',
+  });
+});

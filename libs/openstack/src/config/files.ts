@@ -1,8 +1,9 @@
 import { Secret, secretData, sortedEntries } from '@plinth/api-kubernetes';
-import { type Outcome, stalled } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
-import { combine, ensure, ownedMetadata, ownerLabelsOf, refTo, type Subject, type Work } from '../service';
-import { LAUNCHER } from './launcher';
+import type { Outcome } from '@plinth/conditions';
+import { beside, combine, ensure, type Reader, type Work } from '@plinth/runtime';
+import { invalidSpec } from '../outcomes';
+import { ownedMetadata, ownerLabelsOf, type Subject } from '../service/subject';
+import { LAUNCHER, wsgiScript } from './launcher';
 
 export type Files = Readonly<Record<string, string>>;
 
@@ -16,7 +17,9 @@ export interface ConfigInputs {
 
 export async function gatherConfig(subject: Subject, read: Reader): Promise<ConfigInputs> {
   const [config, scripts] = await Promise.all(
-    [configSecretName, scriptsSecretName].map((name) => read.get(Secret, refTo(subject, name(subject)))),
+    [configSecretName, scriptsSecretName].map((name) =>
+      read.get(Secret, beside(subject.owner, name(subject))),
+    ),
   );
   return { config, scripts };
 }
@@ -35,13 +38,14 @@ export function overwriteProblems({ profile, owner }: Subject, taken: readonly s
   return sortedEntries(owner.spec.defaultConfigOverwrite).flatMap(([name]) => {
     const field = `spec.defaultConfigOverwrite[${name}]`;
     if (generated.includes(name))
-      return stalled(
-        'InvalidSpec',
-        `${field} would replace a generated file; put options in spec.customServiceConfig`,
+      return invalidSpec(
+        field,
+        `${field} would replace a generated file`,
+        'put options in spec.customServiceConfig',
       );
     return /^(?!\.\.|\.$)[\w.-]{1,253}$/.test(name)
       ? []
-      : stalled('InvalidSpec', `${field} is not the name of a file`);
+      : invalidSpec(field, `${field} is not the name of a file`);
   });
 }
 
@@ -52,9 +56,9 @@ export const withUsersFiles = ({ owner }: Subject, generated: Files): Files => (
   'custom.conf': owner.spec.customServiceConfig ?? '',
 });
 
-export const scriptsFor = ({ profile }: Subject, wsgi: string): Files => ({
+export const scriptsFor = ({ profile }: Subject): Files => ({
   'launch.sh': LAUNCHER,
-  [`${profile.name}.wsgi`]: wsgi,
+  [`${profile.name}.wsgi`]: wsgiScript(profile.wsgi.module, profile.wsgi.factory),
 });
 
 /** Both are Secrets: the configuration holds the database password. */
@@ -64,7 +68,7 @@ export function planConfig(subject: Subject, live: ConfigInputs, files: Files, s
     data: secretData(content),
   });
   return combine(
-    ensure(subject, Secret, secret(scriptsSecretName(subject), scripts), live.scripts),
-    ensure(subject, Secret, secret(configSecretName(subject), files), live.config),
+    ensure(subject.owner, Secret, secret(scriptsSecretName(subject), scripts), live.scripts),
+    ensure(subject.owner, Secret, secret(configSecretName(subject), files), live.config),
   );
 }

@@ -1,5 +1,5 @@
 import type { Endpoint } from '@plinth/api-openstack';
-import type { Profile } from '../service';
+import type { Profile } from '../service/subject';
 import { PATHS } from '../workload/pod';
 
 /** Each virtual host includes the files of the service's folder whose names start so. */

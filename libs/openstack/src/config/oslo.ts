@@ -13,6 +13,14 @@ function formatValue(option: string, value: string): string {
   return /^[\s"']|\s$/.test(value) ? `"${escaped}"` : escaped;
 }
 
+/** Later options win. Sections and options keep the order in which they first appear. */
+export function mergeSections(...all: readonly Sections[]): Sections {
+  const merged: Record<string, Sections[string]> = {};
+  for (const [name, options] of all.flatMap((sections) => Object.entries(sections)))
+    merged[name] = { ...merged[name], ...options };
+  return merged;
+}
+
 /** An oslo.config file. Options without a value, and sections without options, are left out. */
 export function toOsloConfig(sections: Sections): string {
   return Object.entries(sections)

@@ -1,5 +1,5 @@
 import type { Files } from '../config/files';
-import type { Subject } from '../service';
+import type { Subject } from '../service/subject';
 import { PATHS } from '../workload/pod';
 
 export interface DatabaseConnection {

@@ -1,14 +1,15 @@
 import { type Labels, Secret, Service } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
-import type { Sources } from '@plinth/runtime';
-import { refTo, type Subject } from '../service';
+import { beside, type Sources } from '@plinth/runtime';
+import type { Subject } from '../service/subject';
 
 /** The older protocol, in which mariadb-operator makes a user named as the schema, with a password from our Secret. */
 export interface SharedLogin {
-  readonly secretName: string;
   /** The key that the spec selects, which must agree with the one that the operator reads. */
   readonly key: string;
-  readonly user: string | undefined;
+  readonly user?: string;
+  /** Use this protocol even where mariadb-operator has accounts. */
+  readonly isPreferred?: boolean;
 }
 
 export interface DatabaseInputs {
@@ -38,7 +39,6 @@ export async function gatherDatabase(
   subject: Subject,
   { read, randomBytes }: Sources,
   sharedLogin: SharedLogin,
-  prefersShared: boolean,
 ): Promise<DatabaseInputs> {
   const { metadata, spec } = subject.owner;
   const { namespace } = metadata;
@@ -48,20 +48,20 @@ export async function gatherDatabase(
       labels: { app: 'mariadb', cr: `mariadb-${spec.databaseInstance ?? ''}` },
     }),
     read.list(MariaDbDatabase, { namespace }),
-    read.get(MariaDbAccount, refTo(subject, accountName(subject))),
+    read.get(MariaDbAccount, beside(subject.owner, accountName(subject))),
     read.list(MariaDbAccount, { namespace, labels: accountLabels(subject) }),
   ]);
   const protocol = spec.externalDatabase
     ? 'external'
-    : prefersShared || !read.isInstalled(MariaDbAccount)
+    : sharedLogin.isPreferred || !read.isInstalled(MariaDbAccount)
       ? 'shared'
       : 'account';
   const secretName = {
     external: spec.externalDatabase?.secret ?? '',
-    shared: sharedLogin.secretName,
+    shared: spec.secret,
     account: account?.spec.secret ?? `${accountName(subject)}-db-secret`,
   }[protocol];
-  const secret = await read.get(Secret, refTo(subject, secretName));
+  const secret = await read.get(Secret, beside(subject.owner, secretName));
   const database = databases.find(({ metadata }) => metadata.name === subject.profile.name);
   const hasOperator = read.isInstalled(MariaDbDatabase);
   return {

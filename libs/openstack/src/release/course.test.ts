@@ -37,9 +37,11 @@ test.each([
 
 test('a refusal names the releases that are allowed, and the annotation that overrides it', () => {
   const record = { current: build('23.0.0') };
-  expect(choose(record, '26.0.0').message).toMatch(/release 23 or 24 or 25, .*allow-image=image:26.0.0$/);
+  expect(choose(record, '26.0.0').refusal.remedy).toMatch(
+    /release 23 or 24 or 25, .*allow-image=image:26.0.0$/,
+  );
   expect(choose(record, '26.0.0', { isForced: true })).toMatchObject({ upgrade: { step: 'expand' } });
-  expect(choose(record, '22.0.0').message).toMatch(
+  expect(choose(record, '22.0.0').refusal.remedy).toMatch(
     /restore a backup .* release 22 .*allow-image=image:22.0.0$/,
   );
   // The record changes only once that release's own migration has accepted the schema.

@@ -1,3 +1,4 @@
+import { type Outcome, stalled } from '@plinth/conditions';
 import { releaseOf, ROLL, stepName, stepsTo, successorsOf, type UpgradePath } from './path';
 import type { Build, ReleaseRecord } from './record';
 
@@ -20,7 +21,7 @@ export type Course = { readonly record: ReleaseRecord; readonly serving?: Build 
   | { readonly kind: 'install'; readonly serving: Build }
   | { readonly kind: 'keep' }
   | { readonly kind: 'upgrade'; readonly from: Build; readonly upgrade: Upgrade }
-  | { readonly kind: 'refuse'; readonly reason: string; readonly message: string }
+  | { readonly kind: 'refuse'; readonly refusal: Outcome }
 );
 
 type Upgrade = NonNullable<ReleaseRecord['upgrade']>;
@@ -59,7 +60,7 @@ export function chooseCourse(request: Request): Course {
   if (!upgrade && release > releaseOf(current))
     if (isForced || successorsOf(path, releaseOf(current)).includes(release))
       return upgrading(request, current, { ...wanted, step: '', started: request.now });
-  return { kind: 'refuse', record, serving, ...refusal(request, schema, wanted) };
+  return { kind: 'refuse', record, serving, refusal: refusal(request, schema, wanted) };
 }
 
 function upgrading({ path }: Request, from: Build, begun: Upgrade): Course {
@@ -69,25 +70,30 @@ function upgrading({ path }: Request, from: Build, begun: Upgrade): Course {
   return { kind: 'upgrade', record: { current: from, upgrade }, serving, from, upgrade };
 }
 
-function refusal({ path, record: { upgrade } }: Request, schema: Build, wanted: Build) {
+function refusal({ path, record: { upgrade } }: Request, schema: Build, wanted: Build): Outcome {
   const found = `the image ${wanted.image} has version ${wanted.version}`;
   const override = `annotate this object with ${ALLOW_IMAGE}=${wanted.image}`;
   const reachable = upgrade ? [releaseOf(upgrade)] : successorsOf(path, releaseOf(schema));
   const allowed = `use an image of release ${[...new Set([releaseOf(schema), ...reachable])].join(' or ')}`;
-  if (releaseOf(wanted) < releaseOf(schema)) {
-    const remedy = `restore a backup of the database from release ${releaseOf(wanted)} and then ${override}`;
-    const message = `${found}, but the schema is of ${schema.version}, and OpenStack has no downgrade; ${allowed}, or ${remedy}`;
-    return { reason: 'Downgrade', message };
-  }
-  return upgrade
-    ? {
-        reason: 'UpgradeUnfinished',
-        message: `${found}, but the upgrade to ${upgrade.version} is not finished; ${allowed} first`,
-      }
-    : {
-        reason: 'UnsupportedUpgrade',
-        message: `${found}, and OpenStack does not support that jump from ${schema.version}; ${allowed}, or to try it all the same ${override}`,
-      };
+  const refuse = (reason: string, cause: string, remedy: string) =>
+    stalled(reason, cause, { remedy, field: 'spec.containerImage' });
+  if (releaseOf(wanted) < releaseOf(schema))
+    return refuse(
+      'Downgrade',
+      `${found}, but the schema is of ${schema.version}, and OpenStack has no downgrade`,
+      `${allowed}, or restore a backup of the database from release ${releaseOf(wanted)} and then ${override}`,
+    );
+  if (upgrade)
+    return refuse(
+      'UpgradeUnfinished',
+      `${found}, but the upgrade to ${upgrade.version} is not finished`,
+      `${allowed} first`,
+    );
+  return refuse(
+    'UnsupportedUpgrade',
+    `${found}, and OpenStack does not support that jump from ${schema.version}`,
+    `${allowed}, or to try it all the same ${override}`,
+  );
 }
 
 /** The record once the upgrade's step has succeeded. */

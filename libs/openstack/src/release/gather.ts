@@ -1,6 +1,6 @@
 import { ConfigMap, Job } from '@plinth/api-kubernetes';
-import type { Reader } from '@plinth/runtime';
-import { refTo, type Subject } from '../service';
+import { beside, type Reader } from '@plinth/runtime';
+import type { Subject } from '../service/subject';
 import { recordName } from './record';
 
 export const EXAMINE = 'release';
@@ -11,13 +11,18 @@ export const releaseJobNames = ({ profile: { upgrades } }: Subject, prefix: stri
     (suffix) => `${prefix}-${suffix}`,
   );
 
-export async function gatherRelease(subject: Subject, prefix: string, read: Reader) {
-  const recordRef = refTo(subject, recordName(subject));
+export interface ReleaseInputs {
+  readonly record: ConfigMap | undefined;
+  readonly jobs: readonly Job[];
+}
+
+export async function gatherRelease(subject: Subject, prefix: string, read: Reader): Promise<ReleaseInputs> {
+  const recordRef = beside(subject.owner, recordName(subject));
   const [cached, ...jobs] = await Promise.all([
     read.get(ConfigMap, recordRef),
-    ...releaseJobNames(subject, prefix).map((name) => read.get(Job, refTo(subject, name))),
+    ...releaseJobNames(subject, prefix).map((name) => read.get(Job, beside(subject.owner, name))),
   ]);
-  // No record means no schema, and with that new keys. So a cache that lags is not believed.
+  // Without a record, new keys may be made. So its absence is confirmed with the API server.
   const record = cached ?? (await read.get(ConfigMap, recordRef, { fresh: true }));
   return { record, jobs: jobs.flatMap((job) => job ?? []) };
 }

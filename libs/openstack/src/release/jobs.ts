@@ -1,9 +1,8 @@
 // The Jobs that a change of image runs, and the answer of the one that looks up its release.
-import { Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { type EnvVar, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
 import { stalled, waiting } from '@plinth/conditions';
-import { remove } from '@plinth/runtime';
-import type { ServiceInputs } from '../gather';
-import type { Work } from '../service';
+import { remove, type Work } from '@plinth/runtime';
+import type { ServiceInputs } from '../service/inputs';
 import { hasEnded } from '../workload/diagnose';
 import { planJob, podsOf } from '../workload/job';
 import { ALLOW_IMAGE, type Course } from './course';
@@ -14,22 +13,27 @@ import { type ReleaseRecord, store } from './record';
 /** What a service's Jobs have in common. */
 export interface JobSetting {
   /** A pod that gives `args` to the launcher. */
-  readonly podFor: (name: string, image: string, args: readonly string[]) => PodSpec;
+  readonly podFor: (
+    name: string,
+    image: string,
+    args: readonly string[],
+    options?: { asleep?: boolean; env?: readonly EnvVar[] },
+  ) => PodSpec;
   /** A digest of the configuration. */
   readonly config: string;
   readonly secrets: readonly string[];
 }
 
-export const save = ({ subject, releases }: ServiceInputs, record: ReleaseRecord) =>
-  store(subject, record, releases.record);
+export const save = ({ subject, release }: ServiceInputs, record: ReleaseRecord) =>
+  store(subject, record, release.record);
 
 export function runJob(
-  { subject, names, releases, pods }: ServiceInputs,
+  { subject, names, release, pods }: ServiceInputs,
   { podFor, config, secrets }: JobSetting,
   run: { suffix: string; image: string; args: readonly string[]; attempt?: string },
 ) {
   const name = `${names.deployment}-${run.suffix}`;
-  const job = releases.jobs.find(({ metadata }) => metadata.name === name);
+  const job = release.jobs.find(({ metadata }) => metadata.name === name);
   const pod = podFor(name, run.image, run.args);
   return { job, ...planJob(subject, { name, pod, inputs: run.attempt, config }, { job, pods, secrets }) };
 }
@@ -41,17 +45,14 @@ export function examine(
   { image, as, record }: Extract<Course, { kind: 'examine' }>,
 ): Work {
   const { job, writes, outcome } = runJob(inputs, setting, { suffix: EXAMINE, image, args: ['release'] });
-  const looking = waiting('Requested', `looking up the release of the image ${image}`);
+  const looking = waiting('LookingUpRelease', `looking up the release of the image ${image}`);
   if (outcome.kind === 'waiting') return { writes, outcome: looking };
   if (outcome.kind !== 'ready' || !job) {
-    const wayOut = `. That is the earlier image; to go on without its release, annotate this object with ${ALLOW_IMAGE}=${inputs.image}`;
+    const remedy = `this is the earlier image, so to go on without its release, annotate this object with ${ALLOW_IMAGE}=${inputs.image}`;
+    if (as !== 'current') return { writes, outcome };
     return {
       writes,
-      outcome: {
-        ...outcome,
-        cause: outcome.cause + (as === 'current' ? wayOut : ''),
-        message: outcome.message + (as === 'current' ? wayOut : ''),
-      },
+      outcome: { ...outcome, remedy: outcome.remedy ? `${outcome.remedy}; ${remedy}` : remedy },
     };
   }
 
@@ -63,8 +64,8 @@ export function examine(
   const version = versionIn(answer.message);
   const command = `${inputs.subject.profile.name}-manage --version`;
   if (version === undefined) {
-    const message = `${command} printed no version in ${nameOf(job)}; correct the image`;
-    return { outcome: stalled('UnknownRelease', message) };
+    const details = { remedy: 'correct the image', field: 'spec.containerImage' };
+    return { outcome: stalled('UnknownRelease', `${command} printed no version in ${nameOf(job)}`, details) };
   }
   return { writes: [save(inputs, { ...record, [as]: { image, version } })], outcome: looking };
 }

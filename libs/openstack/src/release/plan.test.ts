@@ -17,11 +17,11 @@ const serving = (image) => ({ spec: { template: { spec: { containers: [{ image }
 /** What a pass would write before a step has to wait, and the hash that it would record. */
 function pass({ image = 'nova:new', record, jobs = [], pods = [], status, connection = {}, ...more } = {}) {
   const metadata = { namespace: 'cloud', name: 'api', uid: 'owner' };
-  const owner = { apiVersion: 'example.org/v1', kind: 'Service', metadata, spec: {}, status };
+  const owner = { apiVersion: 'example.org/v1', kind: 'Service', metadata, spec: { replicas: 1 }, status };
   const inputs = {
     subject: { owner, profile: { name: 'nova', upgrades } },
     names: { deployment: 'nova', dbSync: 'nova-db-sync' },
-    releases: { record, jobs },
+    release: { record, jobs },
     database: {},
     image,
     pods,

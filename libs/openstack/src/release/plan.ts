@@ -1,12 +1,13 @@
 import { annotationOf, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
-import { done, ready, stalled, waiting } from '@plinth/conditions';
-import type { Step, Write } from '@plinth/runtime';
-import type { ServiceInputs } from '../gather';
-import { spend, type Work } from '../service';
+import { done, ready, waiting } from '@plinth/conditions';
+import type { Step, Work, Write } from '@plinth/runtime';
+import type { ServiceInputs } from '../service/inputs';
+import { STEPS } from '../service/steps';
+import { removeAnnotation } from '../service/subject';
 import { replicasOf } from '../workload/deployment';
 import { hasEnded } from '../workload/diagnose';
-import { callOff } from '../workload/job';
+import { cancelJob } from '../workload/job';
 import { SLEEP } from '../workload/pod';
 import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';
 import { EXAMINE } from './gather';
@@ -34,17 +35,14 @@ export interface ReleasePlan {
   readonly status: ServiceStatus['release'];
 }
 
-const GATE = 'ReleaseReady/record';
-const INSTALLED = 'DBSyncReady/record';
-
 /** Takes a service from the release that it runs to that of the spec's image. */
 export function planRelease(inputs: ServiceInputs, setting: JobSetting): ReleasePlan {
-  const { subject, image, apiPods, deployment, releases, now } = inputs;
+  const { subject, image, apiPods, deployment, release, now } = inputs;
   const served = [...apiPods.filter((pod) => !hasEnded(pod)), deployment?.spec?.template];
   const isForced = annotationOf(subject.owner, ALLOW_IMAGE) === image;
   const course = chooseCourse({
     path: subject.profile.upgrades,
-    record: recordIn(releases.record),
+    record: recordIn(release.record),
     image,
     predecessor: served.flatMap((pod) => pod?.spec?.containers[0]?.image ?? []).find((old) => old !== image),
     isForced,
@@ -53,13 +51,13 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const work = workFor(inputs, setting, course);
   const { record, serving } = course;
   const isInstall = course.kind === 'install';
-  // Whoever goes back to an earlier image may restore a backup next, which no Job of the upgrade may meet.
+  // After a return to an earlier image, a backup may be restored. So the upgrade's Jobs are cancelled.
   const step = ['upgrade', 'examine'].includes(course.kind) ? record.upgrade?.step : undefined;
   const active = [course.kind === 'examine' ? EXAMINE : undefined, step];
-  const spent = isForced && course.kind === 'keep' ? spend(subject, ALLOW_IMAGE) : [];
-  const unwanted = releases.jobs
+  const spent = isForced && course.kind === 'keep' ? removeAnnotation(subject, ALLOW_IMAGE) : [];
+  const unwanted = release.jobs
     .filter(({ metadata }) => !active.includes(metadata.name.slice(inputs.names.deployment.length + 1)))
-    .flatMap((job) => callOff(subject, job, inputs.pods));
+    .flatMap((job) => cancelJob(subject, job, inputs.pods));
   const schema = isInstall ? serving : record.current;
   const known = [record.current, record.upgrade, record.examined];
   return {
@@ -67,18 +65,18 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
     release: schema && releaseOf(schema),
     schema: schemaDuring(course),
     gate: serving
-      ? { id: GATE, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
-      : { id: GATE, ...work },
+      ? { ...STEPS.releaseRecord, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
+      : { ...STEPS.releaseRecord, ...work },
     installed: {
-      id: INSTALLED,
+      ...STEPS.schemaRecord,
       writes: isInstall ? [save(inputs, { current: course.serving })] : [],
       outcome: done,
     },
     afterwards: [
-      ...(serving ? [{ id: 'ReleaseReady', needs: [GATE], ...work }] : []),
+      ...(serving ? [{ ...STEPS.release, needs: [STEPS.releaseRecord.id], ...work }] : []),
       ...(course.kind === 'upgrade' ? upgradeSteps(inputs, setting, course) : []),
     ],
-    // No way leads back from the step after the roll, nor to the answer of a Job that is deleted.
+    // The step after the roll cannot be undone, and deleting a Job loses its answer.
     irreversible: (record.upgrade?.step === ROLL && hasRolled(inputs)) || deletes(work.writes),
     status: {
       current: record.current?.version,
@@ -101,14 +99,14 @@ function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Wo
     case 'examine':
       return examine(inputs, setting, course);
     case 'refuse':
-      return { outcome: stalled(course.reason, course.message) };
+      return { outcome: course.refusal };
     case 'upgrade': {
       const { from, upgrade } = course;
-      const message = `upgrading from ${from.version} to ${upgrade.version}, at the step ${upgrade.step}`;
-      const remedy =
-        ', which needs a pod of the new release to serve; set replicas above 0, without debugging';
+      const cause = `upgrading from ${from.version} to ${upgrade.version}, at the step ${upgrade.step}`;
+      if (upgrade.step !== ROLL || !isIdle(inputs)) return { outcome: waiting('Upgrading', cause) };
+      const details = { remedy: 'set replicas above 0, without debugging', field: 'spec.replicas' };
       return {
-        outcome: waiting('Requested', message + (upgrade.step === ROLL && isIdle(inputs) ? remedy : '')),
+        outcome: waiting('Upgrading', `${cause}, which needs a pod of the new release to serve`, details),
       };
     }
     case 'keep':
@@ -149,14 +147,16 @@ function upgradeSteps(
   return steps.flatMap((step, index): Step[] => {
     if (step === ROLL)
       return index === position && hasRolled(inputs)
-        ? [{ id: 'DeploymentReady/upgrade', needs: ['DeploymentReady'], ...advance }]
+        ? [{ ...STEPS.upgradeRoll, needs: [STEPS.deployment.id], ...advance }]
         : [];
     const id = step.condition;
     if (index < position) return [{ id, outcome: done }];
     // ReleaseReady waits all through an upgrade, so this shows as not started.
-    if (index > position) return [{ id, needs: ['ReleaseReady'], outcome: done }];
+    if (index > position) return [{ id, needs: [STEPS.release.id], outcome: done }];
     const run = { suffix: step.name, image: upgrade.image, args: step.args, attempt: upgrade.started };
     const { writes, outcome } = runJob(inputs, setting, run);
-    return [{ id, needs: [GATE], ...(outcome.kind === 'ready' ? advance : { writes, outcome }) }];
+    return [
+      { id, needs: [STEPS.releaseRecord.id], ...(outcome.kind === 'ready' ? advance : { writes, outcome }) },
+    ];
   });
 }

@@ -1,6 +1,6 @@
 import { ConfigMap, own } from '@plinth/api-kubernetes';
-import { update, type Write } from '@plinth/runtime';
-import { refTo, type Subject } from '../service';
+import { beside, update, type Write } from '@plinth/runtime';
+import type { Subject } from '../service/subject';
 import { versionIn } from './path';
 
 /** An image, and the version of the service in it. */
@@ -47,5 +47,9 @@ export function store(subject: Subject, { abandoned, ...parts }: ReleaseRecord, 
     Object.entries({ ...build }).map(([key, value]) => [`${part}.${key}`, value] as const),
   );
   const data = { ...Object.fromEntries(fields), ...(abandoned && { abandoned }) };
-  return update(ConfigMap, { metadata: live?.metadata ?? refTo(subject, recordName(subject)), data }, live);
+  return update(
+    ConfigMap,
+    { metadata: live?.metadata ?? beside(subject.owner, recordName(subject)), data },
+    live,
+  );
 }

@@ -1,10 +1,11 @@
 import { Job, own, type PodSpec } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
-import { remove, type Step } from '@plinth/runtime';
+import { remove, type Work } from '@plinth/runtime';
 import type { DatabaseConnection } from '../database/connection';
-import type { ServiceInputs } from '../gather';
 import { saltOf } from '../passwords';
-import { callOff, isRemovable, planJob } from '../workload/job';
+import type { ServiceInputs } from '../service/inputs';
+import { STEPS } from '../service/steps';
+import { cancelJob, isRemovable, planJob } from '../workload/job';
 import type { JobSetting } from './jobs';
 import type { ReleasePlan } from './plan';
 
@@ -16,7 +17,7 @@ export function planSchemaSync(
   { pod, connection }: { pod: PodSpec; connection: DatabaseConnection },
 ) {
   const key = 'dbsync';
-  const step = 'DBSyncReady';
+  const step = STEPS.schema;
   const { hash, ...work } = planJob(
     subject,
     {
@@ -30,15 +31,15 @@ export function planSchemaSync(
     },
     { job: dbSync, pods, secrets },
   );
-  const around = (sync: Omit<Step, 'id'>, toRecord: string) => ({
-    sequence: [release.gate, { id: step, ...sync }, release.installed],
+  const around = (sync: Work, toRecord: string) => ({
+    sequence: [release.gate, { ...step, ...sync }, release.installed],
     job: { key, hash: toRecord, step },
   });
   if (release.schema === 'current') return around(work, hash);
 
   // In both other cases nothing is migrated, and the pods go on following the spec.
   if (release.schema === 'in doubt') {
-    const writes = dbSync ? callOff(subject, dbSync, pods) : [];
+    const writes = dbSync ? cancelJob(subject, dbSync, pods) : [];
     return around({ writes, outcome: done }, own(subject.owner.status?.hash, key) ?? '');
   }
   // The last run is forgotten, so that a forced return to its release has to run it again.

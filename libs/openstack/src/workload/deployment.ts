@@ -8,8 +8,10 @@ import {
   type PodSpec,
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, type Outcome, waiting } from '@plinth/conditions';
-import { combine, discard, ensure, labelsOf, ownedMetadata, type Subject, type Work } from '../service';
-import { diagnose } from './diagnose';
+import { combine, discard, ensure, type Work } from '@plinth/runtime';
+import { databaseRemedy } from '../database/errors';
+import { labelsOf, ownedMetadata, type Owner, type Subject } from '../service/subject';
+import { diagnose, type Diagnosis } from './diagnose';
 
 /** A selector cannot change, so one that an earlier operator chose stays. */
 export const selectorOf = (subject: Subject, live: Deployment | undefined): Labels =>
@@ -18,7 +20,7 @@ export const selectorOf = (subject: Subject, live: Deployment | undefined): Labe
 export const apiPodsAmong = (pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.kind === 'ReplicaSet');
 
-export const replicasOf = ({ owner }: Subject): number => owner.spec.replicas ?? 1;
+export const replicasOf = ({ owner }: Subject): number => owner.spec.replicas;
 
 export interface DeploymentInputs {
   readonly deployment: Deployment | undefined;
@@ -60,20 +62,22 @@ export function planDeployment(
     spec: { selector, minAvailable: replicas - 1 },
   };
   const work = combine(
-    ensure(subject, Deployment, manifest, deployment),
+    ensure(subject.owner, Deployment, manifest, deployment),
     replicas > 1
-      ? ensure(subject, PodDisruptionBudget, protection, budget)
-      : discard(subject, PodDisruptionBudget, budget),
-    { outcome: rollout(name, replicas, inputs) },
+      ? ensure(subject.owner, PodDisruptionBudget, protection, budget)
+      : discard(subject.owner, PodDisruptionBudget, budget),
+    { outcome: rollout(name, subject.owner, inputs) },
   );
   return {
     ...work,
-    ifChanged:
-      work.outcome.kind === 'stalled' ? undefined : waiting('Requested', `Deployment ${name} is rolling out`),
+    ifChanged: work.outcome.kind === 'stalled' ? undefined : rollingOut(name),
   };
 }
 
-function rollout(name: string, wanted: number, { deployment, pods, secrets }: DeploymentInputs): Outcome {
+const rollingOut = (name: string) =>
+  waiting('RollingOut', `Deployment ${name} is rolling out`, { awaited: { kind: Deployment.kind, name } });
+
+function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: DeploymentInputs): Outcome {
   const {
     observedGeneration,
     replicas = 0,
@@ -82,10 +86,14 @@ function rollout(name: string, wanted: number, { deployment, pods, secrets }: De
     conditions,
   } = deployment?.status ?? {};
   const isObserved = deployment !== undefined && observedGeneration === deployment.metadata.generation;
-  if (isObserved && [replicas, updatedReplicas, readyReplicas].every((count) => count === wanted))
+  if (isObserved && [replicas, updatedReplicas, readyReplicas].every((count) => count === spec.replicas))
     return done;
   const refusal = findCondition(conditions, 'ReplicaFailure');
-  const cause = refusal?.status === 'True' ? refusal.message : diagnose(apiPodsAmong(pods), secrets);
-  if (isObserved && cause) return failed('RolloutFailing', `Deployment ${name}: ${cause}`);
-  return waiting('Requested', `Deployment ${name} is rolling out`);
+  const diagnosis: Diagnosis | undefined =
+    refusal?.status === 'True' ? { cause: refusal.message ?? '' } : diagnose(apiPodsAmong(pods), secrets);
+  if (isObserved && diagnosis) {
+    const { cause, ...details } = diagnosis;
+    return failed('RolloutFailing', `Deployment ${name}: ${cause}`, databaseRemedy(cause, spec) ?? details);
+  }
+  return rollingOut(name);
 }

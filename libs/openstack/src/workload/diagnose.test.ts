@@ -36,7 +36,7 @@ test.each([
 ])('nothing is left of a password that %s', (_name, password, before) => {
   const state = { terminated: { exitCode: 1, message: before + password } };
   const pod = { metadata: {}, status: { containerStatuses: [{ state }] } };
-  expect(diagnose([pod], ['admin', password])).toBe(`it exits with code 1: ${before}[redacted]`);
+  expect(diagnose([pod], ['admin', password]).cause).toBe(`it exits with code 1: ${before}[redacted]`);
 });
 
 test('nothing is left of a password whose start the kubelet has cut off', () => {

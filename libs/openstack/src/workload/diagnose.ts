@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type ContainerStatus, isTerminating, type Pod } from '@plinth/api-kubernetes';
+import type { Cause } from '@plinth/conditions';
 import { withoutSecrets } from '@plinth/runtime';
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
@@ -40,30 +41,34 @@ export function causeInLog(log: string, secrets: readonly string[] = []): string
   ).slice(0, 500);
 }
 
+/** Why a pod does not run. */
+export type Diagnosis = Omit<Cause, 'reason'>;
+
 function containerProblem(
   { image, ready, state, lastState }: ContainerStatus,
   secrets: readonly string[],
-): string | undefined {
+): Diagnosis | undefined {
   const { reason = '', message = '' } = state?.waiting ?? {};
+  const field = 'spec.containerImage';
   if (PULL_FAILURES.includes(reason))
-    return `the image ${image} cannot be pulled; correct spec.containerImage`;
+    return { cause: `the image ${image} cannot be pulled`, remedy: `correct ${field}`, field };
   if (reason.startsWith('CreateContainer'))
-    return `its container cannot be created: ${withoutSecrets(message, secrets)}`;
+    return { cause: `its container cannot be created: ${withoutSecrets(message, secrets)}` };
   const ended = state?.terminated ?? (ready ? undefined : lastState?.terminated);
   if (!ended?.exitCode) return undefined;
   const cause =
     ended.reason === 'OOMKilled' ? 'it ran out of memory' : causeInLog(ended.message ?? '', secrets);
-  return `it exits with code ${ended.exitCode}${cause && `: ${cause}`}`;
+  return { cause: `it exits with code ${ended.exitCode}${cause && `: ${cause}`}` };
 }
 
 /** Why one of the pods is not running, if that is known. `secrets` are kept out of the answer, which may quote a log. */
-export function diagnose(pods: readonly Pod[], secrets: readonly string[]): string | undefined {
+export function diagnose(pods: readonly Pod[], secrets: readonly string[]): Diagnosis | undefined {
   for (const { status } of pods.filter((pod) => !isTerminating(pod))) {
     const unscheduled = status?.conditions?.find(
       ({ type, reason }) => type === 'PodScheduled' && reason === 'Unschedulable',
     );
     const problem = unscheduled
-      ? `no node can take its pod: ${unscheduled.message ?? ''}`
+      ? { cause: `no node can take its pod: ${unscheduled.message ?? ''}` }
       : status?.containerStatuses?.map((container) => containerProblem(container, secrets)).find(Boolean);
     if (problem) return problem;
   }

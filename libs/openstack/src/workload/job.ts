@@ -2,6 +2,7 @@ import {
   annotationOf,
   controllerOf,
   digest,
+  isControlledBy,
   isTerminating,
   Job,
   nameOf,
@@ -10,9 +11,20 @@ import {
   type PodSpec,
   type PodTemplateSpec,
 } from '@plinth/api-kubernetes';
-import { done, failed, findCondition, isTrue, type Outcome, stalled, waiting } from '@plinth/conditions';
-import { createIfAbsent, remove, update, type Write } from '@plinth/runtime';
-import { isOurs, labelsOf, obstacleIn, ownedMetadata, type Subject, type Work } from '../service';
+import {
+  awaiting,
+  done,
+  failed,
+  findCondition,
+  isTrue,
+  type Outcome,
+  stalled,
+  waiting,
+} from '@plinth/conditions';
+import { createIfAbsent, obstacleIn, remove, update, type Work, type Write } from '@plinth/runtime';
+import { databaseRemedy } from '../database/errors';
+import { IN_PROGRESS } from '../outcomes';
+import { labelsOf, ownedMetadata, type Subject } from '../service/subject';
 import { diagnose, isRunning } from './diagnose';
 
 const TTL_SECONDS = 600;
@@ -30,7 +42,7 @@ export interface JobRun {
   readonly salt?: string;
   /** Stands for the image, so that another image of one release reruns nothing. */
   readonly release?: number;
-  /** A digest of the configuration. A change gives a Job that has not succeeded a new start, and reruns no other. */
+  /** A digest of the configuration. When it changes, a Job that has not succeeded starts again. */
   readonly config: string;
 }
 
@@ -41,7 +53,7 @@ export interface JobInputs {
   readonly secrets: readonly string[];
 }
 
-/** The pods of Jobs carry the labels that the Services select. A gate that nobody opens keeps requests away from them. */
+/** The pods of Jobs carry the labels that the Services select. A readiness gate that is never set keeps requests away from them. */
 export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: string): PodTemplateSpec => ({
   metadata: { labels: labelsOf(subject) },
   spec: { ...pod, restartPolicy, readinessGates: [{ conditionType: 'plinth.internal/serves-requests' }] },
@@ -68,10 +80,10 @@ export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
 
 /** A Job of ours whose deletion would interrupt nothing. */
 export const isRemovable = (subject: Subject, job: Job, pods: readonly Pod[]): boolean =>
-  isOurs(subject, job) && !podsOf(job, pods).some(isRunning);
+  isControlledBy(job, subject.owner) && !podsOf(job, pods).some(isRunning);
 
 /** Deletes a Job that is no longer wanted and would go on trying. One that is running is left to finish. */
-export const callOff = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
+export const cancelJob = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
   isRemovable(subject, job, pods) && !isTrue(job.status?.conditions, 'Complete') ? [remove(Job, job)] : [];
 
 function workFor(
@@ -85,19 +97,19 @@ function workFor(
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
   const recorded = key && own(subject.owner.status?.hash, key);
   const isRecorded = recorded !== undefined && hashes.includes(recorded);
-  const running = waiting('Requested', '');
+
   if (!job) {
     if (isRecorded) return { outcome: done };
     // The old hash is withdrawn first. Otherwise going back to the old inputs would seem to need no run.
-    if (recorded) return { outcome: running };
+    if (recorded) return { outcome: IN_PROGRESS };
     const manifest = {
       metadata: { ...ownedMetadata(subject, name), annotations: { hash, [CONFIG]: config } },
       spec: { ttlSecondsAfterFinished, template: batchTemplate(subject, pod, 'OnFailure') },
     };
-    return { writes: [createIfAbsent(Job, manifest, job)], outcome: running };
+    return { writes: [createIfAbsent(Job, manifest, job)], outcome: IN_PROGRESS };
   }
-  if (isTerminating(job)) return { outcome: isRecorded ? done : running };
-  const obstacle = obstacleIn(subject, job);
+  if (isTerminating(job)) return { outcome: isRecorded ? done : IN_PROGRESS };
+  const obstacle = obstacleIn(subject.owner, job);
   if (obstacle) return { outcome: obstacle };
 
   const ownPods = podsOf(job, pods);
@@ -108,12 +120,17 @@ function workFor(
   if (!isThisRun || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
-      return { outcome: waiting('Requested', `an earlier ${nameOf(job)} has to finish first`) };
-    return { writes: [remove(Job, job)], outcome: running };
+      return {
+        outcome: waiting('EarlierJobRunning', `an earlier ${nameOf(job)} has to finish first`, {
+          awaited: awaiting(job),
+        }),
+      };
+    return { writes: [remove(Job, job)], outcome: IN_PROGRESS };
   }
 
-  // The pod goes when the Job gives up, so its last words are kept on the Job.
-  const cause = diagnose(ownPods, secrets) ?? annotationOf(job, CAUSE);
+  // The pod is deleted when the Job gives up, so the cause is kept on the Job.
+  const diagnosis = diagnose(ownPods, secrets);
+  const cause = diagnosis?.cause ?? annotationOf(job, CAUSE);
   const annotations = {
     ...job.metadata.annotations,
     ...(cause && { [CAUSE]: cause }),
@@ -124,17 +141,16 @@ function workFor(
     ? [update(Job, { metadata, spec: { ...job.spec, ttlSecondsAfterFinished } }, job)]
     : [];
   if (isRecorded || isTrue(conditions, 'Complete')) return { writes, outcome: done };
+  const { remedy, field } = databaseRemedy(cause ?? '', subject.owner.spec) ?? diagnosis ?? {};
   if (isTrue(conditions, 'Failed')) {
     const why = cause ?? findCondition(conditions, 'Failed')?.message ?? '';
-    return {
-      writes,
-      outcome: stalled(
-        'JobFailed',
-        `${nameOf(job)} has given up: ${why}; correct that, or delete the Job to try again`,
-      ),
-    };
+    const details = { remedy: `${remedy ?? 'correct that'}, or delete the Job to try again`, field };
+    return { writes, outcome: stalled('JobFailed', `${nameOf(job)} has given up: ${why}`, details) };
   }
-  return { writes, outcome: cause ? failed('JobFailing', `${nameOf(job)}: ${cause}`) : running };
+  return {
+    writes,
+    outcome: cause ? failed('JobFailing', `${nameOf(job)}: ${cause}`, { remedy, field }) : IN_PROGRESS,
+  };
 }
 
 /** What `status.hash` holds for a Job after its step: its hash once it has succeeded, and `''` while it has to run again. */

@@ -9,7 +9,7 @@ import {
 import { type Endpoint, ENDPOINTS } from '@plinth/api-openstack';
 import { configSecretName, type Files, scriptsSecretName } from '../config/files';
 import { serviceAccountName } from '../rbac';
-import type { Subject } from '../service';
+import type { Subject } from '../service/subject';
 import { CA_BUNDLE_KEY } from '../tls';
 
 export const PATHS = {
@@ -94,8 +94,8 @@ const literal = (text: string) => text.replaceAll('$', '$$$$');
 export const environment = (values: Readonly<Record<string, string>>): EnvVar[] =>
   Object.entries(values).map(([name, value]) => ({ name, value: literal(value) }));
 
-/** The API waits for the database of this oslo.config section. A Job that did the same would never say what is wrong. */
-export function givingUpOn(section: string): EnvVar[] {
+/** For Jobs. The configuration makes the API wait for its database without end, but a Job has to fail to report the cause. */
+export function limitedRetries(section: string): EnvVar[] {
   const prefix = `OS_${section.toUpperCase()}__`;
   return environment({ [`${prefix}MAX_RETRIES`]: '2', [`${prefix}RETRY_INTERVAL`]: '2' });
 }

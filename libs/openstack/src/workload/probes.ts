@@ -1,11 +1,19 @@
 import type { Container } from '@plinth/api-kubernetes';
 import type { ProbeOverride, ProbeOverrides } from '@plinth/api-openstack';
-import type { Subject } from '../service';
+import type { Outcome } from '@plinth/conditions';
+import { invalidSpec } from '../outcomes';
+import type { Subject } from '../service/subject';
 import { servesTls } from '../tls';
 
 const quantities = (amounts: Record<string, string | number> | undefined) =>
   amounts &&
   Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)]));
+
+export const probeProblems = (overrides: ProbeOverrides = {}): Outcome[] =>
+  Object.entries(overrides)
+    .filter(([, probe]) => probe.type === 'Exec' && !probe.command?.length)
+    .map(([name]) => `spec.override.probes.${name}`)
+    .map((field) => invalidSpec(field, `${field} has the type Exec, and needs a command`));
 
 /** The probes, port and resources of an API container. With `asleep`, nothing serves and the probes pass regardless. */
 export function serving(

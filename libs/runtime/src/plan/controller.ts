@@ -1,8 +1,9 @@
 import type { Kind, KubeObject, Labels } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
+import type { RequestGuard } from '../client/transport';
 import type { Reader } from './reader';
 import type { DurableState } from './restore';
-import type { Plan, StepResult } from './step';
+import type { Call, Plan, StepResult } from './step';
 
 export interface RsaKey {
   /** PKCS#1, in PEM. */
@@ -21,6 +22,8 @@ export interface Sources {
   readonly generateRsaKey: (bits: number) => Promise<RsaKey>;
   /** The URL at which this app reaches Kubernetes. */
   readonly apiServer: string;
+  /** Mozilla's root certificates in PEM, as this release of Node has them. */
+  readonly publicRoots: readonly string[];
 }
 
 export interface Finalizer<Inputs, P extends Plan = Plan> {
@@ -29,7 +32,7 @@ export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly aliases?: readonly string[];
   /** Earlier spellings that depend on the object. */
   readonly aliasesFor?: (object: KubeObject) => readonly string[];
-  /** It is a predecessor's: released where it is found, and never added. */
+  /** It is a predecessor's: removed where it is found, and never added. */
   readonly inherited?: boolean;
   /** Takes the place of `plan` during deletion. The finalizer goes once every step is ready. */
   readonly plan: (inputs: Inputs) => P;
@@ -37,7 +40,7 @@ export interface Finalizer<Inputs, P extends Plan = Plan> {
   readonly planOrphaning?: (inputs: Inputs) => P;
 }
 
-/** Only `gather` may wait. The rest are pure functions. */
+/** Only `gather` and `send` may wait. The rest are pure functions. */
 export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Plan = Plan> {
   readonly kind: Kind<T>;
   /** Objects that are someone else's to reconcile. */
@@ -46,6 +49,8 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
   /** Why nothing may be written now, if so. Deletion goes on regardless. */
   readonly pause?: (inputs: Inputs) => string | undefined;
   readonly plan: (inputs: Inputs) => P;
+  /** Makes one of the plan's calls. It stops once `guard` lapses, and throws an `ApiError` for a refusal that needs a person. */
+  readonly send?: (call: Call, inputs: Inputs, guard: RequestGuard | undefined) => Promise<unknown>;
   /** The runtime stamps this on the object. A restored object is not planned for until all of it is there. */
   readonly state?: (inputs: Inputs) => DurableState;
   /**
@@ -65,6 +70,7 @@ export interface Pass {
   readonly pause: string | undefined;
   state(): DurableState | undefined;
   plan(): Plan;
+  send(call: Call, guard: RequestGuard | undefined): Promise<unknown>;
   report(results: readonly StepResult[], now: Date): unknown;
 }
 
@@ -117,6 +123,10 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
         pause: definition.pause?.(inputs),
         state: () => definition.state?.(inputs),
         plan: planned,
+        async send(call, guard) {
+          if (!definition.send) throw new Error(`the controller of ${kind.kind} makes no calls`);
+          return definition.send(call, inputs, guard);
+        },
         report: (results, now) => definition.report(inputs, results, now, planned()),
       };
     },

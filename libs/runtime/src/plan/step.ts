@@ -1,19 +1,23 @@
 import type { KubeObject } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
-import type { RequestGuard } from '../client/transport';
 import type { Write } from './write';
 
-/** A change outside Kubernetes, such as a request to Keystone. It is made only while this replica leads. */
+/** A request that changes something outside Kubernetes. The controller's `send` makes it, while this replica leads. */
 export interface Call {
   /** Completes "cannot …" in an error. */
   readonly description: string;
-  /** It must stop once `guard` lapses. It throws an `ApiError` for a refusal that needs a person. */
-  send(guard?: RequestGuard): Promise<unknown>;
+  readonly method: string;
+  readonly path: string;
+  readonly body?: unknown;
+  /** Marks a call that `send` treats specially. */
+  readonly purpose?: string;
 }
 
 export interface Step {
   /** Unique in its plan. */
   readonly id: string;
+  /** The condition that reports on it, where steps have conditions and that is not its id. */
+  readonly condition?: string;
   /** Earlier steps that must end ready for this one to run. Steps that do not need each other run at once. */
   readonly needs?: readonly string[];
   /** Made in order. The first that fails ends the step. */
@@ -54,11 +58,11 @@ export interface StepResult {
   readonly changed: boolean;
 }
 
-/** Makes each step need the one before it. */
-export const inOrder = (steps: readonly Step[]): Step[] =>
+/** Makes each step need the one before it, and the first need the steps in `after`. */
+export const inOrder = (steps: readonly Step[], after: readonly string[] = []): Step[] =>
   steps.map((step, index) => {
     const before = steps[index - 1];
-    return before ? { ...step, needs: [...(step.needs ?? []), before.id] } : step;
+    return { ...step, needs: [...(step.needs ?? []), ...(before ? [before.id] : after)] };
   });
 
 export const outcomesOf = (results: readonly StepResult[]): Outcome[] =>

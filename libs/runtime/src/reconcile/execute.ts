@@ -23,7 +23,7 @@ export const failureOf = (error: unknown, reason: string): Outcome =>
 export async function execute(
   steps: readonly Step[],
   write: (write: Write) => Promise<Written>,
-  call: (call: Call) => Promise<unknown> = (next) => next.send(),
+  call: (call: Call) => Promise<unknown>,
 ): Promise<Execution> {
   const errors: unknown[] = [];
   const limit = pLimit(PARALLEL_STEPS);

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { rootCertificates } from 'node:tls';
 import {
   annotationOf,
   finalizersOf,
@@ -109,6 +110,7 @@ export class Reconciler {
       randomBytes,
       generateRsaKey: this.io.generateRsaKey ?? generateRsaKey,
       apiServer: this.io.apiServer,
+      publicRoots: rootCertificates,
     };
     const pass = await this.gather(object, sources, orphaning);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
@@ -167,7 +169,7 @@ export class Reconciler {
     const { results, errors } = await execute(
       steps,
       (write) => writer.writeDeclared(write),
-      (call) => writer.call(call),
+      (call) => writer.call(call, (guard) => pass.send(call, guard)),
     );
     for (const { step, changed } of results) {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });

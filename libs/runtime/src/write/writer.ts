@@ -14,6 +14,7 @@ import type { Logger } from 'pino';
 import type { Cache } from '../cache/cache';
 import type { ApiClient } from '../client/api-client';
 import { ApiError, hasCode, messageOf } from '../client/errors';
+import type { RequestGuard } from '../client/transport';
 import type { Call } from '../plan/step';
 import { isRedundant, targetOf, type Write } from '../plan/write';
 import { withoutSecretsOf } from '../redact';
@@ -70,9 +71,9 @@ export class Writer {
     );
   }
 
-  async call(call: Call): Promise<void> {
+  async call(call: Call, send: (guard: RequestGuard | undefined) => Promise<unknown>): Promise<void> {
     this.client.checkGuard();
-    await call.send(this.client.guard).catch((error: unknown) => {
+    await send(this.client.guard).catch((error: unknown) => {
       const message = `cannot ${call.description}: ${messageOf(error)}`;
       throw error instanceof ApiError ? new ApiError(error.code, message) : new Error(message);
     });

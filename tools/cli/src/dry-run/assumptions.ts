@@ -1,4 +1,5 @@
 // What others would do about the objects that a dry run writes. Objects that it leaves alone stay as they are.
+import { rootCertificates } from 'node:tls';
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import {
   complete,
@@ -26,7 +27,7 @@ import {
   Route,
   TransportUrl,
 } from '@plinth/api-openstack';
-import { publicRoots, recordIn } from '@plinth/openstack';
+import { certificatesIn, recordIn } from '@plinth/openstack';
 import type { SimulatedServer } from './server';
 import type { World } from './world';
 
@@ -98,7 +99,10 @@ async function startPods(daemonSet: DaemonSet, { world, server }: Stage): Promis
 async function issue(certificate: Certificate, { world, server }: Stage): Promise<void> {
   const ref = { namespace: certificate.metadata.namespace, name: certificate.spec.secretName };
   // Any certificate will do that parses and has not expired.
-  const pem = publicRoots().toSorted((a, b) => b.expires.getTime() - a.expires.getTime())[0]?.pem ?? '';
+  const pem =
+    certificatesIn(rootCertificates.join('\n')).toSorted(
+      (a, b) => b.expires.getTime() - a.expires.getTime(),
+    )[0]?.pem ?? '';
   const live = await world.get(Secret, ref);
   const data = secretData({ 'tls.crt': pem, 'tls.key': '-----BEGIN assumed', 'ca.crt': pem });
   server.store(

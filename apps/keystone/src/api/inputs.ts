@@ -1,0 +1,30 @@
+import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
+import type { ConfigMap, CronJob, Job, KubeObject, Secret } from '@plinth/api-kubernetes';
+import type { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
+import type { ServiceInputs } from '@plinth/openstack';
+import type { KeyInputs } from '../keys/gather';
+
+/** What Keystone reads beside what every service does. */
+export interface KeystoneInputs {
+  readonly keys: KeyInputs;
+  readonly caches: readonly Memcached[];
+  readonly route: Route | undefined;
+  readonly hasRoutes: boolean;
+  readonly bootstrap: Job | undefined;
+  readonly credentialJob: Job | undefined;
+  readonly cronJob: CronJob | undefined;
+  readonly httpdSecret: Secret | undefined;
+  readonly realmSecret: Secret | undefined;
+  readonly clouds: ConfigMap | undefined;
+  readonly cloudsSecret: Secret | undefined;
+  readonly bus: {
+    readonly transport: TransportUrl | undefined;
+    readonly secretName: string;
+    readonly secret: Secret | undefined;
+    readonly hasOperator: boolean;
+  };
+  /** The KeystoneServices and KeystoneEndpoints. They are read only during deletion, which waits for them. */
+  readonly dependants: readonly KubeObject[];
+}
+
+export type Inputs = ServiceInputs<KeystoneApiWithDefaults> & KeystoneInputs;

@@ -1,0 +1,105 @@
+import type { Kind } from '@plinth/api-kubernetes';
+import {
+  type Controller,
+  defineController,
+  type DurableState,
+  type Sources,
+  type StepResult,
+} from '@plinth/runtime';
+import { reportSteps } from '../conditions';
+import { REGISTRATION_TEXTS } from '../registration/catalog';
+import { type Texts, TEXTS } from '../texts';
+import { reportFailure } from '../unplanned';
+import { gatherService, usualLayout } from './gather';
+import type { Configuration, PlanHooks, TeardownHooks } from './hooks';
+import type { Layout, ServiceInputs } from './inputs';
+import { planService, type ServicePlan } from './plan';
+import { type ServiceState, serviceState } from './restore';
+import { checkServing } from './serving';
+import { type ServiceFacts, serviceStatus } from './status';
+import type { Owner, Profile, ServiceObject, Subject } from './subject';
+import { planTeardown } from './teardown';
+
+type Inputs<Api extends Owner, Own> = ServiceInputs<Api> & Own;
+
+/** `Stored` is the object as it is read, `Api` the same with its defaults, and `Own` what the service gathers itself. */
+export interface ServiceDefinition<
+  Stored extends ServiceObject,
+  Api extends Stored & Owner,
+  Own,
+  Config extends Configuration,
+>
+  extends PlanHooks<Inputs<Api, Own>, Config>, TeardownHooks<Inputs<Api, Own>> {
+  readonly profile: Profile;
+  readonly resource: Kind<Stored> & { readonly withDefaults: (object: Stored) => Api };
+  readonly defaultImage: string;
+  /** Where the service differs from `usualLayout`. */
+  readonly layout?: (api: Api) => Partial<Layout>;
+  readonly gather: (shared: ServiceInputs<Api>, sources: Sources) => Own | Promise<Own>;
+  /** Adds the service's own state to what a restored object waits for. */
+  readonly state?: (inputs: Inputs<Api, Own>, shared: ServiceState) => DurableState;
+  /** The wording of the service's own conditions. */
+  readonly texts?: Readonly<Record<string, Texts>>;
+  /** The service's own status fields. `facts` are absent where `planInstead` made the plan. */
+  readonly status?: (
+    inputs: Inputs<Api, Own>,
+    results: readonly StepResult[],
+    facts: ServiceFacts | undefined,
+  ) => Stored['status'];
+}
+
+/** The controller of an OpenStack API service: one gather, order of steps, report and teardown for all of them. */
+export function defineService<
+  Stored extends ServiceObject,
+  Api extends Stored & Owner,
+  Own,
+  Config extends Configuration,
+>(definition: ServiceDefinition<Stored, Api, Own, Config>): Controller {
+  const { profile, resource } = definition;
+  const [finalizer, ...aliases] = profile.finalizers;
+  const texts = new Map(Object.entries({ ...TEXTS, ...REGISTRATION_TEXTS, ...definition.texts }));
+  const hasDependants = definition.awaitDependants !== undefined;
+
+  async function gather(stored: Stored, sources: Sources): Promise<Inputs<Api, Own>> {
+    const api = resource.withDefaults(stored);
+    const subject: Subject = { profile, owner: api };
+    const layout = { ...usualLayout(subject), ...definition.layout?.(api) };
+    const image = subject.owner.spec.containerImage || definition.defaultImage;
+    const shared = { ...(await gatherService(subject, layout, sources)), api, image };
+    return { ...shared, ...(await definition.gather(shared, sources)) };
+  }
+
+  function report(
+    inputs: Inputs<Api, Own>,
+    results: readonly StepResult[],
+    now: Date,
+    { facts }: ServicePlan,
+  ): Stored['status'] {
+    const stored: Stored = inputs.api;
+    const before: Stored['status'] = stored.status;
+    const status = { ...before, ...reportSteps(stored, results, texts, now) };
+    if (checkServing(stored, inputs.serving)) return status;
+    return {
+      ...status,
+      ...(facts && serviceStatus(inputs, results, facts)),
+      ...definition.status?.(inputs, results, facts),
+    };
+  }
+
+  return defineController<Stored, Inputs<Api, Own>, ServicePlan>({
+    kind: resource,
+    gather,
+    plan: (inputs) => planService(inputs, definition),
+    state: (inputs) => definition.state?.(inputs, serviceState(inputs)) ?? serviceState(inputs),
+    // Without dependants, an orphaning delete is like any other.
+    marker: hasDependants ? () => ({}) : undefined,
+    finalizer: {
+      name: finalizer,
+      aliases,
+      plan: (inputs) => planTeardown(inputs, definition, false),
+      planOrphaning: hasDependants ? (inputs) => planTeardown(inputs, definition, true) : undefined,
+    },
+    report,
+    reportFailure,
+  });
+}

@@ -1,0 +1,55 @@
+import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  ConfigMap,
+  Deployment,
+  Job,
+  Pod,
+  PodDisruptionBudget,
+  Role,
+  RoleBinding,
+  Secret,
+  Service,
+  ServiceAccount,
+} from '@plinth/api-kubernetes';
+import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
+import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
+import type { Use } from '@plinth/runtime';
+import type { Profile } from './subject';
+
+/** The kinds that this library reads and writes, with what `further` adds for any of them. */
+export const usesOf = (profile: Profile, further: readonly Use[] = []): Use[] =>
+  sharedUses(profile).map((use) => {
+    const more = further.find(({ kind }) => kind === use.kind);
+    return { ...use, ...more, writes: [...(use.writes ?? []), ...(more?.writes ?? [])] };
+  });
+
+/** What a service with a `registration` uses as well. */
+export const REGISTRATION_USES: readonly Use[] = [
+  { kind: KeystoneApi },
+  { kind: KeystoneService, writes: ['apply', 'finalizers'] },
+  { kind: KeystoneEndpoint, writes: ['apply', 'finalizers'] },
+];
+
+/** Built-in kinds are mostly other people's, so they are held on demand. */
+const sharedUses = ({ kind, name }: Profile): Use[] => [
+  { kind, writes: ['annotations'] },
+  { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
+  { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
+  { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true, followed: true },
+  { kind: Deployment, writes: ['apply'], onDemand: true, followed: true },
+  ...[Service, PodDisruptionBudget].map((kind): Use => ({
+    kind,
+    writes: ['apply', 'delete'],
+    onDemand: true,
+  })),
+  ...[ServiceAccount, Role, RoleBinding].map((kind): Use => ({
+    kind,
+    writes: ['apply'],
+    onDemand: true,
+  })),
+  { kind: Pod, labels: { service: name } },
+  { kind: NetworkAttachmentDefinition, onDemand: true },
+  { kind: MariaDbDatabase, writes: ['apply', 'finalizers', 'delete'] },
+  { kind: MariaDbAccount, writes: ['create', 'update', 'finalizers'] },
+  { kind: Topology, writes: ['finalizers'] },
+];
