@@ -63,6 +63,82 @@ spec:
                       type: string
                       description: Absent, or this object's own.
                   description: The Topology that places the API pods.
+                tls:
+                  type: object
+                  properties:
+                    ingress:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: Use it.
+                          default: true
+                        cert:
+                          type: object
+                          properties:
+                            duration:
+                              type: string
+                              description: How long it is valid. Absent means `43800h`.
+                            renewBefore:
+                              type: string
+                              description: How long before its end it is renewed.
+                          description: The certificates.
+                        ca:
+                          type: object
+                          properties:
+                            duration:
+                              type: string
+                              description: How long it is valid. Absent means `87600h`.
+                            renewBefore:
+                              type: string
+                              description: How long before its end it is renewed.
+                            customIssuer:
+                              type: string
+                              description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
+                          description: The CA that signs them.
+                      description: TLS from clients to the public endpoint.
+                      x-kubernetes-preserve-unknown-fields: true
+                    podLevel:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: Use it.
+                          default: true
+                        internal:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              properties:
+                                duration:
+                                  type: string
+                                  description: How long it is valid. Absent means `43800h`.
+                                renewBefore:
+                                  type: string
+                                  description: How long before its end it is renewed.
+                              description: The certificates.
+                            ca:
+                              type: object
+                              properties:
+                                duration:
+                                  type: string
+                                  description: How long it is valid. Absent means `87600h`.
+                                renewBefore:
+                                  type: string
+                                  description: How long before its end it is renewed.
+                                customIssuer:
+                                  type: string
+                                  description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
+                              description: The CA that signs them.
+                          description: The certificates of internal endpoints.
+                      description: TLS all the way to the pods.
+                      x-kubernetes-preserve-unknown-fields: true
+                    caBundleSecretName:
+                      type: string
+                      description: A Secret with more CAs for the pods to trust. Each of its values is PEM.
+                  description: TLS. Both levels are on unless they are turned off.
+                  x-kubernetes-preserve-unknown-fields: true
                 placement:
                   type: object
                   properties:
@@ -433,7 +509,7 @@ spec:
                           description: Certificates. Both endpoints share a port, so both or neither need one.
                         serviceUser:
                           type: string
-                          description: The Keystone user that Placement validates tokens as.
+                          description: The Keystone user that the service validates tokens as.
                           default: placement
                         passwordSelectors:
                           type: object
@@ -548,82 +624,6 @@ spec:
                       description: Accepted, and not acted on. Use `template.auth`.
                       x-kubernetes-preserve-unknown-fields: true
                   description: Placement. Without this section it is disabled.
-                tls:
-                  type: object
-                  properties:
-                    ingress:
-                      type: object
-                      properties:
-                        enabled:
-                          type: boolean
-                          description: Use it.
-                          default: true
-                        cert:
-                          type: object
-                          properties:
-                            duration:
-                              type: string
-                              description: How long it is valid. Absent means `43800h`.
-                            renewBefore:
-                              type: string
-                              description: How long before its end it is renewed.
-                          description: The certificates.
-                        ca:
-                          type: object
-                          properties:
-                            duration:
-                              type: string
-                              description: How long it is valid. Absent means `87600h`.
-                            renewBefore:
-                              type: string
-                              description: How long before its end it is renewed.
-                            customIssuer:
-                              type: string
-                              description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
-                          description: The CA that signs them.
-                      description: TLS from clients to the public endpoint.
-                      x-kubernetes-preserve-unknown-fields: true
-                    podLevel:
-                      type: object
-                      properties:
-                        enabled:
-                          type: boolean
-                          description: Use it.
-                          default: true
-                        internal:
-                          type: object
-                          properties:
-                            cert:
-                              type: object
-                              properties:
-                                duration:
-                                  type: string
-                                  description: How long it is valid. Absent means `43800h`.
-                                renewBefore:
-                                  type: string
-                                  description: How long before its end it is renewed.
-                              description: The certificates.
-                            ca:
-                              type: object
-                              properties:
-                                duration:
-                                  type: string
-                                  description: How long it is valid. Absent means `87600h`.
-                                renewBefore:
-                                  type: string
-                                  description: How long before its end it is renewed.
-                                customIssuer:
-                                  type: string
-                                  description: A cert-manager Issuer in this namespace, to use in place of a generated CA.
-                              description: The CA that signs them.
-                          description: The certificates of internal endpoints.
-                      description: TLS all the way to the pods.
-                      x-kubernetes-preserve-unknown-fields: true
-                    caBundleSecretName:
-                      type: string
-                      description: A Secret with more CAs for the pods to trust. Each of its values is PEM.
-                  description: TLS. Both levels are on unless they are turned off.
-                  x-kubernetes-preserve-unknown-fields: true
               x-kubernetes-preserve-unknown-fields: true
             status:
               type: object
@@ -721,7 +721,7 @@ spec:
                         description: "`True`, `False`, or `Unknown` for a step that was not reached."
                       reason:
                         type: string
-                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                        description: "`Init`, `Requested`, `Error` or `Ready`. `Reconciling` and `Stalled` name the cause instead."
                       severity:
                         type: string
                         description: "While false: `Info` for a wait, and `Warning` for an error."

@@ -147,7 +147,7 @@ spec:
                         description: "`True`, `False`, or `Unknown` for a step that was not reached."
                       reason:
                         type: string
-                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                        description: "`Init`, `Requested`, `Error` or `Ready`. `Reconciling` and `Stalled` name the cause instead."
                       severity:
                         type: string
                         description: "While false: `Info` for a wait, and `Warning` for an error."

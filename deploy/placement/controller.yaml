@@ -52,7 +52,6 @@ rules:
       - get
       - list
       - patch
-      - update
       - watch
   - apiGroups:
       - placement.openstack.org
@@ -66,34 +65,6 @@ rules:
       - placementapis/finalizers
     verbs:
       - update
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneapis
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneservices
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneendpoints
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
   - apiGroups:
       - ""
     resources:
@@ -232,6 +203,34 @@ rules:
     resources:
       - topologies
     verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapis
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneservices
+    verbs:
+      - create
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneendpoints
+    verbs:
+      - create
       - get
       - list
       - patch

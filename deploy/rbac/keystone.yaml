@@ -7,28 +7,6 @@ rules:
   - apiGroups:
       - keystone.openstack.org
     resources:
-      - keystoneapis
-    verbs:
-      - get
-      - list
-      - patch
-      - update
-      - watch
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneapis/status
-    verbs:
-      - update
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneapis/finalizers
-    verbs:
-      - update
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
       - keystoneservices
     verbs:
       - get
@@ -66,6 +44,27 @@ rules:
       - keystone.openstack.org
     resources:
       - keystoneendpoints/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapis
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapis/status
+    verbs:
+      - update
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapis/finalizers
     verbs:
       - update
   - apiGroups:

@@ -14,7 +14,6 @@ rules:
       - get
       - list
       - patch
-      - update
       - watch
   - apiGroups:
       - placement.openstack.org
@@ -28,34 +27,6 @@ rules:
       - placementapis/finalizers
     verbs:
       - update
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneapis
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneservices
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
-  - apiGroups:
-      - keystone.openstack.org
-    resources:
-      - keystoneendpoints
-    verbs:
-      - create
-      - get
-      - list
-      - patch
-      - watch
   - apiGroups:
       - ""
     resources:
@@ -194,6 +165,34 @@ rules:
     resources:
       - topologies
     verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapis
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneservices
+    verbs:
+      - create
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneendpoints
+    verbs:
+      - create
       - get
       - list
       - patch

@@ -1102,28 +1102,6 @@ keystone:
     - apiGroups:
         - keystone.openstack.org
       resources:
-        - keystoneapis
-      verbs:
-        - get
-        - list
-        - patch
-        - update
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis/status
-      verbs:
-        - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis/finalizers
-      verbs:
-        - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
         - keystoneservices
       verbs:
         - get
@@ -1161,6 +1139,27 @@ keystone:
         - keystone.openstack.org
       resources:
         - keystoneendpoints/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis/status
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis/finalizers
       verbs:
         - update
     - apiGroups:
@@ -1369,28 +1368,6 @@ keystone:
     - apiGroups:
         - keystone.openstack.org
       resources:
-        - keystoneapis
-      verbs:
-        - get
-        - list
-        - patch
-        - update
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis/status
-      verbs:
-        - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis/finalizers
-      verbs:
-        - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
         - keystoneservices
       verbs:
         - get
@@ -1428,6 +1405,27 @@ keystone:
         - keystone.openstack.org
       resources:
         - keystoneendpoints/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis/status
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis/finalizers
       verbs:
         - update
     - apiGroups:
@@ -1655,7 +1653,6 @@ placement:
         - get
         - list
         - patch
-        - update
         - watch
     - apiGroups:
         - placement.openstack.org
@@ -1669,34 +1666,6 @@ placement:
         - placementapis/finalizers
       verbs:
         - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis
-      verbs:
-        - get
-        - list
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneservices
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneendpoints
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
     - apiGroups:
         - ""
       resources:
@@ -1835,6 +1804,34 @@ placement:
       resources:
         - topologies
       verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneservices
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneendpoints
+      verbs:
+        - create
         - get
         - list
         - patch
@@ -1953,7 +1950,6 @@ placement:
         - get
         - list
         - patch
-        - update
         - watch
     - apiGroups:
         - placement.openstack.org
@@ -1967,34 +1963,6 @@ placement:
         - placementapis/finalizers
       verbs:
         - update
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneapis
-      verbs:
-        - get
-        - list
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneservices
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - keystone.openstack.org
-      resources:
-        - keystoneendpoints
-      verbs:
-        - create
-        - get
-        - list
-        - patch
-        - watch
     - apiGroups:
         - ""
       resources:
@@ -2133,6 +2101,34 @@ placement:
       resources:
         - topologies
       verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapis
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneservices
+      verbs:
+        - create
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneendpoints
+      verbs:
+        - create
         - get
         - list
         - patch

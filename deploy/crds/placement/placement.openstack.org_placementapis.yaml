@@ -415,7 +415,7 @@ spec:
                   description: Certificates. Both endpoints share a port, so both or neither need one.
                 serviceUser:
                   type: string
-                  description: The Keystone user that Placement validates tokens as.
+                  description: The Keystone user that the service validates tokens as.
                   default: placement
                 passwordSelectors:
                   type: object
@@ -544,7 +544,7 @@ spec:
                         description: "`True`, `False`, or `Unknown` for a step that was not reached."
                       reason:
                         type: string
-                        description: "`Init`, `Requested`, `Error` or `Ready`."
+                        description: "`Init`, `Requested`, `Error` or `Ready`. `Reconciling` and `Stalled` name the cause instead."
                       severity:
                         type: string
                         description: "While false: `Info` for a wait, and `Warning` for an error."
