@@ -16,7 +16,6 @@ const USED = {
   re2js: '*',
   tar: '*',
   typebox: '*',
-  'typebox/value': '{ Default }',
   yaml: '*',
 };
 

@@ -1,5 +1,5 @@
 /** An object that has to appear or change. Without a namespace it is cluster-wide, or in the namespace of the reporter. */
-export interface Awaited {
+export interface AwaitedObject {
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string;
@@ -15,7 +15,7 @@ export interface Cause {
   readonly remedy?: string;
   /** The path of the reporter's field that is at fault, such as `spec.networks[0].mtu`. */
   readonly field?: string;
-  readonly awaited?: Awaited;
+  readonly awaited?: AwaitedObject;
   /** The line at fault, where `awaited` holds a text such as a template. */
   readonly line?: number;
 }
@@ -25,7 +25,13 @@ export type Details = Omit<Cause, 'reason' | 'cause'>;
 export const sentenceOf = ({ cause, remedy }: Cause): string => (remedy ? `${cause}; ${remedy}` : cause);
 
 /** Names an object that exists, for `awaited`. */
-export const awaiting = ({ kind, metadata }: { kind: string; metadata: Omit<Awaited, 'kind'> }): Awaited => ({
+export const awaiting = ({
+  kind,
+  metadata,
+}: {
+  kind: string;
+  metadata: Omit<AwaitedObject, 'kind'>;
+}): AwaitedObject => ({
   kind,
   name: metadata.name,
   namespace: metadata.namespace,

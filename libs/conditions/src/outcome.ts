@@ -17,18 +17,11 @@ export interface Outcome extends Cause {
   readonly also?: readonly Cause[];
   /** The condition type in the state dialect, where it is not the usual one for `kind`. */
   readonly state?: string;
-  readonly message: string;
 }
 
 const outcomeOf =
   (kind: OutcomeKind) =>
-  (reason: string, cause: string, details: Details = {}): Outcome => ({
-    kind,
-    reason,
-    cause,
-    ...details,
-    message: sentenceOf({ reason, cause, ...details }),
-  });
+  (reason: string, cause: string, details: Details = {}): Outcome => ({ kind, reason, cause, ...details });
 
 export const ready = outcomeOf('ready');
 export const waiting = outcomeOf('waiting');
@@ -74,10 +67,10 @@ export function causesOf(outcome: Outcome): Cause[] {
 export const textOf = (outcome: Outcome): string => listSome(causesOf(outcome).map(sentenceOf), 5, '; ');
 
 /** `outcome`, followed by more causes. */
-export function withCauses(outcome: Outcome, causes: readonly Cause[]): Outcome {
-  const joined = { ...outcome, also: [...(outcome.also ?? []), ...causes] };
-  return { ...joined, message: textOf(joined) };
-}
+export const withCauses = (outcome: Outcome, causes: readonly Cause[]): Outcome => ({
+  ...outcome,
+  also: [...(outcome.also ?? []), ...causes],
+});
 
 /** The first of the gravest outcomes, with the causes of all that are as grave; `whenReady` if all are ready. */
 export function summarize(outcomes: readonly Outcome[], whenReady: Outcome = done): Outcome {

@@ -11,9 +11,10 @@ export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
 export { runApp, version } from './process/run-app';
+export { startApp } from './process/start-app';
 export { withoutSecrets } from './redact';
 export { shardOf } from './leader-election/assignment';
-export { flagsOf, UsageError } from './process/settings';
+export { flagsOf, parseSettings, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 
 // For tools that talk to a cluster themselves.

@@ -8,7 +8,7 @@ import {
   nameOf,
 } from '@plinth/api-kubernetes';
 import {
-  type Awaited,
+  type AwaitedObject,
   awaiting,
   done,
   failed,
@@ -36,7 +36,7 @@ export interface Reasons {
   readonly error: string;
 }
 
-export const waitingFor = (awaited: Awaited, reasons: Reasons): Outcome =>
+export const waitingFor = (awaited: AwaitedObject, reasons: Reasons): Outcome =>
   waiting(reasons.waiting, `waiting for ${awaited.kind} ${awaited.name}`, { awaited });
 
 export const waitingForRemoval = (child: KubeObject, reasons: Reasons): Outcome =>

@@ -1,6 +1,6 @@
 import { jsonEqual } from '@plinth/api-kubernetes';
 import { type AddressRange, IpPool, type PoolEntry, type PoolSlice } from '@plinth/api-vino';
-import type { Awaited } from '@plinth/conditions';
+import type { AwaitedObject } from '@plinth/conditions';
 import { type Cidr, formatCidr, parseCidr } from '@plinth/ipam';
 import { parseMac } from '@plinth/mac';
 
@@ -48,7 +48,7 @@ export class PoolDraft {
   }
 
   /** How a cause names the pool. */
-  get awaited(): Awaited {
+  get awaited(): AwaitedObject {
     return { kind: IpPool.kind, name: this.name, namespace: this.live?.metadata.namespace };
   }
 

@@ -1,5 +1,5 @@
 import { type ObjectRef, own, Secret } from '@plinth/api-kubernetes';
-import { type Awaited, type Outcome, type Result, stalled, waiting } from '@plinth/conditions';
+import { type AwaitedObject, type Outcome, type Result, stalled, waiting } from '@plinth/conditions';
 import { withoutSecrets } from '@plinth/runtime';
 import { Budget, LIMITS, parseTemplate, type Template, TemplateError } from '@plinth/templating';
 import type { Inputs } from '../inputs';
@@ -75,7 +75,7 @@ function parseTemplates(inputs: Inputs): Result<Map<string, Template>> {
   return { value: templates };
 }
 
-const secretAt = (ref: ObjectRef): Awaited => ({ kind: Secret.kind, ...ref });
+const secretAt = (ref: ObjectRef): AwaitedObject => ({ kind: Secret.kind, ...ref });
 
 function sourceOf(ref: Required<ObjectRef>, { vino, settings, networkTemplates }: Inputs): Result<Buffer> {
   const problem = permissionProblem(Secret.kind, ref, vino, settings);
