@@ -10,7 +10,7 @@ import { signCertificate, SimulatedCertManager, simulateRouter } from '@plinth/l
 import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
 import { object, saying, secret, suite, valuesOf } from '@plinth/lab/testing';
 import { API, api, EXPOSE, levels, passwords, plane, publicService, version } from './fixtures';
-import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
+import { cloudWith, externalCloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
 
 usePlacementLab();
 
@@ -53,7 +53,7 @@ describe('TLS', () => {
   test.concurrent(
     'is on by default, is in the first spec, and no http URL is offered while a certificate is late',
     async () => {
-      const ns = await cloudWith();
+      const ns = await externalCloudWith();
       const { namespace } = ns;
       const letThrough = suite.certManager.hold(ns.ref('placement-internal-svc'));
       await ns.put(
@@ -159,7 +159,7 @@ describe('TLS', () => {
   test.concurrent(
     'each combination of levels gets its Route, URL and certificates, and the last one leaves nothing',
     async () => {
-      const ns = await cloudWith(plane({ tls: levels(false, true) }));
+      const ns = await externalCloudWith(plane({ tls: levels(false, true) }));
       const host = hostIn(ns);
       await ns.planeReady();
       expect([(await routeOf(ns)).spec.tls, ns.catalog().public]).toEqual([
@@ -348,7 +348,7 @@ describe('the Route', () => {
     'keeps its URL through a stray Service, a deleted Service and its own deletion',
     async () => {
       const labels = { osctlplane: '', 'osctlplane-service': 'placement' };
-      const ns = await cloudWith(
+      const ns = await externalCloudWith(
         object(Service, 'stray', { spec: { ports: [{ port: 1 }] } }, { labels }),
         plane(),
       );
@@ -477,7 +477,7 @@ describe('a control plane', () => {
   test.concurrent(
     'matches a new image, and counts its version as deployed, only once that image is ready',
     async () => {
-      const ns = await cloudWith(version(), version({}, 'misnamed'), plane());
+      const ns = await externalCloudWith(version(), version({}, 'misnamed'), plane());
       const versions = async () => {
         const { status: ours } = await ns.get(CoreControlPlane, 'cloud');
         const { status: theirs } = await ns.get(OpenStackVersion, 'cloud');
@@ -562,7 +562,7 @@ describe('a CA that is removed', () => {
 
   test.concurrent('with its Issuer stays until no pod serves a certificate of it', async () => {
     const corporate = signCertificate({ commonName: 'corporate', isCA: true });
-    const ns = await cloudWith(
+    const ns = await externalCloudWith(
       secret('corporate', corporate),
       object(Issuer, 'corporate', { spec: { ca: { secretName: 'corporate' } } }),
       plane({ tls: { podLevel: { internal: { ca: { customIssuer: 'corporate' } } } } }),
@@ -596,7 +596,7 @@ describe('a control plane with state', () => {
   test.concurrent(
     'that is restored first waits for its CAs, version and PlacementAPI, as that does for its own',
     async () => {
-      const first = await cloudWith(plane({ tls: undefined }));
+      const first = await externalCloudWith(plane({ tls: undefined }));
       await first.planeReady();
       const saved = await first.stamped(
         CoreControlPlane,
@@ -618,7 +618,7 @@ describe('a control plane with state', () => {
       savedVersion.metadata.annotations['plinth.internal/default-images'] = '{"0.0.1":"placement:earlier"}';
       const secrets = (...names) => Promise.all(names.map((name) => first.get(Secret, name)));
 
-      const ns = await cloudWith();
+      const ns = await externalCloudWith();
       await ns.restore(saved);
       await ns.planeSays(
         'Ready',
@@ -650,7 +650,7 @@ describe('a control plane with state', () => {
   );
 
   test.concurrent('keeps everything through orphaning deletes, and takes it back', async () => {
-    const ns = await cloudWith(plane({ tls: undefined }));
+    const ns = await externalCloudWith(plane({ tls: undefined }));
     await ns.planeReady();
     const held = async () => [
       await stateOf(ns),
@@ -679,7 +679,9 @@ if (!upstream) {
     test.concurrent.each(readdirSync(join(upstream, 'samples')))(
       '%s applies unchanged, is stored whole, and becomes ready',
       async (name) => {
-        const ns = await cloudWith(secret('placement-secret', { PlacementPassword: 'placement-pw-1' }));
+        const ns = await externalCloudWith(
+          secret('placement-secret', { PlacementPassword: 'placement-pw-1' }),
+        );
         const file = ['-n', ns.namespace, '-f', join(upstream, 'samples', name), '-o', 'json'];
         const sample = JSON.parse(await suite.lab.kubectl(['apply', ...file]));
         const given = JSON.parse(

@@ -25,6 +25,12 @@ export const keystone = (spec = {}) =>
     },
   });
 
+export const externalKeystone = (endpointURL) =>
+  keystone({
+    externalKeystoneAPI: true,
+    override: { service: { public: { endpointURL }, internal: { endpointURL } } },
+  });
+
 /** With the fields that the originals' CRDs require. */
 const REQUIRED = { secret: 'osp-secret', databaseInstance: 'openstack' };
 

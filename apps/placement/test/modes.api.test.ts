@@ -13,7 +13,7 @@ import {
 import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
 import { object, saying, secret, suite } from '@plinth/lab/testing';
 import { API, api, EXPOSE, levels, plane, publicService, version } from './fixtures';
-import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
+import { externalCloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';
 
 // With PLINTH_UPSTREAM, all of this runs on the originals' own CRDs. The cluster starts without Routes or cert-manager.
 
@@ -53,7 +53,7 @@ describe('with no Route API and no cert-manager', () => {
   test.concurrent(
     'the condition names the ways out, nothing is served in plain, and each way works',
     async () => {
-      const ns = await cloudWith(plane({ tls: undefined }));
+      const ns = await externalCloudWith(plane({ tls: undefined }));
       const app = await runIn(ns);
       const ways = [
         'cert-manager is not installed; install it',
@@ -165,7 +165,7 @@ describe('with no Route API and no cert-manager', () => {
   });
 
   test.concurrent('mode off runs a PlacementAPI, and leaves the control plane alone', async () => {
-    const ns = await cloudWith(plane(), api());
+    const ns = await externalCloudWith(plane(), api());
     const app = await runIn(ns, '--control-plane-mode=off');
     await ns.ready();
     expect([(await ns.get(CoreControlPlane, 'cloud')).status, await ns.list(OpenStackVersion)]).toEqual([
@@ -183,7 +183,7 @@ describe('with no Route API and no cert-manager', () => {
   test.concurrent(
     'in shared mode it follows the owner, and no condition of either writer is lost',
     async () => {
-      const ns = await cloudWith(plane());
+      const ns = await externalCloudWith(plane());
       const app = await runIn(ns, '--control-plane-mode=shared');
       let count = 0;
       let isDone = false;

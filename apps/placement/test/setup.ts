@@ -1,6 +1,6 @@
 import { provision, startKeystoneApp, startServiceStandIns } from '@plinth/lab-stand-ins/testing';
 import { nextNamespaceName, suite, useLab } from '@plinth/lab/testing';
-import { keystone, passwords } from './fixtures';
+import { externalKeystone, keystone, passwords } from './fixtures';
 import { PlacementNamespace } from './placement-namespace';
 
 export const startPlacement = (args = [], options = {}) =>
@@ -26,5 +26,17 @@ export async function namespaceWith(...objects) {
   return Object.assign(ns, { catalog });
 }
 
-/** One that has a Keystone too. */
+/** One in which the keystone app deploys a Keystone too. */
 export const cloudWith = (...objects) => namespaceWith(passwords(), keystone(), ...objects);
+
+/** One whose Keystone is external, and so is ready without a database, Jobs or pods. */
+export async function externalCloudWith(...objects) {
+  const ns = await namespaceWith();
+  suite.keystone.bootstrap(ns.namespace, 'admin', 'admin-pw-1');
+  await ns.put(
+    passwords(),
+    externalKeystone(`http://keystone-internal.${ns.namespace}.svc:5000`),
+    ...objects,
+  );
+  return ns;
+}

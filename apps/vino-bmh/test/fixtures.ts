@@ -65,3 +65,5 @@ export const pool = (name, spec) => ({
   metadata: { namespace: RUNTIME, name },
   spec: { ranges: [], allocatedIPs: [], ...spec },
 });
+
+export const workers = (count) => ({ nodes: [set({ count })] });

@@ -10,7 +10,7 @@ import {
 } from '@plinth/api-vino';
 import { FaultProxy, until } from '@plinth/lab';
 import { suite, writes } from '@plinth/lab/testing';
-import { oldNetwork, PASSWORD, pool, RUNTIME, set } from './fixtures';
+import { oldNetwork, PASSWORD, pool, RUNTIME, workers } from './fixtures';
 import { inRuntime, put, useVinoBmh, VinoNamespace } from './setup';
 
 useVinoBmh({ startApp: false });
@@ -26,8 +26,6 @@ async function start(options = {}) {
 }
 
 afterEach(() => Promise.all(apps.splice(0).map((app) => app.stop())));
-
-const workers = (count) => ({ nodes: [set({ count })] });
 
 test('without the BareMetalHost CRD a Vino says so, and goes on once it is installed', async () => {
   await suite.lab.kubectl(['delete', 'crd', 'baremetalhosts.metal3.io']);
