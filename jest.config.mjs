@@ -21,7 +21,7 @@ export default {
   globalSetup: '<rootDir>/test/jest/global-setup.mjs',
   globalTeardown: '<rootDir>/test/jest/global-teardown.mjs',
   setupFiles: ['<rootDir>/test/jest/seed-properties.mjs'],
-  // Tests on an API server mostly wait, so two at a time pays even on two cores.
+  // Tests on an API server often wait, so three files at a time pay even on two cores. Each needs about 2 GB.
   maxWorkers: 3,
   testTimeout: 90_000,
 };

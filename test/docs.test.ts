@@ -22,11 +22,13 @@ const anchorOf = (heading) =>
     .replace(/[^\p{L}\p{N} _-]/gu, '')
     .replaceAll(' ', '-');
 
+const anchors = new Map(PAGES.map((page) => [page, nodesIn(read(page), 'heading').map(anchorOf)]));
+
 function resolves(page, url) {
   const [path, anchor] = url.split('#');
   const target = path ? join(dirname(page), path) : page;
   if (!existsSync(target)) return false;
-  return anchor === undefined || nodesIn(read(target), 'heading').map(anchorOf).includes(anchor);
+  return anchor === undefined || anchors.get(target)?.includes(anchor);
 }
 
 const brokenLinks = (page, markdown) =>

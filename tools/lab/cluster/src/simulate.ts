@@ -1,16 +1,21 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Kind, KubeObject, ObjectRef } from '@plinth/api-kubernetes';
+import { isRecord, type Kind, type KubeObject, type ObjectRef } from '@plinth/api-kubernetes';
 import { type ApiClient, ApiError, createLogger, Informer, messageOf } from '@plinth/runtime';
 import type { Lab } from './lab';
 
-/** Acts on the latest version of an object. It is called again if it throws, which is also how it waits. */
+/** Acts on the latest version of an object. It is called again if it throws. */
 export type Behaviour<T> = (object: T, client: ApiClient) => Promise<unknown>;
 
-/** A plain Error is how a stand-in waits, and conflicts and outages pass. Anything else would only show as a timeout. */
-const isBug = (error: unknown): boolean =>
-  error instanceof ApiError
-    ? [400, 422].includes(error.code)
-    : error instanceof Error && error.name !== 'Error';
+/** What a stand-in throws to wait for something that it does not watch. */
+export class NotYet extends Error {}
+
+/** Whether a retry is the normal answer. Any other error would show only as a timeout, and so is printed. */
+function isTransient(error: unknown): boolean {
+  // A namespace that is being deleted answers 403.
+  if (error instanceof ApiError) return [403, 404, 409, 429].includes(error.code) || error.code >= 500;
+  const isOutage = isRecord(error) && ['ECONNREFUSED', 'ECONNRESET', 'EPIPE'].includes(String(error.code));
+  return isOutage || error instanceof NotYet;
+}
 
 /** The loop of a stand-in for someone else's controller. It stops with the lab. Returns the way to wake it by hand. */
 export async function simulate<T extends KubeObject>(
@@ -41,7 +46,7 @@ export async function simulate<T extends KubeObject>(
       try {
         if (object) await behave(object, client);
       } catch (error) {
-        if (isBug(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
+        if (!isTransient(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
         busy.set(key, true);
         await setTimeout((delayMs = Math.min(delayMs * 2, 1000)));
       }

@@ -7,7 +7,7 @@ import {
   Secret,
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import { FaultProxy, type Lab, simulate } from '@plinth/lab';
+import { FaultProxy, type Lab, NotYet, simulate } from '@plinth/lab';
 import { type ApiClient, ApiError, hasCode } from '@plinth/runtime';
 import { guard, keyOf } from './simulation';
 import { isAllowed, virtApi } from './virt-api';
@@ -123,7 +123,7 @@ export class SimulatedKubeVirt {
     );
     for (const name of names)
       if (!(await this.client.get(Secret, { namespace, name })))
-        throw new Error(`Secret ${name} does not exist`);
+        throw new NotYet(`Secret ${name} does not exist`);
   }
 
   private async report(vm: VirtualMachine, status: VirtualMachine['status']): Promise<void> {

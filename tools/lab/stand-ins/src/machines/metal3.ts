@@ -7,7 +7,7 @@ import {
   METAL3_FINALIZER,
   provisioningStateOf,
 } from '@plinth/api-machines';
-import { type Lab, simulate } from '@plinth/lab';
+import { type Lab, NotYet, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 import { guard, keyOf } from './simulation';
 
@@ -92,7 +92,7 @@ export class SimulatedMetal3 {
     };
     if (!jsonEqual(status, host.status)) await client.replaceStatus(BareMetalHost, host, status);
     // Secrets are not watched. Throwing has the host retried.
-    if (missing !== undefined) throw new Error(missing);
+    if (missing !== undefined) throw new NotYet(missing);
   }
 }
 

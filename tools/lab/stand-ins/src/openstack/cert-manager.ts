@@ -8,7 +8,7 @@ import {
   secretValue,
 } from '@plinth/api-kubernetes';
 import { Certificate, Issuer } from '@plinth/api-openstack';
-import { type Lab, simulate } from '@plinth/lab';
+import { type Lab, NotYet, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 import { report } from './common';
 import { type KeyPair, signCertificate } from './sign';
@@ -83,10 +83,10 @@ async function signerOf(
   client: ApiClient,
 ): Promise<KeyPair | undefined> {
   const issuer = await client.get(Issuer, { namespace, name: spec.issuerRef.name });
-  if (!issuer) throw new Error('there is no such Issuer yet');
+  if (!issuer) throw new NotYet('there is no such Issuer yet');
   if (!issuer.spec.ca) return undefined;
   const secret = await client.get(Secret, { namespace, name: issuer.spec.ca.secretName });
   const [certificate, key, root] = ['tls.crt', 'tls.key', 'ca.crt'].map((name) => secretValue(secret, name));
-  if (!certificate || !key) throw new Error('the Issuer has no key yet');
+  if (!certificate || !key) throw new NotYet('the Issuer has no key yet');
   return { 'tls.crt': certificate, 'tls.key': key, 'ca.crt': root ?? certificate };
 }

@@ -10,7 +10,7 @@ import {
   Service,
 } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
-import { type Lab, simulate, until } from '@plinth/lab';
+import { type Lab, NotYet, simulate, until } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
 import { report, restrictedPod, setFinalizer, trueConditions } from './common';
 
@@ -97,7 +97,7 @@ export class SimulatedMariaDb {
 
   async sql(namespace: string, instance: string, statements: string): Promise<string> {
     if (!instance || !(await this.lab.client.get(Service, { namespace, name: instance })))
-      throw new Error(`there is no instance ${instance}`);
+      throw new NotYet(`there is no instance ${instance}`);
     if (this.image === undefined) return '';
     return this.lab.kubectl([
       'exec',
@@ -162,7 +162,7 @@ export class SimulatedMariaDb {
       this.users.delete(`${namespace}/${userName}`);
       return setFinalizers(false);
     }
-    if (!database?.status?.completed) throw new Error('the schema comes first');
+    if (!database?.status?.completed) throw new NotYet('the schema comes first');
     if (!finalizersOf(account).includes(ACCOUNT_FINALIZER)) return setFinalizers(true);
     if (account.status?.currentSecret === secret) return;
     const password = await passwordIn(client, namespace, secret);
@@ -177,6 +177,6 @@ export class SimulatedMariaDb {
 
 async function passwordIn(client: ApiClient, namespace: string, name: string): Promise<string> {
   const password = secretValue(await client.get(Secret, { namespace, name }), 'DatabasePassword');
-  if (!password) throw new Error(`Secret ${name} has no DatabasePassword`);
+  if (!password) throw new NotYet(`Secret ${name} has no DatabasePassword`);
   return password;
 }

@@ -1,7 +1,7 @@
 import { complete, controllerReference, isTerminating, Pod, Service } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { isTrue } from '@plinth/conditions';
-import { type Lab, simulate } from '@plinth/lab';
+import { type Lab, NotYet, simulate } from '@plinth/lab';
 import { report, restrictedPod, trueConditions } from './common';
 
 /** Stands in for the Memcached operator. Given an image it runs a real server, and without one it only reports. */
@@ -31,7 +31,7 @@ export async function simulateMemcached(lab: Lab, image?: string): Promise<void>
         Pod,
         complete(Pod, { metadata: { ...shared, name: `${name}-0` }, spec }),
       );
-      if (!isTrue(pod.status?.conditions, 'Ready')) throw new Error('the server is starting');
+      if (!isTrue(pod.status?.conditions, 'Ready')) throw new NotYet('the server is starting');
     }
     const server = `${name}-0.${name}.${namespace}.svc:11211`;
     await report(client, Memcached, cache, {
