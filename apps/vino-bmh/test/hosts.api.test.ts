@@ -203,7 +203,7 @@ test.concurrent.each([
   const ns = await VinoNamespace.ready();
   const pods = await ns.madeNames(Pod);
   await ns.setSpec(spec);
-  const status = await ns.stalled(ns.nodeName(), lack, `Delete Pod vino-system/${pods[0]}`);
+  const status = await ns.stalled(ns.nodeName(), lack, `delete Pod vino-system/${pods[0]}`);
   expect(status.nodes).toMatchObject([{ name: ns.nodeName(), vms: ['worker-0'], restartNeeded: true }]);
   expect(await ns.madeNames(Pod)).toEqual(pods);
   expect((await ns.events()).some(({ reason }) => reason === 'PodRestartNeeded')).toBe('nodes' in spec);

@@ -1,6 +1,7 @@
 // Inputs for tables of decisions, and ways to read the plans that come of them.
 import { secretValue } from '@plinth/api-kubernetes';
 import { VALUES_ANNOTATION } from '@plinth/api-vino';
+import { textOf } from '@plinth/conditions';
 import { isRedundant } from '@plinth/runtime';
 import { parse } from 'yaml';
 import { plan } from '../src/plan';
@@ -108,13 +109,13 @@ export function withHost(inputs, name, spec, annotations = {}) {
 
 export const messagesOf = (inputs) =>
   plan(inputs)
-    .steps.map(({ outcome }) => outcome.message)
+    .steps.map(({ outcome }) => textOf(outcome))
     .join('\n');
 
 export const problemsOf = (inputs) =>
   plan(inputs)
     .steps.filter(({ outcome }) => outcome.kind === 'stalled')
-    .map(({ outcome }) => outcome.message);
+    .map(({ outcome }) => textOf(outcome));
 
 /** `allocatedTo` of every entry, with one of its fields. */
 export const ledgerOf = ({ pools }, field = 'ip') =>

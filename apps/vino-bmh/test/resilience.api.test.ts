@@ -212,7 +212,7 @@ describe('what the original left', () => {
   }
 
   test('is taken over with its addresses, hosts and DaemonSet, or is cleared away if its Vino is deleted first', async () => {
-    const [{ ns, live }, { test: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
+    const [{ ns, live }, { ns: doomed }] = await Promise.all([leftBehind(), leftBehind()]);
     const before = await ns.pool();
     const data = await ns.networkData();
     const { uid } = (await ns.client.get(DaemonSet, inRuntime(ns.stem))).metadata;

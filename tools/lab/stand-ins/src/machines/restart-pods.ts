@@ -1,5 +1,5 @@
 import { type ObjectRef, Pod } from '@plinth/api-kubernetes';
-import { NAME_LABEL, NAMESPACE_LABEL, Vino } from '@plinth/api-vino';
+import { Vino } from '@plinth/api-vino';
 import { isTrue } from '@plinth/conditions';
 import { until, type UntilOptions } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
@@ -10,15 +10,13 @@ export function restartPodsUntilReady(
   ref: ObjectRef,
   options?: UntilOptions,
 ): Promise<void> {
-  const labels = { [NAME_LABEL]: ref.name, [NAMESPACE_LABEL]: ref.namespace ?? '' };
   return until(async () => {
     const { metadata, status } = (await client.get(Vino, ref)) ?? {};
     const isObserved = status?.observedGeneration === metadata?.generation;
     if (isObserved && isTrue(status?.conditions, 'Ready')) return;
-    const report = JSON.stringify(status?.conditions ?? []);
-    for (const pod of isObserved ? (await client.list(Pod, { labels })).items : [])
-      if (report.includes(`Delete Pod ${pod.metadata.namespace ?? ''}/${pod.metadata.name} `))
-        await client.delete(Pod, pod.metadata);
-    throw new Error(`Vino ${ref.name} is not ready: ${report}`);
+    for (const { reason, awaited } of isObserved ? (status?.causes ?? []) : [])
+      if (reason === 'PodRestartNeeded' && awaited)
+        await client.delete(Pod, { namespace: awaited.namespace ?? ref.namespace, name: awaited.name });
+    throw new Error(`Vino ${ref.name} is not ready: ${JSON.stringify(status?.conditions ?? [])}`);
   }, options);
 }
