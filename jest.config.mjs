@@ -23,5 +23,5 @@ export default {
   setupFiles: ['<rootDir>/test/jest/seed-properties.mjs'],
   // Tests on an API server often wait, so three files at a time pay even on two cores. Each needs about 2 GB.
   maxWorkers: 3,
-  testTimeout: 90_000,
+  testTimeout: 240_000,
 };

@@ -22,10 +22,6 @@ import { generatedSecrets, HOSTS, netConfig } from './fixtures';
 
 const KINDS = [...kindsIn(director), ...NETWORK_KINDS, ...MACHINE_KINDS];
 
-/** RSA keys take an unpredictable time, and the tests of a file share the processors. */
-const TIMEOUT_MS = 120_000;
-jest.setTimeout(2 * TIMEOUT_MS);
-
 export const startControlplane = (options) =>
   suite.lab.startApp('controlplane', { server: suite.kubevirt.proxy.url, ...options });
 
@@ -59,7 +55,7 @@ export class ControlplaneNamespace extends TestNamespace {
   }
 
   constructor(namespace) {
-    super(suite.lab, namespace, { kinds: KINDS, timeoutMs: TIMEOUT_MS });
+    super(suite.lab, namespace, { kinds: KINDS });
   }
 
   /** Bridges are cluster-wide, so each namespace has its own. */

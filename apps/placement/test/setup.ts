@@ -20,7 +20,7 @@ export function usePlacementLab({ ownLab } = {}) {
 
 /** A new namespace with the database instance `openstack`, and these objects. */
 export async function namespaceWith(...objects) {
-  const ns = await provision(new PlacementNamespace(suite.lab, nextNamespaceName(), 60_000), objects);
+  const ns = await provision(new PlacementNamespace(suite.lab, nextNamespaceName()), objects);
   const catalog = () =>
     Object.fromEntries(ns.cloud.all('endpoints').map((endpoint) => [endpoint.interface, endpoint.url]));
   return Object.assign(ns, { catalog });

@@ -435,17 +435,20 @@ describe('replicas with shards', () => {
 
   /** Waits until the shares have these sizes, and each namespace has been rendered by the replica that holds it. */
   const shared = (group, namespaces, sizes) =>
-    until(async () => {
-      const shares = await Promise.all(Object.values(group).map((replica) => replica.held()));
-      expect([shares.map(({ length }) => length).sort(), shares.flat().sort()]).toEqual([
-        sizes,
-        [0, 1, 2, 3],
-      ]);
-      for (const [shard, each] of namespaces.entries())
-        expect((await lab.client.get(ConfigMap, { namespace: each, name: 'a' }))?.data.by).toBe(
-          Object.keys(group)[shares.findIndex((share) => share.includes(shard))],
-        );
-    });
+    until(
+      async () => {
+        const shares = await Promise.all(Object.values(group).map((replica) => replica.held()));
+        expect([shares.map(({ length }) => length).sort(), shares.flat().sort()]).toEqual([
+          sizes,
+          [0, 1, 2, 3],
+        ]);
+        for (const [shard, each] of namespaces.entries())
+          expect((await lab.client.get(ConfigMap, { namespace: each, name: 'a' }))?.data.by).toBe(
+            Object.keys(group)[shares.findIndex((share) => share.includes(shard))],
+          );
+      },
+      { timeoutMs: 120_000 },
+    );
 
   test('share the namespaces as they come and go, and a shard moves only once its running pass has ended', async () => {
     const namespaces = await spread();

@@ -5,6 +5,9 @@ import { createNamespace } from './suite';
 
 const { Event, Namespace, resourceName, Secret, secretValue } = builtIn;
 
+/** For one wait. Concurrent tests share the processors, so each takes several times as long as it would alone. */
+const TIMEOUT_MS = 120_000;
+
 /** The kinds among a module's exports. */
 export const kindsIn = (module) => Object.values(module).filter((value) => value?.plural);
 
@@ -14,7 +17,7 @@ export class TestNamespace {
    * `kinds` are those that `put` may be given, besides the built-in ones.
    * `name` is the object that a method acts on if it is given no name.
    */
-  constructor(lab, namespace, { kinds = [], name, timeoutMs = 40_000 } = {}) {
+  constructor(lab, namespace, { kinds = [], name, timeoutMs = TIMEOUT_MS } = {}) {
     Object.assign(this, { lab, namespace, name, timeoutMs, client: lab.client });
     this.kinds = [...kinds, ...kindsIn(builtIn)];
   }
