@@ -15,7 +15,7 @@ import {
 } from '@plinth/conditions';
 import { outcomesOf, type StepResult } from '@plinth/runtime';
 import type { Inputs } from './inputs';
-import { startsOf } from './sites/pods';
+import { podsOnNodes, publishedAtStart } from './sites/pods';
 import { restartStepOf } from './sites/steps';
 import { isFirstGeneration } from './spec/layout';
 import { STEP } from './workload';
@@ -68,11 +68,11 @@ export const reportFailure = (vino: Vino, failure: Outcome, now: Date): Vino['st
 
 export function report(inputs: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
   const ran = new Set(results.filter(({ outcome }) => outcome).map(({ step }) => step.id));
-  const nodes = [...startsOf(inputs)].map(([name, { pod, published }]) => ({
-    name,
+  const nodes = podsOnNodes(inputs).map(({ node, pod }) => ({
+    name: node.metadata.name,
     images: Object.fromEntries((pod.spec?.containers ?? []).map((each) => [each.name, each.image ?? ''])),
-    vms: [...(published?.vms ?? [])],
-    restartNeeded: ran.has(restartStepOf(name)) || undefined,
+    vms: [...(publishedAtStart(pod, node, inputs.vino)?.vms ?? [])],
+    restartNeeded: ran.has(restartStepOf(node.metadata.name)) || undefined,
   }));
   return { ...reportConditions(inputs, results, now), nodes: nodes.length > 0 ? nodes : undefined };
 }

@@ -13,7 +13,7 @@ import {
   remembered,
   secretValue,
 } from '@plinth/api-kubernetes';
-import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
+import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
 import { done } from '@plinth/conditions';
 import { annotate, type Step } from '@plinth/runtime';
 import type { Inputs } from '../inputs';
@@ -63,6 +63,27 @@ const recordOn = remembered((pod: Pod) => {
   return { credentials, restarts, published, hasRestarted: restarted.includes(true) };
 });
 
+/** What the node shows now, unless it has no annotation or another Vino's. */
+function shownOn(node: Node, vino: Vino): Published | undefined {
+  const isAnnotated =
+    annotationOf(node, VALUES_ANNOTATION) !== undefined &&
+    (annotationOf(node, HOLDER_ANNOTATION) ?? keyOf(vino)) === keyOf(vino);
+  return isAnnotated ? publishedOn(node) : undefined;
+}
+
+/** The VMs and addresses that a pod started with. One without a record started with what its node shows. */
+export const publishedAtStart = (pod: Pod, node: Node, vino: Vino): Published | undefined =>
+  recordOn(pod).published ?? shownOn(node, vino);
+
+/** Each node that has one of the Vino's pods, with that pod. */
+export function podsOnNodes({ pods, nodes }: Inputs): { node: Node; pod: Pod }[] {
+  const byNode = new Map(pods.filter((pod) => !isTerminating(pod)).map((pod) => [pod.spec?.nodeName, pod]));
+  return nodes.flatMap((node) => {
+    const pod = byNode.get(node.metadata.name);
+    return pod ? { node, pod } : [];
+  });
+}
+
 /** `wanted` is the hash of the spec's credentials, with the pod's salt. */
 function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs): Start {
   const { uid = '', name } = pod.metadata;
@@ -73,19 +94,15 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
     password: secretValue(secret, 'password'),
   };
   const isStored = !stored || jsonEqual(stored, { username, password });
-  const isAnnotated =
-    annotationOf(node, VALUES_ANNOTATION) !== undefined &&
-    (annotationOf(node, HOLDER_ANNOTATION) ?? keyOf(vino)) === keyOf(vino);
-  const onNode = isAnnotated ? publishedOn(node) : undefined;
 
   const known = recordOn(pod);
   const inSecret = () => (isStored ? wanted : hashOf({ salt: saltOf(pod), ...stored }));
   const atStart = known.credentials ?? inSecret();
   const credentials = known.hasRestarted && atStart !== inSecret() ? MIXED : atStart;
-  const published = known.published ?? onNode;
+  const published = publishedAtStart(pod, node, vino);
   const hasCurrentCredentials = credentials === wanted;
   // The restart counts are kept from the time of a change, because only a later restart applies it.
-  const isCurrent = hasCurrentCredentials && jsonEqual(published?.values, onNode?.values);
+  const isCurrent = hasCurrentCredentials && jsonEqual(published?.values, shownOn(node, vino)?.values);
   const restarts = (isCurrent || !isStored ? undefined : known.restarts) ?? restartsOf(pod);
   const record = JSON.stringify({ uid, credentials, restarts, values: published?.values });
   const writes = published || !isStored ? [annotate(Pod, pod, { [STARTED_ANNOTATION]: record })] : [];
@@ -94,18 +111,14 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
 
 /** By the node's name. */
 export function startsOf(inputs: Inputs): Map<string, Start> {
-  const pods = new Map(
-    inputs.pods.filter((pod) => !isTerminating(pod)).map((pod) => [pod.spec?.nodeName, pod]),
-  );
+  const running = podsOnNodes(inputs);
   const { username, password } = inputs.vino.spec.bmcCredentials;
-  const salts = new Set([...pods.values()].map(saltOf));
+  const salts = new Set(running.map(({ pod }) => saltOf(pod)));
   const hashes = new Map([...salts].map((salt) => [salt, hashOf({ salt, username, password })]));
   return new Map(
-    inputs.nodes.flatMap((node) => {
-      const pod = pods.get(node.metadata.name);
-      return pod
-        ? [[node.metadata.name, startOf(pod, node, hashes.get(saltOf(pod)) ?? '', inputs)] as const]
-        : [];
-    }),
+    running.map(({ node, pod }) => [
+      node.metadata.name,
+      startOf(pod, node, hashes.get(saltOf(pod)) ?? '', inputs),
+    ]),
   );
 }
