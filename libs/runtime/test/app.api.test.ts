@@ -518,7 +518,7 @@ describe('replicas with shards', () => {
     const options = {
       shards: 4,
       namespaces,
-      leaseTiming: { durationSeconds: 3, renewDeadlineMs: 2000, renewMs: 300 },
+      leaseTiming: { durationSeconds: 6, renewDeadlineMs: 4000, renewMs: 300 },
     };
     const group = { one: await startReplica('one', options), two: await startReplica('two', options) };
     await shared(group, namespaces, [2, 2]);
