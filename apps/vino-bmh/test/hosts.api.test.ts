@@ -206,7 +206,8 @@ test.concurrent.each([
   const status = await ns.stalled(ns.nodeName(), lack, `delete Pod vino-system/${pods[0]}`);
   expect(status.nodes).toMatchObject([{ name: ns.nodeName(), vms: ['worker-0'], restartNeeded: true }]);
   expect(await ns.madeNames(Pod)).toEqual(pods);
-  expect((await ns.events()).some(({ reason }) => reason === 'PodRestartNeeded')).toBe('nodes' in spec);
+  const warnings = await ns.events('PodRestartNeeded');
+  expect(warnings.some(({ message }) => message.includes('has no VM for'))).toBe('nodes' in spec);
 
   await ns.client.delete(Pod, inRuntime(pods[0]));
   expect((await ns.ready()).nodes[0]).not.toHaveProperty('restartNeeded');

@@ -48,7 +48,7 @@ export async function simulate<T extends KubeObject>(
       } catch (error) {
         if (!isTransient(error)) report(`the simulated ${name} failed on ${key}: ${messageOf(error)}`);
         busy.set(key, true);
-        await setTimeout((delayMs = Math.min(delayMs * 2, 1000)));
+        await setTimeout((delayMs = Math.min(delayMs * 2, 1000)), undefined, { ref: false });
       }
     }
     busy.delete(key);
