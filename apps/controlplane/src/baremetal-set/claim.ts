@@ -28,8 +28,17 @@ import {
 /** On the hosts that vino-bmh makes. Their network data is a placeholder until they are claimed. */
 const VINO_LABEL = 'vino.airshipit.org/cr-name';
 
-/** The states in which the image may be set. In any other, or an unknown one, a new image would wipe the host. */
-const NOT_WRITTEN_YET = ['available', 'ready', 'preparing', 'provisioning', 'deprovisioning'];
+/** The states in which the disk has no image. In any other, or an unknown one, a new image would wipe the host. */
+const NOT_WRITTEN_YET = ['available', 'ready', 'preparing', 'deprovisioning'];
+
+export const isInError = (host: BareMetalHost): boolean => host.status?.operationalStatus === 'error';
+
+export const hasFailedDeploy = (host: BareMetalHost): boolean =>
+  provisioningStateOf(host) === 'provisioning' && isInError(host);
+
+/** metal3 finishes a deploy with the image that it began with, and then reports the spec's. Only a failed one starts again. */
+const takesNewImage = (host: BareMetalHost) =>
+  NOT_WRITTEN_YET.includes(provisioningStateOf(host)) || hasFailedDeploy(host);
 
 const hostLabels = (set: BaremetalSet, hostname: string): Labels => ({
   ...ownerLabels(set, CONTROLLERS.baremetalSet),
@@ -60,10 +69,8 @@ function changed(
 }
 
 /** Whether metal3 may have given the machine its cloud-init data. */
-export function mayHaveBooted(host: BareMetalHost): boolean {
-  const state = provisioningStateOf(host);
-  return host.spec?.image !== undefined && (state === 'provisioning' || !NOT_WRITTEN_YET.includes(state));
-}
+export const mayHaveBooted = (host: BareMetalHost): boolean =>
+  host.spec?.image !== undefined && !NOT_WRITTEN_YET.includes(provisioningStateOf(host));
 
 const hostStep = (host: BareMetalHost, writes: readonly Write[]): Step => ({
   id: nameOf(host),
@@ -135,7 +142,7 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
     spec[part] = ref;
   }
 
-  if (NOT_WRITTEN_YET.includes(provisioningStateOf(host))) {
+  if (takesNewImage(host)) {
     const { image } = host.spec ?? {};
     if (image?.url !== wanted.imageUrl)
       spec.image = { url: wanted.imageUrl, checksum: `${wanted.imageUrl}.md5sum` };

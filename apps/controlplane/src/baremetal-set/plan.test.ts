@@ -3,14 +3,24 @@ import { baremetalSet, host, IMAGE, issued, secret, sshSecret } from '../../test
 import { plan, planTeardown } from './plan';
 
 const SERVED = 'http://192.0.2.1/served.qcow2';
+const FAILED_DEPLOY = {
+  state: 'provisioning',
+  operationalStatus: 'error',
+  hostSpec: { image: { url: SERVED } },
+};
 const consumerRef = { kind: 'OpenStackBaremetalSet', name: 'compute' };
 
-function inputsOf({ state = 'available', hostSpec, spec, provisionServer, entries }) {
+function inputsOf({ state = 'available', operationalStatus, hostSpec, spec, provisionServer, entries }) {
   const entry = { hostRef: 'p-a', provisioningState: state, ipaddresses: { ctlplane: '10.0.0.10/24' } };
   return {
     set: { ...baremetalSet('p', 1, spec), status: { baremetalHosts: { 'compute-0': entry, ...entries } } },
     ...issued('Compute', { 'compute-0': '10.0.0.10' }),
-    machines: [{ ...host('p', 'a', { consumerRef, ...hostSpec }), status: { provisioning: { state } } }],
+    machines: [
+      {
+        ...host('p', 'a', { consumerRef, ...hostSpec }),
+        status: { provisioning: { state }, operationalStatus },
+      },
+    ],
     rivals: [],
     markers: [],
     planes: [],
@@ -46,8 +56,23 @@ test.each([
     SERVED,
     false,
   ],
+  [
+    'a host in the middle of a deploy keeps its image',
+    { state: 'provisioning', hostSpec: { image: { url: SERVED } } },
+    SERVED,
+    false,
+  ],
+  ['a host whose deploy has failed gets the corrected image', FAILED_DEPLOY, IMAGE, false],
 ])('%s', (_name, given, url, online) => {
   expect(hostWrites(plan(inputsOf(given)))).toMatchObject([{ object: { spec: { image: { url }, online } } }]);
+});
+
+test.each([
+  ['a failed deploy names the image first', FAILED_DEPLOY, `check that it can fetch ${SERVED}`],
+  ['any other error names the host', { ...FAILED_DEPLOY, state: 'provisioned' }, 'repair it'],
+])('the remedy for %s', (_name, given, start) => {
+  const { outcome } = plan(inputsOf(given)).steps.find((step) => step.outcome.kind === 'stalled');
+  expect(outcome.remedy.slice(0, start.length)).toBe(start);
 });
 
 test('with neither a server nor a URL, the set waits and names the server', () => {

@@ -21,11 +21,18 @@ import { addressBook, reservedHostnames, waitingForAddresses } from '../hosts/ad
 import { hostMap, isMarked } from '../hosts/entries';
 import { divergenceOf, recordFields, recordFor, recordOf, subnetsIn } from '../hosts/record';
 import { admit, type PendingHost, progressOf, type SetPlan } from '../hosts/set';
-import { claim, keepRecord, mayHaveBooted, provision, removeLeftovers, unclaim } from './claim';
+import {
+  claim,
+  hasFailedDeploy,
+  isInError,
+  keepRecord,
+  mayHaveBooted,
+  provision,
+  removeLeftovers,
+  unclaim,
+} from './claim';
 import { claimedMachines, type Inputs } from './gather';
 import { heldMachines, rosterOf, type Slot } from './roster';
-
-const isInError = (host: BareMetalHost) => host.status?.operationalStatus === 'error';
 
 const isUp = (host: BareMetalHost) =>
   provisioningStateOf(host) === 'provisioned' &&
@@ -152,7 +159,9 @@ function imageOf({ set, provisionServer }: Inputs): Result<string> {
 
 const hostError = (host: BareMetalHost): Outcome =>
   stalled('BaremetalSetProvisioningErrors', `${nameOf(host)} reports "${host.status?.errorMessage ?? ''}"`, {
-    remedy: 'repair it, or mark it and lower count',
+    remedy: hasFailedDeploy(host)
+      ? `check that it can fetch ${host.spec?.image?.url ?? 'the image'} and its checksum; otherwise repair it, or mark it and lower count`
+      : 'repair it, or mark it and lower count',
     awaited: awaiting(host),
   });
 
