@@ -8,12 +8,12 @@ import {
   addressesIn,
   backup,
   baremetalSet,
+  CONTROL,
   G,
   host,
   HOSTS,
   IMAGE,
   INTERNAL,
-  CONTROL,
   KEYS,
   MARK,
   secret,
@@ -113,7 +113,7 @@ export function baremetalTests() {
   );
 
   test.concurrent(
-    'a new image reaches only hosts that are not provisioned yet, and a host in error is named',
+    'a new image reaches only a host whose deploy has failed, and a host in error is named',
     async () => {
       const {
         ns,
@@ -131,12 +131,17 @@ export function baremetalTests() {
       );
       await ns.setSpec(...SET, { baseImageUrl: `${IMAGE}.new` });
       await ns.reports(...SET, 'Provisioning/');
+      const imageOf = async (name) => (await hostNamespace().get(BareMetalHost, name)).spec.image.url;
+      expect([await imageOf(a), await imageOf(b)]).toEqual([IMAGE, IMAGE]);
+      suite.metal3.fail(hostNamespace().ref(b), 'the image gives 404');
+      await ns.reports(
+        ...SET,
+        'Error/BaremetalSetProvisioningErrors',
+        `check that it can fetch ${IMAGE}.new`,
+      );
       suite.metal3.resume(hostNamespace().ref(b));
       await ns.provisioned(...SET);
-      const images = [a, b].map(
-        async (name) => (await hostNamespace().get(BareMetalHost, name)).spec.image.url,
-      );
-      expect(await Promise.all(images)).toEqual([IMAGE, `${IMAGE}.new`]);
+      expect([await imageOf(a), await imageOf(b)]).toEqual([IMAGE, `${IMAGE}.new`]);
 
       suite.metal3.fail(hostNamespace().ref(a), 'the BMC does not answer');
       await ns.reports(...SET, 'Error/BaremetalSetProvisioningErrors', a, 'the BMC does not answer');

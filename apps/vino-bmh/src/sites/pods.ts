@@ -16,6 +16,7 @@ import {
 import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
 import { done } from '@plinth/conditions';
 import { annotate, type Step } from '@plinth/runtime';
+import { LRUCache } from 'lru-cache';
 import type { Inputs } from '../inputs';
 import { jsonIn, type Published, publishedIn, publishedOn } from '../ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from '../names';
@@ -40,11 +41,17 @@ interface Credentials {
   readonly password: string | undefined;
 }
 
-/** Salted and slow, since more people may read a pod than a Secret. */
-const hashOf = ({ salt, username, password }: Credentials & { salt: string }): string =>
-  scryptSync(JSON.stringify([username, password]), salt, 16, { cost: SCRYPT_COST }).toString('hex');
+/** Each plan needs the hash, which would otherwise take most of its time. */
+const hashes = new LRUCache<string, string>({ max: 1000 });
 
-const saltOf = (pod: Pod) => controllerOf(pod)?.uid ?? pod.metadata.uid ?? '';
+/** Salted and slow, since more people may read a pod than a Secret. */
+function hashOf(pod: Pod, { username, password }: Credentials): string {
+  const salt = controllerOf(pod)?.uid ?? pod.metadata.uid ?? '';
+  const text = JSON.stringify([username, password]);
+  const hash = hashes.get(salt + text) ?? scryptSync(text, salt, 16, { cost: SCRYPT_COST }).toString('hex');
+  hashes.set(salt + text, hash);
+  return hash;
+}
 
 const restartsOf = ({ status }: Pod): Record<string, number> =>
   Object.fromEntries((status?.containerStatuses ?? []).map(({ name, restartCount }) => [name, restartCount]));
@@ -84,8 +91,7 @@ export function podsOnNodes({ pods, nodes }: Inputs): { node: Node; pod: Pod }[]
   });
 }
 
-/** `wanted` is the hash of the spec's credentials, with the pod's salt. */
-function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs): Start {
+function startOf(pod: Pod, node: Node, { vino, secrets }: Inputs): Start {
   const { uid = '', name } = pod.metadata;
   const secret = secrets.get(credentialsNameOf(stemOf(vino)));
   const { username, password } = vino.spec.bmcCredentials;
@@ -94,9 +100,10 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
     password: secretValue(secret, 'password'),
   };
   const isStored = !stored || jsonEqual(stored, { username, password });
+  const wanted = hashOf(pod, { username, password });
 
   const known = recordOn(pod);
-  const inSecret = () => (isStored ? wanted : hashOf({ salt: saltOf(pod), ...stored }));
+  const inSecret = () => (isStored ? wanted : hashOf(pod, stored));
   const atStart = known.credentials ?? inSecret();
   const credentials = known.hasRestarted && atStart !== inSecret() ? MIXED : atStart;
   const published = publishedAtStart(pod, node, vino);
@@ -110,15 +117,5 @@ function startOf(pod: Pod, node: Node, wanted: string, { vino, secrets }: Inputs
 }
 
 /** By the node's name. */
-export function startsOf(inputs: Inputs): Map<string, Start> {
-  const running = podsOnNodes(inputs);
-  const { username, password } = inputs.vino.spec.bmcCredentials;
-  const salts = new Set(running.map(({ pod }) => saltOf(pod)));
-  const hashes = new Map([...salts].map((salt) => [salt, hashOf({ salt, username, password })]));
-  return new Map(
-    running.map(({ node, pod }) => [
-      node.metadata.name,
-      startOf(pod, node, hashes.get(saltOf(pod)) ?? '', inputs),
-    ]),
-  );
-}
+export const startsOf = (inputs: Inputs): Map<string, Start> =>
+  new Map(podsOnNodes(inputs).map(({ node, pod }) => [node.metadata.name, startOf(pod, node, inputs)]));
