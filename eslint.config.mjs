@@ -59,7 +59,20 @@ export default defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: ['node:*', 'undici'], allowImportNames: ['createHash', 'hash', 'scryptSync', 'X509Certificate', 'stripVTControlCharacters'] }] },
+        {
+          patterns: [
+            {
+              group: ['node:*', 'undici'],
+              allowImportNames: [
+                'createHash',
+                'hash',
+                'scryptSync',
+                'X509Certificate',
+                'stripVTControlCharacters',
+              ],
+            },
+          ],
+        },
       ],
       'no-restricted-globals': [
         'error',

@@ -46,7 +46,10 @@ export async function runPass(controller, object, others = [], { notInstalled = 
     /** The writes of the steps that run, such as `apply Secret nova`. */
     writes: made.map((write) => `${write.type} ${nameOf(targetOf(write))}`),
     /** The object of that name, such as `Secret nova`, that a step would write once its turn came. */
-    rendered: (name) => writesOf(steps).map(targetOf).find((target) => nameOf(target) === name),
+    rendered: (name) =>
+      writesOf(steps)
+        .map(targetOf)
+        .find((target) => nameOf(target) === name),
   };
 }
 
