@@ -260,7 +260,7 @@ spec:
                               description: The addresses of an IPv4 subnet. An empty `cidr` means unset.
                               x-kubernetes-validations:
                                 - rule: self.cidr == '' || (isCIDR(self.cidr) && cidr(self.cidr).ip().family() == 4)
-                                  message: cidr must be an IPv4 CIDR, without leading zeros
+                                  message: cidr must be an IPv4 CIDR such as 192.0.2.0/24, without leading zeros
                                   fieldPath: .cidr
                                 - rule: "!isCIDR(self.cidr) || (isIP(self.allocationStart) && cidr(self.cidr).containsIP(self.allocationStart))"
                                   message: allocationStart must be an address inside cidr, without leading zeros
@@ -313,7 +313,7 @@ spec:
                               description: The addresses of an IPv6 subnet. An empty `cidr` means unset.
                               x-kubernetes-validations:
                                 - rule: self.cidr == '' || (isCIDR(self.cidr) && cidr(self.cidr).ip().family() == 6)
-                                  message: cidr must be an IPv6 CIDR, without leading zeros
+                                  message: cidr must be an IPv6 CIDR such as 2001:db8::/64, without leading zeros
                                   fieldPath: .cidr
                                 - rule: "!isCIDR(self.cidr) || (isIP(self.allocationStart) && cidr(self.cidr).containsIP(self.allocationStart))"
                                   message: allocationStart must be an address inside cidr, without leading zeros

@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab } from '@plinth/lab';
 import { HOST_PID, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
-import { EXAMPLES } from './examples';
+import { messageOf } from '@plinth/runtime';
 import { FOREIGN_KINDS, startEnvironment } from './environment';
+import { EXAMPLES } from './examples';
 
 const CLI = 'dist/tools/cli/main.js';
 
@@ -25,6 +26,14 @@ export function startLab({ node, say, signal }: Options): Promise<Lab> {
   return node ? startFullLab(options) : Lab.start(options);
 }
 
+async function printCommands(kubeconfig: string, signal: AbortSignal): Promise<void> {
+  for (const command of ['status', 'addresses']) {
+    const args = [CLI, command, '-A', `--kubeconfig=${kubeconfig}`];
+    const { stdout } = await promisify(execFile)(process.execPath, args, { signal });
+    console.log(`$ plinth ${command} -A\n${stdout}`);
+  }
+}
+
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
   const environment = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
   say(`Starting ${[...environment.flags.keys()].join(', ')}. Simulated: ${environment.simulated.join(', ')}`);
@@ -36,15 +45,14 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
 
   say(`Applying ${EXAMPLES}`);
-  console.log(`\n${await environment.runExamples(failOrQuit)}\n`);
   const { kubeconfig } = lab.controlPlane;
-  for (const command of ['status', 'addresses']) {
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      [CLI, command, '-A', `--kubeconfig=${kubeconfig}`],
-      { signal },
-    );
-    console.log(`$ plinth ${command} -A\n${stdout}`);
+  try {
+    console.log(`\n${await environment.runExamples(failOrQuit)}\n`);
+    await printCommands(kubeconfig, signal);
+  } catch (error) {
+    // A slow machine may only need more time, and a stall is best looked at in the running lab.
+    if (once || failOrQuit.aborted) throw error;
+    say(`${messageOf(error)}\nThe apps go on trying, and the last command below shows how far they are.`);
   }
   if (once) return;
 

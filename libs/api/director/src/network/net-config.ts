@@ -29,7 +29,7 @@ const family = (version: 4 | 6) =>
       rules: [
         {
           rule: `self.cidr == '' || (isCIDR(self.cidr) && cidr(self.cidr).ip().family() == ${version})`,
-          message: `cidr must be an IPv${version} CIDR, without leading zeros`,
+          message: `cidr must be an IPv${version} CIDR such as ${version === 4 ? '192.0.2.0/24' : '2001:db8::/64'}, without leading zeros`,
           fieldPath: '.cidr',
         },
         ...insideCidr,

@@ -99,6 +99,8 @@ export class SimulatedMariaDb {
     if (!instance || !(await this.lab.client.get(Service, { namespace, name: instance })))
       throw new NotYet(`there is no instance ${instance}`);
     if (this.image === undefined) return '';
+    const server = await this.lab.client.get(Deployment, { namespace, name: instance });
+    if (!server?.status?.readyReplicas) throw new NotYet(`the instance ${instance} is starting`);
     return this.lab.kubectl([
       'exec',
       '-n',
