@@ -6,7 +6,7 @@ const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-placement-api
 const MODES = ['standalone', 'shared', 'off'] as const;
 
 export interface Settings {
-  /** Whose the control plane is: ours, another operator's, or none of our business. */
+  /** Whether the app manages control planes alone, beside another operator, or not at all. */
   readonly mode: (typeof MODES)[number];
   readonly defaultImage: string;
   /** The version that `defaultImage` belongs to. Undefined means any. */

@@ -58,13 +58,13 @@ const update = ({ id, name }: Entity, service: object) =>
 const removal = ({ id, name }: Entity) =>
   request(`delete the service ${String(name)}`, 'DELETE', `/services/${id}`);
 
-export function planEntry({ service, twin, link, region }: Inputs): Work {
+export function planEntry({ service, rival, link, region }: Inputs): Work {
   if (!link.catalog) return { outcome: done };
   const { found } = link.catalog;
   const { entry, endpoints, copies } = found;
   // Two objects on one entry would undo each other's changes for ever.
-  if (twin) {
-    const message = `${nameOf(twin)} has the same serviceName and serviceType`;
+  if (rival) {
+    const message = `${nameOf(rival)} has the same serviceName and serviceType`;
     return {
       outcome: stalled('Conflict', message, {
         remedy: 'change one, or delete it',
@@ -112,10 +112,10 @@ export function entryTeardown({ service, others, link }: Inputs): Call[] {
   return [originOf(entry) === 'created' && !isNeeded ? removal(entry) : update(entry, NO_OWNER)];
 }
 
-export function entryStatus({ service, twin, link }: Inputs) {
+export function entryStatus({ service, rival, link }: Inputs) {
   const { serviceID, unmanagedIDs } = service.status ?? {};
   if (!link.catalog) return { serviceID, unmanagedIDs };
   const { entry } = link.catalog.found;
-  if (!entry || (twin && entry.id !== serviceID) || entry.id === twin?.status?.serviceID) return {};
+  if (!entry || (rival && entry.id !== serviceID) || entry.id === rival?.status?.serviceID) return {};
   return { serviceID: entry.id, unmanagedIDs: mayChange(service, entry) ? undefined : [entry.id] };
 }

@@ -18,7 +18,7 @@ export function awaitHolders(kind: Kind, object: KubeObject, { kinds, objects }:
   );
   const prefixes = kinds.flatMap(finalizersOfKind);
   const held = holders.flatMap(finalizersOfDependant);
-  // Those of objects that were removed by force would stay for ever.
+  // A dependant that was deleted by force has left its finalizer here, and nobody else would remove it.
   const abandoned = finalizers.filter(
     (name) => prefixes.some((prefix) => name.startsWith(`${prefix}-`)) && !held.includes(name),
   );

@@ -29,13 +29,13 @@ export class Logins {
     return isAccepted;
   }
 
-  /** For once the password of this version may have been set. No earlier success of that user counts then. */
+  /** Call it before setting a user's password. No earlier successful login of that user counts from then on. */
   expire(version: string): void {
     for (const [other, { isAccepted }] of this.tried)
       if (userOf(other) === userOf(version)) this.tried.set(other, { isAccepted, at: -Infinity });
   }
 
-  /** For once the password has been set. */
+  /** Call it once the password has been set, so that the login is tried again. */
   forget(version: string): void {
     this.tried.delete(version);
   }

@@ -50,8 +50,8 @@ export const isMarkedFor = (object: KubeObject, entity: Entity): boolean =>
   isOurs(object, entity) && entity.plinth_object === object.metadata.name;
 
 /**
- * Whether an entry without a mark was kept for the object before there were marks. A status has listed the entries
- * that it only uses ever since.
+ * Whether an entry without a mark was kept for the object before there were marks. `unmanaged` are the entries that the
+ * status lists as only used.
  */
 export const isInherited = (
   entity: Entity,

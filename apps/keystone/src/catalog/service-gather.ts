@@ -29,7 +29,7 @@ export interface Inputs {
   /** The other Services that may share its entry or a user, and are not being deleted. */
   readonly others: readonly KeystoneService[];
   /** Another Service that has the entry of this name and type. */
-  readonly twin: KeystoneService | undefined;
+  readonly rival: KeystoneService | undefined;
   /** The Endpoints of this Service. Read only during deletion. */
   readonly endpoints: readonly KeystoneEndpoint[];
   readonly link: Link<FoundEntry & FoundUser>;
@@ -115,7 +115,7 @@ export async function gather(
     adminUser: admin?.user,
     region: admin?.region,
     others: related.filter((other) => other.metadata.name !== name),
-    twin: holder?.metadata.name === name ? undefined : holder,
+    rival: holder?.metadata.name === name ? undefined : holder,
     endpoints,
     link,
     now,

@@ -51,7 +51,7 @@ function planTeardown(inputs: Inputs, options: CatalogOptions): Plan {
     },
     { ...STEPS.finalizers, writes: removeApiFinalizers(service, link), outcome: done },
   ];
-  // A user goes only if no other Service, however new, shares it.
+  // A user is deleted only if no other Service shares it, so the list of Services must be current.
   return { ...scheduled(inOrder(steps), link, now, options), irreversible: true };
 }
 
@@ -112,7 +112,7 @@ async function recordingLogins(
 }
 
 export function serviceController(options: CatalogOptions): Controller {
-  // Each check logs in, and the passes between two checks need not.
+  // A successful login counts for half the interval, so each check logs in again and the passes in between do not.
   const logins = new Logins(options.checkMs / 2);
   return defineController({
     kind: KeystoneService,

@@ -40,7 +40,7 @@ async function ask({ spec, status }: Pod, path: string, { http, host, tls }: Rea
   const probe = spec?.containers[0]?.readinessProbe?.httpGet;
   if (!status?.podIP) throw new Error('it has no IP address');
   if (!probe) throw new Error('it does not serve');
-  // Its own certificate will do as well as a CA: all that is sent is a question, and the answer is not secret.
+  // The pod's own certificate may be trusted in place of a CA, since neither the request nor the reply is secret.
   const trusted = tls.flatMap(({ secret }) =>
     [CA_BUNDLE_KEY, 'ca.crt', 'tls.crt'].flatMap((key) => secretValue(secret, key) ?? []),
   );

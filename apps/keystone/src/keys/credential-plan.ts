@@ -29,7 +29,7 @@ export interface Rotation {
   readonly now: Date;
 }
 
-// A node may give a new pod the Secret as it was a moment ago, and a migration with those keys would prove nothing.
+// The kubelet may mount an older version of the Secret in a new pod, so the Job first checks that it has the current keys.
 const WITH_REVISION = `grep -qxF "$1" "$0" || { echo 'The current keys have not reached this pod' >&2; exit 1; }; shift; exec "$@"`;
 
 const holding = (revision: string, pod: PodSpec): PodSpec => ({
@@ -40,7 +40,7 @@ const holding = (revision: string, pod: PodSpec): PodSpec => ({
   })),
 });
 
-/** Each move waits until every pod has the last one's keys. Only a promotion does not wait for a migration too. */
+/** Each move waits until every pod has the stored keys. Every move but a promotion also waits for a migration. */
 export function planCredentialKeys(rotation: Rotation, setting: JobSetting, image: string): KeyWork {
   const { subject, keys, credentialJob: job, pods, now } = rotation;
   const { secret, behindOnCredentials: behind } = keys;
@@ -70,7 +70,7 @@ export function planCredentialKeys(rotation: Rotation, setting: JobSetting, imag
 function make(move: Move, { subject, keys, now }: Rotation, secret: Secret): KeyWork {
   const next = afterMove(credentialKeysIn(secret), move, keySource(keys.credentialRandom));
   const values = Object.fromEntries(CREDENTIAL_SLOTS.map((slot, index) => [slot, next[index] ?? '']));
-  // A request is taken up with its promotion, so one that comes later gets a rotation of its own.
+  // The request is recorded at the promotion, so a later request causes another rotation.
   const taken = move === 'promote' ? { [ROTATE_CREDENTIALS]: requestOn(subject.owner) } : undefined;
   const message = `Rotated the credential keys; back up Secret ${NAMES.keys} again`;
   return {

@@ -41,7 +41,7 @@ export function resolveImage(version: OpenStackVersion, { release, defaultImage 
   const recorded = { ...annotatedDefaults(version), ...version.status?.containerImageVersionDefaults };
   const availableVersion = release ?? targetVersion;
   const known = own(recorded, availableVersion);
-  // With no release to tell them apart, a new default would otherwise be an update that nobody asked for.
+  // Without --release-version, the recorded image stays. Otherwise a new default image would start an update unasked.
   const placementAPIImage = (release === undefined && known?.placementAPIImage) || defaultImage;
   const defaults = { ...recorded, [availableVersion]: { ...known, placementAPIImage } };
   const target = own(defaults, targetVersion);

@@ -1,8 +1,8 @@
 import { backoffMs, pause } from '../backoff';
 import { hasCode, messageOf } from '../client/errors';
-import type { Leases } from './leases';
 import { type Action, actionFor } from './assignment';
 import { Leadership } from './leadership';
+import type { Leases } from './leases';
 
 /** How long running reconciles get before a shard is given up. It leaves time to hand the Lease over within a pod's 30 s. */
 const DRAIN_MS = 10_000;
@@ -74,7 +74,7 @@ export class LeaderElector {
   /** Leaves neither a hold nor a request behind, either of which would make the others wait. */
   private async withdraw(): Promise<void> {
     const { states, me } = this.leases.view();
-    if (this.holds()) await this.attempt(() => this.leases.release(this.index));
+    if (this.holds()) await this.attempt(() => this.leases.giveUp(this.index));
     else if (states.get(this.index)?.wantedBy === me)
       await this.attempt(() => this.leases.ask(this.index, false));
   }
@@ -84,7 +84,7 @@ export class LeaderElector {
     if (action === 'wait') [this.problem, this.failures] = [undefined, 0];
     else if ((isRenewal || this.failures > 0) && performance.now() < this.dueAt) return;
     else if (isRenewal || action === 'claim') await this.claim();
-    else if (action === 'yield') await this.attempt(() => this.leases.release(this.index));
+    else if (action === 'yield') await this.attempt(() => this.leases.giveUp(this.index));
     else if (this.options.mayAsk()) await this.attempt(() => this.leases.ask(this.index));
   }
 

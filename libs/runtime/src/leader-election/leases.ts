@@ -112,7 +112,7 @@ export class Leases {
     });
   }
 
-  release(index: number): Promise<void> {
+  giveUp(index: number): Promise<void> {
     return this.change(index, ({ metadata, spec }) => ({
       metadata,
       spec: { ...spec, holderIdentity: '', renewTime: microTime() },

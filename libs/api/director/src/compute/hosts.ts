@@ -34,7 +34,7 @@ const host = object('', {
 export type HostStatus = Static<typeof host>;
 
 export const hostMap = (description: string) =>
-  map(`${description} An entry is a request for addresses, and removing it releases them.`, host, atomic);
+  map(`${description} An entry is a request for addresses, and removing it frees them.`, host, atomic);
 
 export const setProgress = optionals('How far the set has come.', {
   ...provisioning,
