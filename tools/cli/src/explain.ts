@@ -10,10 +10,8 @@ export function explain(branch: Branch, all: readonly Branch[]): Record<string, 
   const causes = ownCauses(branch, all);
   const [source] = sourcesOf(branch, all);
   if (source && causes.length === 0) return { waitsFor: nameOf(source.object) };
-  const usualRemedy =
-    branch.state === 'Stalled'
-      ? 'correct that, and work resumes by itself'
-      : 'wait, or provide what it names';
+  const wait = causes.some(({ awaited }) => awaited) ? 'wait, or look at the object that it names' : 'wait';
+  const usualRemedy = branch.state === 'Stalled' ? 'correct that, and work resumes by itself' : wait;
   return {
     cause: joined(causes.map(({ cause }) => cause)),
     next: joined(causes.flatMap(({ remedy }) => remedy ?? [])) || usualRemedy,

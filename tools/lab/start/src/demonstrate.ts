@@ -34,6 +34,16 @@ async function printCommands(kubeconfig: string, signal: AbortSignal): Promise<v
   }
 }
 
+function printAccess(lab: Lab, node: boolean): void {
+  console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
+  const enter = node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : '';
+  console.log(`  export KUBECONFIG=${lab.controlPlane.kubeconfig}`);
+  console.log(
+    `  ${enter}${lab.binaries('kubectl')} get osnetconfig,osvmset,vino,keystoneapi,placementapi -A`,
+  );
+  console.log(`  ${enter}node ${resolve(CLI)} status -A`);
+}
+
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
   const environment = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
   say(`Starting ${[...environment.flags.keys()].join(', ')}. Simulated: ${environment.simulated.join(', ')}`);
@@ -44,11 +54,11 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   );
   const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
 
-  say(`Applying ${EXAMPLES}`);
-  const { kubeconfig } = lab.controlPlane;
+  if (node && !once) printAccess(lab, node);
+  say(`Applying ${EXAMPLES}${node ? '. The real Keystone and Placement take a few minutes to start' : ''}`);
   try {
     console.log(`\n${await environment.runExamples(failOrQuit)}\n`);
-    await printCommands(kubeconfig, signal);
+    await printCommands(lab.controlPlane.kubeconfig, signal);
   } catch (error) {
     // A slow machine may only need more time, and a stall is best looked at in the running lab.
     if (once || failOrQuit.aborted) throw error;
@@ -56,13 +66,7 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   }
   if (once) return;
 
-  console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
-  const enter = node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : '';
-  console.log(`  export KUBECONFIG=${kubeconfig}`);
-  console.log(
-    `  ${enter}${lab.binaries('kubectl')} get osnetconfig,osvmset,vino,keystoneapi,placementapi -A`,
-  );
-  console.log(`  ${enter}node ${resolve(CLI)} status -A`);
+  printAccess(lab, node);
   if (!failOrQuit.aborted) await new Promise((resolve) => failOrQuit.addEventListener('abort', resolve));
   if (!signal.aborted) failOrQuit.throwIfAborted();
 }
