@@ -233,7 +233,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The machines, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The machines, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 provisioningStatus:
                   type: object

@@ -136,7 +136,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The pod, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The pod, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 causes:
                   type: array

@@ -376,7 +376,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The virtual IPs, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The virtual IPs, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 ospVersion:
                   type: string
@@ -838,7 +838,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The virtual IPs, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The virtual IPs, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 ospVersion:
                   type: string

@@ -328,7 +328,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The VMs, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The VMs, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 provisioningStatus:
                   type: object
@@ -740,7 +740,7 @@ spec:
                       ctlplaneIP:
                         type: string
                         description: Its address on the control plane network.
-                  description: The VMs, by hostname. An entry is a request for addresses, and removing it releases them.
+                  description: The VMs, by hostname. An entry is a request for addresses, and removing it frees them.
                   x-kubernetes-map-type: atomic
                 provisioningStatus:
                   type: object
