@@ -15,7 +15,6 @@ import { tlsOf } from '@plinth/lab-stand-ins/testing';
 import { object, saying, secret, valuesOf } from '@plinth/lab/testing';
 import { API, keystone, passwords, plane } from './fixtures';
 import { PlacementNamespace } from './placement-namespace';
-import { OUR_CRDS } from './setup';
 
 // Everything here is real but mariadb-operator and cert-manager, whose stand-ins make real schemas and certificates.
 
@@ -30,7 +29,8 @@ let lab, mariadb, certManager, app;
 
 beforeAll(async () => {
   const foreignKinds = [...OPENSTACK_KINDS.filter((kind) => kind !== Route), ...CERT_MANAGER_KINDS];
-  lab = await startFullLab({ crds: ['deploy/crds/keystone', ...OUR_CRDS], foreignKinds });
+  const crds = ['deploy/crds/keystone', 'deploy/crds/placement', 'deploy/optional-crds'];
+  lab = await startFullLab({ crds, foreignKinds });
   mariadb = await SimulatedMariaDb.start(lab, OPENSTACK_IMAGE);
   certManager = await SimulatedCertManager.start(lab);
   await simulate(lab, 'observer', KeystoneEndpoint, async ({ spec }) =>
