@@ -1,7 +1,7 @@
 import { Event, type Kind, type KubeObject, Namespace } from '@plinth/api-kubernetes';
-import type { Lab } from '@plinth/lab';
+import { type Lab, until } from '@plinth/lab';
 import { APPS } from '@plinth/cli/apps';
-import { createLogger, Informer } from '@plinth/runtime';
+import { type ApiClient, createLogger, Informer } from '@plinth/runtime';
 
 /** One version of an object, or its end. */
 export interface Change {
@@ -27,9 +27,10 @@ export const RECORDED_KINDS: readonly Kind[] = [...new Set([...used, Event])].fi
 export class Recorder {
   private readonly histories = new Map<string | undefined, Change[]>();
   private readonly informers: Informer[];
+  private readonly client: ApiClient;
 
   private constructor(lab: Lab, runOf: (object: KubeObject) => string | undefined) {
-    const client = lab.connect('recorder');
+    const client = (this.client = lab.connect('recorder'));
     const log = createLogger('recorder', 'silent');
     this.informers = RECORDED_KINDS.map((kind) => {
       const informer: Informer = new Informer(kind, {
@@ -62,6 +63,22 @@ export class Recorder {
 
   forget(namespace: string): void {
     this.histories.delete(namespace);
+  }
+
+  /** Resolves once the watches have delivered every version that is stored now. */
+  async drain(): Promise<void> {
+    const versionOf = (object: KubeObject | undefined) => Number(object?.metadata.resourceVersion ?? 0);
+    await Promise.all(
+      this.informers
+        .filter(({ availability }) => availability === 'served')
+        .map(async ({ kind, store }) => {
+          const { items } = await this.client.list(kind, { metadataOnly: true });
+          const newest = Math.max(0, ...items.map(versionOf));
+          await until(() => {
+            if (Number(store.resourceVersion) < newest) throw new Error(`the watch of ${kind.plural} lags`);
+          });
+        }),
+    );
   }
 
   async catchUp(): Promise<void> {

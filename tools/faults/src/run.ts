@@ -136,11 +136,13 @@ export class Run {
       server: appProxy.apiServer,
       bundle,
     });
-    if (lifecycle.helper)
-      await this.processes.start(
-        lifecycle.helper,
-        optionsFor(lifecycle.helper, 'helper', standIns.keystone.address),
-      );
+    const helper =
+      lifecycle.helper === undefined
+        ? undefined
+        : await this.processes.start(
+            lifecycle.helper,
+            optionsFor(lifecycle.helper, 'helper', standIns.keystone.address),
+          );
     // The fault is set up before the app starts, so that it affects the app's first watches too.
     await this.disturbance?.fault.setUp?.({
       appProxy,
@@ -149,9 +151,13 @@ export class Run {
       crash: () => crash(),
       startRival: () => this.processes.start(lifecycle.app, throughProxy('rival')).then(() => undefined),
       async restartApiServer() {
+        // The recorder lists after the restart, and would see only the last of the helper's writes to an object.
+        helper?.signal('SIGSTOP');
+        await recorder.drain();
         await lab.controlPlane.stopApiServer();
         await lab.controlPlane.startApiServer();
         await recorder.catchUp();
+        helper?.signal('SIGCONT');
       },
     });
     const crash = await this.processes.startKillable(lifecycle.app, throughProxy('lead'));
