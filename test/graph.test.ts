@@ -16,7 +16,7 @@ const affectedBy = (file) => nx(['--affected', `--files=${file}`], { NX_FORCE_RE
 beforeAll(() => void nx([]));
 
 test.each([
-  ...APPS.map((app) => [`apps/${app}/src/app.ts`, [app]]),
+  ...APPS.map((app) => [`apps/${app}/src/main.ts`, [app]]),
   ['libs/templating/src/index.ts', ['keystone', 'vino-bmh']],
   ['libs/api/keystone/src/api.ts', ['keystone', 'placement']],
   ['libs/runtime/src/index.ts', APPS],

@@ -17,13 +17,15 @@ export { shardOf } from './leader-election/assignment';
 export { flagsOf, parseSettings, UsageError } from './process/settings';
 export { PAUSE_ANNOTATION } from './reconcile/reconciler';
 
-// For tools that talk to a cluster themselves.
+// For programs that talk to a cluster themselves.
+export { backoffMs, pause } from './backoff';
 export { Informer } from './cache/informer';
 export { ApiClient } from './client/api-client';
-export { Connection, kubeConfigFromFile } from './client/connection';
+export { Connection, kubeConfigFromEnvironment, kubeConfigFromFile } from './client/connection';
 export { ApiError, hasCode, ifFound, messageOf } from './client/errors';
 export { type RequestGuard, Transport } from './client/transport';
-export { createLogger } from './process/log';
+export { createLogger, LOG_LEVELS } from './process/log';
+export { serve } from './process/server';
 
 // For running the same loop on something other than a cluster.
 export { type Io, Reconciler } from './reconcile/reconciler';

@@ -1,3 +1,6 @@
+export * from './agent';
+export * from './cpu-list';
+export * from './hypervisor';
 export * from './ip-pool';
 export * from './labels';
 export * from './vino';

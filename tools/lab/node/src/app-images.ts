@@ -1,14 +1,12 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord } from '@plinth/api-kubernetes';
 import { type Lab, runToEnd } from '@plinth/lab';
+import { chartImageOf } from './hypervisor-images';
 import { NODE_IMAGE, nodeCache } from './layout';
 import { ctr } from './node';
 
-/** Builds each app's image from the Containerfile, on the lab's own base, and gives it to the node under the chart's name. */
+/** Builds each controller's image from the Containerfile, on the lab's own base, and gives it to the node under the chart's name. */
 export async function buildAppImages({ folder }: Lab): Promise<string[]> {
-  const manifest: unknown = JSON.parse(readFileSync('package.json', 'utf8'));
-  const version = isRecord(manifest) ? String(manifest.version) : '';
   const storage = join(folder, 'buildah');
   const buildah = (...args: string[]) =>
     runToEnd('buildah', ['--storage-driver=vfs', `--root=${storage}`, `--runroot=${storage}/run`, ...args], {
@@ -18,8 +16,9 @@ export async function buildAppImages({ folder }: Lab): Promise<string[]> {
 
   await buildah('pull', `docker-archive:${nodeCache().archiveOf(NODE_IMAGE)}`);
   const images: string[] = [];
-  for (const app of readdirSync('apps')) {
-    const image = `localhost/plinth/${app}:${version}`;
+  for (const app of readdirSync('apps').filter((name) => !existsSync(`apps/${name}/Containerfile`))) {
+    const image = chartImageOf(app);
+    const [, version = ''] = image.split(':');
     const archive = join(folder, 'image.tar');
     const buildArguments = [`BASE=${NODE_IMAGE}`, `APP=${app}`, `VERSION=${version}`].map(
       (pair) => `--build-arg=${pair}`,

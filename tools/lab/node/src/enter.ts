@@ -20,6 +20,7 @@ export interface EnterOptions {
   /** Install system packages without asking. */
   readonly yes: boolean;
   readonly withReleases?: boolean;
+  readonly withVms?: boolean;
   readonly say: (message: string) => void;
   readonly signal: AbortSignal;
 }
@@ -35,7 +36,7 @@ async function ask(question: string): Promise<string> {
  */
 export async function runInNamespaces(
   command: readonly string[],
-  { yes, withReleases, say, signal }: EnterOptions,
+  { yes, withReleases, withVms, say, signal }: EnterOptions,
 ): Promise<number> {
   const host = thisHost();
   const reason = obstacle(host);
@@ -46,7 +47,7 @@ export async function runInNamespaces(
       given: yes || Boolean(process.env.CI),
       ask: process.stdin.isTTY ? ask : undefined,
     });
-  await install({ host, packages, withReleases, say, signal });
+  await install({ host, packages, withReleases, withVms, say, signal });
 
   const groups = await makeGroups(hostHierarchies());
   const state = scratchFolder(join(tmpdir(), 'plinth-node-'));

@@ -29,6 +29,8 @@ export async function writeImages(folder: string, images: readonly Image[], outp
       os: 'linux',
       config: { Cmd: command, Env: [`PATH=${path}`] },
       rootfs: { type: 'layers', diff_ids: layers.map((layer) => digests.get(layer)) },
+      // buildah builds on an image only if its history accounts for each layer.
+      history: layers.map((layer) => ({ created_by: layer })),
     };
     writeFileSync(join(folder, `config-${index}.json`), JSON.stringify(config));
     manifest.push({ Config: `config-${index}.json`, RepoTags: [name], Layers: layers });

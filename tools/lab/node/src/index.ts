@@ -1,4 +1,5 @@
 export { buildAppImages } from './app-images';
 export { runInNamespaces } from './enter';
-export { HOST_PID, OPENSTACK_IMAGE, promtool, RELEASES } from './layout';
-export { ctr, importReleases, isInsideLab, startFullLab } from './node';
+export { GUEST_SHELL_PORT } from './guest';
+export { HOST_PID, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, promtool, RELEASES } from './layout';
+export { ctr, importHypervisorImages, importReleases, isInsideLab, startFullLab } from './node';

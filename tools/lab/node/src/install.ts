@@ -1,10 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { condaCreate, condaTool, findCondas, KUBERNETES_VERSION, runToEnd, scratchFolder } from '@plinth/lab';
 import { installCloudInit } from '@plinth/lab-stand-ins';
 import { create } from 'tar';
+import { buildGuest } from './guest';
+import { buildDebianImage, buildHypervisorImage, hypervisorArchiveOf, TARGETS } from './hypervisor-images';
 import { writeImages } from './image';
-import { NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE } from './layout';
+import { DEBIAN_IMAGE, NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, SUSHY } from './layout';
 import type { Host } from './preflight';
 import { buildReleaseImages, type Run } from './release-images';
 
@@ -27,18 +30,46 @@ const IMAGE_PACKAGES = [
 
 const HOST_SOURCES = '/etc/apt/sources.list.d/debian.sources';
 
+/** Makes `layer.tar`. Its mounts are in a namespace of their own, so an interrupted run leaves none on the host. */
+function bootstrap(packages: readonly string[], folder: string, run: Run): Promise<void> {
+  const isBookworm = existsSync(HOST_SOURCES) && readFileSync(HOST_SOURCES, 'utf8').includes('bookworm');
+  return run(
+    'unshare',
+    '--mount',
+    'env',
+    `TMPDIR=${folder}`,
+    'mmdebstrap',
+    '--variant=apt',
+    '--aptopt=APT::Sandbox::User "root"',
+    '--dpkgopt=force-unsafe-io',
+    ...packages.map((name) => `--include=${name}`),
+    'bookworm',
+    'layer.tar',
+    ...(isBookworm ? [HOST_SOURCES] : []),
+  );
+}
+
 export interface InstallOptions {
   readonly host: Host;
   /** System packages, for which consent has been given. */
   readonly packages: readonly string[];
   /** Also the images of two consecutive releases. */
   readonly withReleases?: boolean;
+  /** Also the images of a hypervisor, a guest and a Redfish client. */
+  readonly withVms?: boolean;
   readonly say: (message: string) => void;
   readonly signal: AbortSignal;
 }
 
 /** Fills the cache with whatever it lacks. Each part is made aside and then renamed, so it is whole or absent. */
-export async function install({ host, packages, withReleases, say, signal }: InstallOptions): Promise<void> {
+export async function install({
+  host,
+  packages,
+  withReleases,
+  withVms,
+  say,
+  signal,
+}: InstallOptions): Promise<void> {
   const cache = nodeCache();
   const env = { ...process.env, PATH: host.path.join(':'), DEBIAN_FRONTEND: 'noninteractive' };
   const [conda = 'micromamba'] = findCondas(host.path);
@@ -127,18 +158,36 @@ export async function install({ host, packages, withReleases, say, signal }: Ins
     cache.archiveOf(OPENSTACK_IMAGE),
     'Building the OpenStack image, which takes a few minutes',
     async (output, folder, run) => {
-      const isBookworm = existsSync(HOST_SOURCES) && readFileSync(HOST_SOURCES, 'utf8').includes('bookworm');
-      await run(
-        'mmdebstrap',
-        '--variant=apt',
-        `--include=${IMAGE_PACKAGES.join(',')}`,
-        'bookworm',
-        'layer.tar',
-        ...(isBookworm ? [HOST_SOURCES] : []),
-      );
+      await bootstrap(IMAGE_PACKAGES, folder, run);
       await writeImages(folder, [{ name: OPENSTACK_IMAGE, command: ['/bin/bash'] }], output);
     },
   );
   if (withReleases)
     await ensure(cache.releases, 'Building the images of two OpenStack releases', buildReleaseImages);
+  if (!withVms) return;
+
+  await ensure(
+    cache.archiveOf(DEBIAN_IMAGE),
+    "Building the base of a hypervisor's images",
+    async (output, folder, run) => {
+      await bootstrap([], folder, run);
+      await buildDebianImage(output, folder, run);
+    },
+  );
+  for (const target of TARGETS)
+    await ensure(
+      hypervisorArchiveOf(target),
+      `Building the ${target} image of a hypervisor`,
+      (output, _folder, run) => buildHypervisorImage(target, output, run),
+    );
+  await ensure(cache.guest, 'Building a small guest', async (output, folder, run) => {
+    await apt(run, 'check');
+    const depends = execFileSync('apt-cache', ['depends', 'linux-image-cloud-amd64'], { encoding: 'utf8' });
+    const [kernel = ''] = /linux-image-\d\S+/.exec(depends) ?? [];
+    await unpack([kernel, 'busybox-static', 'ipxe'], join(folder, 'packages'), folder, run);
+    await buildGuest(output, join(folder, 'packages'), run);
+  });
+  await ensure(cache.sushy, 'Installing sushy', (output, _folder, run) =>
+    run('python3', '-m', 'pip', 'install', '--quiet', '--target', output, SUSHY),
+  );
 }

@@ -14,7 +14,12 @@ export const RELEASES = [
 ] as const;
 /** Node's current LTS and a C library, as the base of the apps' images. */
 export const NODE_IMAGE = 'lab.local/node:24';
+/** Debian with that Node, as the base of a hypervisor's images. */
+export const DEBIAN_IMAGE = 'lab.local/debian:12';
 export const PAUSE_IMAGE = 'lab.local/pause:1';
+
+/** The Redfish client that Ironic uses. */
+export const SUSHY = 'sushy==5.14.0';
 
 /** Set inside the namespaces. Nothing starts a kubelet without it. */
 export const INSIDE = 'PLINTH_LAB_INSIDE';
@@ -32,6 +37,9 @@ export function nodeCache() {
     runtime: join(root, 'runtime'),
     prometheus: join(root, 'prometheus'),
     containerd: join(root, 'containerd'),
+    buildah: join(root, 'buildah'),
+    guest: join(root, 'guest'),
+    sushy: join(root, SUSHY.replace('==', '-')),
     releases: join(root, `releases-${RELEASES.map(({ keystone }) => keystone).join('-')}.tar`),
     archiveOf: (image: string) => join(root, `${image.replace(/\W/g, '-')}.tar`),
   };

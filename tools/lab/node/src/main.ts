@@ -13,7 +13,13 @@ async function main(args: readonly string[]): Promise<number> {
     const command = args.filter((arg) => !['--yes', '--no-releases'].includes(arg));
     const yes = args.includes('--yes');
     const withReleases = !args.includes('--no-releases');
-    return runInNamespaces(command, { yes, withReleases, say: console.error, signal: quit.signal });
+    return runInNamespaces(command, {
+      yes,
+      withReleases,
+      withVms: true,
+      say: console.error,
+      signal: quit.signal,
+    });
   }
   isolate(state);
   const { status, error } = spawnSync(args[0] ?? '', args.slice(1), { stdio: 'inherit' });

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab, type LabOptions, Supervised, until } from '@plinth/lab';
+import { hypervisorArchiveOf, TARGETS } from './hypervisor-images';
 import { INSIDE, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, POD_CIDR, RELEASES } from './layout';
 
 export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
@@ -17,6 +18,11 @@ export async function importReleases(): Promise<void> {
   const imported = await ctr('images', 'list', '--quiet');
   if (!RELEASES.every(({ image }) => imported.includes(image)))
     await ctr('images', 'import', nodeCache().releases);
+}
+
+/** Gives the node vino-agent's and libvirt's images, under the chart's names. */
+export async function importHypervisorImages(): Promise<void> {
+  for (const target of TARGETS) await ctr('images', 'import', hypervisorArchiveOf(target));
 }
 
 /** A lab with one real node: scheduler, containerd, kubelet, kube-proxy and CoreDNS. Only inside `runInNamespaces`. */

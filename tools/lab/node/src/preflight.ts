@@ -21,6 +21,7 @@ const SYSTEM_PACKAGES = {
   conntrack: 'conntrack',
   mmdebstrap: 'mmdebstrap',
   buildah: 'buildah',
+  pip3: 'python3-pip',
 };
 
 /** Why the full lab cannot run on this host, if so. */
