@@ -77,6 +77,10 @@ spec:
                 baseImageUrl:
                   type: string
                   description: Where the machines fetch their image.
+                baseImageChecksum:
+                  type: string
+                  description: The SHA-256 or SHA-512 of that image, in hex. Without it, the machines fetch `<baseImageUrl>.md5sum`.
+                  pattern: ^([0-9a-fA-F]{64}){0,2}$
                 provisionServerName:
                   type: string
                   description: The OpenStackProvisionServer that serves the image.

@@ -9,7 +9,12 @@ import {
   Secret,
   secretData,
 } from '@plinth/api-kubernetes';
-import { BareMetalHost, type BareMetalHostSpec, provisioningStateOf } from '@plinth/api-machines';
+import {
+  BareMetalHost,
+  type BareMetalHostSpec,
+  type HostImage,
+  provisioningStateOf,
+} from '@plinth/api-machines';
 import { done } from '@plinth/conditions';
 import { apply, remove, type Step, update, type Write } from '@plinth/runtime';
 import { CONTROLLERS, DELETE_MARK, MUST_GATHER } from '../common/names';
@@ -112,7 +117,7 @@ function isUsersOwn(
 
 export interface Provisioning extends Record<CloudInitPart, string> {
   readonly hostname: string;
-  readonly imageUrl: string;
+  readonly image: HostImage;
   readonly record: MachineRecord;
 }
 
@@ -144,8 +149,7 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
 
   if (takesNewImage(host)) {
     const { image } = host.spec ?? {};
-    if (image?.url !== wanted.imageUrl)
-      spec.image = { url: wanted.imageUrl, checksum: `${wanted.imageUrl}.md5sum` };
+    spec.image = { ...(image?.url === wanted.image.url && image), checksumType: undefined, ...wanted.image };
     // It is switched on only once. After that, its power is left to others, such as a fencing agent.
     if (!image) spec.online = true;
   }

@@ -75,6 +75,34 @@ test.each([
   expect(outcome.remedy.slice(0, start.length)).toBe(start);
 });
 
+test.each([
+  [undefined, { checksum: `${IMAGE}.md5sum` }],
+  ['A'.repeat(64), { checksum: 'a'.repeat(64), checksumType: 'sha256' }],
+  ['b'.repeat(128), { checksum: 'b'.repeat(128), checksumType: 'sha512' }],
+])('the checksum %s reaches a new host', (baseImageChecksum, expected) => {
+  const [{ object }] = hostWrites(plan(inputsOf({ spec: { baseImageChecksum } })));
+  expect(object.spec.image).toEqual({ url: IMAGE, ...expected });
+});
+
+test('a corrected checksum reaches a host whose deploy has failed, and no provisioned one', () => {
+  const image = { url: IMAGE, checksum: 'a'.repeat(64), checksumType: 'sha256' };
+  const given = { hostSpec: { image }, spec: { baseImageChecksum: 'b'.repeat(64) } };
+  const checksumOf = (more) =>
+    hostWrites(plan(inputsOf({ ...more, ...given })))[0].object.spec.image.checksum[0];
+  expect([checksumOf(FAILED_DEPLOY), checksumOf({ state: 'provisioned' })]).toEqual(['b', 'a']);
+});
+
+test("a new host's network data has the MAC of its NIC", () => {
+  const inputs = inputsOf({});
+  inputs.machines[0].status.hardware = { nics: [{ name: 'enp1s0', mac: '02:00:00:00:00:0a' }] };
+  const { object } = plan(inputs)
+    .steps.flatMap(({ writes = [] }) => writes)
+    .find((write) => write.object?.data?.networkData);
+  expect(JSON.parse(atob(object.data.networkData)).links).toMatchObject([
+    { ethernet_mac_address: '02:00:00:00:00:0a' },
+  ]);
+});
+
 test('with neither a server nor a URL, the set waits and names the server', () => {
   const planned = plan(inputsOf({ spec: { provisionServerName: 'server', baseImageUrl: undefined } }));
   expect(hostWrites(planned)).toEqual([]);

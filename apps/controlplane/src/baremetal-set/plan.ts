@@ -1,6 +1,6 @@
 import { BaremetalSet, type HostStatus, notInstalled, ProvisionServer } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
-import { BareMetalHost, provisioningStateOf } from '@plinth/api-machines';
+import { BareMetalHost, type HostImage, provisioningStateOf } from '@plinth/api-machines';
 import {
   awaiting,
   done,
@@ -31,8 +31,9 @@ import {
   removeLeftovers,
   unclaim,
 } from './claim';
-import { claimedMachines, type Inputs } from './gather';
+import { claimedMachines, type Inputs, secretName } from './gather';
 import { heldMachines, rosterOf, type Slot } from './roster';
+import { uplinkMacOf } from './uplink-mac';
 
 const isUp = (host: BareMetalHost) =>
   provisioningStateOf(host) === 'provisioned' &&
@@ -89,12 +90,14 @@ export function plan(inputs: Inputs): SetPlan {
     const record = records.get(hostname);
     if (!canServe(hostname) || !access.value || !uplink.value || !image.value)
       return record ? [keepRecord(set, machine, hostname, record)] : [];
+    const networkData = inputs.secrets.get(secretName(set, 'networkData', machine));
+    const mac = uplinkMacOf(machine, ctlplaneInterface, networkData);
     return [
       provision(inputs, machine, {
         hostname,
-        imageUrl: image.value,
+        image: image.value,
         userData: baremetalUserData(access.value, `${hostname}.${dns.domain}`),
-        networkData: baremetalNetworkData(uplink.value, addressOf(hostname) ?? ''),
+        networkData: baremetalNetworkData(uplink.value, addressOf(hostname) ?? '', mac),
         record: record ?? recordFor(addresses.get(hostname)?.shown ?? {}, access.value),
       }),
     ];
@@ -143,10 +146,13 @@ export function plan(inputs: Inputs): SetPlan {
 }
 
 /** Plinth serves no image: the URL goes to the hosts as it is. */
-function imageOf({ set, provisionServer }: Inputs): Result<string> {
-  const { baseImageUrl, provisionServerName = '' } = set.spec;
-  const value = provisionServer?.status?.localImageUrl || baseImageUrl;
-  if (value) return { value };
+function imageOf({ set, provisionServer }: Inputs): Result<HostImage> {
+  const { baseImageUrl, baseImageChecksum, provisionServerName = '' } = set.spec;
+  const url = provisionServer?.status?.localImageUrl || baseImageUrl;
+  const checksum = baseImageChecksum?.toLowerCase();
+  if (url && checksum)
+    return { value: { url, checksum, checksumType: checksum.length === 64 ? 'sha256' : 'sha512' } };
+  if (url) return { value: { url, checksum: `${url}.md5sum` } };
   const cause = `OpenStackProvisionServer ${provisionServerName} ${provisionServer ? 'has no status.localImageUrl yet' : 'does not exist'}`;
   return {
     problem: waiting('OpenStackProvisionServerNotFound', cause, {

@@ -58,6 +58,7 @@ export function vmNetworkData({ device, cidr, gateway, routes, dns }: Uplink, ad
 export function baremetalNetworkData(
   { device, cidr, gateway, routes, dns }: Uplink,
   address: string,
+  mac?: string,
 ): string {
   const maskOf = (range: Cidr) => formatAddress(netmask(range));
   const network = {
@@ -79,7 +80,11 @@ export function baremetalNetworkData(
     { type: 'dns-nameserver', address: dns.servers, search: ifAny(dns.searches) },
   ];
   return JSON.stringify(
-    { links: [{ name: device, id: device, type: 'vif' }], networks: [network], services },
+    {
+      links: [{ name: device, id: device, type: 'vif', ethernet_mac_address: mac }],
+      networks: [network],
+      services,
+    },
     null,
     2,
   );

@@ -4,16 +4,26 @@ import { defineKind, type KubeObject, type ObjectRef } from '@plinth/api-kuberne
 export interface Hardware {
   cpu?: { arch?: string; count?: number; clockMegahertz?: number };
   ramMebibytes?: number;
+  nics?: { name?: string; mac?: string }[];
   storage?: { name?: string; sizeBytes?: number; rotational?: boolean }[];
+}
+
+export interface HostImage {
+  url: string;
+  /** The checksum itself, or its URL. */
+  checksum?: string;
+  /** MD5 if absent. */
+  checksumType?: 'md5' | 'sha256' | 'sha512' | 'auto';
 }
 
 export interface BareMetalHostSpec {
   online: boolean;
   bmc?: { address: string; credentialsName: string; disableCertificateVerification?: boolean };
   bootMACAddress?: string;
+  bootMode?: 'UEFI' | 'UEFISecureBoot' | 'legacy';
   rootDeviceHints?: { deviceName?: string };
   consumerRef?: { apiVersion?: string; kind?: string; name?: string; namespace?: string; uid?: string };
-  image?: { url: string; checksum?: string };
+  image?: HostImage;
   customDeploy?: { method: string };
   externallyProvisioned?: boolean;
   userData?: Partial<ObjectRef>;
@@ -24,9 +34,13 @@ export interface BareMetalHostStatus {
   provisioning?: { ID?: string; state?: string; image?: { url: string; checksum?: string } };
   /** `OK`, `error`, `detached` and others. */
   operationalStatus?: string;
+  /** `power management error`, `provisioning error` and others. */
+  errorType?: string;
   errorMessage?: string;
   errorCount?: number;
   provisioningFailCount?: number;
+  /** The version of the credentials' Secret that Ironic was last given. */
+  goodCredentials?: { credentialsVersion?: string };
   poweredOn?: boolean;
   hardware?: Hardware;
 }

@@ -64,6 +64,14 @@ export const BaremetalSet = defineResource({
       networks: networks(),
       ctlplaneInterface: text('The interface on the control plane network.'),
       baseImageUrl: optional(text('Where the machines fetch their image.')),
+      baseImageChecksum: optional(
+        text(
+          'The SHA-256 or SHA-512 of that image, in hex. Without it, the machines fetch `<baseImageUrl>.md5sum`.',
+          {
+            pattern: '^([0-9a-fA-F]{64}){0,2}$',
+          },
+        ),
+      ),
       provisionServerName: optional(text('The OpenStackProvisionServer that serves the image.')),
       bmhLabelSelector: optional(textMap('The labels of the BareMetalHosts that may be claimed.')),
       hardwareReqs: optional(hardwareReqs),
