@@ -216,7 +216,7 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
   });
 
   test.each(AWKWARD)(
-    '%s works as the password of the administrator and of a service user',
+    '%s works as the password of the administrator and of a service user [slow]',
     async (password) => {
       const project = { project: { name: 'service', domain: { id: 'default' } } };
       const before = await ns.ready();
@@ -242,7 +242,7 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
   });
 });
 
-describe('on an existing database', () => {
+describe('on an existing database [slow]', () => {
   const password = AWKWARD.slice(0, 3).join(' ');
   let ns;
 
@@ -287,7 +287,7 @@ describe('on an existing database', () => {
   });
 });
 
-describe('with a lockout and a password policy, shared by two regions', () => {
+describe('with a lockout and a password policy, shared by two regions [slow]', () => {
   const SERVICE = [KeystoneService, 'placement'];
   const ENDPOINT = [KeystoneEndpoint, 'placement'];
   const project = { project: { name: 'service', domain: { id: 'default' } } };
@@ -361,7 +361,7 @@ describe('with a lockout and a password policy, shared by two regions', () => {
   });
 });
 
-test('a manifest of the older generation gets a token through the older database protocol', async () => {
+test('a manifest of the older generation gets a token through the older database protocol [slow]', async () => {
   const ns = await newNamespace('older');
   await ns.put(passwords(), memcached(), api({ ...SMALL, databaseUser: 'keystone', externalEndpoints: [] }));
   // There is no router, so the test gives the Route its host, and the client goes straight to the Service.

@@ -172,7 +172,7 @@ describe('without TLS', () => {
   });
 });
 
-describe('over TLS', () => {
+describe('over TLS [slow]', () => {
   const host = (service, endpoint) => `${service}-${endpoint}.secure.svc`;
   const certificate = (endpoint) =>
     object(Certificate, `keystone-${endpoint}-svc`, {
