@@ -57,13 +57,7 @@ beforeAll(async () => {
     labels: { 'pod-security.kubernetes.io/enforce': 'restricted' },
   };
   await lab.client.create(Namespace, complete(Namespace, { metadata: restricted }));
-  await lab.kubectl([
-    'apply',
-    '-f',
-    'deploy/examples/00-namespace.yaml',
-    '-f',
-    'deploy/vino-bmh/daemonset-template.yaml',
-  ]);
+  await lab.kubectl(['apply', '-f', 'deploy/examples/00-namespace.yaml']);
 });
 afterAll(() => lab?.stop());
 
@@ -71,6 +65,12 @@ test('helm installs the five apps with rights in one namespace, and the examples
   await helm('install', 'plinth', 'deploy/chart', '--set=namespaces={openstack}', ...flagValues());
   const pods = await running(5);
   expect(pods.map(({ spec }) => spec.serviceAccountName)).toEqual(APPS.map((app) => `plinth-${app}`));
+  expect(
+    (await lab.client.get(ConfigMap, { namespace: 'vino-system', name: 'plinth.vino-agent' })).data,
+  ).toEqual({
+    agent: 'localhost/plinth/vino-agent:0.1.0',
+    libvirt: 'localhost/plinth/vino-libvirt:0.1.0',
+  });
   const shown = await environment.runExamples(new AbortController().signal);
   // Both come from the real openstack client, which needs a token for either.
   expect(shown).toMatch(/\| placement +\| public +\| http:\/\/placement-public\.openstack\.svc:8778/);

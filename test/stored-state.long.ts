@@ -86,6 +86,7 @@ beforeAll(async () => {
 
   const old = await start(released.bundleOf);
   await lab.kubectl(['apply', '-R', '-f', deployed('examples')]);
+  await lab.kubectl(['apply', '-f', deployed('vino-bmh/daemonset-template.yaml')]);
   await environment.provide();
   await settle(old);
   // The examples' BaremetalSet claims some of the hosts. The others get an image without a consumer.

@@ -65,8 +65,40 @@ jobs:
           sbom: true
           push: true
 
+  hypervisor:
+    needs: check
+    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        target: [agent, libvirt]
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 24, cache: npm }
+      - run: npm run setup && npx nx build vino-agent
+      - uses: docker/setup-buildx-action@v3
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - uses: docker/build-push-action@v6
+        with:
+          context: .
+          file: apps/vino-agent/Containerfile
+          target: ${{ matrix.target }}
+          platforms: linux/amd64
+          build-args: |
+            VERSION=${{ needs.check.outputs.version }}
+            REVISION=${{ github.sha }}
+            SOURCE=${{ github.server_url }}/${{ github.repository }}
+          tags: ${{ needs.check.outputs.repository }}/vino-${{ matrix.target }}:${{ needs.check.outputs.version }}
+          sbom: true
+          push: true
+
   chart:
-    needs: [check, image]
+    needs: [check, image, hypervisor]
     runs-on: ubuntu-24.04
     env:
       VERSION: ${{ needs.check.outputs.version }}

@@ -56,6 +56,8 @@ placement:
 
 vino-bmh:
   enabled: true
+  # Make the runtime namespace, with leave for privileged pods, unless it exists. It is never deleted.
+  createRuntimeNamespace: true
   replicas: 1
   flags: {}
   resources:

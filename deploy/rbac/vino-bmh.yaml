@@ -36,6 +36,17 @@ rules:
       - update
       - watch
   - apiGroups:
+      - plinth.internal
+    resources:
+      - hypervisors
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - update
+      - watch
+  - apiGroups:
       - apps
     resources:
       - daemonsets

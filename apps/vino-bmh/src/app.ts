@@ -1,6 +1,6 @@
 import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
+import { Hypervisor, IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
 import { type App, defineController, type Plan } from '@plinth/runtime';
 import { gather } from './gather';
 import type { Inputs } from './inputs';
@@ -19,7 +19,7 @@ const confirmedByReplanning =
 const vinoController = (settings: Settings) =>
   defineController({
     kind: Vino,
-    gather: (vino, { read }) => gather(vino, read, settings),
+    gather: (vino, sources) => gather(vino, sources, settings),
     plan: confirmedByReplanning(plan),
     state: stateOf,
     // All that a Vino yields is in another namespace, so no child would show an orphaning delete.
@@ -31,7 +31,7 @@ const vinoController = (settings: Settings) =>
 
 export const vinoBmh: App = {
   name: 'vino-bmh',
-  summary: 'turns each Vino into a DaemonSet that runs VMs, and a BareMetalHost for each of them',
+  summary: 'turns each Vino into VMs on its nodes, and a BareMetalHost for each of them',
   predecessors: ['manager'],
   // Every Vino draws on the same pools.
   isUnsharded: true,
@@ -46,6 +46,7 @@ export const vinoBmh: App = {
       uses: [
         { kind: Vino, addedStatus: ['nodes'] },
         { kind: IpPool, writes: ['create', 'update'], namespaces },
+        { kind: Hypervisor, writes: ['create', 'update', 'delete'], namespaces },
         { kind: DaemonSet, writes: ['apply', 'delete'], namespaces },
         // Updated, not applied. A first apply takes over the fields of whoever is called `manager` or restored the
         // object, and on these two kinds those include a consumer's claim and a node's taints.
@@ -54,7 +55,7 @@ export const vinoBmh: App = {
         { kind: Pod, writes: ['annotations'], onDemand: true, mayLag: true, namespaces },
         {
           kind: Secret,
-          writes: ['apply', 'delete'],
+          writes: ['apply', 'create', 'delete'],
           onDemand: true,
           alsoIn,
           writesOnlyIn: settings.namespace,

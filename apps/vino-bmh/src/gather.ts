@@ -3,16 +3,29 @@ import {
   ConfigMap,
   DaemonSet,
   hasLabels,
+  isTerminating,
   type KubeObject,
   Node,
   Pod,
   Secret,
 } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, IpPool, NODE_ANNOTATION, VALUES_ANNOTATION, Vino } from '@plinth/api-vino';
-import type { Reader } from '@plinth/runtime';
+import {
+  HOLDER_ANNOTATION,
+  Hypervisor,
+  ID_LABEL,
+  IpPool,
+  NODE_ANNOTATION,
+  VALUES_ANNOTATION,
+  Vino,
+} from '@plinth/api-vino';
+import type { Sources } from '@plinth/runtime';
+import { needsNewAuthority } from './agent/authority';
+import { FLAVORS } from './agent/flavors';
+import { runsAgent } from './agent/mode';
+import { AGENT_IMAGES } from './agent/pods';
 import type { ByName, Inputs } from './inputs';
-import { isLabelledFor, keyOf, labelsOf, namePrefixOf, stemOf } from './names';
+import { agentNameOf, idOf, isLabelledFor, keyOf, labelsOf, namePrefixOf, stemOf } from './names';
 import { isBeingRestored } from './restore';
 import type { Settings } from './settings';
 import { daemonSetTemplateRef, isPermitted, networkTemplateRefs } from './spec/references';
@@ -20,7 +33,16 @@ import { daemonSetTemplateRef, isPermitted, networkTemplateRefs } from './spec/r
 const byName = async <T extends KubeObject>(objects: Promise<T[]>): Promise<ByName<T>> =>
   new Map((await objects).map((object) => [object.metadata.name, object]));
 
-export async function gather(vino: Vino, read: Reader, settings: Settings): Promise<Inputs> {
+const CA_KEY_BITS = 2048;
+
+export async function gather(vino: Vino, sources: Sources, settings: Settings): Promise<Inputs> {
+  const inputs = await readInputs(vino, sources, settings);
+  const needsKey =
+    !isTerminating(vino) && !isBeingRestored(vino) && runsAgent(inputs) && needsNewAuthority(inputs);
+  return needsKey ? { ...inputs, newKey: (await sources.generateRsaKey(CA_KEY_BITS)).privateKey } : inputs;
+}
+
+async function readInputs(vino: Vino, { read, now }: Sources, settings: Settings): Promise<Inputs> {
   const { namespace } = settings;
   const namePrefix = namePrefixOf(vino);
   const templateRef = daemonSetTemplateRef(vino, settings);
@@ -53,7 +75,9 @@ export async function gather(vino: Vino, read: Reader, settings: Settings): Prom
     where: (host) => unheld.has(annotationOf(host, NODE_ANNOTATION) ?? '') && !isLabelledFor(vino, host),
     aspect: () => true,
   });
-  const stems = new Set([vino, ...otherVinos].map(stemOf));
+  const stems = new Set([agentNameOf(vino), ...[vino, ...otherVinos].map(stemOf)]);
+  const candidates = new Set(selectable.map(({ metadata }) => metadata.name));
+  const isOurs = ({ spec }: Hypervisor) => spec.vino === keyOf(vino);
 
   const [daemonSetTemplate, templates, pods, pools, daemonSets, configMap, hosts, secrets] =
     await Promise.all([
@@ -66,6 +90,18 @@ export async function gather(vino: Vino, read: Reader, settings: Settings): Prom
       byName(read.list(BareMetalHost, { namespace, namePrefix })),
       byName(read.list(Secret, { namespace, namePrefix })),
     ]);
+  const [agentImages, flavors, agentPods, records, othersRecords] = await Promise.all([
+    read.get(ConfigMap, { namespace, name: AGENT_IMAGES }),
+    read.get(ConfigMap, { namespace, name: FLAVORS }),
+    read.list(Pod, { namespace, labels: { [ID_LABEL]: idOf(vino) } }),
+    byName(read.list(Hypervisor, { namespace, where: isOurs })),
+    byName(
+      read.list(Hypervisor, {
+        namespace,
+        where: (each) => !isOurs(each) && candidates.has(each.metadata.name),
+      }),
+    ),
+  ]);
   return {
     vino,
     settings,
@@ -82,5 +118,13 @@ export async function gather(vino: Vino, read: Reader, settings: Settings): Prom
     hosts,
     secrets,
     hasMetal3: read.isInstalled(BareMetalHost),
+    agentImages,
+    flavors,
+    agentPods,
+    records,
+    othersRecords,
+    hasHypervisorCrd: read.isInstalled(Hypervisor),
+    newKey: undefined,
+    now,
   };
 }

@@ -15,17 +15,19 @@ import {
   CONFIRM_ADDRESSES_ANNOTATION,
   CONFIRM_SCHEDULING_ANNOTATION,
   HOLDER_ANNOTATION,
+  type Hypervisor,
   RELEASE_ANNOTATION,
   type Vino,
 } from '@plinth/api-vino';
 import { listSome, type Outcome, stalled } from '@plinth/conditions';
+import { bridgeNameOf } from './agent/bridges';
 import { describeUse, isInUse, isProtected } from './in-use';
 import type { Inputs } from './inputs';
 import type { Addressing } from './ledger/addressing';
 import { identityOf } from './ledger/ledger';
 import { publishedOn, publishedOnHost } from './ledger/published';
 import { keyOf } from './names';
-import { daemonSetOf } from './sites/rivals';
+import { daemonSetOf, selectorIn } from './sites/rivals';
 import type { Survey } from './sites/survey';
 
 const CODE_LENGTH = 8;
@@ -38,9 +40,10 @@ const podOf = (daemonSet: DaemonSet | undefined) => daemonSet?.spec?.template.sp
 
 /** The hosts on the nodes whose pods `selector` would remove. */
 export function hostsDroppedBy(selector: Labels, { hostsByNode }: Survey, inputs: Inputs): BareMetalHost[] {
-  const live = podOf(daemonSetOf(inputs.vino, inputs));
+  const live = daemonSetOf(inputs.vino, inputs);
+  const before = live && selectorIn(live);
   return inputs.nodes
-    .filter((node) => live && hasLabels(node, live.nodeSelector) && !hasLabels(node, selector))
+    .filter((node) => before && hasLabels(node, before) && !hasLabels(node, selector))
     .flatMap(({ metadata }) => hostsByNode.get(metadata.name) ?? []);
 }
 
@@ -109,8 +112,19 @@ export function schedulingProblem(
   );
 }
 
+/** The node's addresses on the VM's bridges. A machine can use a second subnet there without an interface for it. */
+function addressesBeside(vm: string, record: Hypervisor | undefined): string[] {
+  const ports = record?.spec.vms.find(({ name }) => name === vm)?.interfaces ?? [];
+  return (record?.spec.bridges ?? [])
+    .filter(({ name }) => ports.some(({ bridge }) => bridge === name))
+    .flatMap(({ addresses }) => addresses.map((address) => address.replace(/\/\d+$/, '')));
+}
+
 /** The addresses that a node's hosts in use, or the bridges behind them, have now and would not have afterwards. */
-function lostAddresses({ site, networks, hosts }: Addressing, { vino, hosts: live }: Inputs): string[] {
+function lostAddresses(
+  { site, networks, hosts }: Addressing,
+  { vino, hosts: live, records }: Inputs,
+): string[] {
   const holder = annotationOf(site.node, HOLDER_ANNOTATION) ?? keyOf(vino);
   const onNode = holder === keyOf(vino) ? publishedOn(site.node) : undefined;
   const ofNode = networks.flatMap(({ bridge, slice }) => [bridge?.ip, bridge?.mac, slice?.start]);
@@ -128,19 +142,43 @@ function lostAddresses({ site, networks, hosts }: Addressing, { vino, hosts: liv
       );
     const { networks: bridges = [], domains = [] } = copy?.values ?? {};
     const interfaces = domains.find((domain) => domain.name === vm.name)?.interfaces ?? [];
+    const shared = addressesBeside(vm.name, records.get(site.name));
+    const behind = bridges.filter(
+      ({ name: network, bridgeIP = '' }) =>
+        interfaces.some((port) => port.network === network) || shared.includes(bridgeIP),
+    );
     return [
       ...interfaces.flatMap(({ ipAddress, macAddress }) =>
         lost(`BareMetalHost ${name}`, ipAddress, macAddress),
       ),
-      ...bridges.flatMap(({ bridgeIP, bridgeMAC, range }) =>
+      ...behind.flatMap(({ bridgeIP, bridgeMAC, range }) =>
         lost(`node ${site.name}`, bridgeIP, bridgeMAC, range?.start),
       ),
     ];
   });
 }
 
+/** The bridges that hosts in use would be taken off. Their addresses would move, and the VMs would not. */
+function lostBridges({ site, networks, hosts }: Addressing, inputs: Inputs): string[] {
+  const all = networks.map(({ network }) => network);
+  const recorded = inputs.records.get(site.name)?.spec.vms ?? [];
+  return hosts.flatMap(({ name, vm, ports }) => {
+    const host = inputs.hosts.get(name);
+    const before =
+      host && isInUse(host) ? recorded.find((each) => each.name === vm.name)?.interfaces : undefined;
+    return (before ?? [])
+      .filter(({ mac, bridge }) =>
+        ports.some((port) => port.mac === mac && bridgeNameOf(port.network, all, inputs.vino) !== bridge),
+      )
+      .map(({ bridge }) => `the bridge ${bridge} of BareMetalHost ${name}`);
+  });
+}
+
 export function addressesProblem(addressings: readonly Addressing[], inputs: Inputs): Outcome | undefined {
-  const lost = addressings.flatMap((addressing) => lostAddresses(addressing, inputs));
+  const lost = addressings.flatMap((addressing) => [
+    ...lostAddresses(addressing, inputs),
+    ...lostBridges(addressing, inputs),
+  ]);
   if (lost.length === 0) return undefined;
   const { networks, nodes = [] } = inputs.vino.spec;
   const change = { networks, interfaces: nodes.map(({ networkInterfaces }) => networkInterfaces) };

@@ -1,6 +1,8 @@
 // The steps for all that a Vino has per node and per host, and for the pools behind them.
 import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import { isRedundant, type Plan } from '@plinth/runtime';
+import { namesInRecords, recordDepartureSteps } from './agent/departure';
+import type { Design } from './agent/design';
 import { addressesProblem } from './hold-back';
 import type { Inputs } from './inputs';
 import { type Addressing, addressSite } from './ledger/addressing';
@@ -8,7 +10,7 @@ import type { Allocator } from './ledger/allocator';
 import { freeUnused } from './ledger/free';
 import { poolSteps } from './ledger/steps';
 import { departureSteps, surplusSteps } from './removal';
-import { redfishRootOf } from './render/host';
+import { nodeAddressOf } from './render/bmc-address';
 import { renderNetworkData } from './render/network-data';
 import { awaitedPoolProblem } from './restore';
 import { keptNodes } from './sites/kept';
@@ -21,12 +23,13 @@ export interface HostContext extends Survey {
   readonly layout: Layout;
   readonly credentials: Credentials;
   readonly allocator: Allocator;
+  readonly design: Design | undefined;
   readonly mayRemove: boolean;
 }
 
 /** A problem here refuses the whole Vino. One that concerns only some hosts is the outcome of their steps. */
 export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
-  const { sites, contested, allocator, credentials, mayRemove } = context;
+  const { sites, contested, allocator, credentials, design, hostsByNode, mayRemove } = context;
   const { addressings, refused } = addressSites(context, inputs);
   const heldBack = addressesProblem(addressings, inputs);
   if (heldBack) return { problem: heldBack };
@@ -35,14 +38,24 @@ export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
 
   const blocked = new Map([...contested, ...refused]);
   const kept = mayRemove ? keptNodes(context, inputs) : [];
-  const untouched = namesIn([...blocked.keys(), ...kept]);
+  const scope = { wanted: namesIn([...sites, ...contested.keys(), ...kept]) };
+  // A VM or a bridge that the agent has yet to remove still has its addresses.
+  const leaving = [...namesInRecords(inputs), ...inputs.records.keys()].filter(
+    (name) => !scope.wanted.has(name),
+  );
+  const untouched = new Set([...namesIn([...blocked.keys(), ...kept]), ...leaving]);
   const frees = mayRemove && freeUnused(allocator.ledger, { addressings, untouched }, inputs);
   const awaitedPool = awaitedPoolProblem(allocator.ledger, inputs);
   if (awaitedPool) return { problem: awaitedPool };
   const pools = poolSteps(allocator.ledger, inputs.settings.namespace);
-  const scope = { wanted: namesIn([...sites, ...contested.keys(), ...kept]) };
-  const removals = mayRemove ? [...surplusSteps(scope, inputs), ...departureSteps(scope, pools, inputs)] : [];
-  const shared = { networkData, credentials, nodeCount: sites.length };
+  const removals = mayRemove
+    ? [
+        ...surplusSteps(scope, inputs),
+        ...recordDepartureSteps(scope.wanted, inputs),
+        ...departureSteps(scope, pools, inputs),
+      ]
+    : [];
+  const shared = { networkData, credentials, design, hostsByNode, nodeCount: sites.length };
   const value = {
     steps: [
       ...pools,
@@ -53,6 +66,7 @@ export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
     ],
     irreversible:
       frees ||
+      leaving.length > 0 ||
       removals.some(({ writes = [] }) => !writes.every(isRedundant)) ||
       // Publishing an address requires that no other pool has it. Replacing one requires that no node shows it.
       addressings.some(({ isStored, isShown, hasRedrawn }) => hasRedrawn || (isStored && !isShown)),
@@ -73,11 +87,11 @@ function addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs)
       const cause = `nodes ${namedBy.get(shared) ?? ''} and ${site.name} would both have a host ${shared}`;
       return { problem: stalled('NameConflict', cause, { remedy: 'rename a set', field: 'spec.nodes' }) };
     }
-    const redfishRoot = redfishRootOf(site.node);
-    if (redfishRoot.problem) return redfishRoot;
+    const nodeAddress = nodeAddressOf(site.node);
+    if (nodeAddress.problem) return nodeAddress;
     const conflict = siteConflict(site, inputs);
     if (conflict) return { problem: conflict };
-    return allocator.atomically(() => addressSite(site, redfishRoot.value, layout, allocator, inputs));
+    return allocator.atomically(() => addressSite(site, nodeAddress.value, layout, allocator, inputs));
   }
 
   for (const site of sites) {

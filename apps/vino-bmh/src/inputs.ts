@@ -1,6 +1,6 @@
 import type { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
-import type { IpPool, Vino } from '@plinth/api-vino';
+import type { Hypervisor, IpPool, Vino } from '@plinth/api-vino';
 import type { Settings } from './settings';
 
 export type ByName<T> = ReadonlyMap<string, T>;
@@ -28,4 +28,15 @@ export interface Inputs {
   readonly hosts: ByName<BareMetalHost>;
   readonly secrets: ByName<Secret>;
   readonly hasMetal3: boolean;
+  /** The ConfigMap that comes with the agent. */
+  readonly agentImages: ConfigMap | undefined;
+  readonly flavors: ConfigMap | undefined;
+  readonly agentPods: readonly Pod[];
+  /** Its Hypervisors, and those of other Vinos on the nodes that it may select. */
+  readonly records: ByName<Hypervisor>;
+  readonly othersRecords: ByName<Hypervisor>;
+  readonly hasHypervisorCrd: boolean;
+  /** In PEM, if it needs a CA. */
+  readonly newKey: string | undefined;
+  readonly now: Date;
 }

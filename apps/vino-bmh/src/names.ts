@@ -19,6 +19,14 @@ export const keyOf = ({ metadata }: Vino): string => `${metadata.namespace ?? ''
 /** The name of the DaemonSet and the ConfigMap. */
 export const stemOf = (vino: Vino): string => fit(fullName(vino), MAX_STEM);
 
+/** The name of the agent's DaemonSet. A namespace has no dot, so this is no other Vino's stem. */
+export const agentNameOf = (vino: Vino): string => `agent.${stemOf(vino)}`;
+
+export const authorityNameOf = (vino: Vino): string => `${stemOf(vino)}-ca`;
+
+/** Stands for a Vino in one label. */
+export const idOf = (vino: Vino): string => digest(keyOf(vino)).slice(0, 16);
+
 export const hostNameOf = (vino: Vino, node: string, vm: string): string =>
   fit(`${fullName(vino)}-${node}-${vm}`, MAX_STEM);
 

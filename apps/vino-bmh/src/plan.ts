@@ -1,6 +1,11 @@
 import type { Labels } from '@plinth/api-kubernetes';
 import { awaiting, listSome, type Result, summarize, waiting } from '@plinth/conditions';
 import type { Plan, Step } from '@plinth/runtime';
+import { authorityStep } from './agent/authority';
+import { renewalTimeOf } from './agent/certificates';
+import { designOf } from './agent/design';
+import { runsAgent } from './agent/mode';
+import { libvirtTemplate } from './agent/pods';
 import { hostsDroppedBy, schedulingProblem, selectorProblem, setsProblem } from './hold-back';
 import { planHosts } from './hosts';
 import type { Inputs } from './inputs';
@@ -15,7 +20,7 @@ import { credentialsOf } from './spec/credentials';
 import { type DaemonSetTemplate, readDaemonSetTemplate } from './spec/daemon-set-template';
 import { layoutOf } from './spec/layout';
 import { scaleProblem } from './spec/scale';
-import { daemonSetStep, sharedSteps, STEP } from './workload';
+import { agentDaemonSetStep, daemonSetStep, sharedSteps, STEP } from './workload';
 
 export function plan(inputs: Inputs): Plan {
   const { value, problem } = planValid(inputs);
@@ -31,8 +36,10 @@ function planValid(inputs: Inputs): Result<Plan> {
   if (layout.problem) return layout;
   const credentials = credentialsOf(vino);
   if (credentials.problem) return credentials;
+  const design = runsAgent(inputs) ? designOf(layout.value, inputs) : undefined;
+  if (design?.problem) return design;
 
-  const template = readDaemonSetTemplate(inputs);
+  const template = design ? libvirtTemplate(inputs) : readDaemonSetTemplate(inputs);
   const pod = template.value?.spec.template.spec;
   const selector = pod
     ? (vino.spec.nodeSelector?.matchLabels ?? pod.nodeSelector ?? {})
@@ -54,18 +61,29 @@ function planValid(inputs: Inputs): Result<Plan> {
       layout: layout.value,
       credentials: credentials.value,
       allocator: allocator.value,
+      design: design?.value,
       // Without the template it may be unclear which nodes are selected.
       mayRemove: pod !== undefined,
     },
     inputs,
   );
   if (hosts.problem) return hosts;
+  const daemonSet = planDaemonSet(template, selector, found, inputs);
   const steps = [
     ...sharedSteps(found, credentials.value, inputs),
-    planDaemonSet(template, selector, found, inputs),
+    daemonSet,
+    // Whatever holds libvirt's DaemonSet back holds the agent's back too.
+    ...(design
+      ? [authorityStep(inputs), ...(daemonSet.writes ? [agentDaemonSetStep(found, inputs)] : [])]
+      : []),
     ...hosts.value.steps,
   ];
-  return { value: { ...hosts.value, steps } };
+  return { value: { ...hosts.value, steps, wakeAt: nextRenewal(inputs) } };
+}
+
+function nextRenewal({ records, now }: Inputs): Date | undefined {
+  const times = [...records.values()].flatMap(({ spec }) => renewalTimeOf(spec.certificate) ?? []);
+  return times.filter((time) => time > now).sort((a, b) => a.getTime() - b.getTime())[0];
 }
 
 function planDaemonSet(

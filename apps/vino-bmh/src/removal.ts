@@ -1,8 +1,14 @@
-// What is no longer wanted goes in this order, each once the one before is gone: a host, its Secrets, its addresses,
-// and last its node's annotation.
+// What is no longer wanted goes in this order, each once the one before is gone: a host, its Secrets and its VM, its
+// addresses, and last its node's annotation.
 import { annotationOf, isTerminating, type KubeObject, Node, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, NODE_ANNOTATION, RELEASE_ANNOTATION, VALUES_ANNOTATION } from '@plinth/api-vino';
+import {
+  HOLDER_ANNOTATION,
+  ID_LABEL,
+  NODE_ANNOTATION,
+  RELEASE_ANNOTATION,
+  VALUES_ANNOTATION,
+} from '@plinth/api-vino';
 import { awaiting, done, stalled, waiting } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
 import { isMarkedForDeletion } from './in-use';
@@ -79,11 +85,14 @@ export function departureSteps(scope: Scope, after: readonly Step[], inputs: Inp
       holder === undefined
         ? inherited?.has(name) && VALUES_ANNOTATION in annotations
         : holder === keyOf(vino);
-    if (!isOurs || wanted.has(name) || occupied.has(name)) return [];
+    if (!isOurs || wanted.has(name) || occupied.has(name) || inputs.records.has(name)) return [];
     const others = Object.entries(annotations).filter(
       ([key]) => key !== VALUES_ANNOTATION && key !== HOLDER_ANNOTATION,
     );
-    const metadata = { ...node.metadata, annotations: Object.fromEntries(others) };
+    const labels =
+      node.metadata.labels &&
+      Object.fromEntries(Object.entries(node.metadata.labels).filter(([key]) => key !== ID_LABEL));
+    const metadata = { ...node.metadata, labels, annotations: Object.fromEntries(others) };
     return { id: `departure/${name}`, needs, writes: [update(Node, { metadata }, node)], outcome: done };
   });
 }

@@ -14,6 +14,8 @@ import {
   withCauses,
 } from '@plinth/conditions';
 import { outcomesOf, type StepResult } from '@plinth/runtime';
+import { runsAgent } from './agent/mode';
+import { agentPodOn } from './agent/pods';
 import type { Inputs } from './inputs';
 import { podsOnNodes, publishedAtStart } from './sites/pods';
 import { restartStepOf } from './sites/steps';
@@ -68,12 +70,20 @@ export const reportFailure = (vino: Vino, failure: Outcome, now: Date): Vino['st
 
 export function report(inputs: Inputs, results: readonly StepResult[], now: Date): Vino['status'] {
   const ran = new Set(results.filter(({ outcome }) => outcome).map(({ step }) => step.id));
-  const nodes = podsOnNodes(inputs).map(({ node, pod }) => ({
-    name: node.metadata.name,
-    images: Object.fromEntries((pod.spec?.containers ?? []).map((each) => [each.name, each.image ?? ''])),
-    vms: [...(publishedAtStart(pod, node, inputs.vino)?.vms ?? [])],
-    restartNeeded: ran.has(restartStepOf(node.metadata.name)) || undefined,
-  }));
+  const hasAgent = runsAgent(inputs);
+  const nodes = podsOnNodes(inputs).map(({ node, pod }) => {
+    const { name } = node.metadata;
+    const containers = [pod, agentPodOn(name, inputs)].flatMap((each) => each?.spec?.containers ?? []);
+    const reported = inputs.records.get(name)?.status?.vms ?? [];
+    return {
+      name,
+      images: Object.fromEntries(containers.map((each) => [each.name, each.image ?? ''])),
+      vms: hasAgent
+        ? reported.filter(({ defined }) => defined).map((vm) => vm.name)
+        : [...(publishedAtStart(pod, node, inputs.vino)?.vms ?? [])],
+      restartNeeded: ran.has(restartStepOf(name)) || undefined,
+    };
+  });
   return { ...reportConditions(inputs, results, now), nodes: nodes.length > 0 ? nodes : undefined };
 }
 
@@ -91,8 +101,11 @@ function reportConditions({ vino }: Inputs, results: readonly StepResult[], now:
       own.map((result) => result?.outcome ?? overall),
       ready('Ready', SUCCEEDED),
     );
-  const ofHosts = results.filter(({ step }) => step.id !== STEP.daemonSet && step.id !== STEP.configMap);
-  const ofDaemonSet = outcomeOf([daemonSet]);
+  const daemonSets = results.filter(({ step }) => step.id === STEP.daemonSet || step.id === STEP.agent);
+  const ofHosts = results.filter(
+    (result) => !daemonSets.includes(result) && result.step.id !== STEP.configMap,
+  );
+  const ofDaemonSet = outcomeOf(daemonSets);
   const hosts = outcomeOf(ofHosts);
   const parts = {
     ConfigMapReady: outcomeOf([resultOf(STEP.configMap)]),

@@ -26,7 +26,7 @@ import type { Inputs } from './inputs';
 import { hostOfKey } from './ledger/keys';
 import type { Ledger } from './ledger/ledger';
 import { DEFAULT_MAC_PREFIX } from './ledger/open';
-import { isLabelledFor, keyOf, namePrefixOf } from './names';
+import { authorityNameOf, isLabelledFor, keyOf, namePrefixOf } from './names';
 
 /** The original recorded no owner. */
 const isEntryOf = (vino: Vino) => {
@@ -74,6 +74,7 @@ export function stateOf(inputs: Inputs): DurableState {
   const stamped = stampedState(vino);
   const hosts = [...inputs.hosts.values()].filter((host) => isLabelledFor(vino, host));
   const ours = poolsOf(vino, pools);
+  const authority = inputs.secrets.get(authorityNameOf(vino)) ?? [];
 
   const usable = new Set(
     nodes
@@ -96,7 +97,7 @@ export function stateOf(inputs: Inputs): DurableState {
   const isUnstamped =
     annotationOf(vino, STATE_ANNOTATION) === undefined ? vino.status === undefined : stamped.length === 0;
   return {
-    present: [...ours, ...hosts].map(stateRef),
+    present: [ours, hosts, authority].flat().map(stateRef),
     implied: [...namesakes, ...absentNodes, ...(isUnstamped ? unstampedState(inputs) : [])],
     showsRestore: isUnstamped && hosts.length > 0 && ours.length === 0,
   };

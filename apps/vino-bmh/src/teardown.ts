@@ -1,11 +1,19 @@
 import { ConfigMap, DaemonSet, Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { type Plan, remove } from '@plinth/runtime';
+import { recordDepartureSteps } from './agent/departure';
 import type { Inputs } from './inputs';
 import { freeUnused } from './ledger/free';
 import { Ledger } from './ledger/ledger';
 import { poolSteps } from './ledger/steps';
-import { credentialsNameOf, isLabelledFor, isUnlabelled, stemOf } from './names';
+import {
+  agentNameOf,
+  authorityNameOf,
+  credentialsNameOf,
+  isLabelledFor,
+  isUnlabelled,
+  stemOf,
+} from './names';
 import { departureSteps, surplusSteps } from './removal';
 import { daemonSetOf, knownSelectorOf, nameConflict } from './sites/rivals';
 import { namesIn, survey } from './sites/survey';
@@ -18,7 +26,7 @@ export function planTeardown(inputs: Inputs): Plan {
   const { sites } = survey(inputs, ownsName ? knownSelectorOf(vino, inputs) : undefined);
   const scope = { wanted: new Set<string>(), inherited: namesIn(sites) };
 
-  const surplus = surplusSteps(scope, inputs);
+  const surplus = [...surplusSteps(scope, inputs), ...recordDepartureSteps(scope.wanted, inputs)];
   if (surplus.length > 0) return { steps: surplus, irreversible: true };
 
   const ledger = new Ledger(pools);
@@ -31,6 +39,10 @@ export function planTeardown(inputs: Inputs): Plan {
     { kind: Secret, live: secrets.get(credentialsNameOf(stemOf(vino))) },
     { kind: ConfigMap, live: configMap },
   ];
+  const ofAgent = [
+    { kind: Secret, live: secrets.get(authorityNameOf(vino)) },
+    { kind: DaemonSet, live: inputs.daemonSets.get(agentNameOf(vino)) },
+  ];
   const writes = [
     ...shared.flatMap(({ kind, live }) => {
       // Without labels, only the original's DaemonSet shows that the object was made for this Vino.
@@ -39,6 +51,7 @@ export function planTeardown(inputs: Inputs): Plan {
         (isUnlabelled(live) ? daemonSet !== undefined && isFirstGeneration(vino) : isLabelledFor(vino, live));
       return isOurs ? [remove(kind, live)] : [];
     }),
+    ...ofAgent.flatMap(({ kind, live }) => (live && isLabelledFor(vino, live) ? [remove(kind, live)] : [])),
     ...(daemonSet ? [remove(DaemonSet, daemonSet)] : []),
   ];
   const needs = [...freed, ...departed].map(({ id }) => id);

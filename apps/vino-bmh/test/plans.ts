@@ -44,6 +44,14 @@ export const given = (spec = {}, { nodes = [node('a')], text = undefined, ...oth
   hosts: new Map(),
   secrets: new Map(),
   hasMetal3: true,
+  agentImages: undefined,
+  flavors: undefined,
+  agentPods: [],
+  records: new Map(),
+  othersRecords: new Map(),
+  hasHypervisorCrd: true,
+  newKey: undefined,
+  now: new Date('2030-01-01T12:00:00Z'),
   ...others,
 });
 

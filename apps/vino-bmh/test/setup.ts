@@ -3,18 +3,25 @@ import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, NAMESPACE_LABEL, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
 import { mentioning, until } from '@plinth/lab';
-import { restartPodsUntilReady, SimulatedMetal3, SimulatedNodes } from '@plinth/lab-stand-ins';
+import {
+  installVinoAgent,
+  restartPodsUntilReady,
+  SimulatedMetal3,
+  SimulatedNodes,
+} from '@plinth/lab-stand-ins';
 import { suite, TestNamespace, useLab } from '@plinth/lab/testing';
 import { network, RUNTIME, template, vino } from './fixtures';
 
 const KINDS = [BareMetalHost, IpPool, Vino];
 
-/** With the default DaemonSet template. */
-export function useVinoBmh({ startApp = true } = {}) {
+/** With a DaemonSet template under the default name, or else with what the agent needs. */
+export function useVinoBmh({ startApp = true, hasAgent = false } = {}) {
   useLab();
   beforeAll(async () => {
     const { lab } = suite;
-    await lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']);
+    await (hasAgent
+      ? installVinoAgent(lab)
+      : lab.kubectl(['apply', '-f', 'tools/lab/workloads/vino-template.yaml']));
     suite.nodes = await SimulatedNodes.start(lab);
     suite.metal3 = await SimulatedMetal3.start(lab);
     if (startApp) suite.app = await lab.startApp('vino-bmh');

@@ -2281,6 +2281,17 @@ vino-bmh:
         - update
         - watch
     - apiGroups:
+        - plinth.internal
+      resources:
+        - hypervisors
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - update
+        - watch
+    - apiGroups:
         - apps
       resources:
         - daemonsets
@@ -2416,6 +2427,17 @@ vino-bmh:
             - ippools
           verbs:
             - create
+            - get
+            - list
+            - update
+            - watch
+        - apiGroups:
+            - plinth.internal
+          resources:
+            - hypervisors
+          verbs:
+            - create
+            - delete
             - get
             - list
             - update

@@ -26,3 +26,18 @@ metadata:
   namespace: {{ .root.Release.Namespace | quote }}
   labels: {{- include "plinth.labels" . | nindent 4 }}
 {{- end -}}
+
+{{/* An object that `helm uninstall` leaves. */}}
+{{- define "plinth.kept" }}
+{{- $_ := set .metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+---
+{{ toYaml . }}
+{{- end }}
+
+{{/* Not empty unless `object` exists and something other than `release` made it. */}}
+{{- define "plinth.isOursOrAbsent" }}
+{{- $live := lookup .object.apiVersion .object.kind (.object.metadata.namespace | default "") .object.metadata.name }}
+{{- $owner := dig "metadata" "annotations" dict $live }}
+{{- $isOurs := and (eq (get $owner "meta.helm.sh/release-name") .release.Name) (eq (get $owner "meta.helm.sh/release-namespace") .release.Namespace) }}
+{{- if or (not $live) $isOurs }}yes{{ end }}
+{{- end }}

@@ -1,19 +1,10 @@
 {{/* Templates rather than Helm's crds folder, which is never upgraded and knows nothing of which apps are enabled. */}}
-{{- define "plinth.crd" }}
-{{- $_ := set .metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
----
-{{ toYaml . }}
-{{- end }}
-
 {{- define "plinth.crds" }}
 {{- $release := .root.Release }}
 {{- range $path, $_ := .root.Files.Glob (printf "files/crds/%s/*" .app) }}
 {{- $crd := $.root.Files.Get $path | fromYaml }}
-{{- $live := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
-{{- $owner := dig "metadata" "annotations" dict $live }}
-{{- $isOurs := and (eq (get $owner "meta.helm.sh/release-name") $release.Name) (eq (get $owner "meta.helm.sh/release-namespace") $release.Namespace) }}
-{{- if or (not $live) $isOurs }}
-{{- include "plinth.crd" $crd }}
+{{- if include "plinth.isOursOrAbsent" (dict "object" $crd "release" $release) }}
+{{- include "plinth.kept" $crd }}
 {{- end }}
 {{- end }}
 
@@ -23,7 +14,7 @@
 {{- range $path, $_ := .root.Files.Glob "files/optional-crds/*" }}
 {{- $crd := $.root.Files.Get $path | fromYaml }}
 {{- if not (lookup $crd.apiVersion $crd.kind "" $crd.metadata.name) }}
-{{- include "plinth.crd" $crd }}
+{{- include "plinth.kept" $crd }}
 {{- end }}
 {{- end }}
 {{- end }}

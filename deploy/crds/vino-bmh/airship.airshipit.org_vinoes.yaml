@@ -78,12 +78,12 @@ spec:
                         description: A CIDR. It may have host bits set.
                       type:
                         type: string
-                        description: For templates and the builder.
+                        description: For templates.
                       dns_servers:
                         type: array
                         items:
                           type: string
-                        description: For templates and the builder.
+                        description: For templates, and for DHCP.
                       routes:
                         type: array
                         items:
@@ -98,7 +98,7 @@ spec:
                             gateway:
                               type: string
                               description: An address, or `$vinobridge` or `$vino.nodebridgegw` for that of the node's bridge.
-                        description: For templates and the builder.
+                        description: For templates.
                       staticAllocationStart:
                         type: string
                         description: The first address for VMs and for the nodes' bridges.
@@ -125,13 +125,13 @@ spec:
                         description: The first MAC address, in full. By default that of the IPPool, or `02:00:00:00:00:00`.
                       physicalInterface:
                         type: string
-                        description: The node's interface that the builder joins to the bridge.
+                        description: The node's interface to join to the bridge. The agent refuses one that the node uses.
                       libvirtTemplate:
                         type: string
-                        description: Which of the builder's network templates to use.
+                        description: For the original's builder. The agent ignores it.
                       bridgeName:
                         type: string
-                        description: The bridge that the builder makes.
+                        description: The network's bridge on each node. The agent's default is `vino-<name>`, with a digest for a long name.
                   description: The VMs' networks.
                 nodes:
                   type: array
@@ -140,10 +140,29 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: The start of its VMs' names, and the builder's flavour for them.
+                        description: The start of its VMs' names, and their flavour in the ConfigMap `vino-flavors`.
                       count:
                         type: integer
                         description: How many such VMs each node runs.
+                      cpus:
+                        type: integer
+                        description: The virtual CPUs of each VM. By default the flavour's, or 1.
+                        minimum: 1
+                        maximum: 255
+                      memoryMiB:
+                        type: integer
+                        description: The memory of each VM. By default the flavour's, or 4096.
+                        minimum: 128
+                      diskGiB:
+                        type: integer
+                        description: The size of each VM's root disk. By default the flavour's, or 20.
+                        minimum: 1
+                      firmware:
+                        type: string
+                        enum:
+                          - uefi
+                          - bios
+                        description: The firmware of each VM. By default `uefi`.
                       networkInterfaces:
                         type: array
                         items:
@@ -154,18 +173,18 @@ spec:
                               description: The interface's name.
                             type:
                               type: string
-                              description: For templates and the builder.
+                              description: For templates.
                             network:
                               type: string
                               description: The name of one of `spec.networks`.
                             mtu:
                               type: integer
-                              description: For templates and the builder.
+                              description: For templates. A bridge that the agent makes has the largest MTU of its interfaces, and at least 1500.
                             options:
                               type: object
                               additionalProperties:
                                 type: string
-                              description: For templates and the builder.
+                              description: For templates.
                         description: Each gets an IP and a MAC address.
                       bootInterfaceName:
                         type: string
@@ -185,7 +204,7 @@ spec:
                         description: The disk for the operating system. By default `/dev/vda`, or none with `vmBridge`.
                       enableVNC:
                         type: boolean
-                        description: Gives the VMs a VNC console. Its password is the BMC password, which then shows in the annotation on the node.
+                        description: Gives the VMs a VNC console with the BMC password. The agent opens it on the node's loopback address. With a template, the password shows in the annotation on the node.
                       labels:
                         type: object
                         properties:
@@ -210,7 +229,7 @@ spec:
                             description: Its namespace. By default, the Vino's.
                         description: For templates.
                       diskDrives:
-                        description: "For templates: one `{name, type, path, options: {sizeGb, sparse}}`, or a list of them."
+                        description: "Further disks: one `{name, type, path, options: {sizeGb, sparse}}`, or a list of them. The type is `qcow2` or `raw`, the name `root` means the root disk, and `path` is only for templates."
                         x-kubernetes-preserve-unknown-fields: true
                   description: The sets of VMs that each node runs.
                 nodeLabelKeysToCopy:
@@ -229,7 +248,25 @@ spec:
                       properties: {}
                       description: Accepted and ignored.
                       x-kubernetes-preserve-unknown-fields: true
-                  description: For the builder.
+                accelerator:
+                  type: string
+                  enum:
+                    - kvm
+                    - emulation
+                  description: How the agent runs the VMs. By default `kvm`. Emulation needs no hardware support, and is much slower.
+                redfish:
+                  type: object
+                  properties:
+                    virtualMedia:
+                      type: boolean
+                      description: New hosts boot from a virtual CD, and not from the network.
+                    tlsSecret:
+                      type: string
+                      description: A TLS Secret in the runtime namespace, for all the nodes' addresses. By default the Vino's own CA signs a certificate for each node.
+                    verifyCertificate:
+                      type: boolean
+                      description: Ironic checks the certificate, so it must have been given the CA.
+                  description: How metal3 reaches the agent's Redfish service.
                 daemonSetOptions:
                   type: object
                   properties:
@@ -242,28 +279,49 @@ spec:
                         namespace:
                           type: string
                           description: Its namespace. By default, the Vino's.
-                      description: The ConfigMap whose `template` is the DaemonSet. By default `vino-daemonset-template` in the runtime namespace.
+                      description: The ConfigMap whose `template` is the DaemonSet. By default `vino-daemonset-template` in the runtime namespace. A new Vino that has neither runs the agent.
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The key of the taint.
+                          operator:
+                            type: string
+                            description: "`Equal` or `Exists`."
+                          value:
+                            type: string
+                            description: The value of the taint.
+                          effect:
+                            type: string
+                            description: The effect of the taint.
+                      description: For the agent's and libvirt's pods, as in a pod.
                     libvirtImage:
                       type: string
-                      description: The image of the `libvirt` container, if the template lets a Vino choose, as the default one does.
+                      description: The image of the `libvirt` container, if the template lets a Vino choose. The agent ignores it.
                     sushyImage:
                       type: string
-                      description: The image of the `sushy` container, if the template lets a Vino choose, as the default one does.
+                      description: The image of the `sushy` container, if the template lets a Vino choose. The agent ignores it.
                     vinoBuilderImage:
                       type: string
-                      description: The image of the `vino-builder` container, if the template lets a Vino choose, as the default one does.
+                      description: The image of the `vino-builder` container, if the template lets a Vino choose. The agent ignores it.
                     nodeAnnotatorImage:
                       type: string
-                      description: The image of the `labeler` container, if the template lets a Vino choose, as the default one does.
+                      description: The image of the `labeler` container, if the template lets a Vino choose. The agent ignores it.
                 vmBridge:
                   type: string
                   description: The bridge that exists on each node. It marks a Vino of the first generation.
                 pxeBootImageHost:
                   type: string
-                  description: "For the builder: where VMs fetch their boot image."
+                  description: The server of the iPXE script that DHCP names. By default the node's address.
                 pxeBootImageHostPort:
                   type: integer
-                  description: That server's port.
+                  description: That server's port. By default 80.
+                pxeBootImagePath:
+                  type: string
+                  description: The script's path, for the agent. By default `/dualboot.ipxe`.
             status:
               type: object
               properties:

@@ -1,4 +1,4 @@
-# Two VMs on each hypervisor. The DaemonSet's template is in deploy/vino-bmh.
+# Two VMs on each hypervisor.
 apiVersion: airship.airshipit.org/v1
 kind: Vino
 metadata:
@@ -17,7 +17,7 @@ spec:
   networks:
     - name: provisioning
       type: bridge
-      libvirtTemplate: management
+      bridgeName: provisioning
       subnet: 10.23.0.0/22
       staticAllocationStart: 10.23.0.10
       staticAllocationStop: 10.23.0.250
@@ -30,6 +30,9 @@ spec:
   nodes:
     - name: worker
       count: 2
+      cpus: 2
+      memoryMiB: 4096
+      diskGiB: 20
       bmhLabels:
         example.com/flavor: virtual
       networkDataTemplate:

@@ -12,7 +12,7 @@ import {
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import type { Resource } from '@plinth/api-schema';
-import { IpPool, Vino } from '@plinth/api-vino';
+import { Hypervisor, IpPool, Vino } from '@plinth/api-vino';
 import { controlplane } from '@plinth/controlplane';
 import { keystone } from '@plinth/keystone';
 import { netconfig } from '@plinth/netconfig';
@@ -26,6 +26,8 @@ export interface Product {
   readonly resources: readonly Resource[];
   /** Kinds whose CRDs another operator may own. They are kept apart, so that installing ours replaces none. */
   readonly optionalResources?: readonly Resource[];
+  /** Kinds that only the app and its agent write. What they hold shows in the status of the app's own kinds. */
+  readonly internalResources?: readonly Resource[];
 }
 
 export const PRODUCTS: readonly Product[] = [
@@ -33,7 +35,7 @@ export const PRODUCTS: readonly Product[] = [
   { app: controlplane, resources: [ControlPlane, VmSet, BaremetalSet, Client] },
   { app: keystone, resources: [KeystoneApi, KeystoneService, KeystoneEndpoint] },
   { app: placement, resources: [PlacementApi], optionalResources: [CoreControlPlane, OpenStackVersion] },
-  { app: vinoBmh, resources: [Vino, IpPool] },
+  { app: vinoBmh, resources: [Vino, IpPool], internalResources: [Hypervisor] },
 ];
 
 export const APPS = PRODUCTS.map(({ app }) => app);

@@ -11,4 +11,4 @@ export const plinth = (args, { input = '', env = {}, program = 'dist/tools/cli/m
       .end(input);
   });
 
-export const EXAMPLES = ['-f', 'deploy/examples', '-f', 'deploy/vino-bmh/daemonset-template.yaml'];
+export const EXAMPLES = ['-f', 'deploy/examples', '-f', 'deploy/vino-bmh/agent.yaml'];

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { condaTool } from '@plinth/lab';
 import { type App, identityOf } from '@plinth/runtime';
-import { parseAllDocuments } from 'yaml';
+import { type Document, parseAllDocuments } from 'yaml';
 import { toYaml } from './text';
 
 /**
@@ -15,6 +15,7 @@ export async function kustomizeBases(apps: readonly App[]): Promise<Map<string, 
       const namespace = identityOf(app);
       const values = [
         'crds.install=false',
+        'vino-bmh.createRuntimeNamespace=false',
         ...apps.map(({ name }) => `${name}.enabled=${String(name === app.name)}`),
       ];
       const rendered = execFileSync(
@@ -25,7 +26,12 @@ export async function kustomizeBases(apps: readonly App[]): Promise<Map<string, 
           stdio: 'pipe',
         },
       );
-      const objects = [...parseAllDocuments(rendered)].map((document): unknown => document.toJS());
+      const documents = [...parseAllDocuments(rendered)];
+      const isForAgent = (document: Document) =>
+        String(document.getIn(['metadata', 'name'])).endsWith('vino-agent');
+      const objectsIn = (some: readonly Document[]) => some.map((document): unknown => document.toJS());
+      const ofAgent = objectsIn(documents.filter(isForAgent));
+      const objects = objectsIn(documents.filter((document) => !isForAgent(document)));
       const home = {
         apiVersion: 'v1',
         kind: 'Namespace',
@@ -34,11 +40,12 @@ export async function kustomizeBases(apps: readonly App[]): Promise<Map<string, 
       const kustomization = {
         apiVersion: 'kustomize.config.k8s.io/v1beta1',
         kind: 'Kustomization',
-        resources: ['controller.yaml'],
+        resources: ['controller.yaml', ...(ofAgent.length > 0 ? ['agent.yaml'] : [])],
       };
       return [
         [`deploy/${app.name}/controller.yaml`, toYaml(home, ...objects)],
         [`deploy/${app.name}/kustomization.yaml`, toYaml(kustomization)],
+        ...(ofAgent.length > 0 ? [[`deploy/${app.name}/agent.yaml`, toYaml(...ofAgent)] as const] : []),
       ];
     }),
   );

@@ -57,6 +57,7 @@ export const valuesSchema = (apps: readonly App[]): object =>
         app.name,
         closed({
           enabled: flag,
+          ...(app.flags?.['runtime-namespace'] && { createRuntimeNamespace: flag }),
           replicas: { type: 'integer', minimum: 0 },
           flags: closed(
             Object.fromEntries(

@@ -23,9 +23,11 @@ function roles(app: App): object[] {
 /** The content of each generated file, by path. */
 export function generatedFiles(): Map<string, string> {
   const files = new Map<string, string>();
-  for (const { app, resources, optionalResources = [] } of PRODUCTS) {
-    for (const resource of [...resources, ...optionalResources]) {
-      const folder = resources.includes(resource) ? `deploy/crds/${app.name}` : 'deploy/optional-crds';
+  for (const { app, resources, optionalResources = [], internalResources = [] } of PRODUCTS) {
+    for (const resource of [...resources, ...optionalResources, ...internalResources]) {
+      const folder = optionalResources.includes(resource)
+        ? 'deploy/optional-crds'
+        : `deploy/crds/${app.name}`;
       files.set(`${folder}/${resource.group}_${resource.plural}.yaml`, toYaml(toCrd(resource)));
       files.set(
         `docs/reference/${resource.group}/${resource.kind.toLowerCase()}.md`,

@@ -37,8 +37,8 @@ export interface Host {
 /** All the addresses of one node. */
 export interface Addressing {
   readonly site: Site;
-  /** The start of the Redfish address of each of its VMs. */
-  readonly redfishRoot: string;
+  /** Where its Redfish service listens. */
+  readonly nodeAddress: string;
   readonly networks: readonly SiteNetwork[];
   readonly hosts: readonly Host[];
   /** Whether the pools on the API server have them all. */
@@ -83,7 +83,7 @@ function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: 
 /** In the original's order: each network's bridge and slice, then the sets, their VMs and their interfaces. */
 export function addressSite(
   site: Site,
-  redfishRoot: string,
+  nodeAddress: string,
   layout: Layout,
   allocator: Allocator,
   inputs: Inputs,
@@ -148,7 +148,7 @@ export function addressSite(
   return {
     value: {
       site,
-      redfishRoot,
+      nodeAddress,
       networks,
       hosts,
       isStored: areSlicesStored && grants.every(({ isStored }) => isStored),

@@ -5,8 +5,10 @@ import {
   type EnvVar,
   type Manifest,
   own,
+  type PodSpec,
 } from '@plinth/api-kubernetes';
 import type { Vino } from '@plinth/api-vino';
+import { affinityOf } from '../agent/pods';
 import { credentialsNameOf, labelsOf, stemOf } from '../names';
 import type { DaemonSetTemplate } from '../spec/daemon-set-template';
 import { isFirstGeneration } from '../spec/layout';
@@ -73,11 +75,23 @@ function decorate(container: Container, vino: Vino, template: DaemonSetTemplate)
   };
 }
 
+function decoratedPod(vino: Vino, template: DaemonSetTemplate): PodSpec {
+  const pod = template.spec.template.spec;
+  return {
+    ...pod,
+    nodeSelector: vino.spec.nodeSelector?.matchLabels ?? pod.nodeSelector,
+    containers: pod.containers.map((container) => decorate(container, vino, template)),
+    ...(isFirstGeneration(vino) && {
+      volumes: withMissing(pod.volumes, { name: SPEC, configMap: { name: stemOf(vino) } }),
+    }),
+  };
+}
+
 export function renderDaemonSet(
   vino: Vino,
   template: DaemonSetTemplate,
   live: DaemonSet | undefined,
-  { namespace, hasHostsInUse }: { namespace: string; hasHostsInUse: boolean },
+  { namespace, hasHostsInUse, hasAgent }: { namespace: string; hasHostsInUse: boolean; hasAgent: boolean },
 ): Manifest<DaemonSet> {
   const { metadata, spec } = template;
   const pod = spec.template;
@@ -102,14 +116,7 @@ export function renderDaemonSet(
       ...(hasHostsInUse && { updateStrategy: { type: 'OnDelete' } }),
       template: {
         metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...selector.matchLabels, ...ours } },
-        spec: {
-          ...pod.spec,
-          nodeSelector: vino.spec.nodeSelector?.matchLabels ?? pod.spec.nodeSelector,
-          containers: pod.spec.containers.map((container) => decorate(container, vino, template)),
-          ...(isFirstGeneration(vino) && {
-            volumes: withMissing(pod.spec.volumes, { name: SPEC, configMap: { name } }),
-          }),
-        },
+        spec: hasAgent ? { ...pod.spec, affinity: affinityOf(vino) } : decoratedPod(vino, template),
       },
     },
   };

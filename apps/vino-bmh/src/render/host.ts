@@ -1,48 +1,26 @@
-import {
-  annotationOf,
-  labelOf,
-  type Labels,
-  type Manifest,
-  type Node,
-  type ObjectMeta,
-} from '@plinth/api-kubernetes';
-import {
-  type BareMetalHost,
-  type BareMetalHostSpec,
-  METAL3_DETACHED,
-  provisioningStateOf,
-} from '@plinth/api-machines';
-import { ADDRESSES_ANNOTATION, NODE_ANNOTATION } from '@plinth/api-vino';
-import { awaiting, type Result, stalled } from '@plinth/conditions';
+import { annotationOf, labelOf, type Labels, type Manifest, type ObjectMeta } from '@plinth/api-kubernetes';
+import { type BareMetalHost, type BareMetalHostSpec } from '@plinth/api-machines';
+import { ADDRESSES_ANNOTATION, AGENT_ANNOTATION, NODE_ANNOTATION } from '@plinth/api-vino';
+import type { AgentState } from '../agent/steps';
 import { isInUse } from '../in-use';
 import type { Inputs } from '../inputs';
 import type { Addressing, Host } from '../ledger/addressing';
 import type { AddressValues } from '../ledger/published';
 import { credentialsNameOf, labelsOf, networkDataNameOf, stemOf } from '../names';
 import { isFirstGeneration } from '../spec/layout';
+import { bmcAddressOf, isPlainHttp, mayChangeAddress, schemeOf } from './bmc-address';
 
-const REDFISH_PORT = 8000;
+const BOOT_MODES = { uefi: 'UEFI', bios: 'legacy' } as const;
 const DEFAULT_ROOT_DEVICE = '/dev/vda';
 
 /** The keys of the labels that we set, so that we can remove those and leave everyone else's. */
 const OUR_LABELS = 'plinth.internal/labels';
 
-/** The start of the Redfish address of each VM on a node. */
-export function redfishRootOf(node: Node): Result<string> {
-  const address = node.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
-  if (address === undefined) {
-    const cause = `node ${node.metadata.name} has no InternalIP, so metal3 cannot reach its Redfish service`;
-    return { problem: stalled('NodeAddressMissing', cause, { awaited: awaiting(node) }) };
-  }
-  const host = address.includes(':') ? `[${address}]` : address;
-  return { value: `redfish+http://${host}:${REDFISH_PORT}/redfish/v1/Systems/` };
+interface Context {
+  readonly addressing: Addressing;
+  readonly hasNetworkData: boolean;
+  readonly agent: AgentState | undefined;
 }
-
-/** metal3's webhook accepts a new BMC address only in these states. */
-const mayChangeAddress = (live: BareMetalHost): boolean =>
-  ['', 'registering'].includes(provisioningStateOf(live)) ||
-  live.status?.operationalStatus === 'detached' ||
-  annotationOf(live, METAL3_DETACHED) !== undefined;
 
 const addressesOf = ({ vm, ports }: Host, { networks }: Addressing): AddressValues => ({
   networks: networks.map(({ network, bridge, slice }) => ({
@@ -66,7 +44,7 @@ const addressesOf = ({ vm, ports }: Host, { networks }: Addressing): AddressValu
 
 function renderMetadata(
   host: Host,
-  addressing: Addressing,
+  { addressing, agent }: Context,
   live: BareMetalHost | undefined,
   { vino, settings }: Inputs,
 ): ObjectMeta {
@@ -88,6 +66,7 @@ function renderMetadata(
     labels: { ...Object.fromEntries(others), ...ours },
     annotations: {
       ...live?.metadata.annotations,
+      ...(agent && { [AGENT_ANNOTATION]: 'true' }),
       [NODE_ANNOTATION]: node.metadata.name,
       [ADDRESSES_ANNOTATION]: JSON.stringify(addressesOf(host, addressing)),
       [OUR_LABELS]: Object.keys(ours).sort().join(','),
@@ -106,27 +85,31 @@ function networkDataOf(name: string, hasData: boolean, live: BareMetalHost | und
 /** `live` with our fields brought up to date, and all others as they are. */
 export function renderHost(
   host: Host,
-  addressing: Addressing,
-  hasNetworkData: boolean,
+  context: Context,
   inputs: Inputs,
 ): Manifest<BareMetalHost> & { spec: BareMetalHostSpec } {
   const { vino, hosts, settings } = inputs;
+  const { addressing, hasNetworkData, agent } = context;
   const live = hosts.get(host.name);
   const old = live?.spec;
   const isFirst = isFirstGeneration(vino);
   const deviceName = host.vm.set.spec.rootDeviceName || (isFirst ? undefined : DEFAULT_ROOT_DEVICE);
   const fixedAddress = live && !mayChangeAddress(live) ? old?.bmc?.address : undefined;
+  const scheme = schemeOf(vino, agent !== undefined, live);
+  const address = fixedAddress || bmcAddressOf(scheme, addressing.nodeAddress, host.vm.name);
+  const firmware = agent?.vms.get(host.vm.name)?.firmware;
   return {
-    metadata: renderMetadata(host, addressing, live, inputs),
+    metadata: renderMetadata(host, context, live, inputs),
     spec: {
       online: false,
       ...old,
       bmc: {
         ...old?.bmc,
-        address: fixedAddress || addressing.redfishRoot + host.vm.name,
+        address,
         credentialsName: old?.bmc?.credentialsName || credentialsNameOf(isFirst ? stemOf(vino) : host.name),
-        disableCertificateVerification: true,
+        disableCertificateVerification: isPlainHttp(address) || !vino.spec.redfish?.verifyCertificate,
       },
+      ...(firmware && { bootMode: BOOT_MODES[firmware] }),
       // A host that is in use and has no boot MAC gets none, because its VM was not defined with our MACs.
       bootMACAddress: old?.bootMACAddress || (live && isInUse(live) ? undefined : host.bootMac),
       ...(deviceName && { rootDeviceHints: { ...old?.rootDeviceHints, deviceName } }),

@@ -11,8 +11,12 @@ const withoutEmpty = (fields: object): object =>
     ),
   );
 
-/** The annotation from which vino-builder defines a node's networks and VMs. */
-export function renderNodeValues({ spec }: Vino, { networks, hosts }: Addressing, nodeCount: number): string {
+/** The annotation from which a template's builder defines a node's networks and VMs. It is also a copy of the ledger. */
+export function renderNodeValues(
+  { spec }: Vino,
+  { networks, hosts }: Addressing,
+  { nodeCount, hasAgent }: { nodeCount: number; hasAgent: boolean },
+): string {
   const { pxeBootImageHost, pxeBootImageHostPort, configuration, bmcCredentials } = spec;
   return toYaml({
     configuration: withoutEmpty({ cpuExclude: configuration?.cpuExclude }),
@@ -35,8 +39,8 @@ export function renderNodeValues({ spec }: Vino, { networks, hosts }: Addressing
           role: vm.set.name,
           bootMACAddress: bootMac,
           enableVNC: vm.set.spec.enableVNC,
-          // Whoever may read nodes can read this.
-          vncPassword: vm.set.spec.enableVNC && bmcCredentials.password,
+          // The original's builder has no other way to get it.
+          vncPassword: !hasAgent && vm.set.spec.enableVNC && bmcCredentials.password,
           interfaces: ports.map((port) =>
             withoutEmpty({ ...port.spec, ipAddress: port.ip, netMask: port.netmask, macAddress: port.mac }),
           ),

@@ -1,6 +1,5 @@
-// A pod reads its VMs and credentials once, when it starts. So each is annotated with what it found, before either
+// A template's pod reads its VMs and credentials once, when it starts. So each is annotated with what it found, before either
 // is changed.
-import { scryptSync } from 'node:crypto';
 import {
   annotationOf,
   controllerOf,
@@ -16,12 +15,10 @@ import {
 import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
 import { done } from '@plinth/conditions';
 import { annotate, type Step } from '@plinth/runtime';
-import { LRUCache } from 'lru-cache';
 import type { Inputs } from '../inputs';
 import { jsonIn, type Published, publishedIn, publishedOn } from '../ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from '../names';
-
-const SCRYPT_COST = 4096;
+import { slowHash } from '../spec/credentials';
 
 /** In the place of a hash, for a pod whose containers started with different credentials. */
 const MIXED = 'mixed';
@@ -41,17 +38,8 @@ interface Credentials {
   readonly password: string | undefined;
 }
 
-/** Each plan needs the hash, which would otherwise take most of its time. */
-const hashes = new LRUCache<string, string>({ max: 1000 });
-
-/** Salted and slow, since more people may read a pod than a Secret. */
-function hashOf(pod: Pod, { username, password }: Credentials): string {
-  const salt = controllerOf(pod)?.uid ?? pod.metadata.uid ?? '';
-  const text = JSON.stringify([username, password]);
-  const hash = hashes.get(salt + text) ?? scryptSync(text, salt, 16, { cost: SCRYPT_COST }).toString('hex');
-  hashes.set(salt + text, hash);
-  return hash;
-}
+const hashOf = (pod: Pod, { username, password }: Credentials): string =>
+  slowHash(JSON.stringify([username, password]), controllerOf(pod)?.uid ?? pod.metadata.uid ?? '');
 
 const restartsOf = ({ status }: Pod): Record<string, number> =>
   Object.fromEntries((status?.containerStatuses ?? []).map(({ name, restartCount }) => [name, restartCount]));

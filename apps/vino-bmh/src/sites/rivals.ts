@@ -10,7 +10,7 @@ import {
   nameOf,
   type Node,
 } from '@plinth/api-kubernetes';
-import { HOLDER_ANNOTATION, NODE_ANNOTATION, type Vino } from '@plinth/api-vino';
+import { AGENT_ANNOTATION, HOLDER_ANNOTATION, NODE_ANNOTATION, type Vino } from '@plinth/api-vino';
 import { awaiting, type Outcome, stalled, waiting } from '@plinth/conditions';
 import type { Inputs } from '../inputs';
 import { keyOf, labelsOf, ownerIn, stemOf } from '../names';
@@ -23,12 +23,21 @@ export function daemonSetOf(vino: Vino, { daemonSets }: Inputs): DaemonSet | und
   return found && [undefined, ownerIn(labelsOf(vino))].includes(ownerOf(found)) ? found : undefined;
 }
 
+/** The Vino's selector as the DaemonSet has it. With the agent, that is the first term of its node affinity. */
+export function selectorIn(daemonSet: DaemonSet): Labels {
+  const pod = daemonSet.spec?.template.spec;
+  if (annotationOf(daemonSet, AGENT_ANNOTATION) !== 'true') return pod?.nodeSelector ?? {};
+  const [term] =
+    pod?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  return Object.fromEntries(
+    (term?.matchExpressions ?? []).map(({ key, values }) => [key, values?.[0] ?? '']),
+  );
+}
+
 /** Undefined if the Vino leaves it to a template that has not been used yet. */
 export function knownSelectorOf(vino: Vino, inputs: Inputs): Labels | undefined {
   const daemonSet = daemonSetOf(vino, inputs);
-  return (
-    vino.spec.nodeSelector?.matchLabels ?? (daemonSet && (daemonSet.spec?.template.spec?.nodeSelector ?? {}))
-  );
+  return vino.spec.nodeSelector?.matchLabels ?? (daemonSet && selectorIn(daemonSet));
 }
 
 /** The older Vino wins. Ages have whole seconds, so a tie goes to the one with the older DaemonSet. */

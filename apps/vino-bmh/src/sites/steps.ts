@@ -1,20 +1,28 @@
 // The steps for one node. They need no other node's, so each advances on its own.
-import { isTerminating, type KubeObject, nameOf, Node, Secret } from '@plinth/api-kubernetes';
-import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
-import { HOLDER_ANNOTATION, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
-import { awaiting, done, listSome, type Outcome, ready, stalled, waiting } from '@plinth/conditions';
-import { remove, type Step, update } from '@plinth/runtime';
+import { type KubeObject, nameOf, Node } from '@plinth/api-kubernetes';
+import { HOLDER_ANNOTATION, ID_LABEL, VALUES_ANNOTATION, type Vino } from '@plinth/api-vino';
+import { awaiting, done, listSome, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { type Step, update } from '@plinth/runtime';
+import type { Design } from '../agent/design';
+import { agentStateOf } from '../agent/steps';
 import type { Inputs } from '../inputs';
 import type { Addressing, Host } from '../ledger/addressing';
 import { publishedOn } from '../ledger/published';
-import { credentialsNameOf, isLabelledFor, isUnlabelled, keyOf, networkDataNameOf, ownerIn } from '../names';
-import { renderHost } from '../render/host';
+import {
+  credentialsNameOf,
+  idOf,
+  isLabelledFor,
+  isUnlabelled,
+  keyOf,
+  networkDataNameOf,
+  ownerIn,
+} from '../names';
 import { renderNodeValues } from '../render/node-values';
-import { applyCredentials, applyNetworkData } from '../render/secrets';
 import type { Credentials } from '../spec/credentials';
 import { STEP } from '../workload';
+import { convergeHost } from './host-step';
 import { restartNeeded, undefinedVms } from './restart';
-import type { Site } from './survey';
+import type { Site, Survey } from './survey';
 
 /** Names can coincide: Vino `a` on node `b-c`, and Vino `a-b` on node `c`. What has no labels is adopted. */
 export function ownerConflict(object: KubeObject | undefined, vino: Vino): Outcome | undefined {
@@ -39,6 +47,9 @@ interface Shared {
   readonly networkData: ReadonlyMap<string, Buffer>;
   readonly credentials: Credentials;
   readonly nodeCount: number;
+  readonly hostsByNode: Survey['hostsByNode'];
+  /** Set if the Vino runs the agent. */
+  readonly design: Design | undefined;
 }
 
 /** The id of the step that a node has while its pod needs a restart. */
@@ -50,8 +61,13 @@ export function siteSteps(addressing: Addressing, shared: Shared, inputs: Inputs
   if (!isStored)
     return [{ id, outcome: waiting('RecordingAddresses', `recording the addresses of node ${site.name}`) }];
 
-  // The builder needs the annotation in order to turn ready, and a new host needs its VM.
-  const due = hosts.filter(({ name }) => site.pod === 'ready' || inputs.hosts.has(name));
+  const { design, credentials } = shared;
+  const existing = shared.hostsByNode.get(site.name) ?? [];
+  const agent = design && agentStateOf(addressing, { design, credentials, hosts: existing }, [id], inputs);
+  // A builder needs the annotation in order to turn ready, and a new host needs its VM.
+  const hasVm = ({ vm }: Host) =>
+    site.pod === 'ready' && (!agent || (agent.isServing && agent.vms.has(vm.name)));
+  const due = hosts.filter((host) => hasVm(host) || inputs.hosts.has(host.name));
   const podOutcome =
     site.pod === 'ready' ? done : waiting('PodNotReady', `the pod on node ${site.name} is ${site.pod}`);
   const restart = site.start && restartNeeded(site.start, hosts);
@@ -59,32 +75,38 @@ export function siteSteps(addressing: Addressing, shared: Shared, inputs: Inputs
     {
       id,
       needs: site.start ? [site.start.step.id] : [],
-      ...annotate(addressing, shared.nodeCount, inputs),
+      ...annotate(addressing, shared, inputs),
       outcome: done,
     },
     { id: `pod/${site.name}`, outcome: podOutcome },
+    ...(agent?.steps ?? []),
     ...(restart ? [{ id: restartStepOf(site.name), needs: [id, STEP.credentials], outcome: restart }] : []),
     ...due.map((host) => ({
       id: `host/${host.name}`,
       needs: [id, STEP.credentials],
-      ...converge(host, addressing, shared, inputs),
+      ...convergeHost(
+        host,
+        { addressing, networkData: shared.networkData.get(host.name), credentials, agent },
+        inputs,
+      ),
     })),
   ];
 }
 
 function annotate(
   addressing: Addressing,
-  nodeCount: number,
+  { nodeCount, design }: Shared,
   { vino }: Inputs,
 ): Pick<Step, 'writes' | 'notice'> {
   const { node, name, start } = addressing.site;
-  const values = renderNodeValues(vino, addressing, nodeCount);
+  const values = renderNodeValues(vino, addressing, { nodeCount, hasAgent: design !== undefined });
   const annotations = {
     ...node.metadata.annotations,
     [VALUES_ANNOTATION]: values,
     [HOLDER_ANNOTATION]: keyOf(vino),
   };
-  const writes = [update(Node, { metadata: { ...node.metadata, annotations } }, node)];
+  const labels = design ? { ...node.metadata.labels, [ID_LABEL]: idOf(vino) } : node.metadata.labels;
+  const writes = [update(Node, { metadata: { ...node.metadata, labels, annotations } }, node)];
 
   const added = start
     ? undefinedVms(start, addressing.hosts).filter((vm) => !publishedOn(node).vms.has(vm))
@@ -94,65 +116,4 @@ function annotate(
     `Node ${name} has no VM for ${listSome(added)} until its pod restarts, since the builder reads its input once. ` +
     'A restart stops libvirt there, so delete the pod when that suits';
   return { writes, notice: { type: 'Warning', reason: 'PodRestartNeeded', message } };
-}
-
-function converge(
-  host: Host,
-  addressing: Addressing,
-  shared: Shared,
-  inputs: Inputs,
-): Pick<Step, 'writes' | 'outcome'> {
-  const { vino, hosts, secrets, hasMetal3 } = inputs;
-  const live = hosts.get(host.name);
-  const data = shared.networkData.get(host.name);
-  if (!hasMetal3)
-    return {
-      outcome: waiting('APINotInstalled', 'the BareMetalHost CRD is not installed', {
-        remedy: 'install metal3',
-      }),
-    };
-  if (live && isTerminating(live))
-    return {
-      outcome: waiting('Deleting', `BareMetalHost ${host.name} is being deleted, and will be made again`, {
-        awaited: awaiting(live),
-      }),
-    };
-
-  const next = renderHost(host, addressing, data !== undefined, inputs);
-  const credentials = credentialsNameOf(host.name);
-  const dataName = networkDataNameOf(host.name);
-  const unusedData = next.spec.networkData?.name === dataName || data ? undefined : secrets.get(dataName);
-  return {
-    writes: [
-      ...(next.spec.bmc?.credentialsName === credentials
-        ? [applyCredentials(credentials, shared.credentials, inputs)]
-        : []),
-      ...(data ? [applyNetworkData(dataName, data, inputs)] : []),
-      update(BareMetalHost, next, live),
-      ...(unusedData && isLabelledFor(vino, unusedData) ? [remove(Secret, unusedData)] : []),
-    ],
-    outcome: drift(host, next, addressing.redfishRoot + host.vm.name),
-  };
-}
-
-function drift(
-  { name, bootMac }: Host,
-  { metadata, spec: { bmc, bootMACAddress } }: ReturnType<typeof renderHost>,
-  address: string,
-): Outcome {
-  if (bmc?.address !== address)
-    return stalled(
-      'BMCAddressChanged',
-      `BareMetalHost ${name} has the BMC address ${bmc?.address ?? ''}, but its node is now at ${address}`,
-      {
-        remedy: `metal3 allows that change only while the host has the annotation ${METAL3_DETACHED}`,
-        awaited: awaiting({ kind: BareMetalHost.kind, metadata }),
-      },
-    );
-  return bootMac && bootMACAddress && bootMACAddress.toLowerCase() !== bootMac.toLowerCase()
-    ? ready(
-        'Ready',
-        `BareMetalHost ${name} keeps the boot MAC ${bootMACAddress}, though its boot interface has ${bootMac}`,
-      )
-    : done;
 }

@@ -9,6 +9,7 @@ import {
 import type { BareMetalHost } from '@plinth/api-machines';
 import { HOLDER_ANNOTATION } from '@plinth/api-vino';
 import { isTrue, type Outcome } from '@plinth/conditions';
+import { runsAgent } from '../agent/mode';
 import { hostsByNode } from '../in-use';
 import type { Inputs } from '../inputs';
 import { hostOfKey } from '../ledger/keys';
@@ -23,6 +24,7 @@ export interface Site {
   readonly name: string;
   readonly hostNames: readonly string[];
   readonly pod: 'missing' | 'not ready' | 'ready';
+  /** Never for a Vino that runs the agent, which follows its record. */
   readonly start: Start | undefined;
 }
 
@@ -42,7 +44,7 @@ export interface Survey {
 export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
   const { vino, nodes, pools } = inputs;
   const hosts = hostsByNode(inputs);
-  const starts = startsOf(inputs);
+  const starts = runsAgent(inputs) ? undefined : startsOf(inputs);
   const podsByNode = groupBy(
     inputs.pods.filter((pod) => !isTerminating(pod)),
     ({ spec }) => spec?.nodeName,
@@ -65,7 +67,7 @@ export function survey(inputs: Inputs, selector: Labels | undefined): Survey {
         ? 'not ready'
         : 'missing';
     const isHeld = annotationOf(node, HOLDER_ANNOTATION) === keyOf(vino);
-    const site: Site = { node, name, hostNames, pod, start: starts.get(name) };
+    const site: Site = { node, name, hostNames, pod, start: starts?.get(name) };
     const conflict = nodeConflict(node, inputs);
     if (conflict) contested.set(site, conflict);
     else if (pods || isHeld || hosts.has(name) || hostNames.some((host) => withAddresses.has(host)))

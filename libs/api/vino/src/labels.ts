@@ -15,6 +15,12 @@ export const GATEWAY_LABEL = 'airshipit.org/vino.nodebridgegw';
 /** On a node: the Vino, as `namespace/name`, that has it. */
 export const HOLDER_ANNOTATION = 'plinth.internal/vino';
 
+/** On a node that a Vino with the agent has, and on that agent's pods: a digest of the Vino's namespace and name. */
+export const ID_LABEL = 'plinth.internal/vino-id';
+
+/** `true` on the DaemonSet, pods and hosts of a Vino that runs the agent. On a Vino, from a person, it asks for that. */
+export const AGENT_ANNOTATION = 'plinth.internal/agent';
+
 /** On a host: the node that runs its VM. */
 export const NODE_ANNOTATION = 'plinth.internal/node';
 

@@ -8,6 +8,7 @@ import {
   DaemonSet,
   Deployment,
   hasLabels,
+  type Labels,
   Job,
   type Kind,
   type KubeObject,
@@ -27,6 +28,7 @@ import {
   Route,
   TransportUrl,
 } from '@plinth/api-openstack';
+import { Hypervisor } from '@plinth/api-vino';
 import { certificatesIn, recordIn } from '@plinth/openstack';
 import type { SimulatedServer } from './server';
 import type { World } from './world';
@@ -68,7 +70,20 @@ const truths = ({ metadata }: KubeObject, ...types: string[]) => ({
 async function startPods(daemonSet: DaemonSet, { world, server }: Stage): Promise<void> {
   const { metadata, spec } = daemonSet.spec?.template ?? {};
   const { namespace, name } = daemonSet.metadata;
-  const nodes = await world.list(Node, { where: (node) => hasLabels(node, spec?.nodeSelector) });
+  const terms = spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution
+    ?.nodeSelectorTerms ?? [{}];
+  // Only terms that ask for one value of a label are understood. Any other lets every node pass.
+  const alternatives = terms.map(({ matchExpressions = [] }): Labels =>
+    Object.fromEntries(
+      matchExpressions.flatMap(({ key, operator, values = [] }) =>
+        operator === 'In' && values.length === 1 ? values.map((value) => [key, value] as const) : [],
+      ),
+    ),
+  );
+  const nodes = await world.list(Node, {
+    where: (node) =>
+      hasLabels(node, spec?.nodeSelector) && alternatives.some((labels) => hasLabels(node, labels)),
+  });
   const pods = await world.list(Pod, { namespace, labels: metadata?.labels });
   for (const nodeName of nodes
     .map((node) => node.metadata.name)
@@ -77,6 +92,7 @@ async function startPods(daemonSet: DaemonSet, { world, server }: Stage): Promis
       namespace,
       name: `${name}-${nodeName}`,
       labels: metadata?.labels,
+      annotations: metadata?.annotations,
       ownerReferences: [controllerReference(daemonSet)],
     };
     const pod = complete(Pod, { metadata: owned, spec: { containers: [], nodeName } });
@@ -145,6 +161,29 @@ export const ASSUMPTIONS: readonly Assumption[] = [
     return { ...truths(deployment), replicas, updatedReplicas: replicas, readyReplicas: replicas };
   }),
   assume(DaemonSet, 'a DaemonSet gets a ready pod on each node that it selects', startPods),
+  reports(
+    Hypervisor,
+    "each node's agent makes its VMs and bridges, and has room for them",
+    ({ metadata, spec, status }) => {
+      const before = (status?.vms ?? []).filter(({ uuid }) => !spec.removals.includes(uuid));
+      const added = spec.vms
+        .filter(({ name }) => !before.some((vm) => vm.name === name))
+        .map(({ name, firmware, cpus, memoryMiB }) => ({
+          name,
+          uuid: name,
+          firmware,
+          cpus,
+          memoryMiB,
+          defined: true,
+        }));
+      return {
+        observedGeneration: metadata.generation,
+        publicKey: status?.publicKey,
+        vms: [...before, ...added],
+        bridges: spec.bridges.map(({ name }) => name),
+      };
+    },
+  ),
   reports(Pod, 'each pod starts', (pod) => ({ ...truths(pod, 'Ready'), phase: 'Running' })),
   assume(
     Service,

@@ -13,7 +13,7 @@ import { Vino } from '@plinth/api-vino';
 import { type Cause, sentenceOf } from '@plinth/conditions';
 import { isMarker, stampedState } from '@plinth/runtime';
 import { parseTemplate, TemplateError } from '@plinth/templating';
-import { TEMPLATE_NOT_PARSED } from '@plinth/vino-bmh';
+import { AGENT_IMAGES, TEMPLATE_NOT_PARSED } from '@plinth/vino-bmh';
 import type { AppFlags } from '../cluster/app-flags';
 import { keyOf, resourceOf } from '../kinds';
 import { type Manifest, problemIn } from '../manifests/load';
@@ -30,7 +30,7 @@ const PLAIN_DAEMON_SET = JSON.stringify({
   spec: { template: { spec: { containers: [{ name: 'any', image: 'any' }] } } },
 });
 
-/** A node for each Vino, and a DaemonSet where the files have none, so that its templates are rendered for real hosts. */
+/** A node for each Vino, and the agent or the DaemonSet that it names, so that its templates are rendered for real hosts. */
 function hypervisors(objects: readonly KubeObject[], flags: AppFlags): KubeObject[] {
   const runtime = flags.get('vino-bmh')?.get('runtime-namespace') ?? 'vino-system';
   return objects.filter(Vino.is).flatMap(({ metadata, spec }, index) => {
@@ -39,11 +39,10 @@ function hypervisors(objects: readonly KubeObject[], flags: AppFlags): KubeObjec
       metadata: { name: `node-${index}`, labels: spec.nodeSelector?.matchLabels },
       status: { addresses: [{ type: 'InternalIP', address: '192.0.2.1' }] },
     };
-    const template = {
-      metadata: name ? { namespace, name } : { namespace: runtime, name: 'vino-daemonset-template' },
-      data: { template: PLAIN_DAEMON_SET },
-    };
-    return [complete(Node, node), complete(ConfigMap, template)];
+    const pods: Omit<ConfigMap, 'apiVersion' | 'kind'> = name
+      ? { metadata: { namespace, name }, data: { template: PLAIN_DAEMON_SET } }
+      : { metadata: { namespace: runtime, name: AGENT_IMAGES }, data: { agent: 'any', libvirt: 'any' } };
+    return [complete(Node, node), complete(ConfigMap, pods)];
   });
 }
 

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import type { KubeObject } from '@plinth/api-kubernetes';
 import { createLogger, identityOf, Reconciler, type RsaKey, UsageError } from '@plinth/runtime';
 import { APPS } from '../apps';
@@ -13,7 +14,20 @@ import type { World } from './world';
 
 /** A whole cloud settles in about thirty rounds. */
 const MAX_ROUNDS = 200;
-const NO_KEY: RsaKey = { privateKey: 'assumed', modulus: Uint8Array.of(1), exponent: Uint8Array.of(1) };
+
+let assumedKey: RsaKey | undefined;
+
+/** Small, so that it is quick to make. It signs certificates that are thrown away. */
+function anyKey(): Promise<RsaKey> {
+  assumedKey ??= {
+    privateKey: generateKeyPairSync('rsa', { modulusLength: 1024 })
+      .privateKey.export({ type: 'pkcs1', format: 'pem' })
+      .toString(),
+    modulus: Uint8Array.of(1),
+    exponent: Uint8Array.of(1),
+  };
+  return Promise.resolve(assumedKey);
+}
 
 export interface DryRun {
   readonly world: World;
@@ -122,7 +136,7 @@ export async function dryRun(
       events,
       log: createLogger(app.name, 'silent'),
       apiServer,
-      generateRsaKey: () => Promise.resolve(NO_KEY),
+      generateRsaKey: anyKey,
     };
     return controllers
       .filter(({ kind }) => !NOT_REHEARSED.includes(kind))

@@ -3,7 +3,10 @@
 import { ConfigMap, type KubeObject, own, Secret } from '@plinth/api-kubernetes';
 import type { IpPool, Vino } from '@plinth/api-vino';
 import {
+  authorityNameOf,
   daemonSetTemplateRef,
+  FLAVORS,
+  isLabelledFor,
   isPermitted,
   networkTemplateRefs,
   settingsOf,
@@ -32,7 +35,14 @@ export async function templatesOf(
   );
   const objects: KubeObject[] = [];
   const notes: string[] = [];
+  const { namespace } = settings;
+  const flavors = vinos.length > 0 ? await cluster.get(ConfigMap, { namespace, name: FLAVORS }) : undefined;
+  if (flavors) objects.push(flavors);
   for (const vino of vinos) {
+    const authority = withSecrets
+      ? await cluster.get(Secret, { namespace, name: authorityNameOf(vino) })
+      : undefined;
+    if (authority && isLabelledFor(vino, authority)) objects.push(authority);
     const named = [
       { kind: ConfigMap, ref: daemonSetTemplateRef(vino, settings) },
       ...(withSecrets ? networkTemplateRefs(vino) : []).map((ref) => ({ kind: Secret, ref })),

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import {
   Event,
@@ -11,7 +12,7 @@ import {
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool } from '@plinth/api-vino';
 import { type Lab, until } from '@plinth/lab';
-import { baseImage } from '@plinth/lab-stand-ins';
+import { baseImage, installVinoAgent } from '@plinth/lab-stand-ins';
 import { applyExamples, HYPERVISORS, NAMESPACE, RUNTIME_NAMESPACE } from '@plinth/lab-start';
 import { APPS, RESOURCES } from '@plinth/cli/apps';
 import { AppProcesses } from '../processes';
@@ -68,7 +69,9 @@ export class Cloud {
 
   /** What an installation has before any manifest or backup. */
   async furnish(): Promise<void> {
-    await this.lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']);
+    // The builds from before the agent need a template.
+    if (existsSync(`${this.bundles}/apps/vino-agent`)) await installVinoAgent(this.lab);
+    else await this.lab.kubectl(['apply', '-f', 'tools/lab/workloads/vino-template.yaml']);
     const { apiVersion, kind } = Namespace;
     await this.lab.client.apply(Namespace, { apiVersion, kind, metadata: { name: NAMESPACE } });
   }

@@ -11,9 +11,9 @@ function shipped(file: string, kind: string): Record<string, unknown> {
   return found;
 }
 
-/** The shipped templates, in a namespace that is the app's runtime namespace too. */
+/** A DaemonSet template and the example's network data, in a namespace that is the app's runtime namespace too. */
 export function vinoTemplates(namespace: string): Item[] {
-  const { data } = shipped('deploy/vino-bmh/daemonset-template.yaml', ConfigMap.kind);
+  const { data } = shipped('tools/lab/workloads/vino-template.yaml', ConfigMap.kind);
   const { stringData } = shipped('deploy/examples/vino-bmh/network-data.yaml', Secret.kind);
   return [
     item(ServiceAccount, { namespace, name: 'vino-builder' }),

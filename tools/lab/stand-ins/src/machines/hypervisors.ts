@@ -1,8 +1,9 @@
 import { annotationOf, isTerminating, labelOf, type Labels, Lease, Node, Pod } from '@plinth/api-kubernetes';
-import { GATEWAY_LABEL, NAME_LABEL, VALUES_ANNOTATION } from '@plinth/api-vino';
+import { GATEWAY_LABEL, ID_LABEL, NAME_LABEL, VALUES_ANNOTATION } from '@plinth/api-vino';
 import { isTrue } from '@plinth/conditions';
 import { type Lab, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
+import { SimulatedAgents } from './vino-agent';
 
 const HEARTBEAT_MS = 15_000;
 
@@ -29,6 +30,7 @@ const targetOf = ({ spec }: Pod): string | undefined =>
  */
 export class SimulatedNodes {
   private readonly nodes = new Map<string, NodeOptions>();
+  readonly agents = new SimulatedAgents((node) => this.nodes.has(node));
   private readonly pods = new Map<string, Map<string, Pod['metadata']>>();
   private wake: (pod: Pod['metadata']) => void = () => undefined;
 
@@ -41,6 +43,7 @@ export class SimulatedNodes {
     await simulate(lab, 'builder', Node, ({ metadata }) =>
       Promise.resolve(metadata.name).then((name) => nodes.wakePodsOn(name)),
     );
+    await nodes.agents.start(lab);
     const timer = setInterval(() => {
       // A failed heartbeat is harmless, as the next one follows.
       for (const name of nodes.nodes.keys()) nodes.beat(name).catch(() => undefined);
@@ -99,7 +102,7 @@ export class SimulatedNodes {
     const { namespace = '', name, uid } = pod.metadata;
     const nodeName = targetOf(pod) ?? '';
     const options = this.nodes.get(nodeName);
-    if (!options || labelOf(pod, NAME_LABEL) === undefined) return;
+    if (!options || (labelOf(pod, NAME_LABEL) ?? labelOf(pod, ID_LABEL)) === undefined) return;
     this.pods.set(
       nodeName,
       (this.pods.get(nodeName) ?? new Map<string, Pod['metadata']>()).set(name, pod.metadata),

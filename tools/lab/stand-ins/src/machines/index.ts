@@ -14,6 +14,7 @@ export * from './kubevirt';
 export * from './metal3';
 export * from './nmstate';
 export * from './restart-pods';
+export * from './vino-agent';
 
 /** Other people's kinds that stand for machines. */
 export const MACHINE_KINDS = [BareMetalHost, VirtualMachine];

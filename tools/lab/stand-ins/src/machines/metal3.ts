@@ -46,6 +46,7 @@ function nextState(host: BareMetalHost): string {
 export class SimulatedMetal3 {
   private readonly held = new Map<string, Metal3Step>();
   private readonly faults = new Map<string, string>();
+  private readonly validated = new Map<string, string>();
   private wake: (ref: ObjectRef) => void = () => undefined;
 
   /** It stops with the lab. */
@@ -63,6 +64,12 @@ export class SimulatedMetal3 {
   /** Makes a host report an error, and stay as it is. */
   fail(ref: ObjectRef, message: string): void {
     this.faults.set(keyOf(ref), message);
+    this.wake(ref);
+  }
+
+  /** Makes a host report that Ironic has been given this version of its credentials' Secret. */
+  validate(ref: ObjectRef, credentialsVersion: string): void {
+    this.validated.set(keyOf(ref), credentialsVersion);
     this.wake(ref);
   }
 
@@ -84,9 +91,11 @@ export class SimulatedMetal3 {
     const error = this.faults.get(key) ?? missing;
     const isDetached = annotationOf(host, METAL3_DETACHED) !== undefined;
     const stays = !isTerminating(host) && (isHeld || isDetached || error !== undefined);
+    const credentialsVersion = this.validated.get(key);
     const status = {
       ...statusIn(stays ? state : nextState(host), host),
       operationalStatus: error !== undefined ? 'error' : isDetached ? 'detached' : 'OK',
+      goodCredentials: credentialsVersion === undefined ? undefined : { credentialsVersion },
       errorMessage: error ?? '',
       errorCount: error === undefined ? 0 : 1,
     };

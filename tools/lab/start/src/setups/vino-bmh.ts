@@ -1,7 +1,7 @@
 import { BareMetalHost } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import type { Lab } from '@plinth/lab';
-import { SimulatedMetal3, SimulatedNodes } from '@plinth/lab-stand-ins';
+import { installVinoAgent, SimulatedMetal3, SimulatedNodes } from '@plinth/lab-stand-ins';
 import type { Setup } from '../setup';
 import { table } from '../table';
 
@@ -40,7 +40,7 @@ export const vinoBmh: Setup = {
     for (const [name, options] of HYPERVISORS) await nodes.add(name, options);
     return {
       simulated: ['metal3', 'hypervisors'],
-      provide: () => lab.kubectl(['apply', '-f', 'deploy/vino-bmh/daemonset-template.yaml']),
+      provide: () => installVinoAgent(lab),
       show: () => hostTable(lab),
     };
   },

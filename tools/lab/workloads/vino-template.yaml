@@ -1,5 +1,4 @@
-# The DaemonSet of every Vino that names no other. The API server accepts it, but its pods have not been run:
-# docs/kinds/vino.md says what they need.
+# A user's own DaemonSet template, modelled on the original's. Only simulated nodes get its pods.
 apiVersion: v1
 kind: Namespace
 metadata:
