@@ -23,6 +23,11 @@ const targetOf = ({ spec }: Pod): string | undefined =>
   spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms[0]
     ?.matchFields?.[0]?.values?.[0];
 
+function readyCondition() {
+  const now = new Date().toISOString();
+  return { type: 'Ready', status: 'True', lastHeartbeatTime: now, lastTransitionTime: now };
+}
+
 /**
  * Stands in for hypervisors: their Node objects and heartbeats, and the scheduler and kubelet for a Vino's pods. It
  * runs nothing. Like the real builder, a pod turns ready only once its node has the annotation. The nodes offer no
@@ -40,9 +45,10 @@ export class SimulatedNodes {
   static async start(lab: Lab): Promise<SimulatedNodes> {
     const nodes = new SimulatedNodes(lab.connect('simulated-nodes'));
     nodes.wake = await simulate(lab, 'nodes', Pod, (pod) => nodes.run(pod));
-    await simulate(lab, 'builder', Node, ({ metadata }) =>
-      Promise.resolve(metadata.name).then((name) => nodes.wakePodsOn(name)),
-    );
+    await simulate(lab, 'builder', Node, async (node) => {
+      nodes.wakePodsOn(node.metadata.name);
+      await nodes.reportReady(node);
+    });
     await nodes.agents.start(lab);
     const timer = setInterval(() => {
       // A failed heartbeat is harmless, as the next one follows.
@@ -55,7 +61,6 @@ export class SimulatedNodes {
   async add(name: string, options: NodeOptions = {}): Promise<void> {
     const { labels, address } = options;
     this.nodes.set(name, options);
-    const now = new Date().toISOString();
     const node: Node = {
       apiVersion: Node.apiVersion,
       kind: Node.kind,
@@ -65,7 +70,7 @@ export class SimulatedNodes {
           { type: 'Hostname', address: name },
           ...(address ? [{ type: 'InternalIP', address }] : []),
         ],
-        conditions: [{ type: 'Ready', status: 'True', lastHeartbeatTime: now, lastTransitionTime: now }],
+        conditions: [readyCondition()],
       },
     };
     await this.client.create(Node, node);
@@ -84,6 +89,13 @@ export class SimulatedNodes {
 
   private wakePodsOn(node: string): void {
     for (const pod of this.pods.get(node)?.values() ?? []) this.wake(pod);
+  }
+
+  /** As a kubelet does, when an outage of the API server has made its node count as unreachable. */
+  private async reportReady(node: Node): Promise<void> {
+    if (!this.nodes.has(node.metadata.name) || isTrue(node.status?.conditions, 'Ready')) return;
+    await this.beat(node.metadata.name);
+    await this.client.replaceStatus(Node, node, { ...node.status, conditions: [readyCondition()] });
   }
 
   private async beat(name: string): Promise<void> {
