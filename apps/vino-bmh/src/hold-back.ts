@@ -113,9 +113,9 @@ export function schedulingProblem(
 }
 
 /** The node's addresses on the VM's bridges. A machine can use a second subnet there without an interface for it. */
-function addressesBeside(vm: string, record: Hypervisor | undefined): string[] {
-  const ports = record?.spec.vms.find(({ name }) => name === vm)?.interfaces ?? [];
-  return (record?.spec.bridges ?? [])
+function addressesBeside(vm: string, { spec }: Hypervisor): string[] {
+  const ports = spec.vms.find(({ name }) => name === vm)?.interfaces ?? [];
+  return spec.bridges
     .filter(({ name }) => ports.some(({ bridge }) => bridge === name))
     .flatMap(({ addresses }) => addresses.map((address) => address.replace(/\/\d+$/, '')));
 }
@@ -142,10 +142,12 @@ function lostAddresses(
       );
     const { networks: bridges = [], domains = [] } = copy?.values ?? {};
     const interfaces = domains.find((domain) => domain.name === vm.name)?.interfaces ?? [];
-    const shared = addressesBeside(vm.name, records.get(site.name));
+    const record = records.get(site.name);
+    const shared = record && addressesBeside(vm.name, record);
+    // Only the agent's record shows which bridges a VM is on. A template's builder may use any.
     const behind = bridges.filter(
       ({ name: network, bridgeIP = '' }) =>
-        interfaces.some((port) => port.network === network) || shared.includes(bridgeIP),
+        !shared || shared.includes(bridgeIP) || interfaces.some((port) => port.network === network),
     );
     return [
       ...interfaces.flatMap(({ ipAddress, macAddress }) =>

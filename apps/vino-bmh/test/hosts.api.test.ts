@@ -1,4 +1,4 @@
-import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
+import { complete, ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
 import { IpPool, Vino } from '@plinth/api-vino';
 import { findCondition } from '@plinth/conditions';
@@ -95,6 +95,7 @@ test.concurrent("a consumer's and metal3's fields are left alone, and ours are r
     [BareMetalHost, inRuntime(ns.hostName())],
     [IpPool, inRuntime(`ippool-10-${ns.octet}-0-0-16`)],
   ];
+  await other.create(Secret, complete(Secret, { metadata: inRuntime('theirs') }));
   for (const [kind, ref] of marked) await other.mergePatch(kind, ref, mark);
   await other.mergePatch(BareMetalHost, inRuntime(ns.hostName()), {
     spec: { ...theirs, bmc: { disableCertificateVerification: false } },

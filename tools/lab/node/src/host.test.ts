@@ -20,6 +20,7 @@ test('a host that cannot run the full lab is told why', () => {
     'nftables',
     'mmdebstrap',
     'buildah',
+    'python3-pip',
   ]);
   rmSync(folder, { recursive: true });
 });
