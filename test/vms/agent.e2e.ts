@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { complete, Node, Pod, Secret, secretData } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
@@ -300,6 +300,18 @@ test("after libvirt's pod and the bridge are lost, as in a reboot, the VM that w
   expect(await guest.run('head -c 4 /dev/vda')).toBe('kept');
   await hv.ready();
   expect((await hv.system('uefi-0')).PowerState).toBe('Off');
+});
+
+test('a lost disk is named, and is made again only when an empty file asks for that', async () => {
+  const disk = '/var/lib/vino/vms/uefi-0/root.disk';
+  rmSync(disk);
+  const reset = '/Systems/uefi-0/Actions/ComputerSystem.Reset';
+  expect((await hv.redfish('POST', reset, { ResetType: 'On' })).status).toBe(500);
+  await hv.reports('False', `the disk ${disk} of VM uefi-0 on node lab is gone`);
+  expect(existsSync(disk)).toBe(false);
+  writeFileSync(disk, '');
+  await hv.ready();
+  expect(readFileSync(disk).subarray(0, 3).toString()).toBe('QFI');
 });
 
 test("the node's own interface, its subnet and too much memory are refused, and a free interface is joined", () =>

@@ -82,6 +82,20 @@ test.concurrent(
   },
 );
 
+test.concurrent(
+  'a host in use whose VM was lost with its node stalls the Vino until it is released',
+  async () => {
+    const ns = await VinoNamespace.ready(() => workers(2));
+    await ns.patchHost({ spec: IMAGE });
+    suite.nodes.agents.wipe(ns.nodeName());
+    await ns.stalled(`lost the VM of BareMetalHost ${ns.hostName()}`);
+    expect((await ns.get(Vino)).status.causes.map(({ reason }) => reason)).toEqual(['VMReplaced']);
+    await ns.patchHost({ spec: { image: null, online: false } });
+    await ns.ready();
+    expect((await ns.host()).metadata.annotations['plinth.internal/vm-uuid']).toBe(vmsOf(ns)['worker-0']);
+  },
+);
+
 test.concurrent('a VM that no record named is reported and kept', async () => {
   const ns = await VinoNamespace.ready(() => workers(2));
   const before = vmsOf(ns);

@@ -379,6 +379,7 @@ test('an export, applied to an empty cluster with the apps running, gives the sa
   expect((await cloud.list(NetConfig))[0].spec.preserveReservations).toBe(false);
 
   const restored = await startCloud();
+  restored.play.agents.takeDisksOf(cloud.play.agents);
   await restored.lab.kubectl(['apply', '-f', 'deploy/examples/00-namespace.yaml']);
   await restored.play.provide();
   await restored.apply(stdout);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { chmod, rename } from 'node:fs/promises';
 import { isRecord } from '@plinth/api-kubernetes';
 import type { DiskFile } from '../plan/state';
@@ -8,10 +8,10 @@ const GIB = 2 ** 30;
 
 const allocationOf = ({ sparse }: DiskFile) => `preallocation=${sparse ? 'off' : 'falloc'}`;
 
-/** Makes the disk under another name first, so that half a disk is never taken for a whole one. */
+/** An empty file counts as absent. The disk is made under another name first, so that half a disk is never taken for a whole one. */
 export async function createDiskIfAbsent(disk: DiskFile): Promise<void> {
   const { file, format, sizeGiB } = disk;
-  if (existsSync(file)) return;
+  if (statSync(file, { throwIfNoEntry: false })?.size) return;
   const partial = `${file}.partial`;
   await run('qemu-img', 'create', '-f', format, '-o', allocationOf(disk), partial, `${sizeGiB}G`);
   await chmod(partial, 0o600);

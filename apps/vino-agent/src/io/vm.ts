@@ -47,6 +47,7 @@ export class Vm {
       if (!existsSync(stateFileOf(this.name))) await writeJson(stateFileOf(this.name), state);
       await this.store(state);
       for (const disk of disksOf(state)) await createDiskIfAbsent(disk);
+      await this.store({ madeDisks: state.spec.disks.map(({ name }) => name) });
       const xml = definitionXml(state, this.platform());
       if (isKnown && state.definition === digest(xml)) return;
       await libvirt.define(xml);

@@ -9,7 +9,7 @@ import { capacityProblem } from '../plan/capacity';
 import type { Platform } from '../plan/domain';
 import { type NodeFacts, platformOf } from '../plan/platform';
 import { builderDiskOf, VMS_FOLDER, vmStateSchema } from '../plan/state';
-import { builderUuidOf, type Found, nextStateOf } from '../plan/vm';
+import { builderUuidOf, type Found, lostDiskProblem, nextStateOf } from '../plan/vm';
 import { readJson } from './files';
 import { type DomainEvent, libvirt } from './libvirt';
 import { stateFileOf, Vm } from './vm';
@@ -166,7 +166,9 @@ export class Vms {
     const { value: next, problem } = nextStateOf(spec, found, context);
     if (problem) return problem;
     const others = [...this.all.values()].filter((vm) => vm.name !== name).map(({ state }) => state.spec);
-    const refusal = capacityProblem(next.spec, found.state?.spec, others, facts, platform);
+    const refusal =
+      lostDiskProblem(next, existsSync, this.node) ??
+      capacityProblem(next.spec, found.state?.spec, others, facts, platform);
     if (refusal) return refusal;
 
     const vm = this.all.get(name) ?? new Vm(next, () => this.usablePlatform());

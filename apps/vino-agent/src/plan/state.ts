@@ -15,6 +15,7 @@ export const vmStateSchema = object('', {
   boot: object('', { target: choice('', BOOT_TARGETS), enabled: choice('', BOOT_DURATIONS) }),
   media: optional(text('The URL that the CD in its drive came from.')),
   verifiesMedia: optional(flag('The certificate of a server of media is checked.')),
+  madeDisks: optional(textList('The names of the disks whose files have existed.')),
   definition: optional(text('A digest of the XML that libvirt was last given.')),
 });
 

@@ -1,8 +1,8 @@
 // Whether a VM of the record is the agent's to make or change, and what it then is.
 import { hash } from 'node:crypto';
 import type { Firmware, VmSpec } from '@plinth/api-vino';
-import { type Result, stalled } from '@plinth/conditions';
-import { folderOf, NO_OVERRIDE, type VmState } from './state';
+import { type Outcome, type Result, stalled } from '@plinth/conditions';
+import { disksOf, folderOf, NO_OVERRIDE, type VmState } from './state';
 
 /** What the node has under the VM's name. */
 export interface Found {
@@ -62,6 +62,21 @@ export function nextStateOf(
       boot: NO_OVERRIDE,
     },
   };
+}
+
+/** A blank disk in the place of a lost one would hide the loss. */
+export function lostDiskProblem(
+  state: VmState,
+  exists: (file: string) => boolean,
+  node: string,
+): Outcome | undefined {
+  const lost = disksOf(state).find(({ name, file }) => state.madeDisks?.includes(name) && !exists(file));
+  return (
+    lost &&
+    stalled('DiskLost', `the disk ${lost.file} of VM ${state.spec.name} on node ${node} is gone`, {
+      remedy: 'put it back, or make an empty file of that name to get a blank disk',
+    })
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 import { annotationOf, labelOf, type Labels, type Manifest, type ObjectMeta } from '@plinth/api-kubernetes';
 import { type BareMetalHost, type BareMetalHostSpec } from '@plinth/api-machines';
-import { ADDRESSES_ANNOTATION, AGENT_ANNOTATION, NODE_ANNOTATION } from '@plinth/api-vino';
+import { ADDRESSES_ANNOTATION, AGENT_ANNOTATION, NODE_ANNOTATION, VM_ANNOTATION } from '@plinth/api-vino';
 import type { AgentState } from '../agent/steps';
 import { isInUse } from '../in-use';
 import type { Inputs } from '../inputs';
@@ -61,12 +61,15 @@ function renderMetadata(
     (annotationOf(live, OUR_LABELS)?.split(',') ??
       nodeLabelKeysToCopy.filter((key) => labelOf(live, key) === ''));
   const others = Object.entries(live?.metadata.labels ?? {}).filter(([key]) => !before?.includes(key));
+  const inUseOn = live && isInUse(live) ? annotationOf(live, VM_ANNOTATION) : undefined;
+  const uuid = inUseOn ?? agent?.vms.get(vm.name)?.uuid;
   return {
     ...(live?.metadata ?? { namespace: settings.namespace, name }),
     labels: { ...Object.fromEntries(others), ...ours },
     annotations: {
       ...live?.metadata.annotations,
       ...(agent && { [AGENT_ANNOTATION]: 'true' }),
+      ...(uuid && { [VM_ANNOTATION]: uuid }),
       [NODE_ANNOTATION]: node.metadata.name,
       [ADDRESSES_ANNOTATION]: JSON.stringify(addressesOf(host, addressing)),
       [OUR_LABELS]: Object.keys(ours).sort().join(','),

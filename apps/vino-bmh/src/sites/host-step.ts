@@ -1,5 +1,6 @@
 import { isTerminating, jsonEqual, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
+import { VM_ANNOTATION } from '@plinth/api-vino';
 import {
   awaiting,
   causesOf,
@@ -81,6 +82,7 @@ export function convergeHost(
   const unusedData = next.spec.networkData?.name === dataName || data ? undefined : secrets.get(dataName);
   const outcomes = [
     addressOutcome(host, next, context, inputs),
+    identityOutcome(host, next, context),
     healthOutcome(live),
     bootMacOutcome(host, next),
     jsonEqual(written, credentials)
@@ -125,6 +127,23 @@ function addressOutcome(
         'Ready',
         `hosts on node ${addressing.site.name} keep their ${scheme} addresses, and get ${preferred} when they are detached`,
       );
+}
+
+function identityOutcome(
+  { name, vm }: Host,
+  { metadata }: Rendered,
+  { addressing, agent }: HostContext,
+): Outcome {
+  const uuid = agent?.vms.get(vm.name)?.uuid;
+  if (!uuid || uuid === metadata.annotations?.[VM_ANNOTATION]) return done;
+  return stalled(
+    'VMReplaced',
+    `node ${addressing.site.name} lost the VM of BareMetalHost ${name}, which is in use, and its new VM has blank disks`,
+    {
+      remedy: `release the host and provision it again, or put its disks back and remove its annotation ${VM_ANNOTATION}`,
+      awaited: awaiting({ kind: BareMetalHost.kind, metadata }),
+    },
+  );
 }
 
 function healthOutcome(live: BareMetalHost | undefined): Outcome {

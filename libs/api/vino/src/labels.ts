@@ -27,6 +27,9 @@ export const NODE_ANNOTATION = 'plinth.internal/node';
 /** On a host: its addresses and its node's, as they were last given to it. */
 export const ADDRESSES_ANNOTATION = 'plinth.internal/addresses';
 
+/** On a host: the UUID of its VM. While the host is in use it stays, so that a VM that was made again shows. */
+export const VM_ANNOTATION = 'plinth.internal/vm-uuid';
+
 /** On a pod: the VMs and credentials that it started with. */
 export const STARTED_ANNOTATION = 'plinth.internal/started-with';
 

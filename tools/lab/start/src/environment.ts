@@ -21,6 +21,7 @@ export async function startEnvironment(target: Target) {
   return {
     provide,
     kubelet: started.find(({ kubelet }) => kubelet)?.kubelet,
+    agents: started.find(({ agents }) => agents)?.agents,
     /** By app. */
     flags: new Map(started.map(({ app, flags = {} }) => [app, flags])),
     simulated: started.flatMap(({ simulated }) => simulated),

@@ -1,7 +1,7 @@
 import type { Kind, KindNames, KubeObject } from '@plinth/api-kubernetes';
 import type { Reported } from '@plinth/conditions';
 import type { Lab } from '@plinth/lab';
-import type { SimulatedKubelet } from '@plinth/lab-stand-ins';
+import type { SimulatedAgents, SimulatedKubelet } from '@plinth/lab-stand-ins';
 
 /** Where the examples are. */
 export const NAMESPACE = 'openstack';
@@ -20,6 +20,8 @@ export interface StartedSetup {
   readonly flags?: Readonly<Record<string, string>>;
   /** The simulated one, if it has started that. */
   readonly kubelet?: SimulatedKubelet;
+  /** The hypervisors' simulated agents, if it has started those. */
+  readonly agents?: SimulatedAgents;
   /** The names of what it simulates. */
   readonly simulated: readonly string[];
   /** Supplies what a cluster would have. The examples' namespaces exist by then. */

@@ -32,6 +32,17 @@ export class SimulatedAgents {
     return Object.fromEntries([...(this.disks.get(node) ?? [])].map(([name, { uuid }]) => [name, uuid]));
   }
 
+  /** As when the node is installed again. */
+  wipe(node: string): void {
+    this.disks.delete(node);
+    this.decide(node, undefined);
+  }
+
+  /** As when the nodes of `other` join this cluster. */
+  takeDisksOf(other: SimulatedAgents): void {
+    for (const [node, vms] of other.disks) this.disks.set(node, new Map(vms));
+  }
+
   /** Stops a node's agent, has it report a problem, or with undefined lets it work again. */
   decide(node: string, behaviour: 'stopped' | Cause | undefined): void {
     if (behaviour) this.behaviours.set(node, behaviour);

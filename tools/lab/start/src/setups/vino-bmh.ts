@@ -40,6 +40,7 @@ export const vinoBmh: Setup = {
     for (const [name, options] of HYPERVISORS) await nodes.add(name, options);
     return {
       simulated: ['metal3', 'hypervisors'],
+      agents: nodes.agents,
       provide: () => installVinoAgent(lab),
       show: () => hostTable(lab),
     };
