@@ -1,6 +1,7 @@
 import { messageOf } from '@plinth/runtime';
 import { fastify, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
+import { metadataXml, serviceDocument } from '../redfish/odata';
 import { errorBody, Refusal } from '../redfish/refusal';
 import { bootChangeIn, mediaRequestIn, resetTypeIn, verifiesMediaIn } from '../redfish/requests';
 import * as resources from '../redfish/resources';
@@ -100,6 +101,8 @@ export function redfishRoutes(options: RedfishOptions): FastifyInstance {
 
   app.get('/redfish', () => ({ v1: `${ROOT}/` }));
   app.get(ROOT, resources.serviceRoot);
+  app.get(`${ROOT}/$metadata`, (_request, reply) => reply.type('application/xml').send(metadataXml()));
+  app.get(`${ROOT}/odata`, serviceDocument);
   app.get(`${ROOT}/SessionService`, resources.sessionService);
   app.get(`${ROOT}/SessionService/Sessions`, () => collection('/SessionService/Sessions', 'Session', []));
   app.get(`${ROOT}/Systems`, (request) => collection('/Systems', 'ComputerSystem', namesFor(request)));

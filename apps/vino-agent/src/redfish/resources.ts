@@ -4,11 +4,21 @@ import { BOOT_MODES, RESET_TYPES } from './requests';
 
 export const ROOT = '/redfish/v1';
 
+/** The version of DMTF's schema that each type follows. */
+export const VERSIONS = {
+  ServiceRoot: 'v1_5_0',
+  SessionService: 'v1_0_2',
+  ComputerSystem: 'v1_13_0',
+  Manager: 'v1_3_1',
+  EthernetInterface: 'v1_4_0',
+  VirtualMedia: 'v1_4_0',
+};
+
 const link = (path: string) => ({ '@odata.id': ROOT + path });
 
-const resource = (path: string, type: string, version: string, id: string, name: string) => ({
+const resource = (path: string, type: keyof typeof VERSIONS, id: string, name: string) => ({
   ...link(path),
-  '@odata.type': `#${type}.${version}.${type}`,
+  '@odata.type': `#${type}.${VERSIONS[type]}.${type}`,
   Id: id,
   Name: name,
 });
@@ -22,7 +32,7 @@ export const collection = (path: string, type: string, members: readonly string[
 });
 
 export const serviceRoot = (): object => ({
-  ...resource('/', 'ServiceRoot', 'v1_5_0', 'RootService', 'Plinth vino-agent'),
+  ...resource('/', 'ServiceRoot', 'RootService', 'Plinth vino-agent'),
   RedfishVersion: '1.6.0',
   Vendor: 'Plinth',
   Systems: link('/Systems'),
@@ -33,7 +43,7 @@ export const serviceRoot = (): object => ({
 
 /** There are no sessions, so that a password that is withdrawn stops working at once. Clients fall back to Basic. */
 export const sessionService = (): object => ({
-  ...resource('/SessionService', 'SessionService', 'v1_0_2', 'SessionService', 'Session Service'),
+  ...resource('/SessionService', 'SessionService', 'SessionService', 'Session Service'),
   ServiceEnabled: false,
   Sessions: link('/SessionService/Sessions'),
 });
@@ -43,7 +53,7 @@ const HEALTHY = { State: 'Enabled', Health: 'OK' };
 export function system({ spec, uuid, boot, firmware }: VmState, isOn: boolean): object {
   const path = `/Systems/${spec.name}`;
   return {
-    ...resource(path, 'ComputerSystem', 'v1_13_0', spec.name, spec.name),
+    ...resource(path, 'ComputerSystem', spec.name, spec.name),
     UUID: uuid,
     SystemType: 'Virtual',
     Manufacturer: 'Plinth',
@@ -72,7 +82,7 @@ export function system({ spec, uuid, boot, firmware }: VmState, isOn: boolean): 
 }
 
 export const manager = ({ spec: { name } }: VmState): object => ({
-  ...resource(`/Managers/${name}`, 'Manager', 'v1_3_1', name, `BMC of ${name}`),
+  ...resource(`/Managers/${name}`, 'Manager', name, `BMC of ${name}`),
   ManagerType: 'BMC',
   Status: HEALTHY,
   // Older clients look for the drive here.
@@ -81,7 +91,7 @@ export const manager = ({ spec: { name } }: VmState): object => ({
 });
 
 export const ethernetInterface = ({ spec: { name } }: VmState, id: string, mac: string): object => ({
-  ...resource(`/Systems/${name}/EthernetInterfaces/${id}`, 'EthernetInterface', 'v1_4_0', id, `NIC ${id}`),
+  ...resource(`/Systems/${name}/EthernetInterfaces/${id}`, 'EthernetInterface', id, `NIC ${id}`),
   Status: HEALTHY,
   MACAddress: mac,
   PermanentMACAddress: mac,
@@ -93,7 +103,7 @@ export function virtualCd({ spec, media, verifiesMedia = false }: VmState): obje
     [`#VirtualMedia.${name}`]: { target: `${ROOT}${path}/Actions/VirtualMedia.${name}` },
   });
   return {
-    ...resource(path, 'VirtualMedia', 'v1_4_0', 'Cd', 'Virtual CD'),
+    ...resource(path, 'VirtualMedia', 'Cd', 'Virtual CD'),
     MediaTypes: ['CD', 'DVD'],
     Image: media ?? null,
     Inserted: media !== undefined,
