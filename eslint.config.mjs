@@ -55,7 +55,7 @@ export default defineConfig(
   {
     // Decisions are pure: time, randomness and I/O reach them as arguments.
     files: ['libs/{api,conditions,ipam,mac,openstack,templating}/**/*.ts', 'apps/*/src/**/*.ts'],
-    ignores: [...tests, 'apps/*/src/main.ts', 'apps/vino-agent/src/io/**'],
+    ignores: [...tests, 'apps/*/src/main.ts', 'apps/{image-server,vino-agent}/src/io/**'],
     rules: {
       'no-restricted-imports': [
         'error',

@@ -35,7 +35,7 @@ jobs:
     runs-on: ubuntu-24.04
     strategy:
       matrix:
-        app: [netconfig, controlplane, keystone, placement, vino-bmh]
+        app: [netconfig, controlplane, keystone, placement, vino-bmh, image-server]
     env:
       APP: ${{ matrix.app }}
     steps:

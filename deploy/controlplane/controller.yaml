@@ -238,6 +238,15 @@ rules:
       - update
       - watch
   - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - delete
+      - get
+      - list
+      - watch
+  - apiGroups:
       - ""
     resources:
       - serviceaccounts
@@ -307,6 +316,26 @@ rules:
       - list
       - watch
   - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackprovisionservers/status
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackprovisionservers/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - metal3.io
+    resources:
+      - provisionings
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - kubevirt.io
     resources:
       - virtualmachines
@@ -330,6 +359,14 @@ rules:
       - security.openshift.io
     resourceNames:
       - anyuid
+    resources:
+      - securitycontextconstraints
+    verbs:
+      - use
+  - apiGroups:
+      - security.openshift.io
+    resourceNames:
+      - hostnetwork
     resources:
       - securitycontextconstraints
     verbs:
@@ -439,6 +476,7 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - --listen=:8080
+            - --image-server-image=localhost/plinth/image-server:0.1.0
           ports:
             - name: http
               containerPort: 8080

@@ -200,6 +200,15 @@ rules:
       - update
       - watch
   - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - delete
+      - get
+      - list
+      - watch
+  - apiGroups:
       - ""
     resources:
       - serviceaccounts
@@ -269,6 +278,26 @@ rules:
       - list
       - watch
   - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackprovisionservers/status
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackprovisionservers/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - metal3.io
+    resources:
+      - provisionings
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - kubevirt.io
     resources:
       - virtualmachines
@@ -294,6 +323,14 @@ rules:
       - securitycontextconstraints
     resourceNames:
       - anyuid
+    verbs:
+      - use
+  - apiGroups:
+      - security.openshift.io
+    resources:
+      - securitycontextconstraints
+    resourceNames:
+      - hostnetwork
     verbs:
       - use
   - apiGroups:

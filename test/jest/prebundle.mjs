@@ -16,6 +16,7 @@ const USED = {
   re2js: '*',
   tar: '*',
   typebox: '*',
+  'typebox/schema': '{ Check, Parse }',
   yaml: '*',
 };
 

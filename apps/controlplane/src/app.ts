@@ -13,6 +13,7 @@ import {
 } from '@plinth/api-director';
 import {
   ConfigMap,
+  Deployment,
   isNamespaceName,
   PersistentVolumeClaim,
   Pod,
@@ -21,25 +22,28 @@ import {
   Secret,
   ServiceAccount,
 } from '@plinth/api-kubernetes';
-import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
+import { BareMetalHost, Provisioning, VirtualMachine } from '@plinth/api-machines';
 import {
   NetworkAttachmentDefinition,
   SRIOV_NAMESPACE,
   SriovNetwork,
   SriovNodePolicy,
 } from '@plinth/api-node-network';
-import { type App, UsageError, type Use } from '@plinth/runtime';
+import { type App, UsageError, type Use, version } from '@plinth/runtime';
 import { baremetalSetController } from './baremetal-set/controller';
 import { clientController } from './client/controller';
 import { CLIENT_ACCOUNT } from './client/render';
 import { CONTROLLERS } from './common/names';
 import { controlPlaneController } from './control-plane/controller';
 import { VERSIONS } from './control-plane/release';
+import { provisionServerController } from './provision-server/controller';
+import { SERVER_ACCOUNT } from './provision-server/render';
 import { START } from './vm-set/build';
 import { vmSetController } from './vm-set/controller';
 import { FENCING_ACCOUNT } from './vm-set/fencing';
 
 const DEFAULT_IMAGE = 'registry.redhat.io/rhosp-rhel8/openstack-tripleoclient:16.2';
+const DEFAULT_SERVER_IMAGE = `localhost/plinth/image-server:${version}`;
 const DEFAULT_HOST_NAMESPACE = 'openshift-machine-api';
 
 function usesOf(hostNamespace: string): Use[] {
@@ -49,7 +53,8 @@ function usesOf(hostNamespace: string): Use[] {
   const accessories: Use[] = [
     { kind: ConfigMap, writes, onDemand: true },
     { kind: PersistentVolumeClaim, writes, onDemand: true },
-    { kind: Pod, writes, labels: { [LABELS.controller]: CONTROLLERS.client } },
+    { kind: Pod, writes, labels: { [LABELS.controller]: [CONTROLLERS.client, CONTROLLERS.provisionServer] } },
+    { kind: Deployment, writes: ['delete'], onDemand: true, followed: true },
     { kind: ServiceAccount, writes: ['create'], onDemand: true },
     { kind: Role, writes: ['apply'], onDemand: true },
     { kind: RoleBinding, writes: ['apply'], onDemand: true },
@@ -58,6 +63,7 @@ function usesOf(hostNamespace: string): Use[] {
     { kind: SriovNetwork, namespaces: [SRIOV_NAMESPACE] },
     { kind: SriovNodePolicy, namespaces: [SRIOV_NAMESPACE] },
     { kind: ProvisionServer },
+    { kind: Provisioning },
   ];
   return [
     ...[NetConfig, Net, IpSet, BackupRequest].map((kind) => ({ kind })),
@@ -94,6 +100,11 @@ export const controlplane: App = {
       default: DEFAULT_IMAGE,
       aliases: ['OPENSTACKCLIENT_IMAGE_URL_DEFAULT'],
     },
+    'image-server-image': {
+      value: 'image',
+      description: 'The image of the pods that serve disk images',
+      default: DEFAULT_SERVER_IMAGE,
+    },
     'default-release': {
       value: 'release',
       description: 'The release of a control plane whose spec and image name none',
@@ -117,8 +128,9 @@ export const controlplane: App = {
         vmSetController,
         baremetalSetController(hostNamespace),
         clientController(image),
+        provisionServerController(flags.get('image-server-image') || DEFAULT_SERVER_IMAGE),
       ],
-      grants: [...FENCING_ACCOUNT.rules, ...CLIENT_ACCOUNT.rules],
+      grants: [...FENCING_ACCOUNT.rules, ...CLIENT_ACCOUNT.rules, ...SERVER_ACCOUNT.rules],
       uses: usesOf(hostNamespace),
     };
   },

@@ -40,6 +40,7 @@ import {
   useControlplaneLab,
 } from './setup';
 import { mistakeTests } from './mistakes';
+import { provisionServerTests } from './provision-server';
 import { testSamples } from './samples';
 import { testTakeover } from './takeover';
 
@@ -580,6 +581,7 @@ describe('with both apps running', () => {
     controlPlaneTests();
     baremetalTests();
     mistakeTests();
+    provisionServerTests();
   });
   describe('at rest', testAtRest);
   describe('rival processes', testRivalProcesses);

@@ -668,6 +668,15 @@ controlplane:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - delete
+        - get
+        - list
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -737,6 +746,26 @@ controlplane:
         - list
         - watch
     - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackprovisionservers/status
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackprovisionservers/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - metal3.io
+      resources:
+        - provisionings
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
         - kubevirt.io
       resources:
         - virtualmachines
@@ -765,12 +794,28 @@ controlplane:
       verbs:
         - use
     - apiGroups:
+        - security.openshift.io
+      resources:
+        - securitycontextconstraints
+      resourceNames:
+        - hostnetwork
+      verbs:
+        - use
+    - apiGroups:
         - ""
       resources:
         - events
       verbs:
         - create
   cluster:
+    - apiGroups:
+        - metal3.io
+      resources:
+        - provisionings
+      verbs:
+        - get
+        - list
+        - watch
     - apiGroups:
         - sriovnetwork.openshift.io
       resources:
@@ -975,6 +1020,15 @@ controlplane:
         - update
         - watch
     - apiGroups:
+        - apps
+      resources:
+        - deployments
+      verbs:
+        - delete
+        - get
+        - list
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -1028,6 +1082,18 @@ controlplane:
         - list
         - watch
     - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackprovisionservers/status
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackprovisionservers/finalizers
+      verbs:
+        - update
+    - apiGroups:
         - kubevirt.io
       resources:
         - virtualmachines
@@ -1053,6 +1119,14 @@ controlplane:
         - securitycontextconstraints
       resourceNames:
         - anyuid
+      verbs:
+        - use
+    - apiGroups:
+        - security.openshift.io
+      resources:
+        - securitycontextconstraints
+      resourceNames:
+        - hostnetwork
       verbs:
         - use
     - apiGroups:

@@ -48,6 +48,9 @@ spec:
             {{- with .root.Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- if eq .app "controlplane" }}
+            - {{ printf "--image-server-image=%s/image-server:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+            {{- end }}
             {{- range $flag, $value := .values.flags }}
             - {{ printf "--%s=%v" $flag $value | replace "$" "$$" | quote }}
             {{- end }}

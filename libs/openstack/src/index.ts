@@ -43,7 +43,6 @@ export type { JobSetting } from './release/jobs';
 export { recordIn } from './release/record';
 export { admission } from './routes';
 export { CA_BUNDLE_KEY, checkCaBundle, servesTls, type TlsSource } from './tls';
-export { hasEnded, isRunning } from './workload/diagnose';
 export { batchTemplate, cancelJob, planJob } from './workload/job';
 export {
   CONFIG_VOLUME,

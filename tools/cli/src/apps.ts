@@ -7,6 +7,7 @@ import {
   Net,
   NetAttachment,
   NetConfig,
+  ProvisionServer,
   VmSet,
 } from '@plinth/api-director';
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
@@ -32,7 +33,7 @@ export interface Product {
 
 export const PRODUCTS: readonly Product[] = [
   { app: netconfig, resources: [NetConfig, IpSet, Net, NetAttachment, MacAddress] },
-  { app: controlplane, resources: [ControlPlane, VmSet, BaremetalSet, Client] },
+  { app: controlplane, resources: [ControlPlane, VmSet, BaremetalSet, Client, ProvisionServer] },
   { app: keystone, resources: [KeystoneApi, KeystoneService, KeystoneEndpoint] },
   { app: placement, resources: [PlacementApi], optionalResources: [CoreControlPlane, OpenStackVersion] },
   { app: vinoBmh, resources: [Vino, IpPool], internalResources: [Hypervisor] },

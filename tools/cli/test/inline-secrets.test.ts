@@ -27,6 +27,7 @@ test.each([
     { interfaces: [{ macsec: { 'mka-cak': 'k' } }] },
     { interfaces: [{ macsec: {} }] },
   ],
+  ['spec.baseImageUrl', { baseImageUrl: 'https://me:p@ss@a/b@c' }, { baseImageUrl: 'https://a/b@c' }],
   ['spec.files[a.pem]', { files: { 'a.pem': PEM, b: 'text' } }, { files: { b: 'text' } }],
   [
     'spec.customServiceConfig',

@@ -42,7 +42,7 @@ export const hasFailedDeploy = (host: BareMetalHost): boolean =>
   provisioningStateOf(host) === 'provisioning' && isInError(host);
 
 /** metal3 finishes a deploy with the image that it began with, and then reports the spec's. Only a failed one starts again. */
-const takesNewImage = (host: BareMetalHost) =>
+export const takesNewImage = (host: BareMetalHost): boolean =>
   NOT_WRITTEN_YET.includes(provisioningStateOf(host)) || hasFailedDeploy(host);
 
 const hostLabels = (set: BaremetalSet, hostname: string): Labels => ({
@@ -117,7 +117,7 @@ function isUsersOwn(
 
 export interface Provisioning extends Record<CloudInitPart, string> {
   readonly hostname: string;
-  readonly image: HostImage;
+  readonly image: HostImage | undefined;
   readonly record: MachineRecord;
 }
 
@@ -147,7 +147,7 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
     spec[part] = ref;
   }
 
-  if (takesNewImage(host)) {
+  if (wanted.image && takesNewImage(host)) {
     const { image } = host.spec ?? {};
     spec.image = { ...(image?.url === wanted.image.url && image), checksumType: undefined, ...wanted.image };
     // It is switched on only once. After that, its power is left to others, such as a fencing agent.

@@ -37,7 +37,12 @@ const hostWrites = ({ steps }) =>
 
 test.each([
   ['a new host gets the image and is switched on', {}, IMAGE, true],
-  ["a provision server's URL wins", { provisionServer: { status: { localImageUrl: SERVED } } }, SERVED, true],
+  [
+    "a provision server's URL wins",
+    { provisionServer: { metadata: { name: 'server' }, status: { localImageUrl: SERVED } } },
+    SERVED,
+    true,
+  ],
   [
     'a server that does not exist leaves baseImageUrl',
     { spec: { provisionServerName: 'server' } },
@@ -114,6 +119,40 @@ test('with neither a server nor a URL, the set waits and names the server', () =
       awaited: { kind: 'OpenStackProvisionServer', name: 'server' },
     }),
   );
+});
+
+describe('a provision server', () => {
+  const SHA = 'c'.repeat(64);
+  const serverOf = (status) => ({
+    kind: 'OpenStackProvisionServer',
+    metadata: { name: 'server', generation: 2 },
+    status: {
+      observedGeneration: 2,
+      conditions: [{ type: 'Ready', status: 'True' }],
+      localImageUrl: SERVED,
+      localImageChecksum: SHA,
+      ...status,
+    },
+  });
+  const reasonsOf = ({ steps }) =>
+    steps.flatMap(({ outcome }) => (outcome.kind === 'ready' ? [] : outcome.reason));
+
+  test('gives a new host its URL and SHA-256', () => {
+    const [{ object }] = hostWrites(plan(inputsOf({ provisionServer: serverOf() })));
+    expect(object.spec.image).toEqual({ url: SERVED, checksum: SHA, checksumType: 'sha256' });
+  });
+
+  test.each([
+    ['is not serving', { localImageUrl: undefined }, {}, 'OpenStackProvisionServerNotReady'],
+    ['has not seen its new spec', { observedGeneration: 1 }, {}, 'OpenStackProvisionServerNotReady'],
+    ['has another image than the set states', {}, { baseImageChecksum: 'd'.repeat(64) }, 'ChecksumMismatch'],
+  ])('that %s holds a new host back, and not one that has its image', (_name, status, spec, reason) => {
+    const given = { provisionServer: serverOf(status), spec };
+    const fresh = plan(inputsOf(given));
+    expect([hostWrites(fresh), reasonsOf(fresh)]).toEqual([[], [reason]]);
+    const running = plan(inputsOf({ ...given, state: 'provisioned', hostSpec: { image: { url: IMAGE } } }));
+    expect([hostWrites(running)[0].object.spec.image, reasonsOf(running)]).toEqual([{ url: IMAGE }, []]);
+  });
 });
 
 test('deletion unclaims a host that comes after an unassigned and a vanished one', () => {

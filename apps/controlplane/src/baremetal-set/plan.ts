@@ -1,16 +1,7 @@
-import { BaremetalSet, type HostStatus, notInstalled, ProvisionServer } from '@plinth/api-director';
+import { BaremetalSet, type HostStatus, notInstalled } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
-import { BareMetalHost, type HostImage, provisioningStateOf } from '@plinth/api-machines';
-import {
-  awaiting,
-  done,
-  type Outcome,
-  problemsIn,
-  type Result,
-  stalled,
-  waiting,
-  withCauses,
-} from '@plinth/conditions';
+import { BareMetalHost, provisioningStateOf } from '@plinth/api-machines';
+import { awaiting, done, type Outcome, problemsIn, stalled, withCauses } from '@plinth/conditions';
 import type { Step } from '@plinth/runtime';
 import { reporting } from '../common/status';
 import { accessOf } from '../guest/access';
@@ -29,9 +20,11 @@ import {
   mayHaveBooted,
   provision,
   removeLeftovers,
+  takesNewImage,
   unclaim,
 } from './claim';
 import { claimedMachines, type Inputs, secretName } from './gather';
+import { imageOf } from './image';
 import { heldMachines, rosterOf, type Slot } from './roster';
 import { uplinkMacOf } from './uplink-mac';
 
@@ -40,6 +33,10 @@ const isUp = (host: BareMetalHost) =>
   host.spec?.image !== undefined &&
   !isTerminating(host) &&
   !isInError(host);
+
+/** A machine that has its image does not depend on the server that it came from. */
+const needsImage = ({ stage, machine }: Slot) =>
+  stage === 'held' ? takesNewImage(machine) : stage !== 'leaving' && stage !== 'unclaiming';
 
 export function plan(inputs: Inputs): SetPlan {
   const { planes } = inputs;
@@ -81,14 +78,16 @@ export function plan(inputs: Inputs): SetPlan {
   const image = imageOf(inputs);
   const addressOf = (hostname: string) => own(addresses.get(hostname)?.shown, uplink.value?.subnet ?? '');
 
-  const canServe = (hostname: string) =>
-    addresses.get(hostname)?.isUsable && problemsIn(access, uplink, image).length === 0;
-  const stepsOf = ({ hostname, stage, machine }: Slot): Step[] => {
+  const problemsFor = (...hosts: readonly Slot[]) =>
+    hosts.some(needsImage) ? problemsIn(access, uplink, image) : problemsIn(access, uplink);
+  const canServe = (slot: Slot) => addresses.get(slot.hostname)?.isUsable && problemsFor(slot).length === 0;
+  const stepsOf = (slot: Slot): Step[] => {
+    const { hostname, stage, machine } = slot;
     if (stage === 'unclaiming') return [unclaim(inputs, machine)];
-    if (stage === 'claiming' && canServe(hostname)) return [claim(set, machine, hostname)];
+    if (stage === 'claiming' && canServe(slot)) return [claim(set, machine, hostname)];
     if (stage !== 'held') return [];
     const record = records.get(hostname);
-    if (!canServe(hostname) || !access.value || !uplink.value || !image.value)
+    if (!canServe(slot) || !access.value || !uplink.value)
       return record ? [keepRecord(set, machine, hostname, record)] : [];
     const networkData = inputs.secrets.get(secretName(set, 'networkData', machine));
     const mac = uplinkMacOf(machine, ctlplaneInterface, networkData);
@@ -119,7 +118,7 @@ export function plan(inputs: Inputs): SetPlan {
     steps: [
       request,
       ...reporting([
-        ...problemsIn(access, uplink, image),
+        ...problemsFor(...slots),
         ...(inputs.hasMetal3 || count === 0 ? [] : [notInstalled(BareMetalHost, 'metal3')]),
         ...problems,
         ...slots.flatMap(({ stage, machine }) =>
@@ -133,8 +132,8 @@ export function plan(inputs: Inputs): SetPlan {
     ],
     irreversible:
       slots.some(
-        ({ hostname, stage }) =>
-          stage === 'chosen' || stage === 'unclaiming' || (stage === 'claiming' && canServe(hostname)),
+        (slot) =>
+          ['chosen', 'unclaiming'].includes(slot.stage) || (slot.stage === 'claiming' && canServe(slot)),
       ) || (stored ? Object.keys(stored) : reserved).some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(entries),
     readyCount,
@@ -142,24 +141,6 @@ export function plan(inputs: Inputs): SetPlan {
       progressOf({ machine: 'BaremetalHost', count, hosts: slots.length, pending }),
       divergence.remarks,
     ),
-  };
-}
-
-/** Plinth serves no image: the URL goes to the hosts as it is. */
-function imageOf({ set, provisionServer }: Inputs): Result<HostImage> {
-  const { baseImageUrl, baseImageChecksum, provisionServerName = '' } = set.spec;
-  const url = provisionServer?.status?.localImageUrl || baseImageUrl;
-  const checksum = baseImageChecksum?.toLowerCase();
-  if (url && checksum)
-    return { value: { url, checksum, checksumType: checksum.length === 64 ? 'sha256' : 'sha512' } };
-  if (url) return { value: { url, checksum: `${url}.md5sum` } };
-  const cause = `OpenStackProvisionServer ${provisionServerName} ${provisionServer ? 'has no status.localImageUrl yet' : 'does not exist'}`;
-  return {
-    problem: waiting('OpenStackProvisionServerNotFound', cause, {
-      remedy: 'set baseImageUrl to an image that the hosts can reach',
-      field: 'spec.provisionServerName',
-      awaited: { kind: ProvisionServer.kind, name: provisionServerName },
-    }),
   };
 }
 

@@ -2,6 +2,7 @@ import { type Client, inTheWay, isOwnedBy } from '@plinth/api-director';
 import {
   annotationOf,
   digest,
+  hasEnded,
   isTerminating,
   jsonEqual,
   mergeMetadata,
@@ -12,6 +13,7 @@ import {
 import { awaiting, done, waiting } from '@plinth/conditions';
 import { createIfAbsent, remove, type Step, update } from '@plinth/runtime';
 import { labelledChild } from '../common/children';
+import { parsedJson } from '../common/json';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted } from '../common/status';
 
@@ -25,21 +27,13 @@ export interface WantedPod {
   readonly attachments: readonly { name: string; namespace: string | undefined; ips: string[] }[];
 }
 
-function parsed(json: string | undefined): unknown {
-  try {
-    return JSON.parse(json ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
 function isUpToDate(pod: Pod, wanted: WantedPod): boolean {
   const hash = annotationOf(pod, POD_HASH);
   if (hash !== undefined) return hash === digest(wanted);
   // The original's pod may be in the middle of a deployment. It stays, unless it has the wrong image or addresses.
   return (
     pod.spec?.containers[0]?.image === wanted.spec.containers[0]?.image &&
-    jsonEqual(parsed(annotationOf(pod, NETWORKS)), wanted.attachments)
+    jsonEqual(parsedJson(annotationOf(pod, NETWORKS)), wanted.attachments)
   );
 }
 
@@ -62,15 +56,14 @@ export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined
     return { ...step, outcome: inTheWay('PodError', live, 'give this client another name') };
   if (isTerminating(live)) return { ...step, outcome: beingDeleted('OpenStackClientPodDeleted', live) };
 
-  const hasEnded = ['Failed', 'Succeeded'].includes(live.status?.phase ?? '');
-  if (!hasEnded && isUpToDate(live, wanted))
+  if (!hasEnded(live) && isUpToDate(live, wanted))
     return {
       ...step,
       writes: [update(Pod, { metadata: mergeMetadata(live.metadata, metadata) }, live)],
       outcome: done,
     };
   const reason = 'OpenStackClientPodDeleted';
-  const message = `${nameOf(live)} is being replaced, because ${hasEnded ? 'it has ended' : 'its settings have changed'}`;
+  const message = `${nameOf(live)} is being replaced, because ${hasEnded(live) ? 'it has ended' : 'its settings have changed'}`;
   return {
     ...step,
     writes: [remove(Pod, live)],

@@ -1,5 +1,12 @@
 import type { Client } from '@plinth/api-director';
-import type { Container, EnvVar, PodSpec, Volume, VolumeMount } from '@plinth/api-kubernetes';
+import {
+  type Container,
+  type EnvVar,
+  type PodSpec,
+  unexpanded,
+  type Volume,
+  type VolumeMount,
+} from '@plinth/api-kubernetes';
 import type { Account } from '../common/account';
 import { type Dns, podDns } from '../guest/dns';
 import { INIT_SCRIPT_PATH, SCRIPTS_CONFIG_MAP } from './scripts';
@@ -29,8 +36,7 @@ export const IDM_KEYS = {
 
 const KOLLA_CONFIG = '/var/lib/kolla/config_files/config.json';
 
-/** The kubelet expands `$(NAME)` in a value, and reads `$$` as `$`. */
-const literal = (name: string, value: string): EnvVar => ({ name, value: value.replaceAll('$', '$$$$') });
+const literal = (name: string, value: string): EnvVar => ({ name, value: unexpanded(value) });
 
 const fromSecret = (name: string, secret: string, key: string, optional?: true): EnvVar => ({
   name,

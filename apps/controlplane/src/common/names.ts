@@ -8,6 +8,7 @@ export const CONTROLLERS = {
   vmSet: 'osp-vmset',
   client: 'osp-openstackclient',
   baremetalSet: 'osp-baremetalset',
+  provisionServer: 'osp-provisionserver',
 } as const;
 
 export const FINALIZERS = {

@@ -1,6 +1,5 @@
 import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
-import { isTerminating, type Pod, Secret, secretValue } from '@plinth/api-kubernetes';
-import { hasEnded, isRunning } from '@plinth/openstack';
+import { hasEnded, isRunning, isTerminating, type Pod, Secret, secretValue } from '@plinth/api-kubernetes';
 import type { Sources } from '@plinth/runtime';
 import { NAMES } from '../api/profile';
 import { type Behind, checkRevision, type Reach } from './ask';

@@ -1,16 +1,5 @@
-import ipaddr from 'ipaddr.js';
-
 export const MAX_MEDIA_GIB = 16;
 export const MAX_URL_LENGTH = 2048;
-
-/** Link-local addresses include the metadata services of clouds. */
-const REFUSED_RANGES = ['loopback', 'unspecified', 'linkLocal', 'multicast', 'broadcast'];
-
-/** Why an image may not come from this IP address, if so. */
-export function addressFault(address: string): string | undefined {
-  const isRefused = REFUSED_RANGES.includes(ipaddr.process(address).range());
-  return isRefused ? `${address} is a loopback, link-local or multicast address` : undefined;
-}
 
 /** Why this is no URL for an image, if so. Its address is checked as it is dialled. */
 export function urlFault(text: string): string | undefined {

@@ -2,10 +2,10 @@ import { textOf } from '@plinth/conditions';
 import { bootOrderOf } from './boot';
 import { capacityProblem } from './capacity';
 import { definitionXml, domainXml, vncPasswordOf } from './domain';
-import { addressFault, urlFault } from './media';
+import { urlFault } from './media';
 import { platformOf } from './platform';
 import { disksOf } from './state';
-import { builderUuidOf, nextStateOf, wasSwitchedOff } from './vm';
+import { builderUuidOf, lostDiskProblem, nextStateOf, wasSwitchedOff } from './vm';
 
 const disk = (fields = {}) => ({ name: 'root', sizeGiB: 10, format: 'qcow2', sparse: true, ...fields });
 const spec = (fields = {}) => ({
@@ -133,9 +133,16 @@ test.each([
   expect(wasSwitchedOff(reason, wasSignalled)).toBe(staysOff);
 });
 
-test('media come from no loopback, link-local or unspecified address, and from no file', () => {
-  const refused = ['127.8.0.1', '::1', '::ffff:7f00:1', '0.0.0.0', '::', '169.254.0.1', 'fe80::1'];
-  expect([...refused, '10.0.0.1', 'fd00::1'].filter(addressFault)).toEqual(refused);
+test('media come only from an http or https URL without a login', () => {
   const urls = ['file:///x', 'nfs://a/b', '/x', 'http://user:pw@a/b', `http://a/${'x'.repeat(2048)}`];
   expect([...urls, 'https://a/b'].filter(urlFault)).toEqual(urls);
+});
+
+test('a missing disk counts as lost only if it was once made', () => {
+  const grown = { ...state, spec: spec({ disks: [disk(), disk({ name: 'data' })] }), madeDisks: ['root'] };
+  const without = (name) => lostDiskProblem(grown, (file) => !file.endsWith(`${name}.disk`), 'n')?.cause;
+  expect([without('root'), without('data')]).toEqual([
+    'the disk /var/lib/vino/vms/worker-0/root.disk of VM worker-0 on node n is gone',
+    undefined,
+  ]);
 });

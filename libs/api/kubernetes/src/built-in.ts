@@ -72,6 +72,9 @@ export type VolumeMount = Wire<k8s.V1VolumeMount>;
 export type Affinity = Wire<k8s.V1Affinity>;
 export type TopologySpreadConstraint = Wire<k8s.V1TopologySpreadConstraint>;
 
+/** Kubernetes expands `$(NAME)` in a container's variables and arguments, and `$$` to `$`. */
+export const unexpanded = (text: string): string => text.replaceAll('$', '$$$$');
+
 /** One value of a Secret, as text. */
 export function secretValue(secret: Secret | undefined, key: string): string | undefined {
   const value = own(secret?.data, key);

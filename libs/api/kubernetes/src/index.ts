@@ -4,4 +4,5 @@ export * from './kind';
 export * from './names';
 export * from './nodes';
 export * from './object';
+export * from './pods';
 export * from './remembered';

@@ -36,8 +36,14 @@ export const labelOf = (object: KubeObject, key: string): string | undefined =>
 export const annotationOf = (object: KubeObject, key: string): string | undefined =>
   own(object.metadata.annotations, key);
 
-export const hasLabels = (object: KubeObject, labels: Labels = {}): boolean =>
-  Object.entries(labels).every(([key, value]) => labelOf(object, key) === value);
+/** Labels to match. A list stands for any of its values. */
+export type Selector = Readonly<Record<string, string | readonly string[]>>;
+
+export const hasLabels = (object: KubeObject, selector: Selector = {}): boolean =>
+  Object.entries(selector).every(([key, wanted]) => {
+    const value = labelOf(object, key);
+    return typeof wanted === 'string' ? value === wanted : value !== undefined && wanted.includes(value);
+  });
 
 export const isTerminating = (object: KubeObject): boolean => object.metadata.deletionTimestamp !== undefined;
 

@@ -66,3 +66,18 @@ export const METAL3_DETACHED = 'baremetalhost.metal3.io/detached';
 
 /** `registering`, `available`, `provisioned` and others. Empty until metal3 has seen the host. */
 export const provisioningStateOf = (host: BareMetalHost): string => host.status?.provisioning?.state ?? '';
+
+/** OpenShift's settings for metal3. A cluster has at most one, of the name `PROVISIONING_NAME`. */
+export interface Provisioning extends KubeObject {
+  spec?: { provisioningInterface?: string };
+}
+
+export const Provisioning = defineKind<Provisioning>({
+  group: 'metal3.io',
+  version: 'v1alpha1',
+  kind: 'Provisioning',
+  plural: 'provisionings',
+  namespaced: false,
+});
+
+export const PROVISIONING_NAME = 'provisioning-configuration';

@@ -1,9 +1,8 @@
 // The Jobs that a change of image runs, and the answer of the one that looks up its release.
-import { type EnvVar, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { type EnvVar, hasEnded, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
 import { stalled, waiting } from '@plinth/conditions';
 import { remove, type Work } from '@plinth/runtime';
 import type { ServiceInputs } from '../service/inputs';
-import { hasEnded } from '../workload/diagnose';
 import { planJob, podsOf } from '../workload/job';
 import { ALLOW_IMAGE, type Course } from './course';
 import { EXAMINE } from './gather';

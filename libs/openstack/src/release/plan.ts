@@ -1,4 +1,4 @@
-import { annotationOf, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
+import { annotationOf, hasEnded, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
 import { done, ready, waiting } from '@plinth/conditions';
 import type { Step, Work, Write } from '@plinth/runtime';
@@ -6,7 +6,6 @@ import type { ServiceInputs } from '../service/inputs';
 import { STEPS } from '../service/steps';
 import { removeAnnotation } from '../service/subject';
 import { replicasOf } from '../workload/deployment';
-import { hasEnded } from '../workload/diagnose';
 import { cancelJob } from '../workload/job';
 import { SLEEP } from '../workload/pod';
 import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';

@@ -1,9 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type ContainerStatus, isTerminating, type Pod } from '@plinth/api-kubernetes';
+import { faultOf, isTerminating, type Pod, type PodFault } from '@plinth/api-kubernetes';
 import type { Cause } from '@plinth/conditions';
 import { withoutSecrets } from '@plinth/runtime';
-
-const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 
 /** `<service>-status upgrade check` reports in a table, with a cell for each check. */
 function failedCheckIn(log: string): string | undefined {
@@ -44,38 +42,24 @@ export function causeInLog(log: string, secrets: readonly string[] = []): string
 /** Why a pod does not run. */
 export type Diagnosis = Omit<Cause, 'reason'>;
 
-function containerProblem(
-  { image, ready, state, lastState }: ContainerStatus,
-  secrets: readonly string[],
-): Diagnosis | undefined {
-  const { reason = '', message = '' } = state?.waiting ?? {};
+function diagnosisOf(fault: PodFault, secrets: readonly string[]): Diagnosis {
   const field = 'spec.containerImage';
-  if (PULL_FAILURES.includes(reason))
-    return { cause: `the image ${image} cannot be pulled`, remedy: `correct ${field}`, field };
-  if (reason.startsWith('CreateContainer'))
-    return { cause: `its container cannot be created: ${withoutSecrets(message, secrets)}` };
-  const ended = state?.terminated ?? (ready ? undefined : lastState?.terminated);
-  if (!ended?.exitCode) return undefined;
-  const cause =
-    ended.reason === 'OOMKilled' ? 'it ran out of memory' : causeInLog(ended.message ?? '', secrets);
-  return { cause: `it exits with code ${ended.exitCode}${cause && `: ${cause}`}` };
+  switch (fault.type) {
+    case 'unschedulable':
+      return { cause: `no node can take its pod: ${fault.message}` };
+    case 'unpulled':
+      return { cause: `the image ${fault.image} cannot be pulled`, remedy: `correct ${field}`, field };
+    case 'uncreated':
+      return { cause: `its container cannot be created: ${withoutSecrets(fault.message, secrets)}` };
+    case 'exited': {
+      const cause = fault.isOutOfMemory ? 'it ran out of memory' : causeInLog(fault.message, secrets);
+      return { cause: `it exits with code ${fault.exitCode}${cause && `: ${cause}`}` };
+    }
+  }
 }
 
 /** Why one of the pods is not running, if that is known. `secrets` are kept out of the answer, which may quote a log. */
 export function diagnose(pods: readonly Pod[], secrets: readonly string[]): Diagnosis | undefined {
-  for (const { status } of pods.filter((pod) => !isTerminating(pod))) {
-    const unscheduled = status?.conditions?.find(
-      ({ type, reason }) => type === 'PodScheduled' && reason === 'Unschedulable',
-    );
-    const problem = unscheduled
-      ? { cause: `no node can take its pod: ${unscheduled.message ?? ''}` }
-      : status?.containerStatuses?.map((container) => containerProblem(container, secrets)).find(Boolean);
-    if (problem) return problem;
-  }
-  return undefined;
+  const [fault] = pods.filter((pod) => !isTerminating(pod)).flatMap((pod) => faultOf(pod) ?? []);
+  return fault && diagnosisOf(fault, secrets);
 }
-
-export const isRunning = ({ status }: Pod): boolean =>
-  status?.containerStatuses?.some(({ state }) => state?.running) ?? false;
-
-export const hasEnded = ({ status }: Pod): boolean => ['Succeeded', 'Failed'].includes(status?.phase ?? '');

@@ -3,6 +3,7 @@ import {
   controllerOf,
   digest,
   isControlledBy,
+  isRunning,
   isTerminating,
   Job,
   nameOf,
@@ -25,7 +26,7 @@ import { createIfAbsent, obstacleIn, remove, update, type Work, type Write } fro
 import { databaseRemedy } from '../database/errors';
 import { IN_PROGRESS } from '../outcomes';
 import { labelsOf, ownedMetadata, type Subject } from '../service/subject';
-import { diagnose, isRunning } from './diagnose';
+import { diagnose } from './diagnose';
 
 const TTL_SECONDS = 600;
 const CONFIG = 'plinth.internal/config';

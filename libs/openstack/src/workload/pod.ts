@@ -3,6 +3,7 @@ import {
   type Container,
   type EnvVar,
   type PodSpec,
+  unexpanded,
   type Volume,
   type VolumeMount,
 } from '@plinth/api-kubernetes';
@@ -88,11 +89,8 @@ export const certificateMounts = ({ owner }: Subject): Mounts =>
     }),
   );
 
-/** The kubelet expands `$(NAME)` in commands and in the environment, and turns `$$` into `$`. */
-const literal = (text: string) => text.replaceAll('$', '$$$$');
-
 export const environment = (values: Readonly<Record<string, string>>): EnvVar[] =>
-  Object.entries(values).map(([name, value]) => ({ name, value: literal(value) }));
+  Object.entries(values).map(([name, value]) => ({ name, value: unexpanded(value) }));
 
 /** For Jobs. The configuration makes the API wait for its database without end, but a Job has to fail to report the cause. */
 export function limitedRetries(section: string): EnvVar[] {
@@ -104,7 +102,7 @@ export const launch = ({ profile }: Subject, ...args: readonly string[]): string
   '/bin/sh',
   `${PATHS.scripts}/launch.sh`,
   profile.name,
-  ...args.map(literal),
+  ...args.map(unexpanded),
 ];
 
 export const SLEEP = ['/bin/sh', '-c', 'trap exit TERM; while sleep 1; do :; done'];

@@ -3,7 +3,7 @@ import {
   isRecord,
   type Kind,
   type KubeObject,
-  type Labels,
+  type Selector,
   type ObjectRef,
 } from '@plinth/api-kubernetes';
 import { ApiError, ifFound } from './errors';
@@ -13,7 +13,7 @@ import type { ApiRequest, RequestGuard, Transport } from './transport';
 export interface Selection {
   readonly namespace?: string;
   readonly name?: string;
-  readonly labels?: Labels;
+  readonly labels?: Selector;
 }
 
 export interface ListOptions extends Selection {
@@ -209,7 +209,7 @@ function pathOf(kind: Kind, { namespace, name }: Partial<ObjectRef>): string {
 const selectors = ({ name, labels = {} }: Selection) => ({
   fieldSelector: name && `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
   labelSelector: Object.entries(labels)
-    .map(([key, value]) => `${key}=${value}`)
+    .map(([key, value]) => (typeof value === 'string' ? `${key}=${value}` : `${key} in (${value.join()})`))
     .join(','),
 });
 

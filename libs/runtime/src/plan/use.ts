@@ -1,4 +1,4 @@
-import type { Kind, Labels } from '@plinth/api-kubernetes';
+import type { Kind, Selector } from '@plinth/api-kubernetes';
 import type { Action, Write } from './write';
 
 /** What an app does with a kind. Its watches and its RBAC both follow from this. */
@@ -15,7 +15,7 @@ export interface Use {
   /** Status fields, beside `causes`, that are left out while the kind's CRD is an older one that lacks them. */
   readonly addedStatus?: readonly string[];
   /** Watch only objects with these labels. All others count as absent. */
-  readonly labels?: Labels;
+  readonly labels?: Selector;
   /** Watch these namespaces, whatever `--namespaces` says. */
   readonly namespaces?: readonly string[];
   /** Watch these namespaces beside those of `--namespaces`. */

@@ -1,5 +1,6 @@
 // What others would do about the objects that a dry run writes. Objects that it leaves alone stay as they are.
 import { rootCertificates } from 'node:tls';
+import type { ServedImage } from '@plinth/api-director';
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import {
   complete,
@@ -66,6 +67,9 @@ const truths = ({ metadata }: KubeObject, ...types: string[]) => ({
     message: `Assumed at generation ${metadata.generation ?? 0}`,
   })),
 });
+
+/** What the pod of a ProvisionServer reports. */
+const ASSUMED_IMAGE: ServedImage = { address: '0.0.0.0', name: 'assumed', sha256: '0'.repeat(64) };
 
 async function startPods(daemonSet: DaemonSet, { world, server }: Stage): Promise<void> {
   const { metadata, spec } = daemonSet.spec?.template ?? {};
@@ -184,7 +188,14 @@ export const ASSUMPTIONS: readonly Assumption[] = [
       };
     },
   ),
-  reports(Pod, 'each pod starts', (pod) => ({ ...truths(pod, 'Ready'), phase: 'Running' })),
+  reports(Pod, 'each pod starts', (pod) => ({
+    ...truths(pod, 'Ready'),
+    phase: 'Running',
+    initContainerStatuses: pod.spec?.initContainers?.map(({ name }) => ({
+      name,
+      state: { terminated: { exitCode: 0, message: JSON.stringify(ASSUMED_IMAGE) } },
+    })),
+  })),
   assume(
     Service,
     'each load balancer gets an address',

@@ -6,6 +6,7 @@ import {
   MacAddress,
   Net,
   NetConfig,
+  ProvisionServer,
   VmSet,
 } from '@plinth/api-director';
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
@@ -60,6 +61,7 @@ const STATEFUL: readonly Kind[] = [
 
 /** One that has a controller is made again by it, unless a stamp names it. */
 const DECLARED: readonly Kind[] = [
+  ProvisionServer,
   Vino,
   KeystoneApi,
   KeystoneService,

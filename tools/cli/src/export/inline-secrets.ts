@@ -13,6 +13,8 @@ const CONFIG_FIELDS = ['customServiceConfig', 'defaultConfigOverwrite'];
 /** An option that is a password, or a URL with one. */
 const SECRET_LINE = /^\s*\w*(password|secret|secret_key|admin_token)\s*[=:]|:\/\/[^\s/@:]*:[^\s/@]+@/i;
 
+const URL_LOGIN = /(?<=^\s*\w+:\/\/)[^/?#]+@/;
+
 function isSecret(text: string, path: Path): boolean {
   const field = String(path.at(-1));
   const parent = path.at(-2);
@@ -35,6 +37,12 @@ export function withoutInlineSecrets(object: KubeObject): Stripped {
   const secrets: string[] = [];
 
   function stripText(text: string, path: Path): string | undefined {
+    const [login] = /Url$/.test(String(path.at(-1))) ? (URL_LOGIN.exec(text) ?? []) : [];
+    if (login) {
+      removed.push(path);
+      secrets.push(login);
+      return text.replace(login, '');
+    }
     const isConfig = CONFIG_FIELDS.some((field) => path.includes(field));
     const lines = text.split('\n');
     const found = isSecret(text, path) ? [text] : lines.filter((line) => isConfig && SECRET_LINE.test(line));

@@ -29,7 +29,7 @@ export const problemIn = ({ file, lineOf, object }: Manifest, { path, message }:
 
 /** Kinds that the originals have and Plinth does not. */
 const UNMANAGED =
-  /^OpenStack(Backup|BackupRequest|ConfigGenerator|ConfigVersion|Deploy|EphemeralHeat|PlaybookGenerator|ProvisionServer)$/;
+  /^OpenStack(Backup|BackupRequest|ConfigGenerator|ConfigVersion|Deploy|EphemeralHeat|PlaybookGenerator)$/;
 
 /** A kind or group that is nearly ours would otherwise be passed over as someone else's. */
 function misspelling(object: KubeObject): Fault | undefined {

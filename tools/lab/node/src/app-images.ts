@@ -5,8 +5,10 @@ import { chartImageOf } from './hypervisor-images';
 import { NODE_IMAGE, nodeCache } from './layout';
 import { ctr } from './node';
 
-/** Builds each controller's image from the Containerfile, on the lab's own base, and gives it to the node under the chart's name. */
-export async function buildAppImages({ folder }: Lab): Promise<string[]> {
+const plainApps = () => readdirSync('apps').filter((name) => !existsSync(`apps/${name}/Containerfile`));
+
+/** Builds each app's image from the Containerfile, on the lab's own base, and gives it to the node under the chart's name. */
+export async function buildAppImages({ folder }: Lab, apps = plainApps()): Promise<string[]> {
   const storage = join(folder, 'buildah');
   const buildah = (...args: string[]) =>
     runToEnd('buildah', ['--storage-driver=vfs', `--root=${storage}`, `--runroot=${storage}/run`, ...args], {
@@ -16,7 +18,7 @@ export async function buildAppImages({ folder }: Lab): Promise<string[]> {
 
   await buildah('pull', `docker-archive:${nodeCache().archiveOf(NODE_IMAGE)}`);
   const images: string[] = [];
-  for (const app of readdirSync('apps').filter((name) => !existsSync(`apps/${name}/Containerfile`))) {
+  for (const app of apps) {
     const image = chartImageOf(app);
     const [, version = ''] = image.split(':');
     const archive = join(folder, 'image.tar');
