@@ -46,11 +46,13 @@ test.concurrent(
     const { ns, spec } = await provisioned();
     const before = await everything(ns);
     const other = network(ns.octet + 100, { macPrefix: undefined });
+    // Whichever node has its pod first gets the first addresses.
+    const [{ ipAddress }] = valuesOn(await ns.node()).domains[0].interfaces;
     for (const [typo, ...parts] of [
       [{ nodeSelector: { matchLabels: { test: 'typo' } } }, 'nodeSelector', RELEASE_ANNOTATION],
       [{ nodes: [set({ name: 'wroker', count: 2 })] }, 'spec.nodes', RELEASE_ANNOTATION],
       [workers(0), 'spec.nodes', RELEASE_ANNOTATION],
-      [{ networks: [other] }, `10.${ns.octet}.0.11`, 'plinth.internal/confirm-addresses='],
+      [{ networks: [other] }, `${ipAddress} of BareMetalHost`, 'plinth.internal/confirm-addresses='],
     ]) {
       await ns.setSpec(typo);
       await ns.stalled('held back', ns.hostName(), ...parts);
