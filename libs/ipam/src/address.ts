@@ -18,7 +18,8 @@ export function parseAddress(text: string): Address | undefined {
 }
 
 function parseIPv4(text: string): Address | undefined {
-  if (!ipaddr.IPv4.isValidFourPartDecimal(text)) return undefined;
+  // ipaddr.js refuses by a costly exception, and a plan asks about many texts that are empty.
+  if (!/^[\d.]{7,15}$/.test(text) || !ipaddr.IPv4.isValidFourPartDecimal(text)) return undefined;
   const value = ipaddr.IPv4.parse(text).octets.reduce((sum, octet) => sum * 256 + octet, 0);
   return { family: 4, value: BigInt(value) };
 }
