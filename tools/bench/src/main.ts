@@ -43,7 +43,7 @@ const PROFILES = 'dist/bench';
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     options: {
-      repeats: { type: 'string', default: '3' },
+      repeats: { type: 'string', default: '1' },
       write: { type: 'boolean' },
       profile: { type: 'string' },
       help: { type: 'boolean' },
@@ -75,16 +75,23 @@ async function main(): Promise<void> {
     positionals.length === 0 ? name !== 'soak' : positionals.some((piece) => name.includes(piece));
 
   const figures: Figure[] = [];
+  let hasFailed = false;
   for (const [name, measure] of PARTS.filter(isChosen)) {
     console.error(`Measuring ${name} (at ${Math.round(process.uptime())} s)`);
-    figures.push(...(await measure(Number(values.repeats))));
+    try {
+      figures.push(...(await measure(Number(values.repeats))));
+    } catch (error) {
+      // The other parts' figures are still worth their minutes.
+      console.error(`error: ${name}: ${messageOf(error)}`);
+      hasFailed = true;
+    }
   }
   const machine = `${availableParallelism()} cores, with Node ${process.versions.node} and Kubernetes ${KUBERNETES_VERSION}`;
   console.log(
     `${table(rowsOf(figures)).replaceAll('**', '')}\n\nOn ${machine}. Other people's controllers are simulated.`,
   );
-  if (values.write) writePage(figures, machine);
-  process.exitCode = figures.every(isMet) ? 0 : 1;
+  if (values.write && !hasFailed) writePage(figures, machine);
+  process.exitCode = hasFailed ? 2 : figures.every(isMet) ? 0 : 1;
 }
 
 main().catch((error: unknown) => {
