@@ -28,7 +28,7 @@ netconfig:
   flags: {}
   resources:
     requests: { cpu: 100m, memory: 128Mi }
-    limits: { memory: 512Mi }
+    limits: { memory: 1Gi }
 
 controlplane:
   enabled: true

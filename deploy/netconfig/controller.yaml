@@ -385,7 +385,7 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 512Mi
+              memory: 1Gi
             requests:
               cpu: 100m
               memory: 128Mi
