@@ -1,5 +1,13 @@
 import { join } from 'node:path';
-import { BaremetalSet, ControlPlane, MacAddress, Net, NetConfig, VmSet } from '@plinth/api-director';
+import {
+  BaremetalSet,
+  ControlPlane,
+  MacAddress,
+  Net,
+  NetConfig,
+  ProvisionServer,
+  VmSet,
+} from '@plinth/api-director';
 import { KeystoneApi } from '@plinth/api-keystone';
 import { annotationOf, DaemonSet, nameOf, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
@@ -58,7 +66,8 @@ async function storedState() {
 }
 
 async function settle(apps) {
-  const kinds = RESOURCES.filter((kind) => kind !== IpPool);
+  // A pool has no status, and the release has no CRD for provision servers.
+  const kinds = RESOURCES.filter((kind) => kind !== IpPool && kind !== ProvisionServer);
   await until(
     async () => {
       for (const app of [...apps, ...apps]) await app.idle();

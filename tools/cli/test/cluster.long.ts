@@ -298,9 +298,11 @@ describe('export', () => {
     vino.spec.nodes = secrets.map(({ metadata }) => ({ name: metadata.name, networkDataTemplate: metadata }));
     await cloud.lab.kubectl(['create', 'namespace', 'tenant']);
     await cloud.lab.kubectl(['create', '-f', '-'], [...secrets, vino]);
+    await eventually(() => cloud.lab.kubectl(['get', '-n', 'vino-system', 'secret', 'tenant-lab-ca']));
 
     const { items, stderr } = await exported('tenant', '--secrets');
     expect(items.filter(Secret.is)).toEqual([
+      expect.objectContaining({ metadata: expect.objectContaining({ name: 'tenant-lab-ca' }) }),
       { ...secret('default', 'shared'), data: { template: btoa('a') } },
     ]);
     expect(stderr).toContain('Secret kube-system/refused is left out');
@@ -309,7 +311,7 @@ describe('export', () => {
       '--secrets',
       '--app-flag=vino-bmh.template-namespaces=kube-system',
     );
-    expect(names(permitted.items.filter(Secret.is))).toEqual(['Secret refused']);
+    expect(names(permitted.items.filter(Secret.is))).toEqual(['Secret tenant-lab-ca', 'Secret refused']);
     await cloud.lab.kubectl(['delete', 'vino', '-n', 'tenant', 'lab']);
   });
 
@@ -375,7 +377,7 @@ test('an export, applied to an empty cluster with the apps running, gives the sa
     expect.stringContaining('Secrets are left out'),
   ]);
   const { stdout } = await cloud.run(['export', '-n', 'openstack', '--secrets']);
-  expect(stdout).not.toMatch(/uid:|ownerReferences|resourceVersion/);
+  expect(stdout).not.toMatch(/\buid:|ownerReferences|resourceVersion/);
   expect((await cloud.list(NetConfig))[0].spec.preserveReservations).toBe(false);
 
   const restored = await startCloud();
