@@ -91,6 +91,10 @@ describe('a cloud on the earlier release', () => {
       await cloud.settled();
     });
     await cloud.gone(Job, 'keystone-db-expand');
+    // Its pod goes later, and would expand the schema once it has the right to.
+    await cloud.eventually(async () =>
+      expect(await cloud.list(Pod, { 'job-name': 'keystone-db-expand' })).toEqual([]),
+    );
     expect(await cloud.schemas()).toBe(before);
     await cloud.sql(
       `GRANT ALTER ON keystone.* TO ${user}; DELETE FROM placement.resource_providers WHERE name = 'rootless'`,

@@ -5,14 +5,14 @@ const pod = { containers: [{ name: 'sync', image: 'nova' }] };
 const run = { name: 'sync', key: 'dbsync', pod, inputs: { password: 'weak' }, release: 23, config: 'config' };
 const unsaltedFor = (release) => digest([{ containers: [{ name: 'sync', image: release }] }, run.inputs]);
 
-function plan(salt, { recorded, job } = {}) {
+function plan(salt, { recorded, job, pods = [] } = {}) {
   const owner = {
     kind: 'Nova',
     metadata: { name: 'nova' },
     spec: {},
     status: { hash: { dbsync: recorded } },
   };
-  return planJob({ owner, profile: { name: 'nova' } }, { ...run, salt }, { job, pods: [], secrets: [] });
+  return planJob({ owner, profile: { name: 'nova' } }, { ...run, salt }, { job, pods, secrets: [] });
 }
 
 test('the hash that is shown cannot be worked out without the salt', () => {
@@ -37,4 +37,31 @@ test.each([23, 0])('a Job with the unsalted hash of release %d stays, and loses 
   const [{ object }] = writes;
   expect(JSON.stringify(object)).not.toMatch(new RegExp(`${annotations.hash}|unsalted`));
   expect(plan('one', { recorded: hash, job: object }).writes).toMatchObject([{ type: 'update', object }]);
+});
+
+describe('a Job that is yet to be made', () => {
+  const podOf = (kind, name, phase, deletionTimestamp) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: 'left', deletionTimestamp, ownerReferences: [{ kind, name, controller: true }] },
+    status: { phase },
+  });
+  const DELETED = '2030-01-01T00:00:00Z';
+
+  test.each([
+    ['of its deleted predecessor', podOf('Job', 'sync', 'Running')],
+    ['of another Job that is being stopped', podOf('Job', 'expand', 'Running', DELETED)],
+  ])('waits for a pod %s', (_, pod) => {
+    const { writes, outcome } = plan('one', { pods: [pod] });
+    expect(writes).toBeUndefined();
+    expect(outcome).toMatchObject({ reason: 'EarlierJobRunning', awaited: { kind: 'Pod', name: 'left' } });
+  });
+
+  test.each([
+    ['that has ended', podOf('Job', 'sync', 'Failed', DELETED)],
+    ['of a Job that is still wanted', podOf('Job', 'rotate', 'Running')],
+    ['of the API that is being stopped', podOf('ReplicaSet', 'api', 'Running', DELETED)],
+  ])('does not wait for a pod %s', (_, pod) => {
+    expect(plan('one', { pods: [pod] }).writes).toMatchObject([{ object: { metadata: { name: 'sync' } } }]);
+  });
 });

@@ -2,6 +2,7 @@ import {
   annotationOf,
   controllerOf,
   digest,
+  hasEnded,
   isControlledBy,
   isRunning,
   isTerminating,
@@ -87,6 +88,12 @@ export const isRemovable = (subject: Subject, job: Job, pods: readonly Pod[]): b
 export const cancelJob = (subject: Subject, job: Job, pods: readonly Pod[]): Write[] =>
   isRemovable(subject, job, pods) && !isTrue(job.status?.conditions, 'Complete') ? [remove(Job, job)] : [];
 
+/** The kubelet may restart a container after its Job is deleted, and two migrations must never overlap. */
+function outlivesItsJob(pod: Pod, absentJob: string): boolean {
+  const owner = controllerOf(pod);
+  return owner?.kind === Job.kind && !hasEnded(pod) && (owner.name === absentJob || isTerminating(pod));
+}
+
 function workFor(
   subject: Subject,
   run: JobRun,
@@ -103,6 +110,13 @@ function workFor(
     if (isRecorded) return { outcome: done };
     // The old hash is withdrawn first. Otherwise going back to the old inputs would seem to need no run.
     if (recorded) return { outcome: IN_PROGRESS };
+    const leftover = pods.find((other) => outlivesItsJob(other, name));
+    if (leftover)
+      return {
+        outcome: waiting('EarlierJobRunning', `${nameOf(leftover)} of an earlier Job has to stop first`, {
+          awaited: awaiting(leftover),
+        }),
+      };
     const manifest = {
       metadata: { ...ownedMetadata(subject, name), annotations: { hash, [CONFIG]: config } },
       spec: { ttlSecondsAfterFinished, template: batchTemplate(subject, pod, 'OnFailure') },
