@@ -11,6 +11,7 @@ import {
   Service,
 } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
+import { Certificate, Issuer } from '@plinth/api-openstack';
 import type { Random } from '@plinth/lab/random';
 import { kindOf } from './cloud';
 
@@ -43,6 +44,13 @@ export function veleroOrder(backup: readonly KubeObject[]): Batch[] {
   const rank = (object: KubeObject) => (Secret.is(object) ? '' : resourceName(kindOf(object)));
   const batches: [string, Batch][] = [...groupBy(backup, rank), [NODES, NODES]];
   return batches.sort(([a], [b]) => compareText(a, b)).map(([, batch]) => batch);
+}
+
+/** Velero's order, but with cert-manager's objects first and the Secrets last, so that cert-manager makes new CAs. */
+export function certificatesFirst(backup: readonly KubeObject[]): Batch[] {
+  const rest = backup.filter((object) => !Issuer.is(object) && !Certificate.is(object));
+  const [secrets = [], ...others] = veleroOrder(rest);
+  return [backup.filter(Issuer.is), backup.filter(Certificate.is), ...others, secrets];
 }
 
 /** A random order, except that a VM follows its disks, because KubeVirt creates a disk that is missing. */

@@ -10,6 +10,8 @@ import {
   PersistentVolumeClaim,
 } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
+import { Certificate } from '@plinth/api-openstack';
+import { CoreControlPlane } from '@plinth/api-placement';
 import { IpPool } from '@plinth/api-vino';
 import { type Lab, until } from '@plinth/lab';
 import { baseImage, installVinoAgent } from '@plinth/lab-stand-ins';
@@ -78,6 +80,19 @@ export class Cloud {
 
   async addNodes(): Promise<void> {
     for (const [name, options] of HYPERVISORS) await this.standIns.nodes.add(name, options);
+  }
+
+  /** The examples have no TLS, and so no CAs. These stay once TLS is off again. */
+  async makeCas(): Promise<void> {
+    for (const enabled of [true, false]) {
+      for (const { metadata } of this.objects().filter(CoreControlPlane.is))
+        await this.lab.client.mergePatch(CoreControlPlane, metadata, {
+          spec: { tls: { ingress: { enabled } } },
+        });
+      await this.converge();
+    }
+    if (!this.objects().some((object) => Certificate.is(object) && object.spec.isCA))
+      throw new Error('turning TLS on has made no CA');
   }
 
   async startApps(): Promise<void> {

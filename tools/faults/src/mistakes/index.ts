@@ -1,7 +1,7 @@
 import { Random } from '@plinth/lab/random';
 import type { Lab } from '@plinth/lab';
 import { startLab } from '../stand-ins';
-import { seededOrder, veleroOrder } from './backup';
+import { certificatesFirst, seededOrder, veleroOrder } from './backup';
 import { Cloud } from './cloud';
 import { tryRestore } from './restore';
 import { tryTypos, type Verdict } from './typo';
@@ -40,8 +40,14 @@ function trialsOf({ faults, apps, seed, isQuick }: MistakeSelection): Trial[] {
     execute: (cloud) => tryTypos(cloud, app, new Random(seed), isQuick ? 3 : Infinity),
   }));
   const seeds = Array.from({ length: isQuick ? 1 : 5 }, (_, index) => seed + index);
+  const earlyCertificates: Trial = {
+    app: 'all',
+    fault: 'restore: certificates first',
+    execute: (cloud) => cloud.makeCas().then(() => tryRestore(cloud, certificatesFirst)),
+  };
   const restores: Trial[] = [
     { app: 'all', fault: "restore: Velero's order", execute: (cloud) => tryRestore(cloud, veleroOrder) },
+    ...(isQuick ? [] : [earlyCertificates]),
     ...seeds.map((each): Trial => ({
       app: 'all',
       fault: `restore: order ${each}`,

@@ -8,6 +8,7 @@ import {
   PersistentVolumeClaim,
   Pod,
   Secret,
+  secretValue,
 } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { NodePolicy } from '@plinth/api-node-network';
@@ -57,6 +58,8 @@ export function inventoryOf(objects: readonly KubeObject[]): Inventory {
   const facts = objects.flatMap((object): Fact[] => {
     if (BareMetalHost.is(object)) return isInUse(object) ? hostFacts(object, secrets) : [];
     if (PersistentVolumeClaim.is(object)) return [[nameOf(object), 'there']];
+    if (Secret.is(object) && labelOf(object, 'ca-cert') !== undefined)
+      return [[`the CA in ${nameOf(object)}`, digest(secretValue(object, 'tls.key'))]];
     if (VirtualMachine.is(object))
       return [
         [nameOf(object), object.spec.template.spec.volumes?.flatMap(({ dataVolume }) => dataVolume ?? [])],

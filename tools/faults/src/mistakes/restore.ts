@@ -1,6 +1,7 @@
-import { finalizersOf, type KubeObject, nameOf, Namespace } from '@plinth/api-kubernetes';
+import { finalizersOf, type KubeObject, nameOf, Namespace, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import { NodePolicy } from '@plinth/api-node-network';
+import { Certificate } from '@plinth/api-openstack';
 import { until } from '@plinth/lab';
 import { HYPERVISORS } from '@plinth/lab-start';
 import { hasCode, ifFound, messageOf } from '@plinth/runtime';
@@ -44,6 +45,20 @@ async function startVms(cloud: Cloud): Promise<void> {
       await cloud.standIns.kubevirt.request(metadata, 'Start');
 }
 
+/** cert-manager fills the Secret of a restored CA Certificate by itself. */
+const isCaOf = (restored: readonly KubeObject[], { metadata }: Secret): boolean =>
+  restored.filter(Certificate.is).some(({ spec }) => spec.isCA && spec.secretName === metadata.name);
+
+/** Does as the manual says: replaces a CA's Secret once a status asks for its earlier key, and not before. */
+async function putCasBack(cloud: Cloud, skipped: Set<Secret>): Promise<void> {
+  const statuses = JSON.stringify(cloud.objects().map(({ status }) => status));
+  for (const secret of skipped) {
+    if (!statuses.includes(`CA ${secret.metadata.name} with the key`)) continue;
+    await cloud.lab.client.mergePatch(Secret, secret.metadata, { data: secret.data });
+    skipped.delete(secret);
+  }
+}
+
 /** Saves the cloud, loses it, and restores it in the given order while the apps run. */
 export async function tryRestore(cloud: Cloud, order: (backup: KubeObject[]) => Batch[]): Promise<Verdict> {
   const before = cloud.objects();
@@ -54,18 +69,23 @@ export async function tryRestore(cloud: Cloud, order: (backup: KubeObject[]) => 
   const start = cloud.history.length;
   const restored: KubeObject[] = [];
   const replaced: string[] = [];
+  const skippedCas = new Set<Secret>();
   for (const batch of order(backupOf(before))) {
     if (batch === NODES) await cloud.addNodes();
     for (const object of batch === NODES ? [] : batch) {
       const stored = await create(cloud, object);
       if (stored) restored.push(stored);
+      else if (Secret.is(object) && isCaOf(restored, object)) skippedCas.add(object);
       else if (isIrreplaceable(object))
         replaced.push(`${nameOf(object)} was made before the backup's arrived`);
     }
     await cloud.rest(PAUSE_MS, 5000);
   }
   const stuck = await cloud
-    .converge(() => startVms(cloud))
+    .converge(async () => {
+      await startVms(cloud);
+      await putCasBack(cloud, skippedCas);
+    })
     .then(
       () => [],
       (error: unknown) => [messageOf(error)],
