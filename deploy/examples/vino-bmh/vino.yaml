@@ -14,6 +14,9 @@ spec:
   bmcCredentials:
     username: admin
     password: example-only
+  # Where metal3's Ironic serves its iPXE script. Add pxeBootImageHost, unless that is the node's own address.
+  pxeBootImageHostPort: 6180
+  pxeBootImagePath: /boot.ipxe
   networks:
     - name: provisioning
       type: bridge

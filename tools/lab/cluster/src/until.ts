@@ -2,6 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 
 export interface UntilOptions {
   readonly timeoutMs?: number;
+  /** The longest pause between two checks. */
+  readonly intervalMs?: number;
   /** Stops the wait at once, with the signal's reason. */
   readonly signal?: AbortSignal;
 }
@@ -9,10 +11,10 @@ export interface UntilOptions {
 /** Repeats `check` until it stops throwing, and returns its result. At the deadline its last error is thrown. */
 export async function until<T>(
   check: () => T | Promise<T>,
-  { timeoutMs = 40_000, signal }: UntilOptions = {},
+  { timeoutMs = 40_000, intervalMs = 200, signal }: UntilOptions = {},
 ): Promise<T> {
   const deadline = performance.now() + timeoutMs;
-  for (let delayMs = 10; ; delayMs = Math.min(delayMs * 1.5, 200)) {
+  for (let delayMs = 10; ; delayMs = Math.min(delayMs * 1.5, intervalMs)) {
     signal?.throwIfAborted();
     try {
       return await check();

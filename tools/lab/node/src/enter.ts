@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { scratchFolder, Supervised } from '@plinth/lab';
 import { hostHierarchies, makeGroups, removeGroups } from './cgroups';
-import { install } from './install';
+import { install, type Part } from './install';
 import { HOST_PID, INSIDE } from './layout';
 import { missingPackages, obstacle, obtainConsent, thisHost } from './preflight';
 
@@ -19,8 +19,7 @@ const REAP = '"$@"; exit $?';
 export interface EnterOptions {
   /** Install system packages without asking. */
   readonly yes: boolean;
-  readonly withReleases?: boolean;
-  readonly withVms?: boolean;
+  readonly parts: readonly Part[];
   readonly say: (message: string) => void;
   readonly signal: AbortSignal;
 }
@@ -36,7 +35,7 @@ async function ask(question: string): Promise<string> {
  */
 export async function runInNamespaces(
   command: readonly string[],
-  { yes, withReleases, withVms, say, signal }: EnterOptions,
+  { yes, parts, say, signal }: EnterOptions,
 ): Promise<number> {
   const host = thisHost();
   const reason = obstacle(host);
@@ -47,7 +46,7 @@ export async function runInNamespaces(
       given: yes || Boolean(process.env.CI),
       ask: process.stdin.isTTY ? ask : undefined,
     });
-  await install({ host, packages, withReleases, withVms, say, signal });
+  await install({ host, packages, parts, say, signal });
 
   const groups = await makeGroups(hostHierarchies());
   const state = scratchFolder(join(tmpdir(), 'plinth-node-'));

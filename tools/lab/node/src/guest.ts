@@ -1,6 +1,7 @@
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Run } from './release-images';
+import type { Run } from './installer';
+import { writeFiles } from './write-files';
 
 /** In an order in which they load. */
 const MODULES = [
@@ -46,9 +47,8 @@ export async function buildGuest(output: string, packages: string, run: Run): Pr
     if (file === undefined) throw new Error(`Debian's packages have nothing for ${target}`);
     cpSync(join(packages, file), target);
   };
-  for (const folder of ['dev', 'proc', 'sys', 'bin', 'acpi/PWRF'])
-    mkdirSync(join(root, folder), { recursive: true });
-  for (const [path, text] of Object.entries(SCRIPTS)) writeFileSync(join(root, path), text, { mode: 0o755 });
+  writeFiles(root, SCRIPTS);
+  for (const folder of ['dev', 'proc', 'sys']) mkdirSync(join(root, folder));
   for (const module of MODULES) copy((name) => name === `${module}.ko`, join(root, `modules/${module}.ko`));
   copy((name) => name === 'busybox', join(root, 'bin/busybox'));
   copy((name) => name === 'busybox', join(output, 'busybox'));

@@ -21,6 +21,7 @@ test('a host that cannot run the full lab is told why', () => {
     'mmdebstrap',
     'buildah',
     'python3-pip',
+    'openssh-client',
   ]);
   rmSync(folder, { recursive: true });
 });

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { isRecord } from '@plinth/api-kubernetes';
 import { writeImages } from './image';
 import { DEBIAN_IMAGE, NODE_IMAGE, nodeCache } from './layout';
-import type { Run } from './release-images';
+import type { Run } from './installer';
 
 const CONTAINERFILE = 'apps/vino-agent/Containerfile';
 

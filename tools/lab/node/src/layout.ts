@@ -16,7 +16,14 @@ export const RELEASES = [
 export const NODE_IMAGE = 'lab.local/node:24';
 /** Debian with that Node, as the base of a hypervisor's images. */
 export const DEBIAN_IMAGE = 'lab.local/debian:12';
+export const IRONIC_IMAGE = 'lab.local/ironic:39';
 export const PAUSE_IMAGE = 'lab.local/pause:1';
+
+export const IRONIC = 'ironic==39.0.0';
+export const IRONIC_AGENT = 'ironic-python-agent==13.0.0';
+
+/** Of every guest. The CPU is emulated, and each guest's console is kept in a file. */
+export const KERNEL_ARGUMENTS = 'console=ttyS0 quiet mitigations=off';
 
 /** The Redfish client that Ironic uses. */
 export const SUSHY = 'sushy==5.14.0';
@@ -40,6 +47,9 @@ export function nodeCache() {
     buildah: join(root, 'buildah'),
     guest: join(root, 'guest'),
     sushy: join(root, SUSHY.replace('==', '-')),
+    ramdisk: join(root, IRONIC_AGENT.replace('==', '-')),
+    debianDisk: join(root, 'debian-disk'),
+    busyboxDisk: join(root, 'busybox-disk'),
     releases: join(root, `releases-${RELEASES.map(({ keystone }) => keystone).join('-')}.tar`),
     archiveOf: (image: string) => join(root, `${image.replace(/\W/g, '-')}.tar`),
   };

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { messageOf } from '@plinth/runtime';
 import { runInNamespaces } from './enter';
+import { PARTS } from './install';
 import { isolate } from './isolate';
 import { INSIDE } from './layout';
 
@@ -10,13 +11,10 @@ async function main(args: readonly string[]): Promise<number> {
   if (state === undefined) {
     const quit = new AbortController();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quit.abort());
-    const command = args.filter((arg) => !['--yes', '--no-releases'].includes(arg));
-    const yes = args.includes('--yes');
-    const withReleases = !args.includes('--no-releases');
+    const command = args.filter((arg) => !['--yes', '--no-releases', '--no-ironic'].includes(arg));
     return runInNamespaces(command, {
-      yes,
-      withReleases,
-      withVms: true,
+      yes: args.includes('--yes'),
+      parts: PARTS.filter((part) => !args.includes(`--no-${part}`)),
       say: console.error,
       signal: quit.signal,
     });

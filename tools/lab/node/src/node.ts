@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab, type LabOptions, Supervised, until } from '@plinth/lab';
@@ -12,6 +12,12 @@ export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
 export const ctr = async (...args: string[]): Promise<string> =>
   (await promisify(execFile)(join(nodeCache().runtime, 'usr/bin/ctr'), ['--namespace=k8s.io', ...args]))
     .stdout;
+
+/** Gives the node an image of the cache, unless it has one of that name. */
+export async function importOnce(image: string): Promise<void> {
+  if (!(await ctr('images', 'list', '--quiet')).includes(image))
+    await ctr('images', 'import', nodeCache().archiveOf(image));
+}
 
 /** Gives the node the images of `RELEASES`, which are built only for the runs that ask for them. */
 export async function importReleases(): Promise<void> {
@@ -64,7 +70,8 @@ async function addNode(lab: Lab, { say, signal }: LabOptions): Promise<void> {
   say?.('Starting containerd');
   launch('containerd', '--config', files.containerd);
   const imported = await waitFor(() => ctr('images', 'list', '--quiet'));
-  for (const image of [PAUSE_IMAGE, OPENSTACK_IMAGE].filter((name) => !imported.includes(name))) {
+  const built = [PAUSE_IMAGE, OPENSTACK_IMAGE].filter((name) => existsSync(cache.archiveOf(name)));
+  for (const image of built.filter((name) => !imported.includes(name))) {
     say?.(`Importing ${image} (once)`);
     await ctr('images', 'import', cache.archiveOf(image));
   }

@@ -22,6 +22,7 @@ const SYSTEM_PACKAGES = {
   mmdebstrap: 'mmdebstrap',
   buildah: 'buildah',
   pip3: 'python3-pip',
+  ssh: 'openssh-client',
 };
 
 /** Why the full lab cannot run on this host, if so. */

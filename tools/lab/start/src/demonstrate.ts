@@ -2,19 +2,13 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab } from '@plinth/lab';
-import { HOST_PID, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
+import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
 import { messageOf } from '@plinth/runtime';
 import { FOREIGN_KINDS, startEnvironment } from './environment';
 import { EXAMPLES } from './examples';
+import { enterCommand, type Options, printAccess, stayUp } from './stay-up';
 
 const CLI = 'dist/tools/cli/main.js';
-
-export interface Options {
-  readonly once: boolean;
-  readonly node: boolean;
-  readonly say: (message: string) => void;
-  readonly signal: AbortSignal;
-}
 
 export function startLab({ node, say, signal }: Options): Promise<Lab> {
   const options = {
@@ -34,15 +28,10 @@ async function printCommands(kubeconfig: string, signal: AbortSignal): Promise<v
   }
 }
 
-function printAccess(lab: Lab, node: boolean): void {
-  console.log(`The lab stays up until Ctrl-C. Its logs are in ${lab.folder}. In another terminal:\n`);
-  const enter = node ? `nsenter --net -t ${process.env[HOST_PID] ?? ''} ` : '';
-  console.log(`  export KUBECONFIG=${lab.controlPlane.kubeconfig}`);
-  console.log(
-    `  ${enter}${lab.binaries('kubectl')} get osnetconfig,osvmset,vino,keystoneapi,placementapi -A`,
-  );
-  console.log(`  ${enter}node ${resolve(CLI)} status -A`);
-}
+const commandsFor = (lab: Lab) => [
+  `${enterCommand()}${lab.binaries('kubectl')} get osnetconfig,osvmset,vino,keystoneapi,placementapi -A`,
+  `${enterCommand()}node ${resolve(CLI)} status -A`,
+];
 
 export async function demonstrate(lab: Lab, { once, node, say, signal }: Options): Promise<void> {
   const environment = await startEnvironment({ lab, image: node ? OPENSTACK_IMAGE : undefined });
@@ -54,7 +43,7 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   );
   const failOrQuit = AbortSignal.any([signal, ...apps.map(({ ended }) => ended)]);
 
-  if (node && !once) printAccess(lab, node);
+  if (node && !once) printAccess(lab, commandsFor(lab));
   say(`Applying ${EXAMPLES}${node ? '. The real Keystone and Placement take a few minutes to start' : ''}`);
   try {
     console.log(`\n${await environment.runExamples(failOrQuit)}\n`);
@@ -66,7 +55,6 @@ export async function demonstrate(lab: Lab, { once, node, say, signal }: Options
   }
   if (once) return;
 
-  printAccess(lab, node);
-  if (!failOrQuit.aborted) await new Promise((resolve) => failOrQuit.addEventListener('abort', resolve));
+  await stayUp(lab, commandsFor(lab), failOrQuit);
   if (!signal.aborted) failOrQuit.throwIfAborted();
 }

@@ -8,6 +8,7 @@ import {
 } from '@plinth/api-node-network';
 
 export * from './aggregate';
+export { SimulatedBaremetalOperator } from './baremetal-operator/operator';
 export * from './cloud-init';
 export * from './hypervisors';
 export * from './kubevirt';

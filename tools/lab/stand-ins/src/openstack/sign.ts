@@ -8,18 +8,20 @@ export type KeyPair = Readonly<Record<'tls.crt' | 'tls.key' | 'ca.crt', string>>
 export interface Subject {
   readonly commonName?: string;
   readonly dnsNames?: readonly string[];
+  readonly addresses?: readonly string[];
   readonly isCA?: boolean;
 }
 
 /** A real certificate from `openssl`, as a TLS Secret holds it. Without `ca` it signs itself. */
 export function signCertificate(
-  { commonName = 'server', dnsNames = [], isCA = false }: Subject,
+  { commonName = 'server', dnsNames = [], addresses = [], isCA = false }: Subject,
   ca?: KeyPair,
 ): KeyPair {
   const cwd = mkdtempSync(join(tmpdir(), 'plinth-tls-'));
+  const names = [...dnsNames.map((name) => `DNS:${name}`), ...addresses.map((address) => `IP:${address}`)];
   const extensions = [
     `basicConstraints=critical,CA:${isCA ? 'TRUE' : 'FALSE'}`,
-    ...(dnsNames.length > 0 ? [`subjectAltName=${dnsNames.map((name) => `DNS:${name}`).join()}`] : []),
+    ...(names.length > 0 ? [`subjectAltName=${names.join()}`] : []),
   ];
   const args = [
     'req',

@@ -1,0 +1,40 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { bootstrap, pipInstall } from '../debian-root';
+import { writeImages } from '../image';
+import type { Make, Run } from '../installer';
+import { IRONIC, IRONIC_IMAGE, nodeCache } from '../layout';
+
+const PACKAGES = [
+  ...['python3-pip', 'busybox'],
+  // Ironic runs these to convert images, and to make config drives and boot CDs.
+  ...['qemu-utils', 'genisoimage', 'xorriso', 'isolinux', 'syslinux-common', 'mtools', 'dosfstools'],
+  // The guests' disks are made with these.
+  ...['grub-efi-amd64-bin', 'syslinux', 'fdisk', 'e2fsprogs'],
+];
+
+export const buildIronicImage: Make = async (output, folder, run) => {
+  const root = join(folder, 'root');
+  await bootstrap(root, PACKAGES, folder, run);
+  await pipInstall(root, run, IRONIC);
+  await run('tar', '-cf', 'layer.tar', '-C', root, '.');
+  await writeImages(folder, [{ name: IRONIC_IMAGE, command: ['ironic'] }], output);
+};
+
+/** The image's programs, with a folder to work in that is `folder` outside and `/work` to them. */
+export interface Tools {
+  readonly folder: string;
+  readonly run: Run;
+}
+
+/** Unpacks the image, so that the host needs none of its programs. */
+export async function unpackTools(folder: string, run: Run): Promise<Tools> {
+  const root = join(folder, 'tools');
+  mkdirSync(join(root, 'work'), { recursive: true });
+  await run('tar', '-xf', nodeCache().archiveOf(IRONIC_IMAGE), 'layer.tar');
+  await run('tar', '-xf', 'layer.tar', '-C', root);
+  return {
+    folder: join(root, 'work'),
+    run: (...command) => run('chroot', root, 'env', '--chdir=/work', ...command),
+  };
+}
