@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { complete, Node, Pod, Secret, secretData } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
 import { AGENT_PORTS, Hypervisor, Vino } from '@plinth/api-vino';
-import { ctr, NODE_ADDRESS, nodeCache } from '@plinth/lab-node';
+import { NODE_ADDRESS, nodeCache } from '@plinth/lab-node';
 import { eventually, FILES, LabHypervisor, REDFISH, run, RUNTIME, VINO } from './hypervisor';
 
 // These tests run in order, on one Vino. libvirt, QEMU, dnsmasq, iPXE and sushy are real, and metal3 is simulated.
@@ -52,12 +52,6 @@ const insert = (Image) => hv.redfish('POST', `${DRIVE}/Actions/VirtualMedia.Inse
 function define(name, uuid) {
   const xml = `<domain type='qemu'><name>${name}</name>${uuid}<memory>65536</memory><os><type>hvm</type></os></domain>`;
   return hv.inLibvirt('sh', '-c', 'echo "$0" >/tmp/domain.xml; virsh define /tmp/domain.xml', xml);
-}
-
-async function killAgent() {
-  const { status } = await hv.pod('agent');
-  const { containerID } = status.containerStatuses[0];
-  await ctr('tasks', 'kill', '--signal=SIGKILL', containerID.replace('containerd://', ''));
 }
 
 async function replacePod(container) {
@@ -272,7 +266,7 @@ test('a killed agent, a deleted record and a label that is taken off stop no VM,
     const before = (await hv.record()).status.vms;
     const libvirt = (await hv.pod('libvirt')).metadata.uid;
     await hv.bootFrom('bios-0', 'Pxe', 'Continuous');
-    await killAgent();
+    await hv.killAgent();
     await hv.client.delete(Hypervisor, { namespace: RUNTIME, name: 'lab' });
     await hv.client.mergePatch(BareMetalHost, hv.hostRef('bios-0'), {
       spec: { externallyProvisioned: true },
@@ -406,17 +400,13 @@ test("the user's own certificate is served once its Secret exists", async () => 
 });
 
 test("deleting the Vino leaves no disk, domain or bridge of its own, and keeps the other's domain", async () => {
-  await hv.client.delete(Vino, VINO);
-  await eventually(async () => expect(await hv.client.get(Vino, VINO)).toBeUndefined());
+  await hv.deleteVino();
   expect({
-    vms: readdirSync('/var/lib/vino/vms'),
+    ...(await hv.leftovers()),
     adopted: readdirSync('/var/lib/libvirt/vino-pool'),
-    domains: readdirSync('/var/lib/vino/qemu').filter((name) => name.endsWith('.xml')),
-    bridges: await bridges(),
     record: await hv.record(),
     labels: Object.keys((await hv.client.get(Node, { name: 'lab' })).metadata.labels).filter((key) =>
       key.includes('vino'),
     ),
   }).toEqual({ vms: [], adopted: [], domains: ['theirs-0.xml'], bridges: [], record: undefined, labels: [] });
-  await eventually(async () => expect((await hv.client.list(Pod, { namespace: RUNTIME })).items).toEqual([]));
 });

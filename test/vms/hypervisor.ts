@@ -1,7 +1,7 @@
 // The lab's node as a hypervisor: the shipped images under its kubelet, and a server for the guests to boot from.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -13,6 +13,7 @@ import { AGENT_PORTS, Hypervisor, Vino } from '@plinth/api-vino';
 import { findCondition, isTrue } from '@plinth/conditions';
 import { mentioning, until } from '@plinth/lab';
 import {
+  ctr,
   GUEST_SHELL_PORT,
   importHypervisorImages,
   NODE_ADDRESS,
@@ -58,7 +59,9 @@ export class LabHypervisor {
     return hypervisor;
   }
 
-  constructor(lab) {
+  /** `vino` names the Vino on the lab's node. */
+  constructor(lab, vino = VINO) {
+    this.vino = vino;
     this.lab = lab;
     this.client = lab.client;
   }
@@ -68,13 +71,13 @@ export class LabHypervisor {
   }
 
   setSpec(spec) {
-    return this.client.mergePatch(Vino, VINO, { spec });
+    return this.client.mergePatch(Vino, this.vino, { spec });
   }
 
   /** Waits until the Vino's current `Ready` has this status, and a message with all of `parts`. */
   reports(status, ...parts) {
     return eventually(async () => {
-      const vino = await this.client.get(Vino, VINO);
+      const vino = await this.client.get(Vino, this.vino);
       expect(findCondition(vino.status?.conditions, 'Ready')).toMatchObject({
         status,
         observedGeneration: vino.metadata.generation,
@@ -92,7 +95,7 @@ export class LabHypervisor {
   }
 
   hostRef(vm) {
-    return { namespace: RUNTIME, name: `default-lab-lab-${vm}` };
+    return { namespace: RUNTIME, name: `${this.vino.namespace}-${this.vino.name}-lab-${vm}` };
   }
 
   host(vm) {
@@ -101,6 +104,12 @@ export class LabHypervisor {
 
   async secret(name, key) {
     return secretValue(await this.client.get(Secret, { namespace: RUNTIME, name }), key);
+  }
+
+  vinoCa() {
+    return eventually(() =>
+      this.secret(`${this.vino.namespace}-${this.vino.name}-ca`, 'ca.crt').then((ca) => ca.toString()),
+    );
   }
 
   /** The ready pod with the container `agent` or `libvirt`. */
@@ -122,15 +131,52 @@ export class LabHypervisor {
     return (await this.lab.kubectl(['exec', '-n', RUNTIME, metadata.name, '--', ...command])).trim();
   }
 
+  /** Gives the pod whose agent has had SIGKILL. */
+  async killAgent() {
+    return eventually(async () => {
+      const pod = (await this.client.list(Pod, { namespace: RUNTIME })).items.find(
+        ({ metadata, spec }) => spec.containers[0].name === 'agent' && !metadata.deletionTimestamp,
+      );
+      const { containerID } = pod.status.containerStatuses[0];
+      await ctr('tasks', 'kill', '--signal=SIGKILL', containerID.replace('containerd://', ''));
+      return pod;
+    });
+  }
+
+  /** Deletes its pod too, since the kubelet would wait longer after each kill. */
+  async killAndReplaceAgent() {
+    await this.client.delete(Pod, (await this.killAgent()).metadata);
+  }
+
+  /** What the agent has made on the node. */
+  async leftovers() {
+    const bridges = JSON.parse(await run('ip', '-json', 'link', 'show', 'type', 'bridge'));
+    return {
+      vms: readdirSync('/var/lib/vino/vms'),
+      domains: readdirSync('/var/lib/vino/qemu').filter((name) => name.endsWith('.xml')),
+      bridges: bridges.map(({ ifname }) => ifname).filter((name) => name && !['lab0', 'cni0'].includes(name)),
+    };
+  }
+
+  async deleteVino() {
+    await this.client.delete(Vino, this.vino);
+    await eventually(async () => expect(await this.client.get(Vino, this.vino)).toBeUndefined());
+    await eventually(async () =>
+      expect((await this.client.list(Pod, { namespace: RUNTIME })).items).toEqual([]),
+    );
+    this.ca = undefined;
+  }
+
   async domains() {
     return (await this.inLibvirt('virsh', 'list', '--all', '--name')).split('\n').filter(Boolean).sort();
   }
 
   /** With the credentials that metal3 would use now, and the Vino's CA, unless others are given. */
   async redfish(method, path, body, { login, origin = REDFISH, ca } = {}) {
-    const stored = async () => `admin:${await this.secret('default-lab-lab-bios-0-credentials', 'password')}`;
+    const stored = async () =>
+      `admin:${await this.secret(`${this.hostRef('bios-0').name}-credentials`, 'password')}`;
     const dispatcher = new Agent({
-      connect: { ca: ca ?? (this.ca ??= await this.secret('default-lab-ca', 'ca.crt')) },
+      connect: { ca: ca ?? (this.ca ??= await this.vinoCa()) },
     });
     const reply = await request(`${origin}/redfish/v1${path}`, {
       method,
@@ -183,7 +229,7 @@ export class LabHypervisor {
   }
 }
 
-class Guest {
+export class Guest {
   constructor(address) {
     this.address = address;
   }

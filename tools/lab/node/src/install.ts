@@ -8,9 +8,19 @@ import { buildGuest } from './guest';
 import { buildDebianImage, buildHypervisorImage, hypervisorArchiveOf, TARGETS } from './hypervisor-images';
 import { writeImages } from './image';
 import { Installer } from './installer';
-import { DEBIAN_IMAGE, NODE_IMAGE, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, SUSHY } from './layout';
+import {
+  DEBIAN_IMAGE,
+  NODE_IMAGE,
+  nodeCache,
+  OPENSTACK_IMAGE,
+  PAUSE_IMAGE,
+  SUSHY,
+  SUSHY_TOOLS,
+  SUSHY_TOOLS_IMAGE,
+} from './layout';
 import type { Host } from './preflight';
 import { installProvisioning } from './provisioning/install';
+import { pythonImage } from './python-image';
 import { buildReleaseImages } from './release-images';
 
 const RUNTIME_PACKAGES = ['containerd', 'runc', 'containernetworking-plugins'];
@@ -32,11 +42,10 @@ const IMAGE_PACKAGES = [
 
 /**
  * What a lab may need besides its node: Debian's OpenStack, and two consecutive releases on top of it; a hypervisor's
- * images with a small guest and Redfish tools, and on top of that Ironic with the disks that it deploys.
+ * images with a small guest and a Redfish client, and on top of those Ironic with the disks that it deploys; and the
+ * Redfish service that the original ran.
  */
-export const PARTS = ['openstack', 'releases', 'hypervisor', 'ironic'] as const;
-
-export type Part = (typeof PARTS)[number];
+export type Part = 'openstack' | 'releases' | 'hypervisor' | 'ironic' | 'sushy-tools';
 
 export interface InstallOptions {
   readonly host: Host;
@@ -75,6 +84,12 @@ export async function install({ host, packages, parts, say, signal }: InstallOpt
     );
   if (parts.includes('hypervisor')) await installHypervisor(installer);
   if (parts.includes('ironic')) await installProvisioning(installer);
+  if (parts.includes('sushy-tools'))
+    await installer.ensure(
+      nodeCache().archiveOf(SUSHY_TOOLS_IMAGE),
+      "Building sushy-tools' image",
+      pythonImage(SUSHY_TOOLS_IMAGE, SUSHY_TOOLS, ['python3-libvirt']),
+    );
 }
 
 async function installNode(installer: Installer, conda: string): Promise<void> {

@@ -17,8 +17,10 @@ export const NODE_IMAGE = 'lab.local/node:24';
 /** Debian with that Node, as the base of a hypervisor's images. */
 export const DEBIAN_IMAGE = 'lab.local/debian:12';
 export const IRONIC_IMAGE = 'lab.local/ironic:39';
+export const SUSHY_TOOLS_IMAGE = 'lab.local/sushy-tools:2';
 export const PAUSE_IMAGE = 'lab.local/pause:1';
 
+export const SUSHY_TOOLS = 'sushy-tools==2.2.0';
 export const IRONIC = 'ironic==39.0.0';
 export const IRONIC_AGENT = 'ironic-python-agent==13.0.0';
 

@@ -2,9 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { messageOf } from '@plinth/runtime';
 import { runInNamespaces } from './enter';
-import { PARTS } from './install';
 import { isolate } from './isolate';
 import { INSIDE } from './layout';
+
+/** Only slow tests need these. */
+const OPTIONAL = ['releases', 'ironic'] as const;
 
 async function main(args: readonly string[]): Promise<number> {
   const state = process.env[INSIDE];
@@ -14,7 +16,7 @@ async function main(args: readonly string[]): Promise<number> {
     const command = args.filter((arg) => !['--yes', '--no-releases', '--no-ironic'].includes(arg));
     return runInNamespaces(command, {
       yes: args.includes('--yes'),
-      parts: PARTS.filter((part) => !args.includes(`--no-${part}`)),
+      parts: ['openstack', 'hypervisor', ...OPTIONAL.filter((part) => !args.includes(`--no-${part}`))],
       say: console.error,
       signal: quit.signal,
     });

@@ -1,25 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { bootstrap, pipInstall } from '../debian-root';
-import { writeImages } from '../image';
-import type { Make, Run } from '../installer';
+import type { Run } from '../installer';
 import { IRONIC, IRONIC_IMAGE, nodeCache } from '../layout';
+import { pythonImage } from '../python-image';
 
 const PACKAGES = [
-  ...['python3-pip', 'busybox'],
+  'busybox',
   // Ironic runs these to convert images, and to make config drives and boot CDs.
   ...['qemu-utils', 'genisoimage', 'xorriso', 'isolinux', 'syslinux-common', 'mtools', 'dosfstools'],
   // The guests' disks are made with these.
   ...['grub-efi-amd64-bin', 'syslinux', 'fdisk', 'e2fsprogs'],
 ];
 
-export const buildIronicImage: Make = async (output, folder, run) => {
-  const root = join(folder, 'root');
-  await bootstrap(root, PACKAGES, folder, run);
-  await pipInstall(root, run, IRONIC);
-  await run('tar', '-cf', 'layer.tar', '-C', root, '.');
-  await writeImages(folder, [{ name: IRONIC_IMAGE, command: ['ironic'] }], output);
-};
+export const buildIronicImage = pythonImage(IRONIC_IMAGE, IRONIC, PACKAGES);
 
 /** The image's programs, with a folder to work in that is `folder` outside and `/work` to them. */
 export interface Tools {
@@ -35,6 +28,17 @@ export async function unpackTools(folder: string, run: Run): Promise<Tools> {
   await run('tar', '-xf', 'layer.tar', '-C', root);
   return {
     folder: join(root, 'work'),
-    run: (...command) => run('chroot', root, 'env', '--chdir=/work', ...command),
+    // syslinux needs a /proc.
+    run: (...command) =>
+      run(
+        'unshare',
+        '--pid',
+        '--fork',
+        '--kill-child',
+        '--mount-proc',
+        `--root=${root}`,
+        '--wd=/work',
+        ...command,
+      ),
   };
 }
