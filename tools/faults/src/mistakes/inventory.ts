@@ -25,6 +25,9 @@ type Fact = readonly [name: string, value: unknown];
 
 const isHypervisorPod = (object: KubeObject) => Pod.is(object) && labelOf(object, NAME_LABEL) !== undefined;
 
+export const isCa = (object: KubeObject): boolean =>
+  Secret.is(object) && labelOf(object, 'ca-cert') !== undefined;
+
 const isInUse = ({ spec }: BareMetalHost) => spec?.image !== undefined || spec?.consumerRef !== undefined;
 
 /** A restore brings these back, and nothing can make them again. */
@@ -58,7 +61,7 @@ export function inventoryOf(objects: readonly KubeObject[]): Inventory {
   const facts = objects.flatMap((object): Fact[] => {
     if (BareMetalHost.is(object)) return isInUse(object) ? hostFacts(object, secrets) : [];
     if (PersistentVolumeClaim.is(object)) return [[nameOf(object), 'there']];
-    if (Secret.is(object) && labelOf(object, 'ca-cert') !== undefined)
+    if (Secret.is(object) && isCa(object))
       return [[`the CA in ${nameOf(object)}`, digest(secretValue(object, 'tls.key'))]];
     if (VirtualMachine.is(object))
       return [

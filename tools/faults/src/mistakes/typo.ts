@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, type Kind, type ObjectRef } from '@plinth/api-kubernetes';
+import { isRecord, type Kind, type KubeObject, nameOf, type ObjectRef } from '@plinth/api-kubernetes';
 import type { Random } from '@plinth/lab/random';
 import { until } from '@plinth/lab';
 import { EXAMPLES, NAMESPACE } from '@plinth/lab-start';
 import { RESOURCES } from '@plinth/cli/apps';
 import { hasCode, messageOf } from '@plinth/runtime';
 import { parseAllDocuments } from 'yaml';
-import { inventoryOf, changesBetween, lossesIn } from './inventory';
+import { changesBetween, inventoryOf, isCa, lossesIn } from './inventory';
 import type { Cloud } from './cloud';
 import { type Typo, typosOf } from './typos';
 
@@ -72,9 +72,13 @@ async function tryTypo(cloud: Cloud, example: Example, typo: Typo): Promise<stri
   await cloud.rest();
   if (!(await store(cloud, example, example.spec))) throw new Error('the correction is refused');
   await cloud.converge();
+  // A typo may switch TLS on, and no CA is ever deleted. Those that were there must be unchanged.
+  const isNewCa = (object: KubeObject) =>
+    isCa(object) && !before.some((old) => nameOf(old) === nameOf(object));
+  const after = cloud.objects().filter((object) => !isNewCa(object));
   return [
     ...lossesIn(before, cloud.history.slice(start)),
-    ...changesBetween(inventoryOf(before), inventoryOf(cloud.objects())),
+    ...changesBetween(inventoryOf(before), inventoryOf(after)),
     ...catalog.filter((entry) => !catalogOf(cloud).includes(entry)).map((entry) => `${entry} is gone`),
   ];
 }
