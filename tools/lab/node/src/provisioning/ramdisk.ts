@@ -9,7 +9,7 @@ import { unpackTools } from './ironic-image';
 
 /** What the agent runs to inspect, write and wipe a machine. */
 const PACKAGES = [
-  ...['python3-pip', 'busybox', 'udev', 'kmod', 'iproute2', 'procps', 'psmisc', 'file', 'zstd'],
+  ...['python3-pip', 'busybox', 'mount', 'udev', 'kmod', 'iproute2', 'procps', 'psmisc', 'file', 'zstd'],
   ...['lshw', 'dmidecode', 'pciutils', 'ethtool', 'efibootmgr'],
   ...['qemu-utils', 'parted', 'gdisk', 'fdisk', 'dosfstools', 'e2fsprogs', 'hdparm', 'mdadm'],
 ];
@@ -46,7 +46,8 @@ modprobe --all ${MODULES.join(' ')}
 [ ! -e /sys/firmware/efi ] || mount -t efivarfs none /sys/firmware/efi/efivars
 busybox acpid -c /etc/acpi -l /dev/null
 /usr/lib/systemd/systemd-udevd --daemon
-udevadm trigger --settle --action=add --subsystem-match=block --subsystem-match=net
+udevadm trigger --action=add --subsystem-match=block --subsystem-match=net
+udevadm settle
 for link in /sys/class/net/*; do
   ip link set "\${link##*/}" up
   [ ! -e "$link/device" ] || busybox udhcpc -q -i "\${link##*/}" -s /usr/local/sbin/use-lease

@@ -26,7 +26,7 @@ export async function startHostWebhook(lab: Lab): Promise<void> {
     const verdict = refusals.length === 0 ? { allowed: true } : { allowed: false, status };
     return { apiVersion, kind, response: { uid: request.uid, ...verdict } };
   });
-  const url = await server.listen({ host: '127.0.0.1' });
+  const url = await server.listen({ host: '127.0.0.1', port: 0 });
   lab.onStop(() => server.close());
 
   const { group, version, plural, kind } = BareMetalHost;
