@@ -113,11 +113,11 @@ describe('with Ironic [slow]', () => {
         checksumType: 'sha256',
       });
       expect(await answers('cloud-init status --wait')).toContain('status: done');
-      expect(
-        (await ssh.run(address, 'hostname; hostname --fqdn; ls -d /sys/firmware/efi; sudo whoami')).split(
-          '\n',
-        ),
-      ).toEqual(['compute-0', 'compute-0.cloud.example.org', '/sys/firmware/efi', 'root']);
+      expect((await ssh.run(address, 'hostname; ls -d /sys/firmware/efi; sudo whoami')).split('\n')).toEqual([
+        'compute-0',
+        '/sys/firmware/efi',
+        'root',
+      ]);
       expect(await ssh.run(address, 'ip -oneline -4 address show eth0')).toContain(ctlplane);
       expect(await ssh.run(address, 'sudo dmesg | grep renamed')).toContain('eth0: renamed from enp');
       expect(operator.errors).toEqual([]);

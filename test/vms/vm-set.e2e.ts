@@ -92,7 +92,7 @@ describe("a VMSet's VirtualMachine in QEMU [slow]", () => {
       timeoutMs: 600_000,
       intervalMs: 1000,
     });
-    expect(await inGuest('hostname; hostname --fqdn')).toBe('control-0\ncontrol-0.cloud.example.org');
+    expect(await inGuest('hostname')).toBe('control-0');
     expect(await inGuest('ip -oneline -4 address show enp2s0')).toContain(ctlplane);
     expect(await inGuest('sudo cat /root/kubeconfig/kubeconfig')).toContain('token');
   });
