@@ -46,8 +46,8 @@ modprobe --all ${MODULES.join(' ')}
 [ ! -e /sys/firmware/efi ] || mount -t efivarfs none /sys/firmware/efi/efivars
 busybox acpid -c /etc/acpi -l /dev/null
 /usr/lib/systemd/systemd-udevd --daemon
-udevadm trigger --action=add --subsystem-match=block --subsystem-match=net
-udevadm settle
+# Disks only: udev would rename a NIC while it is being set up.
+udevadm trigger --action=add --subsystem-match=block
 for link in /sys/class/net/*; do
   ip link set "\${link##*/}" up
   [ ! -e "$link/device" ] || busybox udhcpc -q -i "\${link##*/}" -s /usr/local/sbin/use-lease
