@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { digest } from '@plinth/api-kubernetes';
 import { until } from '@plinth/lab';
+import { nodeCache } from './layout';
 
 export const CGROUP_ROOT = '/sys/fs/cgroup';
 const PREFIX = 'plinth-lab-';
@@ -46,19 +48,23 @@ function removeTree(path: string): void {
 export const removeGroups = (groups: readonly string[]): Promise<void> =>
   until(() => groups.forEach(removeTree));
 
-/** Makes the lab's cgroups, after removing those of a lab that was killed. */
+const ownerOf = (group: string) => group.slice(group.lastIndexOf('-') + 1);
+
+/** Makes the lab's cgroups, after removing those of a lab that was killed. Their name tells its cache and its process. */
 export async function makeGroups(hierarchies: readonly Hierarchy[]): Promise<string[]> {
+  const stem = `${PREFIX}${digest(nodeCache().root).slice(0, 8)}-`;
   const earlier = hierarchies
     .flatMap(({ parent }) => subfolders(parent))
     .filter((path) => path.includes(`/${PREFIX}`));
-  const owner = earlier
-    .map((path) => path.slice(path.lastIndexOf('-') + 1))
-    .find((pid) => existsSync(`/proc/${pid}`));
-  if (owner !== undefined)
-    throw new Error(`another full lab is running, in process ${owner}; they would share one image store`);
-  await removeGroups(earlier);
+  const running = earlier.filter((group) => existsSync(`/proc/${ownerOf(group)}`));
+  const rival = running.find((group) => group.includes(`/${stem}`));
+  if (rival !== undefined)
+    throw new Error(
+      `another full lab is running, in process ${ownerOf(rival)}; they would share one image store, unless PLINTH_CACHE differs`,
+    );
+  await removeGroups(earlier.filter((group) => !running.includes(group)));
   return hierarchies.map(({ controllers, parent }) => {
-    const group = join(parent, `${PREFIX}${process.pid}`);
+    const group = join(parent, `${stem}${process.pid}`);
     mkdirSync(group);
     // A v1 cpuset takes no process until it has processors and memory.
     for (const file of controllers === 'cpuset' ? ['cpuset.cpus', 'cpuset.mems'] : []) {
