@@ -65,10 +65,10 @@ const reset = (ResetType) => send('POST', '/Systems/bios-0/Actions/ComputerSyste
 
 /** Puts the wrappers first on the PATH of the agent's pods. */
 async function wrapPrograms() {
+  const { metadata } = await hv.pod('agent');
   mkdirSync(WRAPPERS);
   for (const program of Object.keys(COMMANDS))
     writeFileSync(`${WRAPPERS}/${program}`, wrapperOf(program), { mode: 0o755 });
-  const { metadata } = await hv.pod('agent');
   const path = await hv.lab.kubectl(['exec', '-n', RUNTIME, metadata.name, '--', 'printenv', 'PATH']);
   await hv.lab.kubectl([
     'set',

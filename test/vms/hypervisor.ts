@@ -1,7 +1,7 @@
 // The lab's node as a hypervisor: the shipped images under its kubelet, and a server for the guests to boot from.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createReadStream, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -64,6 +64,8 @@ export class LabHypervisor {
     this.vino = vino;
     this.lab = lab;
     this.client = lab.client;
+    // The test files share the lab's /var/lib.
+    lab.onStop(() => rmSync('/var/lib/vino', { recursive: true, force: true }));
   }
 
   labelNode(value) {
@@ -78,11 +80,13 @@ export class LabHypervisor {
   reports(status, ...parts) {
     return eventually(async () => {
       const vino = await this.client.get(Vino, this.vino);
-      expect(findCondition(vino.status?.conditions, 'Ready')).toMatchObject({
-        status,
-        observedGeneration: vino.metadata.generation,
-        message: expect.stringMatching(mentioning(...parts)),
-      });
+      expect(findCondition(vino.status?.conditions, 'Ready')).toEqual(
+        expect.objectContaining({
+          status,
+          observedGeneration: vino.metadata.generation,
+          message: expect.stringMatching(mentioning(...parts)),
+        }),
+      );
     });
   }
 

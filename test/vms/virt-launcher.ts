@@ -6,7 +6,7 @@ import { chartImageOf, IRONIC_IMAGE, nodeCache } from '@plinth/lab-node';
 import XmlBuilder from 'fast-xml-builder';
 import { eventually } from './hypervisor';
 
-const iso = (name, label, files) => `genisoimage -quiet -J -r -V ${label} -o ${name} -graft-points ${files}`;
+const iso = (name, label, files) => `genisoimage -quiet -follow-links -J -r -V ${label} -o ${name} -graft-points ${files}`;
 
 /** The command that makes the file of a volume. */
 function commandFor({ name, dataVolume, cloudInitNoCloud: cloudInit, secret }) {
@@ -94,6 +94,7 @@ export async function launch(lab, vm, bridgeOf) {
     volumes: mounts.map(([, source], index) => ({ name: `v${index}`, ...source })),
   };
   await lab.client.create(Pod, complete(Pod, { metadata: { namespace, name }, spec }));
+  lab.onStop(() => lab.kubectl(['delete', 'pod', '-n', namespace, name]));
   const virsh = (...args) =>
     lab.kubectl(['exec', '-n', namespace, name, '-c', 'libvirt', '--', 'virsh', ...args]);
   await eventually(() => virsh('version'));

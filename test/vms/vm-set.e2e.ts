@@ -22,7 +22,7 @@ jest.setTimeout(900_000);
 
 const SET = { namespace, name: 'control' };
 /** A bridge for each network. Only that of the control plane has an address on the node. */
-const BRIDGES = { pod: 'br-pod', ctlplane: 'br-ctlplane', internal_api: 'br-internal' };
+const BRIDGES = { pod: 'br-pod', ctlplane: 'br-ctlplane', internalapi: 'br-internal' };
 
 let lab;
 
@@ -86,7 +86,7 @@ describe("a VMSet's VirtualMachine in QEMU [slow]", () => {
     });
 
     const vm = await lab.client.get(VirtualMachine, { namespace, name: 'control-0' });
-    await launch(lab, vm, ({ multus }) => BRIDGES[multus?.networkName.replace('-', '_') ?? 'pod']);
+    await launch(lab, vm, ({ multus }) => BRIDGES[multus?.networkName ?? 'pod']);
     const inGuest = (command) => ssh.run(ctlplane.split('/')[0], command);
     await until(() => inGuest('test -e /run/cloud-init/result.json'), {
       timeoutMs: 600_000,

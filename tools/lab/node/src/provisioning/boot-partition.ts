@@ -3,13 +3,17 @@ import type { Tools } from './ironic-image';
 
 const GRUB_MODULES = ['part_gpt', 'fat', 'iso9660', 'search', 'configfile', 'normal', 'linux', 'boot'];
 
-/** Where GRUB looks for its menu, on any drive. Ironic puts one there on the CDs that it makes. */
-export const GRUB_MENU = 'EFI/BOOT/grub.cfg';
+/** GRUB looks for its menu on every drive, so a disk's has another name than the one that Ironic puts on its CDs. */
+export const MENUS = { cd: 'EFI/BOOT/grub.cfg', disk: 'disk.cfg' };
 
 /** Makes the FAT image `esp.img` of the folder `esp`, with a GRUB that UEFI firmware starts. */
-export async function makeBootPartition({ folder, run }: Tools, sizeMiB: number): Promise<void> {
+export async function makeBootPartition(
+  { folder, run }: Tools,
+  menu: string,
+  sizeMiB: number,
+): Promise<void> {
   writeFiles(folder, {
-    'built-in.cfg': `search --set=root --file /${GRUB_MENU}\nconfigfile /${GRUB_MENU}\n`,
+    'built-in.cfg': `search --set=root --file /${menu}\nconfigfile /${menu}\n`,
   });
   await run('mkdir', '-p', 'esp/EFI/BOOT');
   const options = ['--format=x86_64-efi', '--prefix=/', '--config=built-in.cfg'];

@@ -5,7 +5,7 @@ import { bootstrap } from '../debian-root';
 import type { Make } from '../installer';
 import { KERNEL_ARGUMENTS, nodeCache } from '../layout';
 import { writeFiles } from '../write-files';
-import { GRUB_MENU, makeBootPartition } from './boot-partition';
+import { makeBootPartition, MENUS } from './boot-partition';
 import { type Tools, unpackTools } from './ironic-image';
 
 const BOOT_MIB = 48;
@@ -36,7 +36,7 @@ async function makeDisk(tools: Tools, kernelArguments: string, output: string): 
   const { folder, run } = tools;
   const hasRoot = existsSync(join(folder, 'root.img'));
   writeFiles(folder, {
-    [`esp/${GRUB_MENU}`]: `linux /vmlinuz ${kernelArguments}\ninitrd /initrd\nboot\n`,
+    [`esp/${MENUS.disk}`]: `linux /vmlinuz ${kernelArguments}\ninitrd /initrd\nboot\n`,
     'esp/syslinux.cfg': `default vmlinuz initrd=initrd ${kernelArguments}\n`,
     partitions: [
       'label: gpt',
@@ -44,7 +44,7 @@ async function makeDisk(tools: Tools, kernelArguments: string, output: string): 
       ...(hasRoot ? [`size=${ROOT_MIB}MiB, type=linux`] : []),
     ].join('\n'),
   });
-  await makeBootPartition(tools, BOOT_MIB);
+  await makeBootPartition(tools, MENUS.disk, BOOT_MIB);
   await run('syslinux', '--install', 'esp.img');
   await run('truncate', `--size=${2 + BOOT_MIB + (hasRoot ? ROOT_MIB : 0)}M`, 'disk.raw');
   await run('sh', '-c', 'sfdisk --no-tell-kernel disk.raw <partitions');

@@ -1,5 +1,5 @@
 import { KERNEL_ARGUMENTS, NODE_ADDRESS } from '../layout';
-import { GRUB_MENU } from './boot-partition';
+import { MENUS } from './boot-partition';
 
 /** Ironic's folder in its pod. */
 export const STATE = '/var/lib/ironic';
@@ -37,7 +37,7 @@ const SECTIONS = {
     use_stderr: true,
     state_path: STATE,
     tempdir: STATE,
-    grub_config_path: GRUB_MENU,
+    grub_config_path: MENUS.cd,
     isolinux_bin: '/usr/lib/ISOLINUX/isolinux.bin',
     minimum_required_memory: 0,
   },

@@ -4,7 +4,7 @@ import { bootstrap, pipInstall } from '../debian-root';
 import type { Installer, Make } from '../installer';
 import { IRONIC_AGENT } from '../layout';
 import { writeFiles } from '../write-files';
-import { makeBootPartition } from './boot-partition';
+import { makeBootPartition, MENUS } from './boot-partition';
 import { unpackTools } from './ironic-image';
 
 /** What the agent runs to inspect, write and wipe a machine. */
@@ -97,7 +97,7 @@ export const ramdiskBuilder =
     await inRoot('sh', '-c', ARCHIVE);
 
     const tools = await unpackTools(folder, run);
-    await makeBootPartition(tools, 2);
+    await makeBootPartition(tools, MENUS.cd, 2);
     mkdirSync(output);
     cpSync(join(root, 'initrd'), join(output, 'initrd'));
     cpSync(join(kernel, `boot/vmlinuz-${version}`), join(output, 'vmlinuz'));
