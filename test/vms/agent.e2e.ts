@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { complete, Node, Pod, Secret, secretData } from '@plinth/api-kubernetes';
 import { BareMetalHost, METAL3_DETACHED } from '@plinth/api-machines';
@@ -201,6 +203,11 @@ test('a UEFI guest boots by iPXE, has VNC on loopback only, and stays off after 
   const uefi = await hv.guestAfter('uefi-0', () => hv.reset('uefi-0', 'On'));
   expect(await uefi.run('ls -d /sys/firmware/efi')).toBe('/sys/firmware/efi');
   expect(await run('ss', '-Hltn', 'sport = :5900')).toMatch(/^LISTEN .* 127\.0\.0\.1:5900 .*\n$/);
+  const vnc = connect(5900, '127.0.0.1');
+  vnc.write((await once(vnc, 'data'))[0]);
+  // It offers one kind of security, which is the password.
+  expect([...(await once(vnc, 'data'))[0]]).toEqual([1, 2]);
+  vnc.destroy();
   await hv.reset('uefi-0', 'GracefulShutdown');
   await eventually(() =>
     expect(JSON.parse(readFileSync('/var/lib/vino/vms/uefi-0/state.json', 'utf8')).power).toBe('Off'),
@@ -266,7 +273,7 @@ test('a killed agent, a deleted record and a label that is taken off stop no VM,
     const before = (await hv.record()).status.vms;
     const libvirt = (await hv.pod('libvirt')).metadata.uid;
     await hv.bootFrom('bios-0', 'Pxe', 'Continuous');
-    await hv.killAgent();
+    await hv.kill('agent');
     await hv.client.delete(Hypervisor, { namespace: RUNTIME, name: 'lab' });
     await hv.client.mergePatch(BareMetalHost, hv.hostRef('bios-0'), {
       spec: { externallyProvisioned: true },
@@ -294,6 +301,27 @@ test("after libvirt's pod and the bridge are lost, as in a reboot, the VM that w
   expect(await guest.run('head -c 4 /dev/vda')).toBe('kept');
   await hv.ready();
   expect((await hv.system('uefi-0')).PowerState).toBe('Off');
+});
+
+test("after SIGKILL to libvirt's pod and the agent, the VM is on again with its disk, even while an edit is refused [slow]", async () => {
+  await guest.run('echo safe | dd of=/dev/vda conv=fsync');
+  await hv.setSpec({ configuration: { cpuExclude: '0-1023' } });
+  await hv.reports('False', 'cpuExclude leaves none');
+  guest = await hv.guestAfter('bios-0', async () => {
+    await hv.killAndReplaceAgent();
+    await hv.kill('libvirt');
+  });
+  expect(await guest.run('head -c 4 /dev/vda')).toBe('safe');
+  await hv.setSpec({ configuration: { cpuExclude: '0' } });
+  await hv.ready();
+});
+
+test('a smaller disk is not applied, and the status says so', async () => {
+  await hv.setSpec({ nodes: [{ ...BIOS, diskDrives: [{ name: 'data', options: { sizeGb: 1 } }] }, UEFI] });
+  await hv.reports('True', 'VM bios-0 on node lab keeps its earlier hardware');
+  expect((await hv.record()).status.vms[0].disks[1]).toMatchObject({ sizeGiB: 2, format: 'raw' });
+  await setSets();
+  await hv.ready();
 });
 
 test('a lost disk is named, and is made again only when an empty file asks for that', async () => {

@@ -135,11 +135,11 @@ export class LabHypervisor {
     return (await this.lab.kubectl(['exec', '-n', RUNTIME, metadata.name, '--', ...command])).trim();
   }
 
-  /** Gives the pod whose agent has had SIGKILL. */
-  async killAgent() {
+  /** Sends SIGKILL to the container `agent` or `libvirt`, and gives its pod. */
+  kill(container) {
     return eventually(async () => {
       const pod = (await this.client.list(Pod, { namespace: RUNTIME })).items.find(
-        ({ metadata, spec }) => spec.containers[0].name === 'agent' && !metadata.deletionTimestamp,
+        ({ metadata, spec }) => spec.containers[0].name === container && !metadata.deletionTimestamp,
       );
       const { containerID } = pod.status.containerStatuses[0];
       await ctr('tasks', 'kill', '--signal=SIGKILL', containerID.replace('containerd://', ''));
@@ -149,7 +149,7 @@ export class LabHypervisor {
 
   /** Deletes its pod too, since the kubelet would wait longer after each kill. */
   async killAndReplaceAgent() {
-    await this.client.delete(Pod, (await this.killAgent()).metadata);
+    await this.client.delete(Pod, (await this.kill('agent')).metadata);
   }
 
   /** What the agent has made on the node. */

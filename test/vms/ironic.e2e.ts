@@ -217,7 +217,7 @@ describe('with Ironic [slow]', () => {
       });
       expect(await Promise.all(VMS.map(isPartitioned))).toEqual([false, false]);
       await hv.deleteVino();
-      expect([await hv.leftovers(), await ironicNodes()]).toEqual([NOTHING, []]);
+      expect([await hv.leftovers(), await ironicNodes(), operator.errors]).toEqual([NOTHING, [], []]);
       for (const step of [
         'inspecting, inspect wait',
         'provisioning, clean wait',

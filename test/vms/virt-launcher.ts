@@ -6,7 +6,8 @@ import { chartImageOf, IRONIC_IMAGE, nodeCache } from '@plinth/lab-node';
 import XmlBuilder from 'fast-xml-builder';
 import { eventually } from './hypervisor';
 
-const iso = (name, label, files) => `genisoimage -quiet -follow-links -J -r -V ${label} -o ${name} -graft-points ${files}`;
+const iso = (name, label, files) =>
+  `genisoimage -quiet -follow-links -J -r -V ${label} -o ${name} -graft-points ${files}`;
 
 /** The command that makes the file of a volume. */
 function commandFor({ name, dataVolume, cloudInitNoCloud: cloudInit, secret }) {

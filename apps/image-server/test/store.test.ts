@@ -126,8 +126,8 @@ test.each([
   ['os.img', status(200, { 'content-length': 2 ** 40 }), 'larger than 100 GiB'],
   ['os.img', file(Buffer.alloc(0)), 'it is empty'],
   ['os.img.gz', file(gzipSync(IMAGE).subarray(0, 5000)), 'cannot be unpacked as gz'],
-  ['os.img.xz', file(XZ.subarray(0, -20)), 'cannot be unpacked as xz'],
-  ['os.img.xz', file(IMAGE), 'cannot be unpacked as xz'],
+  ['os.img.xz', file(XZ.subarray(0, -20)), 'cannot be unpacked as xz: it ends too early'],
+  ['os.img.xz', file(IMAGE), 'cannot be unpacked as xz: it is not an xz file'],
 ])(
   'a bad answer for %s leaves no image, and the next run takes a good one (%#)',
   async (name, bad, cause) => {

@@ -322,6 +322,34 @@ spec:
                       memoryMiB:
                         type: integer
                         description: The memory that it starts with.
+                      disks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                            - sizeGiB
+                            - format
+                            - sparse
+                          properties:
+                            name:
+                              type: string
+                              description: Its name, which the guest sees as its serial number.
+                              pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,19}$
+                            sizeGiB:
+                              type: integer
+                              description: Its size.
+                              minimum: 1
+                            format:
+                              type: string
+                              enum:
+                                - qcow2
+                                - raw
+                              description: The format of its file.
+                            sparse:
+                              type: boolean
+                              description: Whether its file takes space only as it is written.
+                        description: The disks that it starts with.
                       defined:
                         type: boolean
                         description: libvirt has it, with its disks.

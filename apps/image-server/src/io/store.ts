@@ -17,6 +17,17 @@ import { download } from './download';
 
 export const IMAGE_FILE = 'image';
 
+/** By the decoder's error code. */
+const XZ_FAULTS = new Map([
+  ['5', 'it is not an xz file'],
+  ['6', 'it has a filter or a SHA-256 check, which are not supported; pack it with plain xz or with gzip'],
+  ['7', 'it is damaged'],
+  ['8', 'it ends too early'],
+]);
+
+const causeOf = (error: unknown) =>
+  XZ_FAULTS.get(/error code (\d+)$/.exec(messageOf(error))?.[1] ?? '') ?? messageOf(error);
+
 /** A folder with one image. A file gets its name only when it is whole, so a run goes on where the last one ended. */
 export class Store {
   constructor(readonly folder: string) {}
@@ -63,7 +74,7 @@ export class Store {
       else await save(new XzReadableStream(Readable.toWeb(input)));
       await rename(partial, this.path(IMAGE_FILE));
     } catch (error) {
-      throw new Error(`it cannot be unpacked as ${packing}: ${messageOf(error)}`, { cause: error });
+      throw new Error(`it cannot be unpacked as ${packing}: ${causeOf(error)}`, { cause: error });
     } finally {
       await Promise.all([archive, partial].map((file) => rm(file, { force: true })));
     }

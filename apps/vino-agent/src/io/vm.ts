@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { digest, jsonEqual } from '@plinth/api-kubernetes';
-import { AGENT_PATHS } from '@plinth/api-vino';
+import { AGENT_PATHS, vncPasswordOf } from '@plinth/api-vino';
 import { messageOf } from '@plinth/runtime';
 import pLimit from 'p-limit';
 import { afterBoot, bootOrderCommands, bootOrderOf } from '../plan/boot';
-import { definitionXml, domainXml, type Platform, vncPasswordOf } from '../plan/domain';
+import { definitionXml, domainXml, type Platform } from '../plan/domain';
 import { builderDiskOf, disksOf, folderOf, mediaFileOf, type VmState } from '../plan/state';
-import { wasSwitchedOff } from '../plan/vm';
+import { grownFilesOf, wasSwitchedOff } from '../plan/vm';
 import { Refusal } from '../redfish/refusal';
 import type { BootChange, MediaRequest, ResetType } from '../redfish/requests';
 import { createDiskIfAbsent, growDisk } from './disks';
@@ -193,6 +193,7 @@ export class Vm {
     const { state } = this;
     const password = state.spec.vnc ? await readIfPresent(`${AGENT_PATHS.credentials}/password`) : undefined;
     const xml = domainXml(state, this.platform(), password && vncPasswordOf(password));
+    await this.store({ files: grownFilesOf(state) });
     // The builder's disk has the size of a flavour that may be gone.
     for (const disk of disksOf(state).slice(state.adopted ? 1 : 0)) await growDisk(disk);
     await libvirt.start(xml);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
+import { jsonEqual } from '@plinth/api-kubernetes';
 import type { HypervisorSpec, VmSpec, VmStatus } from '@plinth/api-vino';
 import { failed, type Outcome, type Result, stalled, textOf, waiting } from '@plinth/conditions';
 import { messageOf } from '@plinth/runtime';
@@ -8,11 +9,13 @@ import type { Logger } from 'pino';
 import { capacityProblem } from '../plan/capacity';
 import type { Platform } from '../plan/domain';
 import { type NodeFacts, platformOf } from '../plan/platform';
-import { builderDiskOf, VMS_FOLDER, vmStateSchema } from '../plan/state';
-import { builderUuidOf, type Found, lostDiskProblem, nextStateOf } from '../plan/vm';
-import { readJson } from './files';
+import { AGENT_FOLDER, builderDiskOf, platformSchema, VMS_FOLDER, vmStateSchema } from '../plan/state';
+import { builderUuidOf, claimOf, type Found, lostDiskProblem, nextStateOf } from '../plan/vm';
+import { readJson, writeJson } from './files';
 import { type DomainEvent, libvirt } from './libvirt';
 import { stateFileOf, Vm } from './vm';
+
+const PLATFORM_FILE = `${AGENT_FOLDER}/platform.json`;
 
 /** The VMs whose state is on the node's disk. Those of another Vino are counted, and never touched or served. */
 export class Vms {
@@ -44,7 +47,8 @@ export class Vms {
       .map((vm) => {
         const { spec, uuid, firmware, definition } = vm.state;
         const defined = this.isKnown(vm) && definition !== undefined;
-        return { name: spec.name, uuid, firmware, cpus: spec.cpus, memoryMiB: spec.memoryMiB, defined };
+        const { name, cpus, memoryMiB, disks } = spec;
+        return { name, uuid, firmware, cpus, memoryMiB, disks, defined };
       })
       .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   }
@@ -100,9 +104,13 @@ export class Vms {
   /** Makes and changes the record's VMs, except those on one of the `unusable` bridges. */
   async define(record: HypervisorSpec, facts: NodeFacts, unusable: ReadonlySet<string>): Promise<Outcome[]> {
     const { value: platform, problem } = platformOf(record, facts);
-    // A refused change leaves the VMs able to start as before.
-    if (problem && !this.platform.value) this.platform = { problem };
-    if (problem) return [problem];
+    if (problem) {
+      // A refused change leaves the VMs able to start as before, also after a restart.
+      const stored = await readJson(PLATFORM_FILE, platformSchema);
+      this.platform = stored ? { value: stored } : { problem };
+      return [problem];
+    }
+    if (!jsonEqual(platform, this.platform.value)) await writeJson(PLATFORM_FILE, platform);
     this.platform = { value: platform };
     const specs = record.vms.filter(
       ({ interfaces }) => !interfaces.some(({ bridge }) => unusable.has(bridge)),
@@ -165,10 +173,10 @@ export class Vms {
     const context = { vino: this.vino, node: this.node, newUuid: randomUUID() };
     const { value: next, problem } = nextStateOf(spec, found, context);
     if (problem) return problem;
-    const others = [...this.all.values()].filter((vm) => vm.name !== name).map(({ state }) => state.spec);
+    const others = [...this.all.values()].filter((vm) => vm.name !== name).map(({ state }) => claimOf(state));
     const refusal =
       lostDiskProblem(next, existsSync, this.node) ??
-      capacityProblem(next.spec, found.state?.spec, others, facts, platform);
+      capacityProblem(claimOf(next), found.state && claimOf(found.state), others, facts, platform);
     if (refusal) return refusal;
 
     const vm = this.all.get(name) ?? new Vm(next, () => this.usablePlatform());

@@ -100,6 +100,3 @@ export function domainXml(state: VmState, { accelerator, cpus }: Platform, vncPa
 /** The definition that libvirt stores. It leaves out what Redfish changes often, and the VNC password. */
 export const definitionXml = (state: VmState, platform: Platform): string =>
   domainXml({ ...state, boot: NO_OVERRIDE, media: undefined }, platform);
-
-/** VNC reads only eight bytes of a password, and libvirt refuses more. */
-export const vncPasswordOf = (password: string): string => password.replace(/[^ -~]/g, '').slice(0, 8);

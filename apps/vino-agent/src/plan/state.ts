@@ -1,6 +1,24 @@
 // What the agent keeps on the node's disk. Later releases must read it, so a new field has to be optional.
-import { choice, flag, object, optional, type Static, text, textList } from '@plinth/api-schema';
-import { AGENT_PATHS, bridgeSchema, type DiskSpec, firmware, vmSchema } from '@plinth/api-vino';
+import {
+  choice,
+  flag,
+  integer,
+  list,
+  object,
+  optional,
+  type Static,
+  text,
+  textList,
+} from '@plinth/api-schema';
+import {
+  accelerator,
+  AGENT_PATHS,
+  bridgeSchema,
+  diskSchema,
+  type DiskSpec,
+  firmware,
+  vmSchema,
+} from '@plinth/api-vino';
 
 export const BOOT_TARGETS = ['None', 'Hdd', 'Pxe', 'Cd'] as const;
 export const BOOT_DURATIONS = ['Disabled', 'Once', 'Continuous'] as const;
@@ -16,6 +34,9 @@ export const vmStateSchema = object('', {
   media: optional(text('The URL that the CD in its drive came from.')),
   verifiesMedia: optional(flag('The certificate of a server of media is checked.')),
   madeDisks: optional(textList('The names of the disks whose files have existed.')),
+  files: optional(
+    list('What its disk files are now, also those of drives that it no longer has.', diskSchema),
+  ),
   definition: optional(text('A digest of the XML that libvirt was last given.')),
 });
 
@@ -24,6 +45,11 @@ export const bridgeStateSchema = object('', {
   made: flag('The agent made it.'),
   addresses: textList('Those that the agent added.'),
   uplink: optional(text('The interface that the agent joined to it.')),
+});
+
+export const platformSchema = object('', {
+  accelerator: accelerator(''),
+  cpus: list('The CPUs that VMs may use.', integer('')),
 });
 
 export type VmState = Static<typeof vmStateSchema>;
@@ -48,3 +74,5 @@ export const disksOf = ({ spec, adopted }: VmState): DiskFile[] =>
     ...disk,
     file: adopted && index === 0 ? builderDiskOf(spec.name) : `${folderOf(spec.name)}/${disk.name}.disk`,
   }));
+
+export const filesOf = ({ files, spec }: VmState): DiskSpec[] => [...(files ?? spec.disks)];

@@ -1,11 +1,12 @@
+import { vncPasswordOf } from '@plinth/api-vino';
 import { textOf } from '@plinth/conditions';
 import { bootOrderOf } from './boot';
 import { capacityProblem } from './capacity';
-import { definitionXml, domainXml, vncPasswordOf } from './domain';
+import { definitionXml, domainXml } from './domain';
 import { urlFault } from './media';
 import { platformOf } from './platform';
 import { disksOf } from './state';
-import { builderUuidOf, lostDiskProblem, nextStateOf, wasSwitchedOff } from './vm';
+import { builderUuidOf, claimOf, grownFilesOf, lostDiskProblem, nextStateOf, wasSwitchedOff } from './vm';
 
 const disk = (fields = {}) => ({ name: 'root', sizeGiB: 10, format: 'qcow2', sparse: true, ...fields });
 const spec = (fields = {}) => ({
@@ -66,6 +67,29 @@ describe('a VM of the record', () => {
     expect([next({ sizeGiB: 1, format: 'raw' }), next({ sizeGiB: 11 })]).toEqual([
       [disk()],
       [disk({ sizeGiB: 11 })],
+    ]);
+  });
+
+  const withDisks = (before, ...disks) => nextStateOf(spec({ disks }), { state: before }, CONTEXT).value;
+
+  test('can take a larger disk back until it has started with it', () => {
+    const larger = withDisks(state, disk({ sizeGiB: 240 }));
+    const started = { ...larger, files: grownFilesOf(larger) };
+    expect([larger, started].map((before) => withDisks(before, disk()).spec.disks[0].sizeGiB)).toEqual([
+      10, 240,
+    ]);
+  });
+
+  test('is charged for the file of a drive that it has lost, and gets that file back in its own format', () => {
+    const raw = disk({ name: 'data', format: 'raw' });
+    const without = withDisks(withDisks(state, disk(), raw), disk());
+    expect([without.spec.disks, claimOf(without).disks]).toEqual([[disk()], [disk(), raw]]);
+    expect(withDisks(without, disk(), disk({ name: 'data' })).spec.disks).toEqual([disk(), raw]);
+  });
+
+  test('keeps the disks of a state that has no list of files', () => {
+    expect(withDisks({ ...state, files: undefined }, disk({ sizeGiB: 1, format: 'raw' })).files).toEqual([
+      disk(),
     ]);
   });
 });

@@ -1,8 +1,8 @@
 // Whether a VM of the record is the agent's to make or change, and what it then is.
 import { hash } from 'node:crypto';
-import type { Firmware, VmSpec } from '@plinth/api-vino';
+import type { DiskSpec, Firmware, VmSpec } from '@plinth/api-vino';
 import { type Outcome, type Result, stalled } from '@plinth/conditions';
-import { disksOf, folderOf, NO_OVERRIDE, type VmState } from './state';
+import { disksOf, filesOf, folderOf, NO_OVERRIDE, type VmState } from './state';
 
 /** What the node has under the VM's name. */
 export interface Found {
@@ -17,14 +17,24 @@ export interface Found {
 export const builderUuidOf = (name: string): string =>
   hash('md5', name).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 
-/** A disk keeps its format and never shrinks, since either would lose its data. */
-const withDisksOf = (before: VmSpec, spec: VmSpec): VmSpec => ({
-  ...spec,
-  disks: spec.disks.map((disk) => {
-    const old = before.disks.find(({ name }) => name === disk.name);
-    return old ? { ...old, sizeGiB: Math.max(old.sizeGiB, disk.sizeGiB) } : disk;
-  }),
-});
+const named = (disks: readonly DiskSpec[], { name }: DiskSpec) => disks.find((disk) => disk.name === name);
+
+/** A file keeps its format and never shrinks, since either would lose its data. It grows only when the VM starts. */
+function withDisksOf(state: VmState, spec: VmSpec): Pick<VmState, 'spec' | 'files'> {
+  const files = filesOf(state);
+  const disks = spec.disks.map((disk) => {
+    const file = named(files, disk);
+    return file ? { ...file, sizeGiB: Math.max(file.sizeGiB, disk.sizeGiB) } : disk;
+  });
+  return { spec: { ...spec, disks }, files: [...files, ...disks.filter((disk) => !named(files, disk))] };
+}
+
+/** The files once the VM has started. */
+export const grownFilesOf = (state: VmState): DiskSpec[] =>
+  filesOf(state).map((file) => named(state.spec.disks, file) ?? file);
+
+/** What the VM takes of its node, which includes the files of drives that it no longer has. */
+export const claimOf = (state: VmState): VmSpec => ({ ...state.spec, disks: grownFilesOf(state) });
 
 export function nextStateOf(
   spec: VmSpec,
@@ -46,7 +56,7 @@ export function nextStateOf(
 
   if (state) {
     const firmware = spec.firmware === state.spec.firmware ? state.firmware : spec.firmware;
-    return { value: { ...state, spec: withDisksOf(state.spec, spec), firmware } };
+    return { value: { ...state, ...withDisksOf(state, spec), firmware } };
   }
   const disks = spec.disks.map((disk, index) =>
     builder && index === 0 ? { ...disk, format: 'qcow2' as const } : disk,
@@ -56,6 +66,7 @@ export function nextStateOf(
       vino,
       uuid: ours,
       spec: { ...spec, disks },
+      files: disks,
       firmware: builder?.firmware ?? spec.firmware,
       adopted: builder !== undefined,
       power: 'Off',

@@ -18,9 +18,18 @@ describe('a spec that the agent cannot follow', () => {
   test.each([
     [{ configuration: { cpuExclude: '0..3' } }, 'cpuExclude: it must be a list'],
     [{ configuration: { cpuExclude: '3-1' } }, 'cpuExclude: it must be a list'],
-    [{ pxeBootImageHost: 'a,b' }, 'not a plain URL'],
-    [{ pxeBootImagePath: '/x\n--y' }, 'not a plain URL'],
-    [{ pxeBootImageHostPort: 70_000 }, 'not a plain URL'],
+    [{ pxeBootImageHost: 'a,b' }, 'pxeBootImageHost: it must be a host name'],
+    [{ pxeBootImagePath: '/x\n--y' }, 'pxeBootImagePath: it must start'],
+    [{ pxeBootImageHostPort: 70_000 }, 'pxeBootImageHostPort: it must be a port'],
+    [{ pxeBootImagePath: 'boot.ipxe' }, 'pxeBootImagePath: it must start'],
+    [{ bmcCredentials: { username: 'admin', password: ' ' } }, 'it is empty'],
+    [
+      { ...withSet({ enableVNC: true }), bmcCredentials: { username: 'admin', password: 'пароль-секрет1' } },
+      'eight ASCII',
+    ],
+    [withSet({ diskDrives: [{ name: 'root', tpye: 'raw' }] }), '"tpye" is unknown'],
+    [withSet({ diskDrives: { name: 'root', options: { sizeGB: 200 } } }), '"sizeGB" is unknown'],
+    [withSet({ diskGiB: 20, diskDrives: { name: 'root', options: { sizeGb: 200 } } }), 'keep one of the two'],
     [{ redfish: { tlsSecret: 'Not A Name' } }, 'is not the name of a Secret'],
     [withNetworks(network(0, { bridgeName: 'much-too-long-a-name' })), 'must have 1 to 15'],
     [withNetworks(network(0, { physicalInterface: '-all' })), 'must have 1 to 15'],
@@ -109,6 +118,11 @@ describe('the record', () => {
     });
   });
 
+  test('has the credentials as metal3 sends them, without white space around', () => {
+    const hashesOf = (username, password) => recordOf({ bmcCredentials: { username, password } }).credentials;
+    expect(hashesOf('admin ', 'secret\n')).toEqual(hashesOf('admin', 'secret'));
+  });
+
   test('puts two subnets on a bridge that both name, and shortens a long default name', () => {
     const networks = [
       network(0, { bridgeName: 'br' }),
@@ -135,6 +149,11 @@ describe('vino-flavors', () => {
     ['flavors: [', 'not valid YAML'],
     ['worker: {}', 'no map "flavors"'],
     ['flavors: {worker: {memory: 4Gi}}', 'flavors.worker.memory is not a positive number'],
+    ['flavors: {worker: {vcpus: yes}}', 'vcpus is not'],
+    ['flavors: {worker: {vcpus: 300}}', 'from 1 to 255'],
+    ['flavors: {worker: {memory: 0.1}}', 'memory is not'],
+    ['flavors: {worker: {vcpu: 8}}', 'vcpu is unknown'],
+    ['flavors: {worker: {rootsize: 8}}', 'rootsize is unknown'],
   ])('%s is refused', (text, cause) => expect(textOf(read(text).problem)).toContain(cause));
 });
 

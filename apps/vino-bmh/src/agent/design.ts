@@ -1,7 +1,7 @@
 // What the agent is to make on every node, checked. A template's own builder reads these fields in its own way, so
 // they are checked only for a Vino that runs the agent.
 import { isObjectName } from '@plinth/api-kubernetes';
-import { BOOT_URL, parseCpuList, type Vino } from '@plinth/api-vino';
+import { BOOT_URL, parseCpuList, type Vino, vncPasswordOf } from '@plinth/api-vino';
 import { invalidField, type Outcome, problemsIn, type Result, summarize } from '@plinth/conditions';
 import type { Inputs } from '../inputs';
 import type { Layout, VmSet } from '../spec/layout';
@@ -20,10 +20,32 @@ export interface Design {
 export const bootUrlOf = ({ spec }: Vino, nodeAddress: string): string =>
   `http://${spec.pxeBootImageHost || nodeAddress}:${spec.pxeBootImageHostPort || 80}${spec.pxeBootImagePath || '/dualboot.ipxe'}`;
 
+const BOOT_FIELDS = {
+  pxeBootImageHost: 'it must be a host name or an IPv4 address',
+  pxeBootImageHostPort: 'it must be a port from 1 to 65535',
+  pxeBootImagePath: "it must start with '/', and have only letters, digits and the signs _ . / ~ -",
+};
+
 function bootProblems(vino: Vino): Outcome[] {
-  const url = bootUrlOf(vino, 'node');
-  const fault = `with its port and path it gives "${url}", which is not a plain URL with a name or an IPv4 address`;
-  return BOOT_URL.test(url) && URL.canParse(url) ? [] : [invalidField('spec.pxeBootImageHost', fault)];
+  return Object.entries(BOOT_FIELDS).flatMap(([field, fault]) => {
+    const others = Object.fromEntries(
+      Object.keys(BOOT_FIELDS)
+        .filter((name) => name !== field)
+        .map((name) => [name, undefined]),
+    );
+    const url = bootUrlOf({ ...vino, spec: { ...vino.spec, ...others } }, 'node');
+    return BOOT_URL.test(url) && URL.canParse(url) ? [] : invalidField(`spec.${field}`, fault);
+  });
+}
+
+function passwordProblems({ spec }: Vino): Outcome[] {
+  const field = 'spec.bmcCredentials.password';
+  const password = spec.bmcCredentials.password?.trim() ?? '';
+  if (password === '') return [invalidField(field, 'it is empty, which would open Redfish to anyone')];
+  const isCut = vncPasswordOf(password).length < Math.min(password.length, 8);
+  return isCut && spec.nodes?.some(({ enableVNC }) => enableVNC)
+    ? [invalidField(field, 'with enableVNC it needs eight ASCII characters, since VNC takes no others')]
+    : [];
 }
 
 export function designOf(layout: Layout, inputs: Inputs): Result<Design> {
@@ -45,6 +67,7 @@ export function designOf(layout: Layout, inputs: Inputs): Result<Design> {
     ...(redfish?.tlsSecret && !isObjectName(redfish.tlsSecret)
       ? [invalidField('spec.redfish.tlsSecret', `"${redfish.tlsSecret}" is not the name of a Secret`)]
       : []),
+    ...passwordProblems(vino),
     ...bootProblems(vino),
     ...bridgeProblems(layout, vino),
     ...problemsIn(...sets.map(({ hardware }) => hardware)),

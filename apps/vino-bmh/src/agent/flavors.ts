@@ -15,6 +15,25 @@ export interface Flavor {
   readonly diskGiB?: number;
 }
 
+/** The limits of a set's own fields. Memory and disk are in GiB. */
+const RANGES = new Map<string, readonly [number, number]>([
+  ['vcpus', [1, 255]],
+  ['memory', [0.125, 999_999]],
+  ['rootSize', [1, 999_999]],
+]);
+
+/** A flavour may have other keys for the original's builder, so only those that look like a size are refused. */
+function sizeFault(key: string, value: unknown): string | undefined {
+  const range = RANGES.get(key);
+  if (!range)
+    return /^(v?cpus?$|mem|root|disk)/i.test(key)
+      ? `${key} is unknown; the sizes are vcpus, memory and rootSize`
+      : undefined;
+  const [least, most] = range;
+  const isWithin = typeof value !== 'boolean' && Number(value) >= least && Number(value) <= most;
+  return isWithin ? undefined : `${key} is not a positive number from ${least} to ${most}`;
+}
+
 export const flavorsIn = remembered((configMap: ConfigMap): Result<ReadonlyMap<string, Flavor>> => {
   const { namespace = '', name } = configMap.metadata;
   const invalid = (fault: string) => ({
@@ -45,10 +64,8 @@ export const flavorsIn = remembered((configMap: ConfigMap): Result<ReadonlyMap<s
   const flavors = new Map<string, Flavor>();
   for (const [set, sizes] of Object.entries(content.flavors)) {
     if (!isRecord(sizes)) return invalid(`flavors.${set} is not a map`);
-    const wrong = ['vcpus', 'memory', 'rootSize'].find(
-      (key) => sizes[key] !== undefined && !(Number(sizes[key]) > 0 && Number(sizes[key]) < 1e6),
-    );
-    if (wrong) return invalid(`flavors.${set}.${wrong} is not a positive number`);
+    const [fault] = Object.entries(sizes).flatMap(([key, value]) => sizeFault(key, value) ?? []);
+    if (fault) return invalid(`flavors.${set}.${fault}`);
     const size = (key: string, unit = 1) => Math.ceil(Number(sizes[key]) * unit) || undefined;
     flavors.set(set, { cpus: size('vcpus'), memoryMiB: size('memory', 1024), diskGiB: size('rootSize') });
   }

@@ -24,6 +24,16 @@ function disksOf({ spec, drives = [] }: VmSet, path: string, flavor: Flavor | un
   ];
   if (all.length > MAX_DISKS) return refuse(`there are ${all.length} disks, and the limit is ${MAX_DISKS}`);
 
+  const [unknown] = given.flatMap((drive) => [
+    ...Object.keys(drive).filter((key) => !['name', 'type', 'path', 'options'].includes(key)),
+    ...Object.keys(drive.options ?? {}).filter((key) => !['sizeGb', 'sparse'].includes(key)),
+  ]);
+  if (unknown !== undefined)
+    return refuse(`"${unknown}" is unknown; a drive has name, type, path, options.sizeGb and options.sparse`);
+  const rootGiB = roots[0]?.options?.sizeGb;
+  if (spec.diskGiB && rootGiB && spec.diskGiB !== rootGiB)
+    return refuse(`"${ROOT}" has ${rootGiB} GiB, and diskGiB is ${spec.diskGiB}; keep one of the two`);
+
   const disks: DiskSpec[] = [];
   for (const { name = '', type, options } of all) {
     const format = type || 'qcow2';

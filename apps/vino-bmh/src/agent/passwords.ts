@@ -12,7 +12,8 @@ const MAX_ACCEPTED = 8;
 
 function hashOf({ username, password }: Credentials, { vino }: Inputs): CredentialHash {
   const salt = vino.metadata.uid ?? '';
-  return { salt, hash: slowHash(`${username}:${password}`, salt) };
+  // metal3 drops the white space around both.
+  return { salt, hash: slowHash(`${username.trim()}:${password.trim()}`, salt) };
 }
 
 /** Whether the node's agent has confirmed that it accepts these. */

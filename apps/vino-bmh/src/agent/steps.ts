@@ -84,8 +84,9 @@ function remarksOn(
   const differing = hosts.filter(({ vm: { name, set } }) => {
     const { cpus, memoryMiB, disks } = next.vms.find((vm) => vm.name === name) ?? {};
     const wanted = hardware.get(set);
+    const actual = { cpus, memoryMiB, disks: vms.get(name)?.disks ?? disks };
     const firmware = set.spec.firmware ? vms.get(name)?.firmware : wanted?.firmware;
-    return vms.has(name) && !jsonEqual({ cpus, memoryMiB, disks, firmware }, wanted);
+    return vms.has(name) && !jsonEqual({ ...actual, firmware }, wanted);
   });
   const remark = (names: readonly string[], text: string) =>
     names.length > 0 ? [ready('Ready', `VM ${listSome(names, 3)} on node ${site.name} ${text}`)] : [];

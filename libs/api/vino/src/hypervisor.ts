@@ -29,7 +29,7 @@ const vmName = text('Its name in libvirt and in Redfish.', { pattern: '^[a-z0-9.
 export const firmware = (description: string) => choice(description, ['uefi', 'bios']);
 export const accelerator = (description: string) => choice(description, ['kvm', 'emulation']);
 
-const disk = object('', {
+export const diskSchema = object('', {
   name: text('Its name, which the guest sees as its serial number.', { pattern: DISK_NAME.source }),
   sizeGiB: integer('Its size.', { minimum: 1 }),
   format: choice('The format of its file.', ['qcow2', 'raw']),
@@ -41,7 +41,7 @@ export const vmSchema = object('', {
   cpus: integer('Its virtual CPUs.', { minimum: 1 }),
   memoryMiB: integer('Its memory.', { minimum: 1 }),
   firmware: firmware('The firmware of a new VM. A change of this field also reaches a VM that exists.'),
-  disks: list('The root disk, and then any others.', disk, { minItems: 1 }),
+  disks: list('The root disk, and then any others.', diskSchema, { minItems: 1 }),
   interfaces: list(
     'Its network interfaces, in order.',
     object('', {
@@ -103,6 +103,7 @@ const vmStatus = object('', {
   firmware: firmware('The firmware that it starts with.'),
   cpus: integer('The virtual CPUs that it starts with.'),
   memoryMiB: integer('The memory that it starts with.'),
+  disks: optional(list('The disks that it starts with.', diskSchema)),
   defined: flag('libvirt has it, with its disks.'),
 });
 
@@ -132,7 +133,7 @@ export type HypervisorSpec = Static<typeof hypervisorSpecSchema>;
 export type HypervisorStatus = Static<typeof status>;
 export type VmSpec = Static<typeof vmSchema>;
 export type VmStatus = Static<typeof vmStatus>;
-export type DiskSpec = Static<typeof disk>;
+export type DiskSpec = Static<typeof diskSchema>;
 export type BridgeSpec = Static<typeof bridgeSchema>;
 export type CredentialHash = Static<typeof credential>;
 export type Firmware = VmSpec['firmware'];

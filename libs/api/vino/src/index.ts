@@ -4,3 +4,4 @@ export * from './hypervisor';
 export * from './ip-pool';
 export * from './labels';
 export * from './vino';
+export * from './vnc';
