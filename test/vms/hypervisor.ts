@@ -135,21 +135,22 @@ export class LabHypervisor {
     return (await this.lab.kubectl(['exec', '-n', RUNTIME, metadata.name, '--', ...command])).trim();
   }
 
-  /** Sends SIGKILL to the container `agent` or `libvirt`, and gives its pod. */
-  kill(container) {
+  /** Sends a signal to the container `agent` or `libvirt`, and gives its pod. */
+  kill(container, signal = 'SIGKILL') {
     return eventually(async () => {
       const pod = (await this.client.list(Pod, { namespace: RUNTIME })).items.find(
         ({ metadata, spec }) => spec.containers[0].name === container && !metadata.deletionTimestamp,
       );
       const { containerID } = pod.status.containerStatuses[0];
-      await ctr('tasks', 'kill', '--signal=SIGKILL', containerID.replace('containerd://', ''));
+      await ctr('tasks', 'kill', `--signal=${signal}`, containerID.replace('containerd://', ''));
       return pod;
     });
   }
 
-  /** Deletes its pod too, since the kubelet would wait longer after each kill. */
+  /** Freezes it, so that it ends by SIGKILL when its pod is deleted. A pod that stayed would wait longer after each kill. */
   async killAndReplaceAgent() {
-    await this.client.delete(Pod, (await this.kill('agent')).metadata);
+    const { metadata } = await this.kill('agent', 'SIGSTOP');
+    await this.lab.kubectl(['delete', 'pod', '-n', RUNTIME, metadata.name, '--grace-period=1']);
   }
 
   /** What the agent has made on the node. */
