@@ -225,8 +225,8 @@ describe('a KeystoneAPI', () => {
       { defaultConfigOverwrite: { 'custom.conf': '' } },
       'spec.defaultConfigOverwrite[custom.conf] would replace a generated file',
     ],
-    [{ fernetMaxActiveKeys: 4 }, 'is 4, but 5 keys are needed'],
-    [{ customServiceConfig: '[token]\nexpiration = 604800' }, 'is 5, but 11 keys are needed'],
+    [{ customServiceConfig: '[token\nexpiration 7200' }, 'line 1 of spec.customServiceConfig is no section'],
+    [{ customServiceConfig: '[token]\nexpiration = 99999999' }, '1162 token keys are needed'],
     [
       { externalKeystoneAPI: true },
       'spec.externalKeystoneAPI needs spec.override.service.public.endpointURL',
@@ -306,9 +306,9 @@ describe('a KeystoneAPI', () => {
 
   test.concurrent('gives a failing Job a new start when the configuration is corrected', async () => {
     const ns = await namespaceWith(passwords(), login());
-    await failAfterQuery(ns, { crashesWith: 'ConfigFileParseError: bad' });
-    await ns.put(standalone({ customServiceConfig: 'nonsense' }));
-    await ns.says('DBSyncReady', saying('ConfigFileParseError'));
+    await failAfterQuery(ns, { crashesWith: 'ConfigFileValueError: bad' });
+    await ns.put(standalone({ customServiceConfig: '[DEFAULT]\ndebug = nonsense' }));
+    await ns.says('DBSyncReady', saying('ConfigFileValueError'));
     const { uid } = (await ns.get(Job, 'keystone-db-sync')).metadata;
     await ns.setSpec({ customServiceConfig: '' });
     await ns.until(Job, 'keystone-db-sync', ({ metadata }) => expect(metadata.uid).not.toBe(uid));
@@ -378,8 +378,8 @@ describe('a KeystoneAPI', () => {
       const config = await configOf(ns);
       expect(config['keystone.conf'].split('\n')).toEqual(
         expect.arrayContaining([
-          'backend=dogpile.cache.pymemcache',
-          `memcache_servers=${externalCache.servers}`,
+          'backend=dogpile.cache.memcached',
+          'memcache_servers=inet:one.example.org:11211,inet6:[fd00::1]:11211',
           'enforce_scope=false',
           'max_active_keys=6',
         ]),

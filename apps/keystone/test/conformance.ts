@@ -48,6 +48,11 @@ export async function expectKeystoneBehaviour(client) {
     await ids('services', { type: 'probe', name: 'Renamed' }),
     await ids('endpoints', { service_id: service.id, region_id: 'REGIONONE' }),
   ]).toEqual([[service.id], [], [endpoint.id]]);
+  const inSouth = { service_id: service.id, interface: 'public', url: 'http://south.example.org' };
+  await expect(create('endpoints', { ...inSouth, region_id: 'south' })).rejects.toMatchObject({
+    status: 400,
+  });
+  expect(await create('endpoints', { ...inSouth, region: 'south' })).toMatchObject({ region_id: 'south' });
   await expectMarksKept('services', service.id, { description: 'changed' });
   await expectMarksKept('endpoints', endpoint.id, { url: 'http://b.example.org' });
   await client.send('DELETE', `/services/${service.id}`);

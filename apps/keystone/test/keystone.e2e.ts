@@ -117,6 +117,23 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
     ).toBeGreaterThan(0);
   });
 
+  test("the log has a proxy's client and no warning about the keys' folder, and single sign-on has its last page", async () => {
+    const headers = { 'x-forwarded-for': '203.0.113.7' };
+    await http({ method: 'GET', url: `${urlOf(ns)}/v3`, headers });
+    const pods = (await ns.apiPods()).map(({ metadata }) => metadata.name);
+    const logs = async () =>
+      (await Promise.all(pods.map((pod) => lab.kubectl(['logs', '-n', ns.namespace, pod])))).join();
+    await ns.eventually(async () => expect(await logs()).toMatch(/"GET \/v3 .* "203\.0\.113\.7"/));
+    expect(await logs()).not.toContain('world readable');
+    // As Keystone finds and fills it.
+    const render = `import string, keystone.conf
+keystone.conf.configure()
+print(string.Template(open(keystone.conf.CONF.federation.sso_callback_template).read()).substitute(host="H", token="T"))`;
+    expect(await lab.kubectl(['exec', '-n', ns.namespace, pods[0], '--', 'python3', '-c', render])).toMatch(
+      /action="H"[^]*name="token" value="T"/,
+    );
+  });
+
   test('the trust-flush CronJob runs', async () => {
     await ns.setSpec({ trustFlushArgs: '--date 01-01-2020' });
     await ns.until(CronJob, 'keystone-cron', (cron) =>
@@ -271,6 +288,15 @@ describe('on an existing database [slow]', () => {
     await expectToken(ns);
   });
 
+  test('logins go on while the cache refuses connections', async () => {
+    const before = await ns.ready();
+    await ns.put(standalone({ ...SMALL, externalCache: { servers: ['127.0.0.1:11211'] } }));
+    await ns.rolledFrom(before);
+    await ns.eventually(async () => expect(await ns.apiPods()).toHaveLength(1));
+    for (let count = 0; count < 8; count++)
+      expect(await validate(ns, String(await logIn(ns, 'admin', 'admin-pw-1')))).toBe(200);
+  });
+
   test('over TLS the client verifies the CA, and the controller registers a service and rotates keys', async () => {
     const before = await ns.ready();
     await ns.put(...certificates(ns.namespace), standalone({ ...SMALL, tls: TLS }), service());
@@ -338,7 +364,6 @@ describe('with a lockout and a password policy, shared by two regions [slow]', (
   });
 
   test("another region is refused this one's user, and keeps the shared entry when this one goes", async () => {
-    await admin.send('POST', '/regions', { region: { id: 'north' } });
     const north = await new ServiceNamespace(lab, 'north', SUBJECT, 150_000).create();
     await north.put(
       passwords(),

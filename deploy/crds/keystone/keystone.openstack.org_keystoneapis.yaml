@@ -305,7 +305,7 @@ spec:
                   default: 1
                 fernetMaxActiveKeys:
                   type: integer
-                  description: How many token keys to keep.
+                  description: How many token keys to keep. More are kept if tokens would outlive their key.
                   format: int32
                   minimum: 3
                   maximum: 1024

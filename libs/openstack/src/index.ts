@@ -33,7 +33,7 @@ export * from './all';
 export * from './exposure';
 export * from './finalizers';
 export * from './passwords';
-export type { Files } from './config/files';
+export { customConfigOf, type Files } from './config/files';
 export { CUSTOM_HTTPD_PREFIX } from './config/httpd';
 export { readOsloOption, type Sections } from './config/oslo';
 export { connectionUrl } from './database/connection';

@@ -4,19 +4,22 @@ import { awaiting, done, isTrue, stalled, waiting } from '@plinth/conditions';
 import { absent, addFinalizer, PATHS, removeFinalizers, type Sections } from '@plinth/openstack';
 import type { Work, Write } from '@plinth/runtime';
 import type { Inputs } from './inputs';
-import { isOlderStyle, KEYSTONE } from './profile';
+import { KEYSTONE } from './profile';
 
 const chosen = ({ api: { spec }, caches }: Inputs) =>
   spec.externalCache ? undefined : caches.find(({ metadata }) => metadata.name === spec.memcachedInstance);
 
+const withFamily = (server: string) => `${server.startsWith('[') ? 'inet6' : 'inet'}:${server}`;
+
+/** While memcached is down, this backend has misses, where `dogpile.cache.pymemcache` fails the request. */
+const BACKEND = 'dogpile.cache.memcached';
+
 export function cacheServers(inputs: Inputs) {
   const external = inputs.api.spec.externalCache?.servers;
-  const { serverList = [], serverListWithInet = [], tlsSupport = false } = chosen(inputs)?.status ?? {};
+  const { serverList = [], serverListWithInet, tlsSupport = false } = chosen(inputs)?.status ?? {};
   return {
     plain: external ?? serverList,
-    withInet:
-      external?.map((server) => `${server.startsWith('[') ? 'inet6' : 'inet'}:${server}`) ??
-      serverListWithInet,
+    withInet: external?.map(withFamily) ?? serverListWithInet ?? serverList.map(withFamily),
     hasTls: tlsSupport,
   };
 }
@@ -30,11 +33,12 @@ export function planCache(inputs: Inputs): Work & { options: Sections[string] } 
     memcache_servers: servers.join(','),
     memcache_dead_retry: 30,
   });
+  const { withInet } = cacheServers(inputs);
   const external = api.spec.externalCache?.servers;
   if (external)
     return {
       outcome: done,
-      options: external.length > 0 ? using('dogpile.cache.pymemcache', external) : { enabled: false },
+      options: external.length > 0 ? using(BACKEND, withInet) : { enabled: false },
     };
 
   const cache = chosen(inputs);
@@ -53,13 +57,11 @@ export function planCache(inputs: Inputs): Work & { options: Sections[string] } 
       options: {},
     };
   }
-  const { serverList, serverListWithInet, tlsSupport, conditions } = cache.status ?? {};
+  const { serverList, tlsSupport, conditions } = cache.status ?? {};
   const trust = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
   const options = tlsSupport
     ? { ...using('oslo_cache.memcache_pool', serverList), tls_enabled: true, tls_cafile: trust }
-    : isOlderStyle(api)
-      ? using('dogpile.cache.pymemcache', serverList)
-      : using('dogpile.cache.memcached', serverListWithInet);
+    : using(BACKEND, withInet);
   const isUp = isTrue(conditions, 'Ready') && options.memcache_servers !== '';
   return {
     writes: addFinalizer(Memcached, cache, KEYSTONE.finalizers),

@@ -10,7 +10,7 @@ import {
 } from '@plinth/openstack';
 import { CREDENTIAL_FOLDER, CREDENTIAL_REVISION, FERNET_FOLDER, keyMounts, REVISION } from '../keys/mounts';
 import { ringIn } from '../keys/ring';
-import { keyCountProblems } from '../keys/schedule';
+import { keyCountOf, keyCountProblems } from '../keys/schedule';
 import { planCache, removeCacheFinalizers } from './cache';
 import { renderCustomHttpd } from './custom-httpd';
 import type { Inputs } from './inputs';
@@ -18,6 +18,7 @@ import { discardBus, planNotifications, secretsIn } from './notifications';
 import { extraMounts } from './pods';
 import { adminOf, isOlderStyle, NAMES } from './profile';
 import { renderRealms } from './realms';
+import { SSO_CALLBACK } from './sso-callback';
 
 export interface KeystoneConfiguration extends Configuration {
   /** The administrator's. It is empty while `inputProblems` say why. */
@@ -40,7 +41,7 @@ export function passwordFieldsOnKeys({ spec }: KeystoneApi): string[] {
 
 export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneConfiguration {
   const { api, keys } = inputs;
-  const { secret, fernetMaxActiveKeys, enableSecureRBAC, httpdCustomization, debug } = api.spec;
+  const { secret, enableSecureRBAC, httpdCustomization, debug } = api.spec;
   const given = readValue(secret, inputs.secret, adminOf(api).passwordKey, 'environment');
   const password = given.value ?? '';
   const { options: cacheOptions, ...cache } = planCache(inputs);
@@ -60,7 +61,7 @@ export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneC
       oslo_policy: { enforce_new_defaults: enforce, enforce_scope: enforce },
     },
     // Pods follow the keys and their number without a restart.
-    liveSections: { fernet_tokens: { max_active_keys: fernetMaxActiveKeys } },
+    liveSections: { fernet_tokens: { max_active_keys: keyCountOf(api) } },
     files: { ...httpd.files, ...realms.files },
     mountPoints: ['fernet-keys', 'credential-keys'],
     httpd: {
@@ -77,10 +78,11 @@ export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneC
     ],
     secrets: [password, ...secretsIn(notifications.url)],
     restartOn: [password],
-    mounts: keyMounts(Math.max(fernetMaxActiveKeys, keys.secret ? ringIn(keys.secret).length : 0)),
+    mounts: keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
     isSyncAsleep: debug?.dbSync,
     server: {
       mounts: [...extraMounts(inputs), realms.mounts],
+      defaultFiles: SSO_CALLBACK,
       asleep: debug?.service,
       dropUnused: [...removeCacheFinalizers(inputs, 'unused'), ...discardBus(inputs, 'unused')],
     },

@@ -13,6 +13,7 @@ import {
 } from '@plinth/openstack';
 import { withoutSecrets } from '@plinth/runtime';
 import { Budget, go, LIMITS, parseTemplate, TemplateError, type Value } from '@plinth/templating';
+import { keyCountOf } from '../keys/schedule';
 import { cacheServers } from './cache';
 import type { Inputs } from './inputs';
 import { type Notifications, secretsIn } from './notifications';
@@ -51,7 +52,7 @@ function templateData(inputs: Inputs, { urls, connection, notifications }: Templ
     TimeOut: go.int(apiTimeout),
     ProcessNumber: go.int(httpdCustomization.processNumber),
     EnableSecureRBAC: enableSecureRBAC,
-    FernetMaxActiveKeys: go.int(api.spec.fernetMaxActiveKeys),
+    FernetMaxActiveKeys: go.int(keyCountOf(api)),
     MemcachedServers: go.string(cache.plain.join()),
     MemcachedServersWithInet: go.string(cache.withInet.join()),
     MemcachedTLS: cache.hasTls,

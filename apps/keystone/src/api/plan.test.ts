@@ -1,5 +1,5 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { ConfigMap, controllerReference, Deployment, Job, Service } from '@plinth/api-kubernetes';
+import { ConfigMap, controllerReference, Deployment, Job, Pod, Service } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
 import { filesOf, NOW, runPass, stored, storedSecret, yamlOf } from '@plinth/openstack/testing';
@@ -152,7 +152,11 @@ describe('a spec that cannot work stalls, names its field, and changes no worklo
   test.each([
     ['no database', { databaseInstance: '' }, 'spec.databaseInstance'],
     ['passwords in the key Secret', { secret: 'keystone' }, 'spec.secret'],
-    ['too few keys for the tokens', { fernetMaxActiveKeys: 3 }, 'spec.fernetMaxActiveKeys'],
+    [
+      'tokens that need more keys than there may be',
+      { customServiceConfig: '[token]\nexpiration=99999999' },
+      'spec.fernetRotationDays',
+    ],
     [
       'a lifetime that is no number',
       { customServiceConfig: '[token]\nexpiration=1h' },
@@ -209,7 +213,27 @@ describe('no configuration is planned while something that it rests on is not re
   });
 });
 
+test('a configuration that does not parse is refused with its line, which is not quoted, and changes no file', async () => {
+  const { status, writes } = await pass(api({ customServiceConfig: '[ldap]\npassword hunter2\n' }));
+  expect(status.causes).toMatchObject([
+    { field: 'spec.customServiceConfig', cause: expect.stringMatching(/^line 2 of [^2]*$/) },
+  ]);
+  expect(writes).toEqual([]);
+});
+
 describe('the keys', () => {
+  test('are as many as long tokens need, and the status says so', async () => {
+    const long = api({ customServiceConfig: '\ufeff[token]\nexpiration = 345600\n' });
+    const { rendered } = await pass(long, { keys: undefined, record: undefined });
+    expect(
+      Object.keys(rendered('Secret keystone').data).filter((name) => name.startsWith('Fernet')),
+    ).toHaveLength(8);
+    expect((await pass(long)).condition('ServiceConfigReady')).toMatchObject({
+      status: 'True',
+      message: expect.stringContaining('8 token keys are kept, and not the 5'),
+    });
+  });
+
   test.each([
     ['are made in a first install', {}, { record: undefined }, true],
     ['are not made for an invalid spec', { databaseInstance: '' }, { record: undefined }, false],
@@ -272,6 +296,47 @@ describe('the Jobs', () => {
     expect((await pass(api(), { job })).status.causes).toMatchObject([
       { reason: 'JobFailed', cause: expect.stringContaining(log), remedy: expect.stringContaining(remedy) },
     ]);
+  });
+
+  describe('once they are done, a rollout', () => {
+    const pod = (name, restartCount) =>
+      stored(
+        Pod,
+        name,
+        {
+          status: {
+            containerStatuses: [{ ready: false, restartCount, lastState: { terminated: { exitCode: 0 } } }],
+          },
+        },
+        {
+          labels: { service: 'keystone', owner: 'keystone' },
+          ownerReferences: [{ kind: 'ReplicaSet', name: 'keystone', controller: true }],
+        },
+      );
+    const overdue = { type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' };
+    const refused = { type: 'ReplicaFailure', status: 'True', message: 'exceeded quota: q' };
+
+    test.each([
+      ['waits for a pod that has restarted once', [], [pod('a', 1)], 'Reconciling', 'RollingOut'],
+      ['stalls past its deadline', [overdue], [pod('a', 0)], 'Stalled', 'RolloutStuck'],
+      ['stalls on a crash loop, also with the exit code 0', [], [pod('a', 3)], 'Stalled', 'RolloutStuck'],
+      [
+        'waits for a newer pod beside a crash loop',
+        [],
+        [pod('a', 3), pod('b', 0)],
+        'Reconciling',
+        'RollingOut',
+      ],
+      ['stalls on a quota', [refused], [], 'Stalled', 'PodRefused'],
+    ])('%s', async (_name, conditions, pods, type, reason) => {
+      const jobs = await Promise.all(
+        ['db-sync', 'bootstrap'].map((name) => ended(`keystone-${name}`, 'Complete')),
+      );
+      const made = (await pass(api(), { ...jobs })).rendered('Deployment keystone');
+      const deployment = { ...made, status: { observedGeneration: made.metadata.generation, conditions } };
+      const { condition } = await pass(api(), { ...pods, sync: jobs[0], bootstrap: jobs[1], deployment });
+      expect(condition(type)).toMatchObject({ status: 'True', reason });
+    });
   });
 
   test("one whose name is someone else's is left alone", async () => {

@@ -5,7 +5,7 @@ import { ensure } from '@plinth/runtime';
 import { planCredentialKeys } from '../keys/credential-plan';
 import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
-import { keyCountProblems } from '../keys/schedule';
+import { keyCountNote, keyCountProblems } from '../keys/schedule';
 import { checkAdministrator } from './administrator';
 import { planClouds } from './clouds';
 import { type KeystoneConfiguration, passwordFieldsOnKeys } from './configure';
@@ -67,6 +67,7 @@ export function extend(inputs: Inputs, prepared: KeystonePrepared): Extension {
       { ...BOOTSTRAP, ...bootstrap.work },
     ],
     others: [
+      { ...partOf(STEPS.config.id, 'key count'), needs: [STEPS.config.id], outcome: keyCountNote(api) },
       {
         id: 'CronJobReady',
         needs: [BOOTSTRAP.id],

@@ -7,7 +7,12 @@ export const KEYSTONE: Profile = {
   port: 5000,
   uid: 42425,
   probePath: '/v3',
-  wsgi: { module: 'keystone.server.wsgi', factory: 'initialize_public_application' },
+  wsgi: {
+    module: 'keystone.server.wsgi',
+    factory: 'initialize_public_application',
+    // Kubernetes lets anyone list a volume's folder. The keys in it are for the pod's group alone.
+    muted: { 'keystone.common.fernet_utils': 'is world readable' },
+  },
   databaseSection: 'database',
   syncSchema: ['manage', 'db_sync'],
   finalizers: finalizersOfKind(KeystoneApi),

@@ -62,7 +62,8 @@ function planInterface(
   const [entry, ...duplicates] = entriesOf(endpoint, found, name);
   const wanted = { url, enabled: true };
   if (!entry) {
-    const place = { interface: name, service_id: service?.status?.serviceID, region_id: found.region };
+    // Given `region` and not `region_id`, Keystone makes a region that it lacks.
+    const place = { interface: name, service_id: service?.status?.serviceID, region: found.region };
     const body = { endpoint: { ...wanted, ...place, ...markOf(endpoint, 'created') } };
     return {
       calls: [request(`register the ${name} endpoint`, 'POST', '/endpoints', body)],

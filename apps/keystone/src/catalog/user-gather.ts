@@ -81,7 +81,7 @@ export async function lookUpUser(
     project && user
       ? await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id })
       : [];
-  const known = await client.list('roles', {});
+  const known = (await Promise.all(ROLES.map((name) => client.list('roles', { name })))).flat();
   const roles = ROLES.map((name) => {
     const role = known.find((candidate) => isSameName(candidate.name, name));
     return { name, role, isAssigned: assignments.some((assignment) => idOf(assignment.role) === role?.id) };

@@ -6,7 +6,7 @@ import { type Behind, checkRevision, type Reach } from './ask';
 import { dueMove } from './credentials';
 import { CREDENTIAL_REVISION, REVISION } from './mounts';
 import { CREDENTIAL_KEYS, KEY_BYTES } from './ring';
-import { wantsChange } from './schedule';
+import { keyCountOf, wantsChange } from './schedule';
 
 export interface KeyInputs {
   readonly secret: Secret | undefined;
@@ -35,7 +35,7 @@ export async function gatherKeys(
     secret && dueMove(api, secret) ? lackingCredentialKeys(secret, pods, reach) : [],
   ]);
   const random = needsKeys
-    ? randomBytes((api.spec.fernetMaxActiveKeys + CREDENTIAL_KEYS.length + 1) * KEY_BYTES)
+    ? randomBytes((keyCountOf(api) + CREDENTIAL_KEYS.length + 1) * KEY_BYTES)
     : NO_BYTES;
   return { secret, behind, behindOnCredentials, random, credentialRandom: randomBytes(KEY_BYTES) };
 }

@@ -26,7 +26,16 @@ import {
   ringIn,
   rotate,
 } from './ring';
-import { dueAt, isDue, KEYS_IN_USE, keysInUse, ringSizeOf, ROTATED_AT, wantsChange } from './schedule';
+import {
+  dueAt,
+  isDue,
+  KEYS_IN_USE,
+  keyCountOf,
+  keysInUse,
+  ringSizeOf,
+  ROTATED_AT,
+  wantsChange,
+} from './schedule';
 
 export const ALLOW_NEW_KEYS = 'plinth.internal/allow-new-keys';
 
@@ -129,7 +138,7 @@ function planFirstKeys({ api, keys, signOfSchema, now }: Situation): KeyWork {
     },
   };
   const data = {
-    ...ringData(Array.from({ length: api.spec.fernetMaxActiveKeys }, newKey), now),
+    ...ringData(Array.from({ length: keyCountOf(api) }, newKey), now),
     ...secretData(Object.fromEntries(CREDENTIAL_KEYS.map((name) => [name, newKey()]))),
   };
   const notice = {

@@ -1,7 +1,7 @@
-import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
+import { type KeystoneApiWithDefaults, MAX_FERNET_KEYS } from '@plinth/api-keystone';
 import { annotationOf, type Secret } from '@plinth/api-kubernetes';
-import type { Outcome, Result } from '@plinth/conditions';
-import { invalidSpec, readOsloOption } from '@plinth/openstack';
+import { done, type Outcome, ready, type Result } from '@plinth/conditions';
+import { customConfigOf, invalidSpec, readOsloOption } from '@plinth/openstack';
 import { keysNeeded, ringIn } from './ring';
 
 export const ROTATED_AT = 'keystone.openstack.org/rotatedat';
@@ -21,11 +21,11 @@ export const isDue = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): bo
   (dueAt(api, keys) ?? Infinity) <= now;
 
 /** How many seconds a token is used for. */
-function tokenLifetime({ spec }: KeystoneApiWithDefaults): Result<number> {
+function tokenLifetime(api: KeystoneApiWithDefaults): Result<number> {
   const field = 'spec.customServiceConfig';
   let lifetime = 0;
   for (const [option, fallback] of Object.entries(TOKEN_OPTIONS)) {
-    const given = readOsloOption(spec.customServiceConfig ?? '', 'token', option) ?? String(fallback);
+    const given = readOsloOption(customConfigOf(api), 'token', option) ?? String(fallback);
     if (!/^\d{1,10}$/.test(given))
       return {
         problem: invalidSpec(field, `[token] ${option} in ${field} is "${given}", not a number of seconds`),
@@ -35,20 +35,33 @@ function tokenLifetime({ spec }: KeystoneApiWithDefaults): Result<number> {
   return { value: lifetime };
 }
 
-/** Why there are too few keys for the tokens' lifetime, if so. */
+const neededKeys = (api: KeystoneApiWithDefaults) =>
+  keysNeeded(tokenLifetime(api).value ?? 0, api.spec.fernetRotationDays);
+
+/** The spec's count, or more if tokens would otherwise outlive their key. */
+export const keyCountOf = (api: KeystoneApiWithDefaults): number =>
+  Math.min(MAX_FERNET_KEYS, Math.max(api.spec.fernetMaxActiveKeys, neededKeys(api)));
+
+const whyNeeded = (api: KeystoneApiWithDefaults) =>
+  `tokens are used for ${tokenLifetime(api).value ?? 0} seconds ([token] expiration and allow_expired_window), and keys rotate every ${api.spec.fernetRotationDays} day(s)`;
+
+export function keyCountNote(api: KeystoneApiWithDefaults): Outcome {
+  const { fernetMaxActiveKeys } = api.spec;
+  return keyCountOf(api) > fernetMaxActiveKeys
+    ? ready(
+        'Ready',
+        `${keyCountOf(api)} token keys are kept, and not the ${fernetMaxActiveKeys} of spec.fernetMaxActiveKeys: ${whyNeeded(api)}`,
+      )
+    : done;
+}
+
+/** Why no number of keys can be chosen for the tokens' lifetime, if so. */
 export function keyCountProblems(api: KeystoneApiWithDefaults): Outcome[] {
-  const { value: lifetime, problem } = tokenLifetime(api);
+  const { problem } = tokenLifetime(api);
   if (problem) return [problem];
-  const needed = keysNeeded(lifetime, api.spec.fernetRotationDays);
-  if (api.spec.fernetMaxActiveKeys >= needed) return [];
-  const why = `tokens are used for ${lifetime} seconds ([token] expiration and allow_expired_window), and keys rotate every ${api.spec.fernetRotationDays} day(s)`;
-  return [
-    invalidSpec(
-      'spec.fernetMaxActiveKeys',
-      `spec.fernetMaxActiveKeys is ${api.spec.fernetMaxActiveKeys}, but ${needed} keys are needed: ${why}`,
-      'raise it, or rotate less often',
-    ),
-  ];
+  if (neededKeys(api) <= MAX_FERNET_KEYS) return [];
+  const cause = `${neededKeys(api)} token keys are needed, and the limit is ${MAX_FERNET_KEYS}: ${whyNeeded(api)}`;
+  return [invalidSpec('spec.fernetRotationDays', cause, 'rotate less often, or shorten the tokens')];
 }
 
 /** `<keys>/<lifetime>`, and `/<until>` once the spec asks for less: what the tokens that are still valid need. */
@@ -71,9 +84,9 @@ export function keysInUse(
   return { count: needed, annotation: `${needed}/${lifetime}` };
 }
 
-/** The spec's count, unless tokens that are still valid need more of the stored keys. */
+/** `keyCountOf`, unless tokens that are still valid need more of the stored keys. */
 export const ringSizeOf = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): number =>
-  Math.max(api.spec.fernetMaxActiveKeys, Math.min(ringIn(keys).length, keysInUse(api, keys, now).count || 0));
+  Math.max(keyCountOf(api), Math.min(ringIn(keys).length, keysInUse(api, keys, now).count || 0));
 
 export const wantsChange = (api: KeystoneApiWithDefaults, keys: Secret, now: Date): boolean =>
   isDue(api, keys, now) || ringIn(keys).length !== ringSizeOf(api, keys, now);

@@ -26,6 +26,8 @@ import {
 
 export const GROUP = 'keystone.openstack.org';
 
+export const MAX_FERNET_KEYS = 1024;
+
 const sleeps = (container: string) =>
   defaulted(false, flag(`${container} only sleeps, so that it can be entered.`));
 
@@ -58,7 +60,11 @@ const options = optionalFields({
   ),
   fernetMaxActiveKeys: defaulted(
     5,
-    integer('How many token keys to keep.', { format: 'int32', minimum: 3, maximum: 1024 }),
+    integer('How many token keys to keep. More are kept if tokens would outlive their key.', {
+      format: 'int32',
+      minimum: 3,
+      maximum: MAX_FERNET_KEYS,
+    }),
   ),
   trustFlushSchedule: defaulted('1 * * * *', text('When expired trusts are purged, in cron format.')),
   trustFlushArgs: defaulted('', text('Arguments for `keystone-manage trust_flush`, separated by spaces.')),

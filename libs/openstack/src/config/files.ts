@@ -2,8 +2,9 @@ import { Secret, secretData, sortedEntries } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import { beside, combine, ensure, type Reader, type Work } from '@plinth/runtime';
 import { invalidSpec } from '../outcomes';
-import { ownedMetadata, ownerLabelsOf, type Subject } from '../service/subject';
+import { ownedMetadata, type Owner, ownerLabelsOf, type Subject } from '../service/subject';
 import { LAUNCHER, wsgiScript } from './launcher';
+import { osloSyntaxFault } from './oslo';
 
 export type Files = Readonly<Record<string, string>>;
 
@@ -49,16 +50,26 @@ export function overwriteProblems({ profile, owner }: Subject, taken: readonly s
   });
 }
 
+/** Without the byte order mark of a file that was pasted in, which oslo.config would refuse. */
+export const customConfigOf = ({ spec }: Owner): string =>
+  (spec.customServiceConfig ?? '').replace(/^\ufeff/, '');
+
+export function customConfigProblems({ owner }: Subject): Outcome[] {
+  const field = 'spec.customServiceConfig';
+  const found = osloSyntaxFault(customConfigOf(owner));
+  return found ? [invalidSpec(field, `line ${found.line} of ${field} ${found.fault}`)] : [];
+}
+
 /** The generated files, with the user's beside them. */
 export const withUsersFiles = ({ owner }: Subject, generated: Files): Files => ({
   ...owner.spec.defaultConfigOverwrite,
   ...generated,
-  'custom.conf': owner.spec.customServiceConfig ?? '',
+  'custom.conf': customConfigOf(owner),
 });
 
 export const scriptsFor = ({ profile }: Subject): Files => ({
   'launch.sh': LAUNCHER,
-  [`${profile.name}.wsgi`]: wsgiScript(profile.wsgi.module, profile.wsgi.factory),
+  [`${profile.name}.wsgi`]: wsgiScript(profile.wsgi),
 });
 
 /** Both are Secrets: the configuration holds the database password. */

@@ -58,7 +58,7 @@ export function toHttpdConfig(
     '# A client that kept its connection would stay on a pod that is stopping, and be cut off.',
     'KeepAlive Off',
     'ErrorLog /dev/stderr',
-    'CustomLog /dev/stderr "%h %t \\"%r\\" %>s %b %D"',
+    'CustomLog /dev/stderr "%h %t \\"%r\\" %>s %b %D \\"%{X-Forwarded-For}i\\""',
     ...(tls ? ['SSLProtocol all -SSLv3 -TLSv1 -TLSv1.1'] : []),
     ...hosts.flatMap(virtualHost),
     '',

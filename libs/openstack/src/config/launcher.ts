@@ -1,3 +1,5 @@
+import type { Profile } from '../service/subject';
+
 /**
  * Runs a service on any image that has it and Apache with mod_wsgi: `launch.sh <service> <action>`, where the
  * action is `serve`, `release`, `check` or `manage <arguments>`. It needs no more than a POSIX shell.
@@ -56,14 +58,19 @@ exec "$httpd" -d /tmp -f "/etc/$service/httpd.conf" -DFOREGROUND
 `;
 
 /** mod_wsgi's entry point. The function that it calls is in every release, unlike the services' own scripts. */
-export const wsgiScript = (module: string, factory: string): string =>
+export const wsgiScript = ({ module, factory, muted = {} }: Profile['wsgi']): string =>
   [
+    'import logging',
     'import sys',
     '',
     `import ${module}`,
     '',
     "# oslo.config would take Apache's arguments for its own.",
     'del sys.argv[1:]',
+    ...Object.entries(muted).map(
+      ([logger, words]) =>
+        `logging.getLogger('${logger}').addFilter(lambda record: '${words}' not in str(record.msg))`,
+    ),
     `application = ${module}.${factory}()`,
     '',
   ].join('\n');

@@ -1,4 +1,4 @@
-import { readOsloOption, toOsloConfig } from './oslo';
+import { osloSyntaxFault, readOsloOption, toOsloConfig } from './oslo';
 
 test('values are escaped for oslo.config, and what it cannot carry is refused', () => {
   expect(
@@ -17,4 +17,27 @@ test.each([
   ['[token]\n#expiration=5\n[other]\nexpiration=5', undefined],
 ])('%j sets the option to %s', (text, value) => {
   expect(readOsloOption(text, 'token', 'expiration')).toBe(value);
+});
+
+test.each([
+  '',
+  '# only a comment\n; and another',
+  '[a]\r\nb = 1\r\nc: 2\r\n',
+  '[a]\nb =\n  one\n\ttwo\n \n[c]  \nd=[1]',
+])('%j parses', (text) => {
+  expect(osloSyntaxFault(text)).toBeUndefined();
+});
+
+test.each([
+  ['[token]\nexpiration 3600', 2, 'is no option'],
+  ['[token]\r\r= 1', 3, 'is no option'],
+  ['[token\nexpiration = 1', 1, 'is no section'],
+  ['[token] # why', 1, 'is no section'],
+  ['[]', 1, 'is no section'],
+  ['debug = true', 1, 'before the first section'],
+  ['[token]\n  expiration = 1', 2, 'is indented'],
+  ['[a]\nb = 1\n\n  c', 4, 'is indented'],
+  ['[a]\nb = 1\n# why\n  c', 4, 'is indented'],
+])('%j is refused at line %d', (text, line, fault) => {
+  expect(osloSyntaxFault(text)).toEqual({ line, fault: expect.stringContaining(fault) });
 });

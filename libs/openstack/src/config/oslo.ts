@@ -45,3 +45,26 @@ export function readOsloOption(text: string, section: string, option: string): s
   }
   return found;
 }
+
+function faultOfLine(line: string, { hasSection, hasOption }: Record<'hasSection' | 'hasOption', boolean>) {
+  if (/^[ \t]/.test(line))
+    return hasOption ? undefined : 'is indented, but follows no option whose value it could continue';
+  if (line.startsWith('['))
+    return /^\[.+\]$/.test(line) ? undefined : 'is no section, which is a name in brackets';
+  if (line === '' || /^[#;]/.test(line)) return undefined;
+  if (!/^[^=:]+[=:]/.test(line)) return 'is no option, which is a name, an equals sign and a value';
+  return hasSection ? undefined : 'has an option before the first section';
+}
+
+/** The first line that oslo.config's parser refuses. The fault does not quote it, as it may hold a secret. */
+export function osloSyntaxFault(text: string): { line: number; fault: string } | undefined {
+  const before = { hasSection: false, hasOption: false };
+  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
+    const line = raw.trimEnd();
+    const fault = faultOfLine(line, before);
+    if (fault) return { line: index + 1, fault };
+    before.hasSection ||= line.startsWith('[');
+    before.hasOption = /^[^#;[]/.test(line);
+  }
+  return undefined;
+}

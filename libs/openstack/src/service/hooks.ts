@@ -49,6 +49,8 @@ export interface Configuration {
   readonly isSyncAsleep?: boolean;
   readonly server?: Pick<ApiServer, 'probes' | 'asleep' | 'dropUnused'> & {
     readonly mounts?: readonly Mounts[];
+    /** Files of the image's `/etc/<name>`, which Plinth's folder hides. The user's own replace them. */
+    readonly defaultFiles?: Files;
   };
 }
 

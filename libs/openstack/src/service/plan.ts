@@ -1,6 +1,6 @@
 import { done, type Outcome, summarize } from '@plinth/conditions';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
-import { overwriteProblems, planConfig } from '../config/files';
+import { customConfigProblems, type Files, overwriteProblems, planConfig } from '../config/files';
 import { planDatabase } from '../database/plan';
 import { planServices, urlsOf } from '../exposure';
 import { planRbac } from '../rbac';
@@ -36,6 +36,7 @@ function specProblems(inputs: ServiceInputs, configuration: Configuration): Outc
   const { files = {}, mountPoints = [], server } = configuration;
   return [
     ...sharedSpecProblems(inputs),
+    ...customConfigProblems(inputs.subject),
     ...(configuration.specProblems ?? []),
     ...overwriteProblems(inputs.subject, [...mountPoints, ...Object.keys(files)]),
     ...probeProblems(server?.probes),
@@ -60,11 +61,12 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   const configuration = hooks.configure(inputs, surroundings);
   const login = catalog && planLogin(inputs, catalog);
   const problems = [...specProblems(inputs, configuration), ...(login?.specProblems ?? [])];
-  const { files, scripts, inputHash } = renderFiles(inputs, configuration, connection, login);
+  const { files, jobFiles, scripts, inputHash } = renderFiles(inputs, configuration, connection, login);
 
-  const mounts = joinMounts(commonMounts(subject, files), configuration.mounts ?? joinMounts());
+  const mountsOf = (chosen: Files) =>
+    joinMounts(commonMounts(subject, chosen), configuration.mounts ?? joinMounts());
   const secrets = [connection.password, ...(configuration.secrets ?? []), ...(login?.secrets ?? [])];
-  const jobs = { podFor: jobPods(subject, mounts), config: inputHash, secrets };
+  const jobs = { podFor: jobPods(subject, mountsOf(jobFiles)), config: inputHash, secrets };
   const release = planRelease(inputs, jobs);
   const pod = jobs.podFor(names.dbSync, release.image, subject.profile.syncSchema, {
     asleep: configuration.isSyncAsleep,
@@ -73,7 +75,7 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   const rollout = planRollout(inputs, {
     ...configuration.server,
     image: release.image,
-    mounts: [mounts, ...(configuration.server?.mounts ?? [])],
+    mounts: [mountsOf(files), ...(configuration.server?.mounts ?? [])],
     inputHash,
     secrets,
   });

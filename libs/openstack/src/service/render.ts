@@ -34,7 +34,7 @@ export function renderFiles(
     login?.sections ?? {},
   );
   const main = `${profile.name}.conf`;
-  const files = withUsersFiles(subject, {
+  const jobFiles = withUsersFiles(subject, {
     ...configuration.files,
     [main]: toOsloConfig(mergeSections(sections, liveSections)),
     'httpd.conf': toHttpdConfig(profile, {
@@ -46,6 +46,7 @@ export function renderFiles(
     }),
     ...connectionFiles(subject, connection),
   });
+  const files = { ...configuration.server?.defaultFiles, ...jobFiles };
   const scripts = scriptsFor(subject);
   const readAtStart = { ...files, [main]: toOsloConfig(sections) };
   const inputHash = digest([
@@ -55,7 +56,7 @@ export function renderFiles(
     scripts,
     tlsContent(inputs.tls),
   ]);
-  return { files, scripts, inputHash };
+  return { files, jobFiles, scripts, inputHash };
 }
 
 /** Makes the pod of a Job, which gives `args` to the launcher. */

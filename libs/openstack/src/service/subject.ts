@@ -27,7 +27,12 @@ export interface Profile {
   /** Answers without a token. */
   readonly probePath: string;
   /** The Python function that returns its WSGI application. */
-  readonly wsgi: { readonly module: string; readonly factory: string };
+  readonly wsgi: {
+    readonly module: string;
+    readonly factory: string;
+    /** Words of a message that is never logged, by the name of its logger. */
+    readonly muted?: Readonly<Record<string, string>>;
+  };
   /** The section of its configuration that has the database connection. */
   readonly databaseSection: string;
   /** The launcher's arguments that migrate the schema all at once. */

@@ -1,13 +1,15 @@
 import {
+  byAge,
   controllerOf,
   Deployment,
+  isTerminating,
   type Labels,
   type Manifest,
   type Pod,
   PodDisruptionBudget,
   type PodSpec,
 } from '@plinth/api-kubernetes';
-import { done, failed, findCondition, type Outcome, waiting } from '@plinth/conditions';
+import { done, failed, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { combine, discard, ensure, type Work } from '@plinth/runtime';
 import { databaseRemedy } from '../database/errors';
 import { labelsOf, ownedMetadata, type Owner, type Subject } from '../service/subject';
@@ -61,21 +63,31 @@ export function planDeployment(
     metadata: ownedMetadata(subject, name),
     spec: { selector, minAvailable: replicas - 1 },
   };
-  const work = combine(
+  const children = combine(
     ensure(subject.owner, Deployment, manifest, deployment),
     replicas > 1
       ? ensure(subject.owner, PodDisruptionBudget, protection, budget)
       : discard(subject.owner, PodDisruptionBudget, budget),
-    { outcome: rollout(name, subject.owner, inputs) },
   );
   return {
-    ...work,
-    ifChanged: work.outcome.kind === 'stalled' ? undefined : rollingOut(name),
+    ...combine(children, { outcome: rollout(name, subject.owner, inputs) }),
+    // A change may be what cures a rollout, but not a name that is someone else's.
+    ifChanged: children.outcome.kind === 'stalled' ? undefined : rollingOut(name),
   };
 }
 
 const rollingOut = (name: string) =>
   waiting('RollingOut', `Deployment ${name} is rolling out`, { awaited: { kind: Deployment.kind, name } });
+
+/** Apache outlives a service that cannot load, and exits with 0 when a probe then stops it. */
+const NEVER_READY: Diagnosis = { cause: 'a pod does not turn ready', remedy: "read that pod's log" };
+
+const CRASH_LOOP_RESTARTS = 3;
+
+const isCrashLooping = ({ status }: Pod) =>
+  status?.containerStatuses?.some(
+    ({ ready, restartCount = 0 }) => !ready && restartCount >= CRASH_LOOP_RESTARTS,
+  ) ?? false;
 
 function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: DeploymentInputs): Outcome {
   const {
@@ -88,12 +100,22 @@ function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: D
   const isObserved = deployment !== undefined && observedGeneration === deployment.metadata.generation;
   if (isObserved && [replicas, updatedReplicas, readyReplicas].every((count) => count === spec.replicas))
     return done;
+  if (!isObserved) return rollingOut(name);
+
   const refusal = findCondition(conditions, 'ReplicaFailure');
-  const diagnosis: Diagnosis | undefined =
-    refusal?.status === 'True' ? { cause: refusal.message ?? '' } : diagnose(apiPodsAmong(pods), secrets);
-  if (isObserved && diagnosis) {
-    const { cause, ...details } = diagnosis;
-    return failed('RolloutFailing', `Deployment ${name}: ${cause}`, databaseRemedy(cause, spec) ?? details);
-  }
-  return rollingOut(name);
+  if (refusal?.status === 'True')
+    return stalled('PodRefused', `Deployment ${name}: ${refusal.message ?? ''}`, {
+      remedy: "correct the namespace's quota or policy, or spec.resources",
+    });
+  const own = apiPodsAmong(pods).filter((pod) => !isTerminating(pod));
+  const diagnosis = diagnose(own, secrets);
+  const isOverdue = findCondition(conditions, 'Progressing')?.reason === 'ProgressDeadlineExceeded';
+  // Older pods may still crash for a cause that the newest is there to cure.
+  const isStuck = isOverdue || own.toSorted(byAge).slice(-1).some(isCrashLooping);
+  if (!diagnosis && !isStuck) return rollingOut(name);
+  const { cause, ...details } = diagnosis ?? NEVER_READY;
+  const remedy = databaseRemedy(cause, spec) ?? details;
+  return isStuck
+    ? stalled('RolloutStuck', `Deployment ${name}: ${cause}`, remedy)
+    : failed('RolloutFailing', `Deployment ${name}: ${cause}`, remedy);
 }

@@ -36,6 +36,7 @@ export class SimulatedCloud {
   readonly failedLogins: string[] = [];
   /** The failures of each user since the last success. */
   private readonly failures = new Map<string, number>();
+  private readonly regions = new Set<unknown>(['regionOne']);
   private readonly collections = new Map<string, Entity[]>();
   /** The user of each token. */
   private readonly tokens = new Map<string, string>();
@@ -99,6 +100,7 @@ export class SimulatedCloud {
         ({ name, domain_id }) => isSame(name, fields.name) && domain_id === fields.domain_id,
       );
       if (isTaken && NAMED.includes(collection)) return refuse(409, `Duplicate entry for the ${singular}.`);
+      if (collection === 'endpoints') return this.register(fields);
       return [201, { [singular]: shown(this.add(collection, fields)) }];
     }
     const entity = this.all(collection).find((candidate) => candidate.id === id);
@@ -110,6 +112,15 @@ export class SimulatedCloud {
     if (method === 'PATCH') this.change(entity, fields);
     if (method === 'DELETE') this.remove(collection, id);
     return ['GET', 'PATCH'].includes(method) ? [200, { [singular]: shown(entity) }] : [204];
+  }
+
+  /** The older field `region` makes a region, and `region_id` has to name one. */
+  private register({ region, ...fields }: Record<string, unknown>): Reply {
+    if (fields.region_id === undefined) this.regions.add(region);
+    const id = fields.region_id ?? region;
+    if (![...this.regions].some((known) => isSame(known, id)))
+      return refuse(400, 'Expecting to find endpoint region_id in endpoint.');
+    return [201, { endpoint: this.add('endpoints', { ...fields, region_id: id }) }];
   }
 
   private logIn(login: unknown): Reply {
