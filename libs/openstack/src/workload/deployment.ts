@@ -86,7 +86,7 @@ const CRASH_LOOP_RESTARTS = 3;
 
 const isCrashLooping = ({ status }: Pod) =>
   status?.containerStatuses?.some(
-    ({ ready, restartCount = 0 }) => !ready && restartCount >= CRASH_LOOP_RESTARTS,
+    ({ ready, restartCount }) => !ready && restartCount >= CRASH_LOOP_RESTARTS,
   ) ?? false;
 
 function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: DeploymentInputs): Outcome {

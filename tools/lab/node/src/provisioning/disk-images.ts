@@ -12,8 +12,19 @@ const BOOT_MIB = 48;
 const ROOT_MIB = 800;
 
 const DEBIAN_PACKAGES = [
-  ...['linux-image-cloud-amd64', 'initramfs-tools', 'zstd', 'systemd-sysv', 'dbus', 'udev', 'e2fsprogs'],
-  ...['cloud-init', 'ifupdown', 'iproute2', 'netbase', 'openssh-server', 'sudo'],
+  'linux-image-cloud-amd64',
+  'initramfs-tools',
+  'zstd',
+  'systemd-sysv',
+  'dbus',
+  'udev',
+  'e2fsprogs',
+  'cloud-init',
+  'ifupdown',
+  'iproute2',
+  'netbase',
+  'openssh-server',
+  'sudo',
 ];
 
 const DEBIAN_FILES = {

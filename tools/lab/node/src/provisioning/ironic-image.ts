@@ -7,9 +7,18 @@ import { pythonImage } from '../python-image';
 const PACKAGES = [
   'busybox',
   // Ironic runs these to convert images, and to make config drives and boot CDs.
-  ...['qemu-utils', 'genisoimage', 'xorriso', 'isolinux', 'syslinux-common', 'mtools', 'dosfstools'],
+  'qemu-utils',
+  'genisoimage',
+  'xorriso',
+  'isolinux',
+  'syslinux-common',
+  'mtools',
+  'dosfstools',
   // The guests' disks are made with these.
-  ...['grub-efi-amd64-bin', 'syslinux', 'fdisk', 'e2fsprogs'],
+  'grub-efi-amd64-bin',
+  'syslinux',
+  'fdisk',
+  'e2fsprogs',
 ];
 
 export const buildIronicImage = pythonImage(IRONIC_IMAGE, IRONIC, PACKAGES);

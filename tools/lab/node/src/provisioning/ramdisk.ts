@@ -9,9 +9,29 @@ import { unpackTools } from './ironic-image';
 
 /** What the agent runs to inspect, write and wipe a machine. */
 const PACKAGES = [
-  ...['python3-pip', 'busybox', 'mount', 'udev', 'kmod', 'iproute2', 'procps', 'psmisc', 'file', 'zstd'],
-  ...['lshw', 'dmidecode', 'pciutils', 'ethtool', 'efibootmgr'],
-  ...['qemu-utils', 'parted', 'gdisk', 'fdisk', 'dosfstools', 'e2fsprogs', 'hdparm', 'mdadm'],
+  'python3-pip',
+  'busybox',
+  'mount',
+  'udev',
+  'kmod',
+  'iproute2',
+  'procps',
+  'psmisc',
+  'file',
+  'zstd',
+  'lshw',
+  'dmidecode',
+  'pciutils',
+  'ethtool',
+  'efibootmgr',
+  'qemu-utils',
+  'parted',
+  'gdisk',
+  'fdisk',
+  'dosfstools',
+  'e2fsprogs',
+  'hdparm',
+  'mdadm',
 ];
 
 const MODULES = [
@@ -29,7 +49,11 @@ const MODULES = [
 
 /** Every byte is sent and unpacked under emulation at each boot. */
 const UNUSED = [
-  ...['var/lib/apt', 'var/lib/dpkg', 'var/cache', 'usr/lib/udev/hwdb.d', 'usr/lib/udev/hwdb.bin'],
+  'var/lib/apt',
+  'var/lib/dpkg',
+  'var/cache',
+  'usr/lib/udev/hwdb.d',
+  'usr/lib/udev/hwdb.bin',
   ...['doc', 'man', 'info', 'locale', 'perl5', 'zoneinfo/right'].map((name) => `usr/share/${name}`),
   ...['gconv', 'perl-base'].map((name) => `usr/lib/x86_64-linux-gnu/${name}`),
   'usr/lib/python3/dist-packages/pip',

@@ -71,7 +71,11 @@ export async function prepareProvisioning(lab: Lab, { say, signal }: Options = {
   const files = [`${EXAMPLES}/00-namespace.yaml`, ...UNCHANGED_EXAMPLES];
   await lab.kubectl(['apply', ...files.map((file) => `--filename=${file}`)]);
   await lab.kubectl([
-    ...['create', 'secret', 'generic', 'osp-controlplane-ssh-keys', `--namespace=${NAMESPACE}`],
+    'create',
+    'secret',
+    'generic',
+    'osp-controlplane-ssh-keys',
+    `--namespace=${NAMESPACE}`,
     `--from-file=authorized_keys=${ssh.publicKeyFile}`,
   ]);
   return { operator, ssh };
