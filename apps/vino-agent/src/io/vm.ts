@@ -109,6 +109,7 @@ export class Vm {
       await this.store({
         firmware: firmware ?? this.state.firmware,
         boot: { target: target ?? boot.target, enabled: enabled ?? implied },
+        startedOnce: undefined,
       });
       if (this.isOn) await this.whileRunning(() => this.applyBootOrder());
     });
@@ -123,6 +124,7 @@ export class Vm {
   applyState(): Promise<void> {
     return this.exclusive(() =>
       this.whileRunning(async () => {
+        if (this.state.startedOnce) await this.endSingleOverride();
         await this.applyBootOrder();
         await this.applyMedia();
       }),
@@ -196,6 +198,7 @@ export class Vm {
     await this.store({ files: grownFilesOf(state) });
     // The builder's disk has the size of a flavour that may be gone.
     for (const disk of disksOf(state).slice(state.adopted ? 1 : 0)) await growDisk(disk);
+    if (state.boot.enabled === 'Once') await this.store({ startedOnce: true });
     await libvirt.start(xml);
     this.isOn = true;
     this.wasSignalled = false;
@@ -211,7 +214,7 @@ export class Vm {
   /** The firmware has been given its order for this boot, so a change now applies from the next reset on. */
   private async endSingleOverride(): Promise<void> {
     if (this.state.boot.enabled !== 'Once') return;
-    await this.store({ boot: afterBoot(this.state.boot) });
+    await this.store({ boot: afterBoot(this.state.boot), startedOnce: undefined });
     await this.applyBootOrder();
   }
 

@@ -31,6 +31,9 @@ export const vmStateSchema = object('', {
   adopted: flag("The original's builder made it, so it has that machine type and root disk."),
   power: choice('Whether it is to run.', ['On', 'Off']),
   boot: object('', { target: choice('', BOOT_TARGETS), enabled: choice('', BOOT_DURATIONS) }),
+  startedOnce: optional(
+    flag('A start has begun with the override for one boot, which is used up if the VM runs.'),
+  ),
   media: optional(text('The URL that the CD in its drive came from.')),
   verifiesMedia: optional(flag('The certificate of a server of media is checked.')),
   madeDisks: optional(textList('The names of the disks whose files have existed.')),
