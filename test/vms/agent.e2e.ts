@@ -177,7 +177,10 @@ test("an override for one boot does not outlast the guest's own reboot, and one 
 });
 
 test('a CD comes only over HTTP from another address than loopback, and within the limit', async () => {
-  expect(await insert(`${FILES}/ipxe.iso`)).toMatchObject({ status: 409 });
+  expect([await insert(`${FILES}/ipxe.iso`), await insert(`${FILES}/initrd`)]).toMatchObject([
+    { status: 204 },
+    { status: 409 },
+  ]);
   expect(await hv.redfish('POST', `${DRIVE}/Actions/VirtualMedia.EjectMedia`, {})).toEqual({ status: 204 });
   for (const [url, cause] of [
     ['file:///etc/hostname', 'must start with http'],

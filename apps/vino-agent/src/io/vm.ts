@@ -132,6 +132,8 @@ export class Vm {
   }
 
   async insertMedia(request: MediaRequest, signal: AbortSignal): Promise<void> {
+    // A client sends the request again when its answer is lost.
+    if (this.state.media === request.url) return;
     if (this.isDownloading || this.state.media !== undefined)
       throw new Refusal(409, 'ResourceInUse', `the drive of ${this.name} is in use; eject it first`);
     const partial = `${mediaFileOf(this.name)}.partial`;
