@@ -125,7 +125,7 @@ test('the agent can neither write Nodes nor read Secrets, and no password is on 
 
 test('sushy inserts a CD and boots from it once, and the guest has its disks and only the CPUs left to it', async () => {
   const ca = join(hv.lab.folder, 'ca.crt');
-  writeFileSync(ca, hv.ca);
+  writeFileSync(ca, await hv.vinoCa());
   const image = `${FILES}/ipxe.iso`;
   const sushy = [
     'env',
