@@ -1,11 +1,15 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { ConfigMap, CronJob, Deployment } from '@plinth/api-kubernetes';
+import { ConfigMap, CronJob, Deployment, Secret } from '@plinth/api-kubernetes';
 import { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
 import { createHttp, identityClients, parseResolve } from '@plinth/keystone-client';
 import { POD_RULE, usesOf } from '@plinth/openstack';
 import { type App, UsageError, type Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { KEYSTONE } from './api/profile';
+import {
+  APPLICATION_CREDENTIAL_USES,
+  applicationCredentialController,
+} from './application-credential/controller';
 import { endpointController } from './catalog/endpoint';
 import { serviceController } from './catalog/service';
 import { rotationGauge } from './keys/metrics';
@@ -48,16 +52,19 @@ export const keystone: App = {
         apiController({ http, defaultImage: flags.get('default-image') ?? DEFAULT_IMAGE }),
         serviceController(catalog),
         endpointController(catalog),
+        applicationCredentialController(catalog),
       ],
       gauges: [rotationGauge()],
       grants: [POD_RULE],
       uses: [
         { kind: KeystoneService, writes: ['finalizers'] },
-        { kind: KeystoneEndpoint },
+        { kind: KeystoneEndpoint, addedStatus: ['formerIDs'] },
+        ...APPLICATION_CREDENTIAL_USES,
         ...usesOf(KEYSTONE, [
           { kind: KeystoneApi, writes: ['finalizers'] },
           { kind: ConfigMap, writes: ['apply', 'delete'] },
           { kind: Deployment, writes: ['delete'] },
+          { kind: Secret, writes: ['delete'] },
         ]),
         ...[CronJob, Route, TransportUrl].map((kind): Use => ({
           kind,

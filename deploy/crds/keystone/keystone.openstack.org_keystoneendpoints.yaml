@@ -85,6 +85,12 @@ spec:
                         type: string
                         description: Its id.
                   description: The endpoints as registered.
+                formerIDs:
+                  type: array
+                  items:
+                    type: string
+                    description: An id in the catalog.
+                  description: Its endpoints of a former region or service. They stay until they are let go.
                 unmanagedIDs:
                   type: array
                   items:

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import { digest, isList, isRecord } from '@plinth/api-kubernetes';
 import { type RequestGuard, withoutSecrets } from '@plinth/runtime';
 import type { Http, HttpReply } from './http';
@@ -8,6 +9,8 @@ export interface Login {
   readonly user: string;
   readonly password: string;
   readonly ca?: string;
+  /** A project in the default domain. Without it the token is for the whole system. */
+  readonly project?: string;
 }
 
 /** A service, user, project, role or endpoint. */
@@ -43,11 +46,11 @@ function parse({ text }: HttpReply): Record<string, unknown> {
 
 function passwordsIn(body: unknown): string[] {
   return Object.entries(isRecord(body) ? body : {}).flatMap(([key, value]) =>
-    key === 'password' && typeof value === 'string' ? value : passwordsIn(value),
+    ['password', 'secret'].includes(key) && typeof value === 'string' ? value : passwordsIn(value),
   );
 }
 
-/** Keystone's own words, without any password that the request had. */
+/** Keystone's own words, without any password or secret that the request had. */
 function refusal(reply: HttpReply, sent: unknown): IdentityError {
   const { error } = parse(reply);
   const said = isRecord(error) && typeof error.message === 'string' ? error.message : '';
@@ -55,10 +58,16 @@ function refusal(reply: HttpReply, sent: unknown): IdentityError {
   return new IdentityError(reply.status, `Keystone answered ${reply.status}${cause && `: ${cause}`}`);
 }
 
-/** Keystone's v3 API as one administrator, with one system-scoped token for all requests. */
+/** A list that Keystone may have cut at its `list_limit`. */
+export interface Listing<Item> {
+  readonly items: Item[];
+  readonly isTruncated: boolean;
+}
+
+/** Keystone's v3 API as one user, with one token for all requests. */
 export class IdentityClient {
   private token: Promise<{ id: string; expiresAt: number }> | undefined;
-  private refusedAt = -Infinity;
+  private refused: { at: number; error: IdentityError } | undefined;
   private circumstances = '';
 
   constructor(
@@ -68,15 +77,20 @@ export class IdentityClient {
 
   /** Logs in, unless a token is at hand. A login that was refused is tried again at once only in new `circumstances`. */
   async connect(circumstances = ''): Promise<void> {
-    if (circumstances !== this.circumstances) this.refusedAt = -Infinity;
+    if (circumstances !== this.circumstances) this.refused = undefined;
     this.circumstances = circumstances;
     await this.currentToken();
+  }
+
+  /** A client of the same Keystone for another user. */
+  as(login: Pick<Login, 'user' | 'password' | 'project'>): IdentityClient {
+    return new IdentityClient(this.http, { ...this.login, ...login });
   }
 
   /** Undefined if there is no such entity. `collection` is the plural, as in the path. */
   async get(collection: string, id: string): Promise<Entity | undefined> {
     const found = (await this.send('GET', `/${collection}/${encodeURIComponent(id)}`))?.[
-      collection.slice(0, -1)
+      basename(collection).slice(0, -1)
     ];
     return isEntity(found) ? found : undefined;
   }
@@ -85,12 +99,45 @@ export class IdentityClient {
     return (await this.query(collection, query)).filter(isEntity);
   }
 
+  /** The whole list. It fails if Keystone will not give all of it. */
   async query(collection: string, query: Record<string, string>): Promise<Record<string, unknown>[]> {
-    const items = (await this.send('GET', `/${collection}?${new URLSearchParams(query).toString()}`))?.[
-      collection
-    ];
-    if (!isList(items)) throw new Error(`${this.login.url} sent no list of ${collection}`);
-    return items.filter(isRecord);
+    const { items, isTruncated } = await this.pages(collection, query);
+    if (isTruncated)
+      throw new Error(`Keystone cuts its list of ${collection} at its list_limit, ${items.length}`);
+    return items;
+  }
+
+  /** As much of a list as Keystone gives. */
+  async listPart(collection: string, query: Record<string, string>): Promise<Listing<Entity>> {
+    const { items, isTruncated } = await this.pages(collection, query);
+    return { items: items.filter(isEntity), isTruncated };
+  }
+
+  /** Only newer releases link to a next page, and they do so even for lists that then start again from the top. */
+  private async pages(
+    collection: string,
+    query: Record<string, string>,
+  ): Promise<Listing<Record<string, unknown>>> {
+    const found = new Map<string, Record<string, unknown>>();
+    let search = `?${new URLSearchParams(query).toString()}`;
+    let wasTruncated = false;
+    for (;;) {
+      const reply = await this.send('GET', `/${collection}${search}`);
+      const page = reply?.[basename(collection)];
+      if (!reply || !isList(page)) throw new Error(`${this.login.url} sent no list of ${collection}`);
+      const before = found.size;
+      for (const item of page.filter(isRecord)) found.set(digest(item.id ?? item), item);
+      const isRepeated = page.length > 0 && found.size === before;
+      const next = isRecord(reply.links) ? reply.links.next : undefined;
+      if (isRepeated || page.length === 0 || typeof next !== 'string')
+        return {
+          items: [...found.values()],
+          isTruncated: isRepeated ? wasTruncated : reply.truncated === true,
+        };
+      wasTruncated = reply.truncated === true;
+      // The link names the public endpoint, which may be another host.
+      search = new URL(next, this.login.url).search;
+    }
   }
 
   /** The reply's body; undefined where a GET or a DELETE finds nothing. Nothing is sent once `guard` has lapsed. */
@@ -119,15 +166,27 @@ export class IdentityClient {
 
   /** Whether a user can log in with a password. */
   async accepts(userId: string, password: string): Promise<boolean> {
-    const body = {
-      auth: {
-        identity: { methods: ['password'], password: { user: { id: userId, password } } },
-        scope: 'unscoped',
-      },
-    };
-    const reply = await this.request('POST', '/auth/tokens?nocatalog', body);
-    if (reply.status !== 201 && reply.status !== 401) throw refusal(reply, body);
-    return reply.status === 201;
+    return (await this.passwordRefusal(userId, password)) === undefined;
+  }
+
+  /** Why a user cannot log in with a password, in Keystone's words. Undefined if the user can. */
+  passwordRefusal(userId: string, password: string): Promise<string | undefined> {
+    const identity = { methods: ['password'], password: { user: { id: userId, password } } };
+    return this.loginRefusal({ identity, scope: 'unscoped' }, [401]);
+  }
+
+  /** The same for an application credential. */
+  credentialRefusal(id: string, secret: string): Promise<string | undefined> {
+    const identity = { methods: ['application_credential'], application_credential: { id, secret } };
+    return this.loginRefusal({ identity }, [401, 404]);
+  }
+
+  private async loginRefusal(auth: object, refusals: readonly number[]): Promise<string | undefined> {
+    const reply = await this.request('POST', '/auth/tokens?nocatalog', { auth });
+    if (reply.status === 201) return undefined;
+    const error = refusal(reply, auth);
+    if (!refusals.includes(reply.status)) throw error;
+    return error.message;
   }
 
   private async currentToken(): Promise<string> {
@@ -140,21 +199,27 @@ export class IdentityClient {
   }
 
   private async issueToken() {
-    const { user, password } = this.login;
-    const refused = `Keystone refuses the password of ${user}; it is tried again when the Secret or the KeystoneAPI changes, or after ${REFUSAL_MINUTES} minutes`;
-    if (Date.now() < this.refusedAt + REFUSAL_MINUTES * 60_000) throw new IdentityError(401, refused);
+    const { user, password, project } = this.login;
+    if (this.refused && Date.now() < this.refused.at + REFUSAL_MINUTES * 60_000) throw this.refused.error;
     const { circumstances } = this;
     const identity = {
       methods: ['password'],
       password: { user: { name: user, domain: { id: 'default' }, password } },
     };
-    const body = { auth: { identity, scope: { system: { all: true } } } };
+    const scope = project
+      ? { project: { name: project, domain: { id: 'default' } } }
+      : { system: { all: true } };
+    const body = { auth: { identity, scope } };
     const reply = await this.request('POST', '/auth/tokens?nocatalog', body);
     const id = reply.headers['x-subject-token'];
     const { token } = parse(reply);
-    if (reply.status === 401) {
-      if (circumstances === this.circumstances) this.refusedAt = Date.now();
-      throw new IdentityError(401, refused);
+    if (reply.status === 401 && !project) {
+      const error = new IdentityError(
+        401,
+        `Keystone refuses the password of ${user} (${refusal(reply, body).message}); it is tried again when the Secret or the KeystoneAPI changes, or after ${REFUSAL_MINUTES} minutes`,
+      );
+      if (circumstances === this.circumstances) this.refused = { at: Date.now(), error };
+      throw error;
     }
     if (typeof id !== 'string' || !isRecord(token)) throw refusal(reply, body);
     return { id, expiresAt: Date.parse(String(token.expires_at)) };

@@ -10,7 +10,12 @@ import {
   ProvisionServer,
   VmSet,
 } from '@plinth/api-director';
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  KeystoneApi,
+  KeystoneApplicationCredential,
+  KeystoneEndpoint,
+  KeystoneService,
+} from '@plinth/api-keystone';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
 import type { Resource } from '@plinth/api-schema';
 import { Hypervisor, IpPool, Vino } from '@plinth/api-vino';
@@ -34,7 +39,10 @@ export interface Product {
 export const PRODUCTS: readonly Product[] = [
   { app: netconfig, resources: [NetConfig, IpSet, Net, NetAttachment, MacAddress] },
   { app: controlplane, resources: [ControlPlane, VmSet, BaremetalSet, Client, ProvisionServer] },
-  { app: keystone, resources: [KeystoneApi, KeystoneService, KeystoneEndpoint] },
+  {
+    app: keystone,
+    resources: [KeystoneApi, KeystoneService, KeystoneEndpoint, KeystoneApplicationCredential],
+  },
   { app: placement, resources: [PlacementApi], optionalResources: [CoreControlPlane, OpenStackVersion] },
   { app: vinoBmh, resources: [Vino, IpPool], internalResources: [Hypervisor] },
 ];

@@ -42,7 +42,7 @@ export const belongsTo = (service: KeystoneService, user: Entity): boolean =>
   (isOurs(service, user) && recordedUsers(service).some((name) => isSameName(name, user.name)));
 
 /** The same name can be in any number of domains. Keystone does the comparing. */
-const inDefault = async (client: IdentityClient, collection: string, name: string) =>
+export const inDefault = async (client: IdentityClient, collection: string, name: string) =>
   (await client.list(collection, { name: name.trim(), domain_id: 'default' }))[0];
 
 const idOf = (reference: unknown) =>

@@ -86,6 +86,10 @@ export const KeystoneEndpoint = defineResource({
       'The endpoints as registered.',
       object('', { interface: text('The interface.'), url: text('Its URL.'), id: text('Its id.') }),
     ),
+    formerIDs: list(
+      'Its endpoints of a former region or service. They stay until they are let go.',
+      text('An id in the catalog.'),
+    ),
     unmanagedIDs,
     ...reported,
   }),

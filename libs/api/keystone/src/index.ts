@@ -1,2 +1,3 @@
 export * from './api';
+export * from './application-credential';
 export * from './catalog';

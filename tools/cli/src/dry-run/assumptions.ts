@@ -1,7 +1,7 @@
 // What others would do about the objects that a dry run writes. Objects that it leaves alone stay as they are.
 import { rootCertificates } from 'node:tls';
 import type { ServedImage } from '@plinth/api-director';
-import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { KeystoneApplicationCredential, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import {
   complete,
   ConfigMap,
@@ -248,7 +248,15 @@ export const ASSUMPTIONS: readonly Assumption[] = [
   })),
   reports(KeystoneService, CATALOG, (service) => ({ ...service.status, ...truths(service, 'Ready') })),
   reports(KeystoneEndpoint, CATALOG, (endpoint) => ({ ...endpoint.status, ...truths(endpoint, 'Ready') })),
+  reports(KeystoneApplicationCredential, 'Keystone issues each application credential', (credential) => ({
+    ...credential.status,
+    ...truths(credential, 'Ready'),
+  })),
 ];
 
 /** Their controllers ask Keystone itself, so an assumption stands in for them. */
-export const NOT_REHEARSED: readonly Kind[] = [KeystoneService, KeystoneEndpoint];
+export const NOT_REHEARSED: readonly Kind[] = [
+  KeystoneService,
+  KeystoneEndpoint,
+  KeystoneApplicationCredential,
+];

@@ -9,7 +9,12 @@ import {
   ProvisionServer,
   VmSet,
 } from '@plinth/api-director';
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  KeystoneApi,
+  KeystoneApplicationCredential,
+  KeystoneEndpoint,
+  KeystoneService,
+} from '@plinth/api-keystone';
 import {
   complete,
   ConfigMap,
@@ -66,6 +71,7 @@ const DECLARED: readonly Kind[] = [
   KeystoneApi,
   KeystoneService,
   KeystoneEndpoint,
+  KeystoneApplicationCredential,
   PlacementApi,
   CoreControlPlane,
 ];

@@ -1,3 +1,4 @@
+import { isConsumerFinalizer } from '@plinth/api-keystone';
 import { isList, isRecord, type KubeObject, Namespace, PersistentVolumeClaim } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { recordAt } from '../paths';
@@ -29,10 +30,16 @@ export function portable(object: KubeObject): KubeObject {
   const state = kind === BareMetalHost.kind &&
     status !== undefined && { 'baremetalhost.metal3.io/status': JSON.stringify(status) };
   const annotations = { ...metadata.annotations, ...state };
+  // Without them, a credential that a service still uses could be revoked before that service is restored.
+  const finalizers = metadata.finalizers?.filter(isConsumerFinalizer) ?? [];
   return {
     apiVersion,
     kind,
-    metadata: { name, ...recordAt(untied({ namespace, labels, annotations })) },
+    metadata: {
+      name,
+      ...recordAt(untied({ namespace, labels, annotations })),
+      ...(finalizers.length > 0 && { finalizers }),
+    },
     ...(kind !== Namespace.kind && recordAt(untied(content))),
     ...(PersistentVolumeClaim.is(object) && { spec: { ...object.spec, volumeName: undefined } }),
   };
