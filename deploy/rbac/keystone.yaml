@@ -49,6 +49,35 @@ rules:
   - apiGroups:
       - keystone.openstack.org
     resources:
+      - keystoneapplicationcredentials
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapplicationcredentials/status
+    verbs:
+      - update
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
+      - keystoneapplicationcredentials/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - dataplane.openstack.org
+    resources:
+      - openstackdataplanenodesets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
       - keystoneapis
     verbs:
       - get
@@ -73,6 +102,7 @@ rules:
       - secrets
     verbs:
       - create
+      - delete
       - get
       - list
       - patch

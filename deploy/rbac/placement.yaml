@@ -180,6 +180,14 @@ rules:
   - apiGroups:
       - keystone.openstack.org
     resources:
+      - keystoneapplicationcredentials
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - keystone.openstack.org
+    resources:
       - keystoneservices
     verbs:
       - create

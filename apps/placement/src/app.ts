@@ -39,7 +39,7 @@ export const placement: App = {
           {
             kind: PlacementApi,
             writes: mode === 'off' ? [] : ['apply', 'delete'],
-            addedStatus: ['selector', 'release'],
+            addedStatus: ['selector', 'release', 'applicationCredentialSecret'],
           },
           { kind: Secret, writes: mode === 'off' ? [] : ['delete'] },
         ]),

@@ -1218,6 +1218,35 @@ keystone:
     - apiGroups:
         - keystone.openstack.org
       resources:
+        - keystoneapplicationcredentials
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapplicationcredentials/status
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapplicationcredentials/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - dataplane.openstack.org
+      resources:
+        - openstackdataplanenodesets
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
         - keystoneapis
       verbs:
         - get
@@ -1242,6 +1271,7 @@ keystone:
         - secrets
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1484,6 +1514,35 @@ keystone:
     - apiGroups:
         - keystone.openstack.org
       resources:
+        - keystoneapplicationcredentials
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapplicationcredentials/status
+      verbs:
+        - update
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapplicationcredentials/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - dataplane.openstack.org
+      resources:
+        - openstackdataplanenodesets
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
         - keystoneapis
       verbs:
         - get
@@ -1508,6 +1567,7 @@ keystone:
         - secrets
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1893,6 +1953,14 @@ placement:
     - apiGroups:
         - keystone.openstack.org
       resources:
+        - keystoneapplicationcredentials
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
         - keystoneservices
       verbs:
         - create
@@ -2183,6 +2251,14 @@ placement:
         - keystone.openstack.org
       resources:
         - keystoneapis
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - keystone.openstack.org
+      resources:
+        - keystoneapplicationcredentials
       verbs:
         - get
         - list

@@ -1,4 +1,9 @@
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  KeystoneApi,
+  KeystoneApplicationCredential,
+  KeystoneEndpoint,
+  KeystoneService,
+} from '@plinth/api-keystone';
 import {
   ConfigMap,
   Deployment,
@@ -26,6 +31,7 @@ export const usesOf = (profile: Profile, further: readonly Use[] = []): Use[] =>
 /** What a service with a `registration` uses as well. */
 export const REGISTRATION_USES: readonly Use[] = [
   { kind: KeystoneApi },
+  { kind: KeystoneApplicationCredential },
   { kind: KeystoneService, writes: ['apply', 'finalizers'] },
   { kind: KeystoneEndpoint, writes: ['apply', 'finalizers'] },
 ];
@@ -33,7 +39,7 @@ export const REGISTRATION_USES: readonly Use[] = [
 /** Built-in kinds are mostly other people's, so they are held on demand. */
 const sharedUses = ({ kind, name }: Profile): Use[] => [
   { kind, writes: ['annotations'] },
-  { kind: Secret, writes: ['apply', 'create', 'update'], onDemand: true },
+  { kind: Secret, writes: ['apply', 'create', 'update', 'finalizers'], onDemand: true },
   { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
   { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true, followed: true },
   { kind: Deployment, writes: ['apply'], onDemand: true, followed: true },
