@@ -526,7 +526,13 @@ spec:
                             applicationCredentialSecret:
                               type: string
                               description: A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.
+                            applicationCredential:
+                              type: string
+                              description: A KeystoneApplicationCredential. The pods log in with its current Secret, and follow each rotation.
                           description: Another way to log in to Keystone.
+                          x-kubernetes-validations:
+                            - rule: "!has(self.applicationCredential) || !has(self.applicationCredentialSecret) || size(self.applicationCredential) == 0 || size(self.applicationCredentialSecret) == 0"
+                              message: set applicationCredential or applicationCredentialSecret, not both
                         secret:
                           type: string
                           description: The Secret with the service user's password. Empty means the control plane's.

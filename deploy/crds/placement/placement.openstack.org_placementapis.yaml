@@ -432,7 +432,13 @@ spec:
                     applicationCredentialSecret:
                       type: string
                       description: A Secret with `AC_ID` and `AC_SECRET`, used in place of the password.
+                    applicationCredential:
+                      type: string
+                      description: A KeystoneApplicationCredential. The pods log in with its current Secret, and follow each rotation.
                   description: Another way to log in to Keystone.
+                  x-kubernetes-validations:
+                    - rule: "!has(self.applicationCredential) || !has(self.applicationCredentialSecret) || size(self.applicationCredential) == 0 || size(self.applicationCredentialSecret) == 0"
+                      message: set applicationCredential or applicationCredentialSecret, not both
               x-kubernetes-validations:
                 - rule: has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')
                   message: set databaseInstance or externalDatabase
@@ -556,3 +562,6 @@ spec:
                         description: When the condition last changed.
                         format: date-time
                   description: "`Ready` first, which copies the worst of the others; then one per step, and `Reconciling` or `Stalled` while true."
+                applicationCredentialSecret:
+                  type: string
+                  description: The Secret of the application credential that all pods last had.

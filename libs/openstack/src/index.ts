@@ -39,6 +39,7 @@ export { readOsloOption, type Sections } from './config/oslo';
 export { connectionUrl } from './database/connection';
 export { certificatesIn } from './pem';
 export { POD_RULE } from './rbac';
+export { credentialStatus } from './registration/credential';
 export type { JobSetting } from './release/jobs';
 export { recordIn } from './release/record';
 export { admission } from './routes';

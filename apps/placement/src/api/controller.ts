@@ -1,6 +1,6 @@
 import { PlacementApi } from '@plinth/api-placement';
 import type { Outcome } from '@plinth/conditions';
-import { defineService, invalidSpec } from '@plinth/openstack';
+import { credentialStatus, defineService, invalidSpec } from '@plinth/openstack';
 import type { Controller } from '@plinth/runtime';
 import { PLACEMENT } from './profile';
 
@@ -24,6 +24,7 @@ export const apiController = (defaultImage: string): Controller =>
     defaultImage,
     layout: ({ spec }) => ({ registration: { serviceType: 'placement', spec } }),
     gather: () => ({}),
+    status: credentialStatus,
     configure: ({ api }) => ({
       sections: {
         api: { auth_strategy: 'keystone' },

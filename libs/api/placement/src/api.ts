@@ -20,12 +20,30 @@ import {
 } from '@plinth/api-schema';
 
 const { containerImage, ...shared } = serviceFields;
+const { auth, ...user } = serviceUserFields('placement', 'PlacementPassword');
 
 /** The options that a PlacementAPI and a control plane's template have in common. */
 export const placementFields = {
   ...shared,
   databaseAccount: defaulted('placement', text('The MariaDBAccount to log in with.')),
-  ...serviceUserFields('placement', 'PlacementPassword'),
+  ...user,
+  auth: optionals(
+    'Another way to log in to Keystone.',
+    {
+      ...auth.properties,
+      applicationCredential: text(
+        'A KeystoneApplicationCredential. The pods log in with its current Secret, and follow each rotation.',
+      ),
+    },
+    {
+      rules: [
+        {
+          rule: '!has(self.applicationCredential) || !has(self.applicationCredentialSecret) || size(self.applicationCredential) == 0 || size(self.applicationCredentialSecret) == 0',
+          message: 'set applicationCredential or applicationCredentialSecret, not both',
+        },
+      ],
+    },
+  ),
   defaultConfigOverwrite: textMap("Files to put beside Placement's configuration.", {
     maxProperties: 8,
     rules: [
@@ -56,7 +74,10 @@ export const PlacementApi = defineResource({
     },
     { rules: [databaseRule] },
   ),
-  status: optionals('', serviceStatusFields),
+  status: optionals('', {
+    ...serviceStatusFields,
+    applicationCredentialSecret: text('The Secret of the application credential that all pods last had.'),
+  }),
   columns: [column('NetworkAttachments', '.spec.networkAttachments'), ...readyColumns],
   scale,
 });

@@ -10,6 +10,7 @@ import type { ServiceInputs } from '../service/inputs';
 import { STEPS } from '../service/steps';
 import { ownedMetadata, type Subject, titleOf } from '../service/subject';
 import { textsFor } from '../texts';
+import { planCredential, releaseCredentials } from './credential';
 import type { CatalogInputs } from './gather';
 
 export const REGISTRATION_TEXTS = {
@@ -29,21 +30,22 @@ export const REGISTRATION_TEXTS = {
   ),
 };
 
-/** Takes our finalizer off the catalog objects that `which` picks. */
+/** Takes our finalizer off the catalog objects that `which` picks, and with `all` off the credentials' Secrets. */
 export function removeCatalogFinalizers(
   { profile }: Subject,
-  { entry, endpoints }: CatalogInputs,
+  { entry, endpoints, credential }: CatalogInputs,
   which: 'terminating' | 'all',
 ): Write[] {
   const held = [
     [KeystoneEndpoint, endpoints],
     [KeystoneService, entry],
   ] as const;
-  return held.flatMap(([kind, live]) =>
+  const writes = held.flatMap(([kind, live]) =>
     live && (which === 'all' || isTerminating(live))
       ? removeFinalizers(kind, [live], profile.finalizers)
       : [],
   );
+  return which === 'all' ? [...writes, ...releaseCredentials(profile, credential.held)] : writes;
 }
 
 /** The written child's own `Ready` is the outcome. */
@@ -58,11 +60,8 @@ function mirrored(work: Work, live: KeystoneService | KeystoneEndpoint | undefin
 }
 
 /** The service is registered only once its pods are ready. */
-export function planRegistration(
-  { api, subject }: ServiceInputs,
-  catalog: CatalogInputs,
-  urls: Urls,
-): Step[] {
+export function planRegistration(inputs: ServiceInputs, catalog: CatalogInputs, urls: Urls): Step[] {
+  const { api, subject } = inputs;
   const { serviceType, spec, entry, endpoints } = catalog;
   const { name, finalizers } = subject.profile;
   const metadata = { ...ownedMetadata(subject, name), finalizers: [finalizers[0]] };
@@ -78,6 +77,7 @@ export function planRegistration(
   const endpoint = { serviceName: name, endpoints: urls };
   const needs = [STEPS.deployment.id];
   return [
+    ...planCredential(inputs, catalog.credential),
     // It needs no other step, so that a fault elsewhere cannot block the deletion of a catalog object.
     {
       ...partOf('KeystoneServiceReady', 'finalizers'),

@@ -1,3 +1,4 @@
+import { CREDENTIAL_KEYS } from '@plinth/api-keystone';
 import { isTerminating, nameOf } from '@plinth/api-kubernetes';
 import type { ServiceUserSpec } from '@plinth/api-openstack';
 import { awaiting, done, type Outcome, problemsIn, type Result, waiting } from '@plinth/conditions';
@@ -34,7 +35,7 @@ function credentials(
   { spec, credential }: CatalogInputs,
   username: string | undefined,
 ) {
-  const name = spec.auth?.applicationCredentialSecret;
+  const { name } = credential;
   const password = readValue(
     api.spec.secret,
     secret,
@@ -52,8 +53,8 @@ function credentials(
     };
     return { options, secret: password.value, problems: problemsIn(password) };
   }
-  const id = readValue(name, credential, 'AC_ID', 'configuration');
-  const key = readValue(name, credential, 'AC_SECRET', 'configuration');
+  const id = readValue(name, credential.secret, CREDENTIAL_KEYS.id, 'configuration');
+  const key = readValue(name, credential.secret, CREDENTIAL_KEYS.secret, 'configuration');
   const options = {
     auth_type: 'v3applicationcredential',
     application_credential_id: id.value,
