@@ -105,4 +105,61 @@ export async function expectKeystoneBehaviour(client) {
   expect(
     await client.query('role_assignments', { 'user.id': user.id, 'scope.project.id': project.id }),
   ).toMatchObject([{ role: { id: admin } }]);
+
+  await change('users', user.id, { options: { ignore_lockout_failure_attempts: true } });
+  await change('users', user.id, { password: 'two', options: { ignore_password_expiry: true } });
+  expect([(await client.get('users', user.id)).options, await logsInAfter(4)]).toEqual([
+    { ignore_lockout_failure_attempts: true, ignore_password_expiry: true },
+    true,
+  ]);
+
+  await create('roles', { name: 'unassigned' });
+  await expectCredentialBehaviour(client, user);
+}
+
+/** `user` has the password `two`, and the role `admin` in the project `probe`. */
+async function expectCredentialBehaviour(admin, user) {
+  const path = `users/${user.id}/application_credentials`;
+  const owner = admin.as({ user: 'probe', password: 'two', project: 'probe' });
+  const usual = {
+    secret: 'chosen-by-us',
+    roles: [{ name: 'admin' }],
+    expires_at: '2999-01-02T03:04:05.000Z',
+  };
+  const issue = (name, more, client = owner) =>
+    client.send('POST', `/${path}`, { application_credential: { name, ...usual, ...more } }).then(
+      (reply) => reply.application_credential.id,
+      (error) => error.status,
+    );
+  const logsIn = async (id, secret = usual.secret) =>
+    (await admin.credentialRefusal(id, secret)) === undefined;
+
+  const [first, second] = [await issue('first'), await issue('second')];
+  expect([
+    await issue('first'),
+    await issue('other', {}, admin),
+    await issue('other', {}, admin.as({ user: 'probe', password: 'two', project: 'absent' })),
+    await issue('other', { roles: [{ name: 'absent' }] }),
+    await issue('other', { roles: [{ name: 'unassigned' }] }),
+    await issue('other', { access_rules: [{ service: 'probe', method: 'GET', path: 'relative' }] }),
+  ]).toEqual([409, 403, 401, 404, 400, 400]);
+  expect(await admin.list(path, { name: 'first' })).toEqual([expect.objectContaining({ id: first })]);
+  const shown = await admin.get(path, first);
+  expect([shown.user_id, shown.expires_at, shown.secret]).toEqual([
+    user.id,
+    '2999-01-02T03:04:05.000000',
+    undefined,
+  ]);
+
+  const change = (fields) => admin.send('PATCH', `/users/${user.id}`, { user: fields });
+  await admin.send('DELETE', `/${path}/${second}`);
+  expect([
+    await logsIn(first),
+    await logsIn(first, 'wrong'),
+    await logsIn(second),
+    await admin.get(path, second),
+  ]).toEqual([true, false, false, undefined]);
+  await change({ enabled: false });
+  await change({ enabled: true });
+  expect(await admin.list(path, {})).toEqual([]);
 }

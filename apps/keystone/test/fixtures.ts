@@ -1,4 +1,9 @@
-import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import {
+  KeystoneApi,
+  KeystoneApplicationCredential,
+  KeystoneEndpoint,
+  KeystoneService,
+} from '@plinth/api-keystone';
 import { secretValue } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
@@ -59,6 +64,17 @@ export const service = (spec = {}, name = 'placement') =>
 export const endpoint = (endpoints = { public: 'http://placement.example.org' }, name = 'placement') =>
   object(KeystoneEndpoint, name, { spec: { serviceName: 'placement', endpoints } });
 
+export const credential = (spec = {}, name = 'ac-placement') =>
+  object(KeystoneApplicationCredential, name, {
+    spec: {
+      userName: 'placement',
+      secret: 'osp-secret',
+      passwordSelector: 'PlacementPassword',
+      roles: ['service'],
+      ...spec,
+    },
+  });
+
 export const ringOf = (live) =>
   Object.keys(live.data)
     .filter((key) => key.startsWith('Fernet'))
@@ -75,5 +91,5 @@ export const certificates = (namespace) => certificatesFor('keystone', namespace
 export const SUBJECT = {
   kind: KeystoneApi,
   name: 'keystone',
-  kinds: [KeystoneApi, KeystoneService, KeystoneEndpoint],
+  kinds: [KeystoneApi, KeystoneService, KeystoneEndpoint, KeystoneApplicationCredential],
 };

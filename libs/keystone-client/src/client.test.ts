@@ -56,3 +56,39 @@ test("a refused administrator's login is repeated only after a change, or half a
   ]).toEqual([1, 1, 2, 3]);
   jest.useRealTimers();
 });
+
+describe('a list', () => {
+  const page = (ids, more = {}) => ({ users: ids.map((id) => ({ id })), ...more });
+  const after = (id) => ({
+    truncated: true,
+    links: { next: `https://public.example.org/v3/users?marker=${id}` },
+  });
+  const clientWith = (pages) =>
+    new IdentityClient(
+      async ({ method, url }) =>
+        method === 'POST'
+          ? TOKEN
+          : { status: 200, text: JSON.stringify(pages[url.replace('http://keystone/v3/users', '')]) },
+      login,
+    );
+
+  test.each([
+    ['is read page by page', { '?': page(['a'], after('a')), '?marker=a': page(['b']) }, ['a', 'b'], false],
+    ['ends at an empty page', { '?': page(['a'], after('a')), '?marker=a': page([]) }, ['a'], false],
+    ['is cut if there is no next page', { '?': page(['a'], { truncated: true }) }, ['a'], true],
+    [
+      'is cut if the next page is the same',
+      { '?': page(['a'], after('a')), '?marker=a': page(['a'], after('a')) },
+      ['a'],
+      true,
+    ],
+  ])('%s', async (_name, pages, ids, isTruncated) => {
+    expect(await clientWith(pages).listPart('users', {})).toEqual({ items: page(ids).users, isTruncated });
+  });
+
+  test('that is needed whole is never taken in part', async () => {
+    await expect(clientWith({ '?': page(['a'], { truncated: true }) }).list('users', {})).rejects.toThrow(
+      'list_limit',
+    );
+  });
+});

@@ -11,7 +11,7 @@ export function upstreamFolder(): string | undefined {
 }
 
 /** The folder need not have their CRDs. */
-const OPTIONAL_GROUPS = ['rabbitmq.openstack.org'];
+const OPTIONAL_GROUPS = ['rabbitmq.openstack.org', 'dataplane.openstack.org'];
 
 /** The file of a kind's real CRD, in its latest generation. Undefined without PLINTH_UPSTREAM. */
 export function upstreamCrd({ group, plural }: KindNames): string | undefined {
