@@ -5,6 +5,7 @@ import { createHttp, IdentityClient, parseResolve } from '@plinth/keystone-clien
 import { saying, suite } from '@plinth/lab/testing';
 import { expectKeystoneBehaviour, POLICY } from './conformance';
 import { api, endpoint, login, memcached, object, passwords, service, standalone } from './fixtures';
+import { describeLimits } from './limits';
 import { describeOwnership } from './ownership';
 import { namespaceWith, readyNamespace, useKeystone } from './setup';
 
@@ -121,7 +122,9 @@ test.concurrent('what was registered twice is kept once, and a namesake that is 
 test.concurrent("a user's password follows its Secret, and is set only when it has changed", async () => {
   const ns = await readyNamespace({}, service());
   const version = async () => (await ns.ready(KeystoneService, 'placement')).status.passwordVersion;
-  const patches = () => changes(ns).filter((request) => request.startsWith('PATCH /v3/users')).length;
+  const patches = () =>
+    changes(ns).filter((request) => request === `PATCH /v3/users/${named(ns, 'users', 'placement')[0].id}`)
+      .length;
   const first = await version();
   await ns.put(passwords({ Unrelated: 'x' }));
   await ns.eventually(async () => expect(await version()).not.toBe(first));
@@ -233,6 +236,7 @@ test.concurrent(
 );
 
 describeOwnership();
+describeLimits();
 
 describe('deletion', () => {
   const OBJECTS = {

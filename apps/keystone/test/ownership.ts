@@ -139,12 +139,12 @@ export function describeOwnership() {
 
     test.concurrent('in a directory that cannot be written is used for as long as it logs in', async () => {
       const ns = await readyNamespace();
-      addUser(ns, 'placement', { password: 'placement-pw-1' });
+      const { id } = addUser(ns, 'placement', { password: 'placement-pw-1' });
       ns.cloud.hasReadOnlyUsers = true;
       await ns.put(service());
       await ns.ready(...SERVICE);
       await checkedAgain(ns);
-      expect(ns.cloud.requests.filter((request) => request.startsWith('PATCH /v3/users'))).toHaveLength(1);
+      expect(ns.cloud.requests.filter((request) => request === `PATCH /v3/users/${id}`)).toHaveLength(1);
       await ns.put(passwords({ PlacementPassword: 'placement-pw-2' }));
       await ns.says('Stalled', { status: 'True' }, ...SERVICE);
     });

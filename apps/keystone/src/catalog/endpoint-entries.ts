@@ -139,6 +139,7 @@ export function entriesStatus({ endpoint, service }: Inputs, found: Registered) 
     serviceID: service?.status?.serviceID,
     endpoints,
     endpointIDs: Object.fromEntries(endpoints.map((entry) => [entry.interface, entry.id])),
+    formerIDs: found.former.length > 0 ? found.former.map(({ id }) => id).sort() : undefined,
     unmanagedIDs: unmanaged.length > 0 ? unmanaged : undefined,
   };
 }

@@ -4,6 +4,7 @@ import type { Entity } from '@plinth/keystone-client';
 import type { Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, finalizersOfDependant, type Link } from './connect';
+import { listEndpoints, listEndpointsWith } from './endpoint-lists';
 import { isInherited, isMarkedFor } from './ownership';
 
 export interface Registered {
@@ -61,10 +62,13 @@ export async function gather(
   const link = await connect(endpoint, read, options, async (client, api) => {
     const { region } = adminOf(api);
     const inRegion = serviceId
-      ? await client.list('endpoints', { service_id: serviceId, region_id: region })
+      ? (await listEndpoints(client, { service_id: serviceId, region_id: region })).items
       : [];
     const isWanted = (entry: Entity) => Object.hasOwn(spec.endpoints, String(entry.interface));
-    const held = (await client.list('endpoints', {})).filter((entry) => isHeldBy(endpoint, entry));
+    const { endpointIDs = {}, formerIDs = [] } = endpoint.status ?? {};
+    const held = (await listEndpointsWith(client, [...Object.values(endpointIDs), ...formerIDs])).filter(
+      (entry) => isHeldBy(endpoint, entry),
+    );
     return {
       current: inRegion.filter(isWanted),
       dropped: inRegion.filter((entry) => !isWanted(entry) && isHeldBy(endpoint, entry)),

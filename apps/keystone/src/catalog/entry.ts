@@ -61,7 +61,7 @@ const removal = ({ id, name }: Entity) =>
 export function planEntry({ service, rival, link, region }: Inputs): Work {
   if (!link.catalog) return { outcome: done };
   const { found } = link.catalog;
-  const { entry, endpoints, copies } = found;
+  const { entry, endpoints, hasMoreEndpoints, copies } = found;
   // Two objects on one entry would undo each other's changes for ever.
   if (rival) {
     const message = `${nameOf(rival)} has the same serviceName and serviceType`;
@@ -83,8 +83,8 @@ export function planEntry({ service, rival, link, region }: Inputs): Work {
   const theirs = endpoints.filter((each) =>
     namespaceOf(each) ? isForeign(service, each) : !isSameName(each.region_id, region),
   );
-  if (fields.length > 0 && theirs.length > 0) {
-    const regions = listSome(theirs.map(({ region_id }) => String(region_id)));
+  if (fields.length > 0 && (theirs.length > 0 || hasMoreEndpoints)) {
+    const regions = listSome(theirs.map(({ region_id }) => String(region_id))) || 'other regions';
     const message = `the service ${String(entry.name)} has endpoints of others, in ${regions}, so its ${fields.join(' and ')} cannot change from here`;
     return {
       outcome: stalled('EntryShared', message, {

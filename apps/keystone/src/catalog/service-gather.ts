@@ -6,14 +6,17 @@ import { invalidSpec, readValue } from '@plinth/openstack';
 import type { Reader, Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, type Link } from './connect';
+import { listEndpoints } from './endpoint-lists';
 import type { Logins } from './logins';
 import { isMarkedFor, isSameName } from './ownership';
-import { type FoundUser, lookUpUser, REMOVE_USERS } from './user-gather';
+import { type FoundUser, lookUpAdministrator, lookUpUser, REMOVE_USERS } from './user-gather';
 
 export interface FoundEntry {
   readonly entry: Entity | undefined;
   /** The entry's endpoints, in all regions. */
   readonly endpoints: readonly Entity[];
+  /** It has so many regions that Keystone does not list them all. */
+  readonly hasMoreEndpoints: boolean;
   /** Entries of ours like the recorded one, without endpoints. Keystone stores a registration twice if it is sent twice. */
   readonly copies: readonly Entity[];
 }
@@ -32,7 +35,7 @@ export interface Inputs {
   readonly rival: KeystoneService | undefined;
   /** The Endpoints of this Service. Read only during deletion. */
   readonly endpoints: readonly KeystoneEndpoint[];
-  readonly link: Link<FoundEntry & FoundUser>;
+  readonly link: Link<FoundEntry & FoundUser & { readonly admin: Entity | undefined }>;
   readonly now: Date;
 }
 
@@ -88,6 +91,7 @@ export async function gather(
   const link = await connect(service, read, options, async (client, api) => {
     const mayLogIn = password.value !== undefined && !isSameName(spec.serviceUser, adminOf(api).user);
     return {
+      admin: await lookUpAdministrator(client, api, logins),
       ...(await lookUpEntry(client, service)),
       ...(await lookUpUser(
         client,
@@ -124,14 +128,18 @@ export async function gather(
 
 async function lookUpEntry(client: IdentityClient, service: KeystoneService): Promise<FoundEntry> {
   const { spec, status } = service;
-  const endpointsOf = ({ id }: Entity) => client.list('endpoints', { service_id: id });
+  const endpointsOf = ({ id }: Entity) => listEndpoints(client, { service_id: id });
   // By id first, so that a renamed service is the same entry.
   const recorded = status?.serviceID ? await client.get('services', status.serviceID) : undefined;
-  const namesakes = await client.list('services', { type: spec.serviceType, name: spec.serviceName });
+  const { items: namesakes } = await client.listPart('services', {
+    type: spec.serviceType,
+    name: spec.serviceName,
+  });
   const ours = namesakes.filter((namesake) => isMarkedFor(service, namesake));
   const entry = recorded ?? ours[0] ?? namesakes[0];
   const copies = [];
   for (const other of ours.filter(({ id }) => recorded && id !== recorded.id))
-    if ((await endpointsOf(other)).length === 0) copies.push(other);
-  return { entry, endpoints: entry ? await endpointsOf(entry) : [], copies };
+    if ((await endpointsOf(other)).items.length === 0) copies.push(other);
+  const { items = [], isTruncated = false } = entry ? await endpointsOf(entry) : {};
+  return { entry, endpoints: items, hasMoreEndpoints: isTruncated, copies };
 }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { done } from '@plinth/conditions';
 import { finalizersOfKind, partOf, reportFailure, reportSteps, STEPS, textsFor } from '@plinth/openstack';
@@ -23,7 +24,15 @@ import { entryStatus, entryTeardown, planEntry } from './entry';
 import { awaitHolders } from './holders';
 import { Logins } from './logins';
 import { gather, type Inputs } from './service-gather';
-import { PURPOSES, removesUser, USER_READY, userStatus, userSteps, userTeardown } from './user';
+import {
+  planExemptions,
+  PURPOSES,
+  removesUser,
+  USER_READY,
+  userStatus,
+  userSteps,
+  userTeardown,
+} from './user';
 import type { FoundUser } from './user-gather';
 
 const [FINALIZER, ...EARLIER_FINALIZERS] = finalizersOfKind(KeystoneService);
@@ -33,6 +42,11 @@ function plan(inputs: Inputs, options: CatalogOptions): Plan {
   const steps = [
     ...inOrder([...connectionSteps(service, link), ...userSteps(inputs)]),
     { id: 'KeystoneServiceOSServiceReady', needs: ['AdminServiceClientReady'], ...planEntry(inputs) },
+    {
+      ...partOf('AdminServiceClientReady', 'exemptions'),
+      needs: ['AdminServiceClientReady'],
+      ...planExemptions(link.catalog?.found.admin),
+    },
   ];
   return { ...scheduled(steps, link, now, options), irreversible: removesUser(steps) };
 }
@@ -95,7 +109,7 @@ function report(inputs: Inputs, results: readonly StepResult[], now: Date): Keys
 
 /** Sends a call, and tells `logins` what it shows about the user. */
 async function recordingLogins(
-  { purpose }: Call,
+  { purpose, path }: Call,
   found: FoundUser | undefined,
   logins: Logins,
   send: () => Promise<void>,
@@ -105,10 +119,10 @@ async function recordingLogins(
   try {
     await send();
   } catch (error) {
-    if (purpose !== PURPOSES.mark || !found?.user || !hasCode(error, 403)) throw error;
-    logins.readOnlyUsers.set(found.user.id, true);
+    if (purpose !== PURPOSES.mark || !hasCode(error, 403)) throw error;
+    logins.readOnlyUsers.set(basename(path), true);
   }
-  if (version) logins.forget(version);
+  if (version) logins.noteSet(version);
 }
 
 export function serviceController(options: CatalogOptions): Controller {

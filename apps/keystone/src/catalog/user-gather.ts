@@ -1,6 +1,7 @@
-import type { KeystoneService } from '@plinth/api-keystone';
+import type { KeystoneApiWithDefaults, KeystoneService } from '@plinth/api-keystone';
 import { isRecord, isTerminating } from '@plinth/api-kubernetes';
 import type { Entity, IdentityClient } from '@plinth/keystone-client';
+import { adminOf } from '../api/profile';
 import type { Logins } from './logins';
 import { isForeign, isMarkedFor, isOurs, isSameName, listedIn } from './ownership';
 
@@ -14,7 +15,7 @@ export const REMOVE_USERS = 'plinth.internal/remove-users';
 export interface FoundUser {
   readonly project: Entity | undefined;
   readonly user: Entity | undefined;
-  /** Keystone has refused to mark the user. */
+  /** Keystone has refused to change the user. */
   readonly isReadOnly: boolean;
   /** The users of ours that the spec named before. */
   readonly formerUsers: readonly Entity[];
@@ -24,7 +25,14 @@ export interface FoundUser {
     readonly isAssigned: boolean;
   }[];
   /** Whether the Secret's password logs the user in. `version` names the two. Undefined if it must not be tried. */
-  readonly login: { readonly version: string; readonly isAccepted: boolean } | undefined;
+  readonly login: LoginCheck | undefined;
+}
+
+export interface LoginCheck {
+  readonly version: string;
+  readonly isAccepted: boolean;
+  /** Keystone's words, if it refuses the password although that has just been set. */
+  readonly refusalOnceSet?: string;
 }
 
 export interface Credentials {
@@ -92,8 +100,22 @@ export async function lookUpUser(
     return { ...found, login: undefined };
 
   const version = `${user.id}/${credentials.secretVersion}`;
-  const isAccepted =
-    version !== service.status?.refusedPasswordVersion &&
-    (await logins.check(version, now, () => client.accepts(user.id, credentials.password)));
-  return { ...found, login: { version, isAccepted } };
+  const wasSet = logins.isUnproven(version);
+  if (!wasSet && version === service.status?.refusedPasswordVersion)
+    return { ...found, login: { version, isAccepted: false } };
+  const refusal = await logins.check(version, now, () =>
+    client.passwordRefusal(user.id, credentials.password),
+  );
+  const login = { version, isAccepted: refusal === undefined, refusalOnceSet: wasSet ? refusal : undefined };
+  return { ...found, login };
+}
+
+/** The administrator that bootstrap made. That of an external Keystone is someone else's, and is never changed. */
+export async function lookUpAdministrator(
+  client: IdentityClient,
+  api: KeystoneApiWithDefaults,
+  logins: Logins,
+) {
+  const user = api.spec.externalKeystoneAPI ? undefined : await inDefault(client, 'users', adminOf(api).user);
+  return user && !logins.readOnlyUsers.has(user.id) ? user : undefined;
 }

@@ -3,6 +3,7 @@ import { done, findCondition, listSome, type Outcome, ready, stalled, waiting } 
 import type { Entity } from '@plinth/keystone-client';
 import { partOf } from '@plinth/openstack';
 import type { Call, Step, StepResult, Work } from '@plinth/runtime';
+import { exemptionsFor } from './compliance';
 import { making, request } from './connect';
 import {
   ADOPT_USER,
@@ -22,11 +23,12 @@ export const USER_READY = 'KeystoneServiceOSUserReady';
 
 const USER_STEPS = {
   ownership: partOf(USER_READY, 'ownership'),
+  exemptions: partOf(USER_READY, 'exemptions'),
   password: partOf(USER_READY, 'password'),
   former: partOf(USER_READY, 'former'),
 };
 
-/** The calls whose results the record of logins has to know. */
+/** The calls whose results the record of logins has to know. A mark is a change that a read-only user can do without. */
 export const PURPOSES = { mark: 'mark', setPassword: 'set-password' };
 
 const change = (description: string, { id }: Entity, user: object) =>
@@ -61,7 +63,7 @@ function planOwnership({ service, administrator }: Inputs, { user, login, isRead
   const isAsked = listedIn(service, ADOPT_USER).some((asked) => isSameName(asked, name));
   if (isOurs(service, user) || isAsked || wasKept(service, user) || login?.isAccepted) {
     const mark = markOf(service, isOurs(service, user) ? originOf(user) : 'adopted');
-    const call = change(`mark the user ${name}`, user, mark);
+    const call = change(`mark the user ${name}`, user, { ...mark, ...exemptionsFor(user) });
     return { calls: isReadOnly ? [] : [{ ...call, purpose: PURPOSES.mark }], outcome: done };
   }
   const cause = user.enabled === false ? 'is disabled' : "does not log in with the Secret's password";
@@ -73,12 +75,24 @@ function planOwnership({ service, administrator }: Inputs, { user, login, isRead
   };
 }
 
+/** Frees a user from the rules that would lock it out or let it expire. */
+export function planExemptions(user: Entity | undefined): Work {
+  const fields = exemptionsFor(user);
+  if (!user || !fields.options) return { outcome: done };
+  const call = change(`exempt the user ${String(user.name)} from lockout and expiry`, user, fields);
+  return { calls: [{ ...call, purpose: PURPOSES.mark }], outcome: done };
+}
+
 /** Setting a password revokes the user's tokens, so it is done only once a login has failed. */
 function planPassword({ service, password }: Inputs, { user, login }: FoundUser): Work {
   if (password.problem) return { outcome: password.problem };
   const name = service.spec.serviceUser;
   if (user?.enabled === false) return making([change(`enable the user ${name}`, user, { enabled: true })]);
   if (!user || !login || login.isAccepted) return { outcome: done };
+  if (login.refusalOnceSet !== undefined) {
+    const cause = `${name} does not log in with the password that was just set: ${login.refusalOnceSet}`;
+    return { outcome: stalled('LoginRefused', cause, { remedy: "correct the user's options in Keystone" }) };
+  }
   const call = change(`set the password of ${name}`, user, { password: password.value });
   const message = `The user ${name} no longer logged in with the Secret's password, which was set again`;
   return {
@@ -100,7 +114,7 @@ function creations({ service, password }: Inputs, { project, user, roles }: Foun
   if (!project) return [...newRoles, create('project', { name: SERVICE_PROJECT, domain_id: 'default' })];
   if (!user) {
     const fields = { name, password: password.value, domain_id: 'default', default_project_id: project.id };
-    return [...newRoles, create('user', { ...fields, ...markOf(service, 'created') })];
+    return [...newRoles, create('user', { ...fields, ...exemptionsFor(), ...markOf(service, 'created') })];
   }
   const grants = roles.flatMap(({ role, name: roleName, isAssigned }) =>
     role && !isAssigned
@@ -149,10 +163,14 @@ export function userSteps(inputs: Inputs): Step[] {
   const { found } = catalog;
   const { password } = inputs;
   const ownership = planOwnership(inputs, found);
+  // A user gets its exemptions with the mark.
+  const isMarked = found.user && namespaceOf(found.user) === inputs.service.metadata.namespace;
   // Without a password it is not known whether the user would have logged in.
   const isUndecided = password.problem && ownership.outcome.kind !== 'ready' && !inputs.administrator;
   return [
     { ...USER_STEPS.ownership, ...(isUndecided ? { outcome: password.problem } : ownership) },
+    // Before the password, which would otherwise expire as it is set.
+    { ...USER_STEPS.exemptions, ...planExemptions(isMarked && !found.isReadOnly ? found.user : undefined) },
     { ...USER_STEPS.password, ...planPassword(inputs, found) },
     { id: USER_READY, ...making(creations(inputs, found)) },
     { ...USER_STEPS.former, ...planFormerUsers(inputs, found) },
@@ -180,7 +198,10 @@ export function userStatus({ service, link, password }: Inputs, results: readonl
   const names = found
     .filter((former) => !(haveGone && isLetGo(service, former)))
     .map(({ name }) => String(name));
-  const isRefused = login?.isAccepted === false && !result(USER_STEPS.password.id)?.changed;
+  const isRefused =
+    login?.isAccepted === false &&
+    login.refusalOnceSet === undefined &&
+    !result(USER_STEPS.password.id)?.changed;
   return {
     serviceUser: isKept ? service.spec.serviceUser : serviceUser,
     formerUsers: names.length > 0 ? names.sort() : undefined,
