@@ -20,7 +20,10 @@ test.each([
 ])('the password %j survives secure.yaml and cloudrc', (password) => {
   const { writes } = planClouds(inputs, 'http://keystone', password);
   const file = (name) => secretValue(writes[0].object, name);
-  expect(parse(file('secure.yaml'), { version: '1.1' }).clouds.default.auth.password).toBe(password);
+  expect(parse(file('secure.yaml'), { version: '1.1' }).clouds).toEqual({
+    default: { auth: { password } },
+    system: { auth: { password } },
+  });
   expect(execFileSync('sh', ['-c', `${file('cloudrc')}printf %s "$OS_PASSWORD"`], { encoding: 'utf8' })).toBe(
     password,
   );

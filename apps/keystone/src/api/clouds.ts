@@ -14,7 +14,7 @@ const QUOTED = {
   lineWidth: 0,
 } as const;
 
-const yamlFor = (cloud: object) => escapeForYaml(stringify({ clouds: { default: cloud } }, QUOTED));
+const yamlFor = (clouds: object) => escapeForYaml(stringify({ clouds }, QUOTED));
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -36,13 +36,16 @@ export function planClouds(
   const exports = Object.entries({ ...auth, password, ...(cacert && { cacert }) }).map(
     ([name, value]) => `export OS_${name.toUpperCase()}=${shellQuoted(value)}\n`,
   );
+  // Other services want a project's token, and Keystone keeps some of its own API for one of the whole system.
+  const system = { auth_url: url, username: user, user_domain_name: 'Default', system_scope: 'all' };
+  const cloud = (login: object) => ({ region_name: region, auth: login, cacert });
   const metadata = (name: string) => ownedMetadata(subject, name, ownerLabelsOf(subject));
   const open = {
     OS_CLOUD: 'default',
-    'clouds.yaml': yamlFor({ region_name: region, auth, cacert }),
+    'clouds.yaml': yamlFor({ default: cloud(auth), system: cloud(system) }),
   };
   const secret = secretData({
-    'secure.yaml': yamlFor({ auth: { password } }),
+    'secure.yaml': yamlFor({ default: { auth: { password } }, system: { auth: { password } } }),
     cloudrc: exports.join(''),
   });
   return combine(
