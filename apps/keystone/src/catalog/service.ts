@@ -1,4 +1,3 @@
-import { basename } from 'node:path/posix';
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { done } from '@plinth/conditions';
 import { finalizersOfKind, partOf, reportFailure, reportSteps, STEPS, textsFor } from '@plinth/openstack';
@@ -120,7 +119,7 @@ async function recordingLogins(
     await send();
   } catch (error) {
     if (purpose !== PURPOSES.mark || !hasCode(error, 403)) throw error;
-    logins.readOnlyUsers.set(basename(path), true);
+    logins.readOnlyUsers.set(path.replace('/users/', ''), true);
   }
   if (version) logins.noteSet(version);
 }
