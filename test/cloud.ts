@@ -7,7 +7,7 @@ import { RELEASES } from '@plinth/lab-node';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { object, secret } from '@plinth/lab/testing';
 
-export const [OLD, NEW] = RELEASES;
+export const [OLD, NEW, NEWEST] = RELEASES;
 export const KINDS = { keystone: KeystoneApi, placement: PlacementApi };
 export const SERVICES = Object.keys(KINDS);
 export const http = createHttp(new Map(), 30_000);

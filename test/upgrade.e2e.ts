@@ -6,7 +6,7 @@ import { KeystoneApi, KeystoneService } from '@plinth/api-keystone';
 import { ConfigMap, Deployment, Job, Namespace, Pod, Secret, Service } from '@plinth/api-kubernetes';
 import { MariaDbAccount } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
-import { importReleases, OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
+import { importOnce, importRelease, OPENSTACK_IMAGE, RABBITMQ_IMAGE, startFullLab } from '@plinth/lab-node';
 import {
   OPENSTACK_KINDS,
   restrictedPod,
@@ -17,11 +17,18 @@ import {
 } from '@plinth/lab-stand-ins';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { object, saying, secret, valuesOf } from '@plinth/lab/testing';
-import { Cloud, http, KINDS, NEW, OLD, SERVICES } from './cloud';
+import { Cloud, http, KINDS, NEW, NEWEST, OLD, SERVICES } from './cloud';
 
 // Everything here is real but the MariaDB, Memcached and RabbitMQ operators. Their servers are real.
 
 jest.setTimeout(900_000);
+
+/** Keystone's last contraction is of 2023.2. With that undone, the upgrade has a real one to make under load. */
+const UNDO_CONTRACTION = `USE keystone;
+  ALTER TABLE access_rule ADD CONSTRAINT access_rule_external_id_key UNIQUE (external_id);
+  ALTER TABLE trust ADD CONSTRAINT duplicate_trust_constraint_expanded
+    UNIQUE (trustor_user_id, trustee_user_id, project_id, impersonation, expires_at_int);
+  UPDATE alembic_version SET version_num = 'e25ffa003242' WHERE version_num = 'c88cdce8f248'`;
 
 const apps = {};
 let lab, mariadb;
@@ -38,7 +45,8 @@ beforeAll(async () => {
     crds: ['deploy/crds/keystone', 'deploy/crds/placement'],
     foreignKinds: OPENSTACK_KINDS,
   });
-  await importReleases();
+  for (const release of [OLD, NEW]) await importRelease(release);
+  await importOnce(RABBITMQ_IMAGE);
   mariadb = await SimulatedMariaDb.start(lab, OPENSTACK_IMAGE);
   await simulateMemcached(lab, OPENSTACK_IMAGE);
   await simulateTransportUrls(lab);
@@ -72,14 +80,14 @@ describe('a cloud on the earlier release', () => {
 
   test("goes on serving when a migration or a check fails, and shows the Job's own error", async () => {
     const user = `\`${(await cloud.get(MariaDbAccount)).spec.userName}\`@'%'`;
-    await cloud.sql(`REVOKE ALTER ON keystone.* FROM ${user}`);
+    await cloud.sql(`REVOKE INDEX ON keystone.* FROM ${user}`);
     await cloud.sql(
       "INSERT INTO placement.resource_providers (uuid, name, generation) VALUES ('rootless', 'rootless', 0)",
     );
     const before = await cloud.schemas();
     await cloud.undisturbed(async () => {
       for (const service of SERVICES) await cloud.setImage(service, NEW);
-      await cloud.says('DBExpandReady', { status: 'False', ...saying('ALTER command denied') });
+      await cloud.says('DBExpandReady', { status: 'False', ...saying('INDEX command denied') });
       await cloud.says(
         'DBCheckReady',
         saying('Missing Root Provider IDs', 'misses its root'),
@@ -97,7 +105,7 @@ describe('a cloud on the earlier release', () => {
     );
     expect(await cloud.schemas()).toBe(before);
     await cloud.sql(
-      `GRANT ALTER ON keystone.* TO ${user}; DELETE FROM placement.resource_providers WHERE name = 'rootless'`,
+      `GRANT INDEX ON keystone.* TO ${user}; DELETE FROM placement.resource_providers WHERE name = 'rootless'`,
     );
     await cloud.inDatabase('mariadb-dump --add-drop-database --databases keystone >/tmp/backup.sql');
   });
@@ -120,6 +128,7 @@ describe('a cloud on the earlier release', () => {
   });
 
   test('upgrades with no failed request, and keeps its users, credentials and resource providers', async () => {
+    await cloud.sql(UNDO_CONTRACTION);
     const before = await cloud.schemas();
     await cloud.undisturbed(async () => {
       for (const service of SERVICES) await cloud.setImage(service, NEW);
@@ -192,6 +201,18 @@ describe('a cloud whose controllers are killed', () => {
     await cloud.undisturbed(() => Promise.all(SERVICES.map(upgrade)).then(() => cloud.settled()));
     await cloud.expectRunning(NEW);
     expect(await endState(cloud)).toEqual(upgraded);
+  });
+
+  test('goes on to the newest release with no failed request', async () => {
+    await cloud.undisturbed(async () => {
+      for (const service of SERVICES) await cloud.setImage(service, NEWEST);
+      await cloud.settled();
+    });
+    await cloud.expectRunning(NEWEST);
+    expect((await endState(cloud)).services.map(({ release }) => release.current)).toEqual([
+      NEWEST.keystone,
+      NEWEST.placement,
+    ]);
   });
 
   test('through two rotations of the credential keys, every pod reads what any has stored', async () => {
@@ -280,7 +301,7 @@ describe('a cloud whose controllers are killed', () => {
     };
     const server = restrictedPod({
       name: 'rabbitmq',
-      image: NEW.image,
+      image: RABBITMQ_IMAGE,
       command: [
         'sh',
         '-c',

@@ -97,8 +97,38 @@ jobs:
           sbom: true
           push: true
 
+  openstack:
+    needs: check
+    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        release: ['2026.1', '2026.2']
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: docker/setup-qemu-action@v3
+      - uses: docker/setup-buildx-action@v3
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - uses: docker/build-push-action@v6
+        with:
+          context: deploy/images
+          file: deploy/images/Containerfile
+          platforms: linux/amd64,linux/arm64
+          build-args: |
+            RELEASE=${{ matrix.release }}
+            VERSION=${{ needs.check.outputs.version }}
+            REVISION=${{ github.sha }}
+            SOURCE=${{ github.server_url }}/${{ github.repository }}
+          tags: ${{ needs.check.outputs.repository }}/openstack-${{ matrix.release }}:${{ needs.check.outputs.version }}
+          sbom: true
+          push: true
+
   chart:
-    needs: [check, image, hypervisor]
+    needs: [check, image, hypervisor, openstack]
     runs-on: ubuntu-24.04
     env:
       VERSION: ${{ needs.check.outputs.version }}

@@ -3,7 +3,7 @@ import { CronJob, Job, Namespace, Secret } from '@plinth/api-kubernetes';
 import { MariaDbAccount } from '@plinth/api-openstack';
 import { isTrue } from '@plinth/conditions';
 import { createHttp, IdentityClient } from '@plinth/keystone-client';
-import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
+import { OPENSTACK_IMAGE, SERVICE_IMAGE, startFullLab } from '@plinth/lab-node';
 import { OPENSTACK_KINDS, runOpenstack, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-stand-ins';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { saying } from '@plinth/lab/testing';
@@ -38,7 +38,7 @@ beforeAll(async () => {
   mariadb = await SimulatedMariaDb.start(lab, OPENSTACK_IMAGE);
   await simulateMemcached(lab, OPENSTACK_IMAGE);
   app = await lab.startApp('keystone', {
-    args: [`--default-image=${OPENSTACK_IMAGE}`, '--catalog-check-seconds=10', '--log-level=debug'],
+    args: [`--default-image=${SERVICE_IMAGE}`, '--catalog-check-seconds=10', '--log-level=debug'],
   });
 });
 
@@ -386,9 +386,13 @@ describe('with a lockout and a password policy, shared by two regions [slow]', (
   });
 });
 
-test('a manifest of the older generation gets a token through the older database protocol [slow]', async () => {
+test("a manifest of the older generation gets a token from Debian's Keystone, through the older database protocol [slow]", async () => {
   const ns = await newNamespace('older');
-  await ns.put(passwords(), memcached(), api({ ...SMALL, databaseUser: 'keystone', externalEndpoints: [] }));
+  await ns.put(
+    passwords(),
+    memcached(),
+    api({ ...SMALL, containerImage: OPENSTACK_IMAGE, databaseUser: 'keystone', externalEndpoints: [] }),
+  );
   // There is no router, so the test gives the Route its host, and the client goes straight to the Service.
   await ns.eventually(() =>
     lab.kubectl([

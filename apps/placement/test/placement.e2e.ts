@@ -3,7 +3,7 @@ import { Deployment, Namespace, Pod, Secret } from '@plinth/api-kubernetes';
 import { Certificate, Route } from '@plinth/api-openstack';
 import { createHttp } from '@plinth/keystone-client';
 import { simulate } from '@plinth/lab';
-import { OPENSTACK_IMAGE, startFullLab } from '@plinth/lab-node';
+import { OPENSTACK_IMAGE, SERVICE_IMAGE, startFullLab } from '@plinth/lab-node';
 import {
   CERT_MANAGER_KINDS,
   OPENSTACK_KINDS,
@@ -36,7 +36,7 @@ beforeAll(async () => {
   await simulate(lab, 'observer', KeystoneEndpoint, async ({ spec }) =>
     offered.push(...Object.values(spec.endpoints)),
   );
-  const args = [`--default-image=${OPENSTACK_IMAGE}`, '--log-level=debug'];
+  const args = [`--default-image=${SERVICE_IMAGE}`, '--log-level=debug'];
   await lab.startApp('keystone', { args });
   app = await lab.startApp('placement', { args });
 });

@@ -3,7 +3,9 @@ import type { Run } from './installer';
 
 const HOST_SOURCES = '/etc/apt/sources.list.d/debian.sources';
 
-const HOST_FILES = ['/etc/resolv.conf', '/etc/hosts', '/etc/ssl/certs/ca-certificates.crt'];
+export const HOST_AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
+
+const HOST_FILES = ['/etc/resolv.conf', '/etc/hosts', HOST_AUTHORITIES];
 
 /**
  * Installs Debian 12 in `target`, which is a folder or a tar file. Its mounts are in a namespace of their own, so an
@@ -33,7 +35,7 @@ export function bootstrap(
 }
 
 /** Gives `root` the host's settings for package indexes during `work`. */
-export async function withHostSettings(root: string, work: () => Promise<void>): Promise<void> {
+async function withHostSettings(root: string, work: () => Promise<void>): Promise<void> {
   const files = HOST_FILES.filter((path) => existsSync(path));
   for (const file of files) {
     rmSync(root + file, { force: true });

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isRecord } from '@plinth/api-kubernetes';
+import { buildOnDebian } from './buildah';
 import { writeImages } from './image';
 import { DEBIAN_IMAGE, NODE_IMAGE, nodeCache } from './layout';
 import type { Run } from './installer';
@@ -48,25 +49,18 @@ export async function buildDebianImage(output: string, folder: string, run: Run)
   );
 }
 
-/** Builds a target of the shipped Containerfile. Its layers are kept, so a new bundle installs no package again. */
-export async function buildHypervisorImage(target: Target, output: string, run: Run): Promise<void> {
-  const cache = nodeCache();
-  const image = chartImageOf(`vino-${target}`);
-  const storage = ['--storage-driver=overlay', `--root=${cache.buildah}`, `--runroot=${cache.buildah}/run`];
-  const buildah = (...args: string[]) => run('unshare', '--mount', 'buildah', ...storage, ...args);
-  await buildah('pull', `docker-archive:${cache.archiveOf(DEBIAN_IMAGE)}`);
-  await buildah(
-    'build',
-    '--isolation=chroot',
-    '--pull-never',
-    '--layers',
-    ...['BASE', 'LIBVIRT_BASE'].map((name) => `--build-arg=${name}=${DEBIAN_IMAGE}`),
-    `--file=${resolve(CONTAINERFILE)}`,
-    `--target=${target}`,
-    `--tag=${image}`,
-    resolve(),
+export const buildHypervisorImage = (target: Target, output: string, run: Run): Promise<void> =>
+  buildOnDebian(
+    {
+      image: chartImageOf(`vino-${target}`),
+      archivePrefix: `vino-${target}-`,
+      args: [
+        `--build-arg=LIBVIRT_BASE=${DEBIAN_IMAGE}`,
+        `--file=${resolve(CONTAINERFILE)}`,
+        `--target=${target}`,
+        resolve(),
+      ],
+    },
+    output,
+    run,
   );
-  await buildah('push', image, `docker-archive:${output}:${image}`);
-  for (const old of readdirSync(cache.root).filter((name) => name.startsWith(`vino-${target}-`)))
-    rmSync(join(cache.root, old));
-}

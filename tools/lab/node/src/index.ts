@@ -8,10 +8,13 @@ export {
   nodeCache,
   OPENSTACK_IMAGE,
   promtool,
+  RABBITMQ_IMAGE,
   RELEASES,
+  SERVICE_IMAGE,
   SUSHY_TOOLS_IMAGE,
+  TEMPEST_IMAGE,
 } from './layout';
 export { startIronic, trustBmcCa } from './provisioning/ironic-pod';
 export { IRONIC_FILES, IRONIC_URL } from './provisioning/ironic-settings';
 export { chartImageOf } from './hypervisor-images';
-export { ctr, importHypervisorImages, importOnce, importReleases, isInsideLab, startFullLab } from './node';
+export { ctr, importHypervisorImages, importOnce, importRelease, isInsideLab, startFullLab } from './node';

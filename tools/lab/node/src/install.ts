@@ -7,21 +7,27 @@ import { bootstrap } from './debian-root';
 import { buildGuest } from './guest';
 import { buildDebianImage, buildHypervisorImage, hypervisorArchiveOf, TARGETS } from './hypervisor-images';
 import { writeImages } from './image';
-import { Installer } from './installer';
+import { Installer, type Make } from './installer';
 import {
   DEBIAN_IMAGE,
+  EARLIER_RELEASES,
+  NEWEST_RELEASE,
   NODE_IMAGE,
   nodeCache,
   OPENSTACK_IMAGE,
   PAUSE_IMAGE,
+  RABBITMQ_IMAGE,
+  type Release,
   SUSHY,
   SUSHY_TOOLS,
   SUSHY_TOOLS_IMAGE,
+  TEMPEST,
+  TEMPEST_IMAGE,
 } from './layout';
 import type { Host } from './preflight';
 import { installProvisioning } from './provisioning/install';
 import { pythonImage } from './python-image';
-import { buildReleaseImages } from './release-images';
+import { releaseArchiveOf, releaseImage } from './release-images';
 
 const RUNTIME_PACKAGES = ['containerd', 'runc', 'containernetworking-plugins'];
 
@@ -36,14 +42,16 @@ const IMAGE_PACKAGES = [
   'python3-memcache',
   'mariadb-server',
   'memcached',
+  'slapd',
+  'ldap-utils',
   'python3-openstackclient',
   'python3-osc-placement',
 ];
 
 /**
- * What a lab may need besides its node: Debian's OpenStack, and two consecutive releases on top of it; a hypervisor's
- * images with a small guest and a Redfish client, and on top of those Ironic with the disks that it deploys; and the
- * Redfish service that the original ran.
+ * What a lab may need besides its node: the newest OpenStack release, with Debian's servers and clients; the earlier
+ * releases, RabbitMQ and Tempest; a hypervisor's images with a small guest and a Redfish client, and on top of those
+ * Ironic with the disks that it deploys; and the Redfish service that the original ran.
  */
 export type Part = 'openstack' | 'releases' | 'hypervisor' | 'ironic' | 'sushy-tools';
 
@@ -67,21 +75,27 @@ export async function install({ host, packages, parts, say, signal }: InstallOpt
   await installCloudInit(signal);
   for (const tool of ['helm', 'actionlint'] as const) await condaTool(tool, { say, signal });
   await installNode(installer, findCondas(host.path)[0] ?? 'micromamba');
-  if (parts.includes('openstack'))
+  if (parts.includes('openstack')) {
     await installer.ensure(
       nodeCache().archiveOf(OPENSTACK_IMAGE),
-      'Building the OpenStack image, which takes a few minutes',
-      async (output, folder, run) => {
-        await bootstrap('layer.tar', IMAGE_PACKAGES, folder, run);
-        await writeImages(folder, [{ name: OPENSTACK_IMAGE, command: ['/bin/bash'] }], output);
-      },
+      "Building the image of Debian's servers and clients, which takes a few minutes",
+      debianImage(OPENSTACK_IMAGE, IMAGE_PACKAGES),
     );
-  if (parts.includes('releases'))
+    await installRelease(installer, NEWEST_RELEASE);
+  }
+  if (parts.includes('releases')) {
+    for (const release of EARLIER_RELEASES) await installRelease(installer, release);
     await installer.ensure(
-      nodeCache().releases,
-      'Building the images of two OpenStack releases',
-      buildReleaseImages,
+      nodeCache().archiveOf(RABBITMQ_IMAGE),
+      "Building RabbitMQ's image",
+      debianImage(RABBITMQ_IMAGE, ['rabbitmq-server', 'python3-kombu']),
     );
+    await installer.ensure(
+      nodeCache().archiveOf(TEMPEST_IMAGE),
+      "Building Tempest's image",
+      pythonImage(TEMPEST_IMAGE, TEMPEST, []),
+    );
+  }
   if (parts.includes('hypervisor')) await installHypervisor(installer);
   if (parts.includes('ironic')) await installProvisioning(installer);
   if (parts.includes('sushy-tools'))
@@ -90,6 +104,32 @@ export async function install({ host, packages, parts, say, signal }: InstallOpt
       "Building sushy-tools' image",
       pythonImage(SUSHY_TOOLS_IMAGE, SUSHY_TOOLS, ['python3-libvirt']),
     );
+}
+
+const debianImage =
+  (name: string, packages: readonly string[]): Make =>
+  async (output, folder, run) => {
+    await bootstrap('layer.tar', packages, folder, run);
+    await writeImages(folder, [{ name, command: ['/bin/bash'] }], output);
+  };
+
+const installDebianBase = (installer: Installer) =>
+  installer.ensure(
+    nodeCache().archiveOf(DEBIAN_IMAGE),
+    'Building the Debian base of the shipped images',
+    async (output, folder, run) => {
+      await bootstrap('layer.tar', [], folder, run);
+      await buildDebianImage(output, folder, run);
+    },
+  );
+
+async function installRelease(installer: Installer, release: Release): Promise<void> {
+  await installDebianBase(installer);
+  await installer.ensure(
+    releaseArchiveOf(release),
+    `Building the image of OpenStack ${release.name}`,
+    releaseImage(release),
+  );
 }
 
 async function installNode(installer: Installer, conda: string): Promise<void> {
@@ -144,14 +184,7 @@ async function installNode(installer: Installer, conda: string): Promise<void> {
 
 async function installHypervisor(installer: Installer): Promise<void> {
   const cache = nodeCache();
-  await installer.ensure(
-    cache.archiveOf(DEBIAN_IMAGE),
-    "Building the base of a hypervisor's images",
-    async (output, folder, run) => {
-      await bootstrap('layer.tar', [], folder, run);
-      await buildDebianImage(output, folder, run);
-    },
-  );
+  await installDebianBase(installer);
   for (const target of TARGETS)
     await installer.ensure(
       hypervisorArchiveOf(target),

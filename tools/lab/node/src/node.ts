@@ -1,10 +1,20 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Lab, type LabOptions, Supervised, until } from '@plinth/lab';
-import { hypervisorArchiveOf, TARGETS } from './hypervisor-images';
-import { INSIDE, NODE_ADDRESS, nodeCache, OPENSTACK_IMAGE, PAUSE_IMAGE, POD_CIDR, RELEASES } from './layout';
+import { chartImageOf, hypervisorArchiveOf, TARGETS } from './hypervisor-images';
+import {
+  INSIDE,
+  NEWEST_RELEASE,
+  NODE_ADDRESS,
+  nodeCache,
+  OPENSTACK_IMAGE,
+  PAUSE_IMAGE,
+  POD_CIDR,
+  type Release,
+} from './layout';
+import { releaseArchiveOf } from './release-images';
 
 export const isInsideLab = (): boolean => process.env[INSIDE] !== undefined;
 
@@ -13,17 +23,22 @@ export const ctr = async (...args: string[]): Promise<string> =>
   (await promisify(execFile)(join(nodeCache().runtime, 'usr/bin/ctr'), ['--namespace=k8s.io', ...args]))
     .stdout;
 
+const importedImages = async () => (await ctr('images', 'list', '--quiet')).split('\n');
+
 /** Gives the node an image of the cache, unless it has one of that name. */
 export async function importOnce(image: string): Promise<void> {
-  if (!(await ctr('images', 'list', '--quiet')).includes(image))
-    await ctr('images', 'import', nodeCache().archiveOf(image));
+  if (!(await importedImages()).includes(image)) await ctr('images', 'import', nodeCache().archiveOf(image));
 }
 
-/** Gives the node the images of `RELEASES`, which are built only for the runs that ask for them. */
-export async function importReleases(): Promise<void> {
-  const imported = await ctr('images', 'list', '--quiet');
-  if (!RELEASES.every(({ image }) => imported.includes(image)))
-    await ctr('images', 'import', nodeCache().releases);
+/** Gives the node today's image of a release, also under the chart's name. A label says which archive it came from. */
+export async function importRelease(release: Release): Promise<void> {
+  const { name, image } = release;
+  const archive = releaseArchiveOf(release);
+  if (!(await ctr('images', 'list', '--quiet', `name=="${image}",labels.archive=="${basename(archive)}"`))) {
+    await ctr('images', 'import', archive);
+    await ctr('images', 'label', image, `archive=${basename(archive)}`);
+  }
+  await ctr('images', 'tag', '--force', image, chartImageOf(`openstack-${name}`));
 }
 
 /** Gives the node vino-agent's and libvirt's images, under the chart's names. */
@@ -69,12 +84,13 @@ async function addNode(lab: Lab, { say, signal }: LabOptions): Promise<void> {
 
   say?.('Starting containerd');
   launch('containerd', '--config', files.containerd);
-  const imported = await waitFor(() => ctr('images', 'list', '--quiet'));
+  const imported = await waitFor(importedImages);
   const built = [PAUSE_IMAGE, OPENSTACK_IMAGE].filter((name) => existsSync(cache.archiveOf(name)));
   for (const image of built.filter((name) => !imported.includes(name))) {
     say?.(`Importing ${image} (once)`);
     await ctr('images', 'import', cache.archiveOf(image));
   }
+  if (existsSync(releaseArchiveOf(NEWEST_RELEASE))) await importRelease(NEWEST_RELEASE);
 
   say?.('Starting the kubelet, kube-proxy, the scheduler and CoreDNS');
   launch('kube-scheduler', `--kubeconfig=${kubeconfig}`, '--leader-elect=false', '--secure-port=0');

@@ -23,6 +23,7 @@ const SYSTEM_PACKAGES = {
   buildah: 'buildah',
   pip3: 'python3-pip',
   ssh: 'openssh-client',
+  curl: 'curl',
 };
 
 /** Why the full lab cannot run on this host, if so. */

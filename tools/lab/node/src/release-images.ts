@@ -1,64 +1,39 @@
-import { mkdirSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { withHostSettings } from './debian-root';
-import { SYSTEM_PATH, writeImages } from './image';
-import type { Run } from './installer';
-import { nodeCache, OPENSTACK_IMAGE, RELEASES } from './layout';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { buildOnDebian } from './buildah';
+import { HOST_AUTHORITIES } from './debian-root';
+import type { Make } from './installer';
+import { nodeCache, type Release } from './layout';
 
-const ENVIRONMENT = '/var/lib/openstack';
+const CONTAINERFILE = 'deploy/images/Containerfile';
 
-/** Real counterparts for federation and notifications, which the Debian image does without. */
-const EXTRA_PACKAGES = ['libapache2-mod-auth-openidc', 'rabbitmq-server'];
+const prefixOf = ({ name }: Release) => `openstack-${name}-`;
 
-/**
- * The Debian image with each of `RELEASES` from PyPI on top, in a virtual environment. That sees Debian's libraries,
- * which are of the same age: today's from PyPI would not run these releases.
- */
-export async function buildReleaseImages(output: string, folder: string, run: Run): Promise<void> {
-  const root = join(folder, 'root');
-  const extras = join(folder, 'extras');
-  mkdirSync(root);
-  await run('tar', '-xf', nodeCache().archiveOf(OPENSTACK_IMAGE), 'layer.tar');
-  await run('tar', '-xf', 'layer.tar', '-C', root);
-  const inRoot = (...command: string[]) => run('chroot', root, ...command);
-
-  await withHostSettings(root, async () => {
-    await inRoot('apt-get', 'update', '-qq');
-    await inRoot(
-      'apt-get',
-      'install',
-      '-qy',
-      '--download-only',
-      '--no-install-recommends',
-      ...EXTRA_PACKAGES,
-    );
-    const archives = join(root, 'var/cache/apt/archives');
-    for (const file of readdirSync(archives).filter((name) => name.endsWith('.deb')))
-      await run('dpkg', '-x', join(archives, file), extras);
-    // /lib and /bin are links in the image, and a folder in a layer would hide them.
-    await run('tar', '-cf', 'extras.tar', '-C', extras, './usr');
-    await inRoot('apt-get', 'install', '-qy', '--no-install-recommends', 'python3-pip');
-
-    for (const { keystone, placement } of RELEASES) {
-      await inRoot(
-        'python3',
-        '-m',
-        'venv',
-        '--clear',
-        '--without-pip',
-        '--system-site-packages',
-        ENVIRONMENT,
-      );
-      const wanted = [`keystone==${keystone}`, `openstack-placement==${placement}`];
-      await inRoot(`${ENVIRONMENT}/bin/python`, '-m', 'pip', 'install', '--no-cache-dir', ...wanted);
-      await run('tar', '-cf', `${keystone}.tar`, '-C', root, `.${ENVIRONMENT}`);
-    }
-  });
-  const images = RELEASES.map(({ image, keystone }) => ({
-    name: image,
-    command: ['/bin/bash'],
-    layers: ['layer.tar', 'extras.tar', `${keystone}.tar`],
-    path: `${ENVIRONMENT}/bin:${SYSTEM_PATH}`,
-  }));
-  await writeImages(folder, images, output);
+/** Where the image of today's sources is, or will be. */
+export function releaseArchiveOf(release: Release): string {
+  const hash = createHash('sha256');
+  for (const file of [CONTAINERFILE, join(release.context, release.name, 'requirements.txt')])
+    hash.update(readFileSync(file));
+  return join(nodeCache().root, `${prefixOf(release)}${hash.digest('hex').slice(0, 12)}.tar`);
 }
+
+/** Builds the shipped Containerfile. pip trusts what the host trusts, as it may be behind a proxy. */
+export const releaseImage =
+  (release: Release): Make =>
+  (output, _folder, run) =>
+    buildOnDebian(
+      {
+        image: release.image,
+        archivePrefix: prefixOf(release),
+        args: [
+          `--build-arg=RELEASE=${release.name}`,
+          `--volume=${HOST_AUTHORITIES}:/run/host-ca.crt:ro`,
+          '--build-arg=PIP_CERT=/run/host-ca.crt',
+          `--file=${resolve(CONTAINERFILE)}`,
+          resolve(release.context),
+        ],
+      },
+      output,
+      run,
+    );

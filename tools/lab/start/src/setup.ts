@@ -10,7 +10,7 @@ export type Example = KubeObject & Reported;
 
 export interface Target {
   readonly lab: Lab;
-  /** The image of the OpenStack services. Only the full lab has one, and a node to run it on. */
+  /** The image of MariaDB, memcached and the client. Only the full lab has one, and a node to run it on. */
   readonly image: string | undefined;
 }
 

@@ -1,4 +1,5 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
+import { SERVICE_IMAGE } from '@plinth/lab-node';
 import {
   OPENSTACK_KINDS,
   runOpenstack,
@@ -11,7 +12,7 @@ import { type Setup, NAMESPACE, type StartedSetup, type Target } from '../setup'
 
 /** Points the app at the real image, or at the simulated Keystone. */
 async function runner({ lab, image }: Target): Promise<Pick<StartedSetup, 'flags' | 'kubelet'>> {
-  if (image) return { flags: { 'default-image': image } };
+  if (image) return { flags: { 'default-image': SERVICE_IMAGE } };
   const keystone = await SimulatedKeystone.start(lab);
   return {
     flags: { resolve: keystone.resolutions([NAMESPACE]) },

@@ -1,5 +1,6 @@
 import { KeystoneEndpoint } from '@plinth/api-keystone';
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
+import { SERVICE_IMAGE } from '@plinth/lab-node';
 import { OPENSTACK_KINDS, runOpenstack } from '@plinth/lab-stand-ins';
 import { type Setup, NAMESPACE, type Target } from '../setup';
 
@@ -19,7 +20,7 @@ export const placement: Setup = {
   awaited: [CoreControlPlane, PlacementApi],
   begin: (target) =>
     Promise.resolve({
-      flags: target.image ? { 'default-image': target.image } : undefined,
+      flags: target.image ? { 'default-image': SERVICE_IMAGE } : undefined,
       simulated: [],
       show: () => show(target),
     }),
