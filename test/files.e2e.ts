@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { condaTool } from '@plinth/lab';
-import { promtool } from '@plinth/lab-node';
+import { promtool, RELEASES } from '@plinth/lab-node';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 
 // What is shipped, judged by the programs that read it. The full lab's set-up installs those.
@@ -75,6 +75,26 @@ test('each app is enabled, sized and scaled on its own', async () => {
   expect(
     named(objects, 'CustomResourceDefinition').filter((name) => /netconfigs|core\.openstack/.test(name)),
   ).toEqual([]);
+});
+
+test('each release in deploy/images is published, tested and on offer, and the newest is the default', async () => {
+  const releases = RELEASES.filter(({ context }) => context === 'deploy/images').map(({ name }) => name);
+  const { jobs } = parse(readFileSync('.github/workflows/release.yml', 'utf8'));
+  expect([jobs.openstack.strategy.matrix.release, readdirSync('deploy/images').sort()]).toEqual([
+    releases,
+    [...releases, 'Containerfile'],
+  ]);
+  const initialImages = async (...values) =>
+    (await render('image.repository=example.org/p', 'image.tag=7', ...values))
+      .filter(({ kind }) => kind === 'Deployment')
+      .flatMap(({ spec }) => spec.template.spec.containers[0].args)
+      .flatMap((argument) => /^--initial-image=(.*)/.exec(argument)?.[1] ?? []);
+  const [earlier, newest] = releases.map((name) => `example.org/p/openstack-${name}:7`);
+  expect(await initialImages()).toEqual([newest, newest]);
+  expect(
+    await initialImages(`openstack.release=${releases[0]}`, 'placement.flags.initial-image=mine'),
+  ).toEqual([earlier, 'mine']);
+  await expect(render('openstack.release=2023.1')).rejects.toThrow('/openstack/release');
 });
 
 test.each(['keystone.replica=3', 'keystone.flags.loglevel=debug', 'vino.enabled=false'])(

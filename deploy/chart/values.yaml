@@ -6,6 +6,11 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+openstack:
+  # A new KeystoneAPI, PlacementAPI or control plane that names no image runs <repository>/openstack-<release>:<tag>.
+  # One that exists, or is restored, keeps the image that it ran.
+  release: '2026.2'
+
 # The namespaces to manage. Empty means all. Otherwise the apps get rights in these alone.
 namespaces: []
 

@@ -444,6 +444,7 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - --listen=:8080
+            - --initial-image=localhost/plinth/openstack-2026.2:0.1.0
           ports:
             - name: http
               containerPort: 8080

@@ -2,14 +2,16 @@ import { isNamespaceName, isObjectName } from '@plinth/api-kubernetes';
 import type { GatewayRef } from '@plinth/api-openstack';
 import { type Flag, UsageError } from '@plinth/runtime';
 
-const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-placement-api:current-podified';
+const INITIAL_IMAGE = 'quay.io/podified-antelope-centos9/openstack-placement-api:current-podified';
 const MODES = ['standalone', 'shared', 'off'] as const;
 
 export interface Settings {
   /** Whether the app manages control planes alone, beside another operator, or not at all. */
   readonly mode: (typeof MODES)[number];
+  /** For objects that name no image: `given` is for all of them, and `initial` for those that have run none. */
+  readonly images: { readonly given: string | undefined; readonly initial: string };
   readonly defaultImage: string;
-  /** The version that `defaultImage` belongs to. Undefined means any. */
+  /** The version that the default image belongs to. Undefined means any. */
   readonly release: string | undefined;
   readonly publicDomain: string | undefined;
   readonly gateway: Required<GatewayRef> | undefined;
@@ -23,9 +25,13 @@ export const FLAGS: Record<string, Flag> = {
   },
   'default-image': {
     value: 'image',
-    description: 'The image to run where none is named',
-    default: DEFAULT_IMAGE,
+    description: 'The image of every object that names none, in place of the one that it has run',
     aliases: ['RELATED_IMAGE_PLACEMENT_API_IMAGE_URL_DEFAULT'],
+  },
+  'initial-image': {
+    value: 'image',
+    description: 'The image of a new object that names none',
+    default: INITIAL_IMAGE,
   },
   'release-version': {
     value: 'version',
@@ -57,9 +63,11 @@ export function settingsFrom(flags: ReadonlyMap<string, string>): Settings {
     throw new UsageError(`--public-domain must be a domain name in lower case, not "${publicDomain}"`);
   if (gateway !== undefined && publicDomain === undefined)
     throw new UsageError('--gateway needs --public-domain, since a Gateway assigns no host');
+  const images = { given: given('default-image'), initial: given('initial-image') ?? INITIAL_IMAGE };
   return {
     mode,
-    defaultImage: given('default-image') ?? DEFAULT_IMAGE,
+    images,
+    defaultImage: images.given ?? images.initial,
     release: given('release-version'),
     publicDomain,
     gateway: gateway === undefined ? undefined : parseGateway(gateway),

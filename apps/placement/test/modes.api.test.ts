@@ -164,6 +164,41 @@ describe('with no Route API and no cert-manager', () => {
     await app.stop();
   });
 
+  test.concurrent(
+    'the initial image is for a new control plane, and not for one that ran, or is restored without its record',
+    async () => {
+      const startWith = ({ namespace }, image) =>
+        suite.lab.startApp('placement', {
+          args: [`--namespaces=${namespace}`, `--initial-image=${image}`, '--release-version=1.0'],
+          leaseNamespace: namespace,
+        });
+      const imagesIn = async (ns) => [
+        (await ns.get(OpenStackVersion, 'cloud')).status.containerImages.placementAPIImage,
+        (await ns.get(PlacementApi)).spec.containerImage,
+      ];
+      const first = await externalCloudWith(plane());
+      let app = await startWith(first, 'placement:1');
+      await first.planeReady();
+      const saved = await first.stamped(CoreControlPlane, 'cloud', 'OpenStackVersion', 'PlacementAPI');
+      await app.stop();
+      app = await startWith(first, 'placement:2');
+      await app.idle();
+      expect(await imagesIn(first)).toEqual(['placement:1', 'placement:1']);
+      await app.stop();
+
+      const ns = await externalCloudWith(version());
+      app = await startWith(ns, 'placement:2');
+      await ns.says('Initialized', { status: 'True' }, OpenStackVersion, 'cloud');
+      await ns.restore(saved);
+      await ns.planeSays('Ready', saying('was restored', 'PlacementAPI placement'));
+      await ns.restore(await first.get(PlacementApi));
+      await ns.planeSays(API, saying('PlacementAPI: this object was restored'));
+      await app.idle();
+      expect(await imagesIn(ns)).toEqual(['placement:1', 'placement:1']);
+      await app.stop();
+    },
+  );
+
   test.concurrent('mode off runs a PlacementAPI, and leaves the control plane alone', async () => {
     const ns = await externalCloudWith(plane(), api());
     const app = await runIn(ns, '--control-plane-mode=off');

@@ -1,5 +1,6 @@
 # Written by `npm run generate`. Change the source, not this file.
 netconfig:
+  hasInitialImage: false
   lease:
     - apiGroups:
         - coordination.k8s.io
@@ -460,6 +461,7 @@ netconfig:
         - create
   byFlag: {}
 controlplane:
+  hasInitialImage: false
   lease:
     - apiGroups:
         - coordination.k8s.io
@@ -1161,6 +1163,7 @@ controlplane:
             - update
             - watch
 keystone:
+  hasInitialImage: false
   lease:
     - apiGroups:
         - coordination.k8s.io
@@ -1765,6 +1768,7 @@ keystone:
         - create
   byFlag: {}
 placement:
+  hasInitialImage: true
   lease:
     - apiGroups:
         - coordination.k8s.io
@@ -2387,6 +2391,7 @@ placement:
         - create
   byFlag: {}
 vino-bmh:
+  hasInitialImage: false
   lease:
     - apiGroups:
         - coordination.k8s.io

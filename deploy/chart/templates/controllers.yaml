@@ -51,6 +51,9 @@ spec:
             {{- if eq .app "controlplane" }}
             - {{ printf "--image-server-image=%s/image-server:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
             {{- end }}
+            {{- if and .facts.hasInitialImage (not (hasKey .values.flags "initial-image")) }}
+            - {{ printf "--initial-image=%s/openstack-%v:%s" .root.Values.image.repository .root.Values.openstack.release (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+            {{- end }}
             {{- range $flag, $value := .values.flags }}
             - {{ printf "--%s=%v" $flag $value | replace "$" "$$" | quote }}
             {{- end }}

@@ -12,7 +12,7 @@ const FIXED_FLAGS = ['listen', 'namespaces', 'lease-namespace'];
 
 const ownFlags = (app: App): [string, Flag][] => flagsOf(app).filter(([name]) => !FIXED_FLAGS.includes(name));
 
-/** What the chart's templates need to know of an app: its rights, for all namespaces and limited to some. */
+/** What the chart's templates need to know of an app: whether it runs OpenStack, and its rights, for all namespaces and limited to some. */
 export function factsOf(app: App): object {
   // Each flag that names namespaces is given its own name, to see which rights follow it.
   const naming = ownFlags(app).filter(([name]) => /-namespaces?$/.test(name));
@@ -22,6 +22,7 @@ export function factsOf(app: App): object {
   // A namespace that no flag names is another operator's, and need not exist, so no Role can be put there.
   const fixed = [...named].filter(([namespace]) => !naming.some(([name]) => name === namespace));
   return {
+    hasInitialImage: app.flags?.['initial-image'] !== undefined,
     lease: leasePermissions,
     unlimited: permissionsOf(app.assemble(new Map())),
     cluster: [...cluster, ...fixed.flatMap(([, rules]) => rules)],
@@ -36,7 +37,7 @@ const closed = (properties: object) => ({ type: 'object', additionalProperties: 
 const [text, flag, anyObject, anyList] = ['string', 'boolean', 'object', 'array'].map((type) => ({ type }));
 
 /** With it, Helm refuses a misspelt value or flag, which would otherwise do nothing or crash the pod. */
-export const valuesSchema = (apps: readonly App[]): object =>
+export const valuesSchema = (apps: readonly App[], releases: readonly string[]): object =>
   closed({
     global: anyObject,
     image: closed({
@@ -45,6 +46,8 @@ export const valuesSchema = (apps: readonly App[]): object =>
       pullPolicy: { enum: ['Always', 'IfNotPresent', 'Never'] },
       pullSecrets: anyList,
     }),
+    // Without quotes, YAML reads a release as a number.
+    openstack: closed({ release: { enum: [...releases, ...releases.map(Number)] } }),
     namespaces: {
       type: 'array',
       uniqueItems: true,

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { toCrd, toReference } from '@plinth/api-schema';
 import { APPS, PRODUCTS } from '@plinth/cli/apps';
 import { type App, identityOf, leasePermissions, permissionsOf, type PolicyRule } from '@plinth/runtime';
@@ -19,6 +20,11 @@ function roles(app: App): object[] {
     role(`${identityOf(app)}-lease`, leasePermissions),
   ];
 }
+
+const publishedReleases = () =>
+  readdirSync('deploy/images')
+    .filter((name) => /^\d{4}\.\d$/.test(name))
+    .sort();
 
 /** The content of each generated file, by path. */
 export function generatedFiles(): Map<string, string> {
@@ -42,7 +48,7 @@ export function generatedFiles(): Map<string, string> {
   );
   files.set(
     'deploy/chart/values.schema.json',
-    `${JSON.stringify({ $comment: NOTICE, ...valuesSchema(APPS) }, null, 2)}\n`,
+    `${JSON.stringify({ $comment: NOTICE, ...valuesSchema(APPS, publishedReleases()) }, null, 2)}\n`,
   );
   return files;
 }

@@ -35,8 +35,9 @@ function check({ version, plane, hasVersionCrd, settings }: Inputs): Outcome {
       ? stalled('VersionError', message, { awaited })
       : waiting('WaitingForVersion', message, { awaited });
   }
-  return containerImages?.placementAPIImage
-    ? done
+  if (containerImages?.placementAPIImage) return done;
+  return settings.mode === 'standalone'
+    ? waiting('WaitingForVersion', `${nameOf(version)} has no image yet`, { awaited })
     : stalled('NoImage', `${nameOf(version)} has no status.containerImages.placementAPIImage`, {
         remedy: 'set one in its spec.customContainerImages',
         awaited,

@@ -12,6 +12,7 @@ import {
 } from '@plinth/runtime';
 import { INHERITED_FINALIZERS } from '../control-plane/section';
 import type { Settings } from '../settings';
+import { gatherHistory } from './history';
 import { DEFAULT_IMAGES, formatDefaults, type Resolution, resolveImage, runsImage } from './images';
 
 interface Inputs {
@@ -33,7 +34,7 @@ const WORDING = new Map([
   [UPDATE, TEXTS],
 ]);
 
-const planeOf = ({ version, planes }: Inputs) =>
+const planeOf = ({ version, planes }: Omit<Inputs, 'resolution'>) =>
   planes.find(({ metadata }) => metadata.name === version.metadata.name);
 
 function isDeployed(inputs: Inputs): boolean {
@@ -93,11 +94,11 @@ function report(inputs: Inputs, results: readonly StepResult[], now: Date): Open
 export const versionController = (settings: Settings): Controller =>
   defineController({
     kind: OpenStackVersion,
-    gather: async (version, { read }): Promise<Inputs> => ({
-      version,
-      planes: await read.list(CoreControlPlane, { namespace: version.metadata.namespace }),
-      resolution: resolveImage(version, settings),
-    }),
+    async gather(version, { read }): Promise<Inputs> {
+      const planes = await read.list(CoreControlPlane, { namespace: version.metadata.namespace });
+      const history = await gatherHistory(version, planeOf({ version, planes }), read);
+      return { version, planes, resolution: resolveImage(version, settings, history) };
+    },
     plan,
     finalizer: { ...INHERITED_FINALIZERS, plan: () => ({ steps: [] }) },
     report,

@@ -20,8 +20,32 @@ test.each([
   ['without a release, any new target has the default', version('7'), undefined, 'new'],
   ['without a release, a recorded image stays', version('1', { 1: 'old' }), undefined, 'old'],
 ])('%s', (_name, given, release, image) => {
-  const resolution = resolveImage(given, { release, defaultImage: 'new' });
+  const resolution = resolveImage(given, { release, images: { given: 'new', initial: 'initial' } }, 'none');
   expect([resolution.image, resolution.outcome.kind]).toEqual([image, image ? 'ready' : 'stalled']);
+});
+
+const RAN = { image: 'ran' };
+
+test.each([
+  ['a new control plane has the initial image', version('1'), {}, 'none', 'initial'],
+  ['a recorded image stays', version('1', { 1: 'old' }), {}, RAN, 'old'],
+  ['a recorded image stays under its release too', version('1', { 1: 'old' }), { release: '1' }, RAN, 'old'],
+  ['a new target has the initial image', version('2', { 1: 'old' }), {}, RAN, 'initial'],
+  ['a lost record is made from the image that ran', version('1'), {}, RAN, 'ran'],
+  ['so it is for an earlier target', version('1'), { release: '2' }, RAN, 'ran'],
+  ['no image is chosen until the history is known', version('1'), {}, 'unknown', undefined],
+  ['a custom image needs no history', version('1', {}, 'mine'), {}, 'unknown', 'mine'],
+  ['a given image replaces the one that ran', version('1'), { given: 'new' }, RAN, 'new'],
+  [
+    'with its release it replaces the record',
+    version('1', { 1: 'old' }),
+    { given: 'new', release: '1' },
+    RAN,
+    'new',
+  ],
+])('%s', (_name, object, { release, given }, history, image) => {
+  const resolution = resolveImage(object, { release, images: { given, initial: 'initial' } }, history);
+  expect([resolution.image, resolution.outcome.kind]).toEqual([image, 'ready']);
 });
 
 test.each([

@@ -8,7 +8,7 @@ import type { Settings } from '../settings';
 export interface Resolution {
   readonly availableVersion: string;
   readonly defaults: NonNullable<NonNullable<OpenStackVersion['status']>['containerImageVersionDefaults']>;
-  /** Undefined unless the outcome is ready. */
+  /** Undefined unless the outcome is ready, and while it rests on a history that is unknown. */
   readonly image: string | undefined;
   readonly outcome: Outcome;
 }
@@ -35,14 +35,26 @@ export const formatDefaults = (defaults: Resolution['defaults']): string =>
     Object.fromEntries(sortedEntries(defaults).map(([name, images]) => [name, images.placementAPIImage])),
   );
 
+/** What the control plane has run: an image, nothing, or something that a restore has yet to bring. */
+export type History = { readonly image: string } | 'none' | 'unknown';
+
 /** Records the default image under its version, and finds the target's image. */
-export function resolveImage(version: OpenStackVersion, { release, defaultImage }: Settings): Resolution {
+export function resolveImage(
+  version: OpenStackVersion,
+  { release, images: { given, initial } }: Settings,
+  history: History,
+): Resolution {
   const { targetVersion, customContainerImages } = version.spec;
-  const recorded = { ...annotatedDefaults(version), ...version.status?.containerImageVersionDefaults };
   const availableVersion = release ?? targetVersion;
+  let recorded = { ...annotatedDefaults(version), ...version.status?.containerImageVersionDefaults };
+  // A version whose record was lost must not move a running Placement to the image for new ones.
+  if (Object.keys(recorded).length === 0 && !given && !customContainerImages?.placementAPIImage) {
+    if (history === 'unknown') return { availableVersion, defaults: {}, image: undefined, outcome: done };
+    if (history !== 'none') recorded = { [targetVersion]: { placementAPIImage: history.image } };
+  }
   const known = own(recorded, availableVersion);
-  // Without --release-version, the recorded image stays. Otherwise a new default image would start an update unasked.
-  const placementAPIImage = (release === undefined && known?.placementAPIImage) || defaultImage;
+  // Only both flags together replace a recorded image. Otherwise a new default would start an update unasked.
+  const placementAPIImage = (release && given) || known?.placementAPIImage || given || initial;
   const defaults = { ...recorded, [availableVersion]: { ...known, placementAPIImage } };
   const target = own(defaults, targetVersion);
   const image = target && (customContainerImages?.placementAPIImage || target.placementAPIImage);
