@@ -71,6 +71,7 @@ test('each app is enabled, sized and scaled on its own', async () => {
   expect(deployments.placement.args).toContain('--release-version=$$(HOME)');
   for (const kind of ['PodDisruptionBudget', 'ServiceMonitor'])
     expect(named(objects, kind)).toEqual(named(objects, 'Deployment'));
+  expect(named(objects, 'PodMonitor')).toHaveLength(1);
   // Rendered without a cluster, it cannot know that the core kinds are free.
   expect(
     named(objects, 'CustomResourceDefinition').filter((name) => /netconfigs|core\.openstack/.test(name)),
@@ -127,6 +128,10 @@ test('no role has a wildcard, and limited to namespaces none reaches Secrets els
 test('Prometheus raises each alert for the object in trouble, and for no other', async () => {
   const series = {
     'plinth_object_stalled{kind="Vino",namespace="a",name="lab"}': 1,
+    'plinth_service_up{kind="KeystoneAPI",namespace="down",name="k"}': 0,
+    'plinth_service_up{kind="KeystoneAPI",namespace="slow",name="k"}': 1,
+    'plinth_service_degraded{kind="KeystoneAPI",namespace="down",name="k"}': 0,
+    'plinth_service_degraded{kind="KeystoneAPI",namespace="slow",name="k"}': 1,
     'plinth_netconfig_pool_size{namespace="a",subnet="full"}': 100,
     'plinth_netconfig_pool_used{namespace="a",subnet="full"}': 95,
     'plinth_netconfig_pool_size{namespace="a",subnet="roomy"}': 100,
@@ -139,6 +144,8 @@ test('Prometheus raises each alert for the object in trouble, and for no other',
     'plinth_keystone_key_rotation_due_timestamp_seconds{namespace="timely"}': 7000,
   };
   const firing = [
+    'alertname="PlinthServiceDown",kind="KeystoneAPI",namespace="down",name="k"',
+    'alertname="PlinthServiceDegraded",kind="KeystoneAPI",namespace="slow",name="k"',
     'alertname="PlinthObjectStalled",kind="Vino",namespace="a",name="lab"',
     'alertname="PlinthPoolNearlyFull",namespace="a",subnet="full"',
     'alertname="PlinthPoolNearlyFull",pool="full"',
@@ -148,7 +155,7 @@ test('Prometheus raises each alert for the object in trouble, and for no other',
     expr: 'ALERTS',
     eval_time: '2h',
     exp_samples: firing.map((labels) => ({
-      labels: `ALERTS{alertstate="firing",severity="warning",${labels}}`,
+      labels: `ALERTS{alertstate="firing",severity="${labels.includes('Down') ? 'critical' : 'warning'}",${labels}}`,
       value: 1,
     })),
   };

@@ -49,7 +49,7 @@ const contentOf = (objects) =>
   );
 
 /** Rendered configuration may change from one release to the next. The keys and passwords in it come from the others. */
-const isRendered = ({ metadata }) => /-(config-data|scripts)$/.test(metadata.name);
+const isRendered = ({ metadata }) => /-(config-data|scripts)(-[0-9a-f]{10})?$/.test(metadata.name);
 
 async function storedState() {
   const daemonSets = await list(DaemonSet);
@@ -132,10 +132,11 @@ test.each([
   expect(after[what]).toEqual(before[what]);
 });
 
-test('no Secret, VM, host, volume or hypervisor pod was deleted on the way', () => {
+test('no key, password, VM, host, volume or hypervisor pod was deleted on the way', () => {
   const kept = ['secrets', 'virtualmachines', 'baremetalhosts', 'persistentvolumeclaims', 'daemonsets'];
   expect(requests.length).toBeGreaterThan(0);
-  expect(requests.filter(({ verb, resource }) => verb === 'delete' && kept.includes(resource))).toEqual([]);
+  const deleted = requests.filter(({ verb, resource }) => verb === 'delete' && kept.includes(resource));
+  expect(deleted.filter(({ name }) => !isRendered({ metadata: { name } }))).toEqual([]);
 });
 
 test.each(STAMPED.map((kind) => [`${kind.kind}.${kind.group}`, kind]))(

@@ -129,6 +129,10 @@ describe('a cloud on the earlier release', () => {
 
   test('upgrades with no failed request, and keeps its users, credentials and resource providers', async () => {
     await cloud.sql(UNDO_CONTRACTION);
+    // The record must agree, or the upgrade is refused as one of an older schema.
+    await cloud.edit(ConfigMap, 'keystone-release', ({ data }) => {
+      data['current.migrations'] = data['current.migrations'].replace('c88cdce8f248', 'e25ffa003242');
+    });
     const before = await cloud.schemas();
     await cloud.undisturbed(async () => {
       for (const service of SERVICES) await cloud.setImage(service, NEW);

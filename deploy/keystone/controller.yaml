@@ -203,6 +203,50 @@ rules:
       - patch
       - watch
   - apiGroups:
+      - networking.k8s.io
+    resources:
+      - networkpolicies
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingresses
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - httproutes
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - cert-manager.io
+    resources:
+      - certificates
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
       - ""
     resources:
       - serviceaccounts
@@ -231,6 +275,14 @@ rules:
       - get
       - list
       - patch
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - list
       - watch
   - apiGroups:
       - ""
@@ -435,6 +487,7 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - --listen=:8080
+            - --initial-image=localhost/plinth/openstack-2026.2:0.1.0
           ports:
             - name: http
               containerPort: 8080

@@ -192,6 +192,13 @@ spec:
                         customServiceConfig:
                           type: string
                           description: Options in oslo.config format, which win over the generated ones.
+                        customServiceConfigSecrets:
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                          description: Secrets whose every key holds more such options. They win over `customServiceConfig`, and a later one over an earlier one.
+                          maxItems: 32
                         defaultConfigOverwrite:
                           type: object
                           additionalProperties:
@@ -215,6 +222,696 @@ spec:
                           additionalProperties:
                             type: string
                           description: The labels of the nodes that may run the pods and Jobs.
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                description: The taint's key.
+                              operator:
+                                type: string
+                                description: "`Equal` or `Exists`."
+                              value:
+                                type: string
+                                description: The taint's value.
+                              effect:
+                                type: string
+                                description: The taint's effect.
+                              tolerationSeconds:
+                                type: integer
+                                description: How long the pod stays.
+                                format: int64
+                          description: The taints that the pods and Jobs tolerate.
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the node's labels.
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the node's fields.
+                                      description: One of these.
+                                  description: What must hold.
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: From 1 to 100.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the node's labels.
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the node's fields.
+                                        description: The rule.
+                                  description: What should hold.
+                              description: By node.
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                        description: The label of the nodes that count as one place.
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                            description: Labels that must be there.
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the labels.
+                                        description: The other pods.
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Their namespaces.
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                            description: Labels that must be there.
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the labels.
+                                        description: Their namespaces, by label.
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Labels that they share with this pod.
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Labels in which they differ from it.
+                                  description: What must hold.
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: From 1 to 100.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                            description: The label of the nodes that count as one place.
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                description: Labels that must be there.
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                      description: The key.
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                      description: How to compare.
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                                      description: The values.
+                                                description: Conditions on the labels.
+                                            description: The other pods.
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Their namespaces.
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                description: Labels that must be there.
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                      description: The key.
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                      description: How to compare.
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                                      description: The values.
+                                                description: Conditions on the labels.
+                                            description: Their namespaces, by label.
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Labels that they share with this pod.
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Labels in which they differ from it.
+                                        description: The rule.
+                                  description: What should hold.
+                              description: Beside other pods.
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                        description: The label of the nodes that count as one place.
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                            description: Labels that must be there.
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the labels.
+                                        description: The other pods.
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Their namespaces.
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                            description: Labels that must be there.
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  description: The key.
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                  description: How to compare.
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  description: The values.
+                                            description: Conditions on the labels.
+                                        description: Their namespaces, by label.
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Labels that they share with this pod.
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Labels in which they differ from it.
+                                  description: What must hold.
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: From 1 to 100.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                            description: The label of the nodes that count as one place.
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                description: Labels that must be there.
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                      description: The key.
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                      description: How to compare.
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                                      description: The values.
+                                                description: Conditions on the labels.
+                                            description: The other pods.
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Their namespaces.
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                description: Labels that must be there.
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                      description: The key.
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                      description: How to compare.
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                                      description: The values.
+                                                description: Conditions on the labels.
+                                            description: Their namespaces, by label.
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Labels that they share with this pod.
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                            description: Labels in which they differ from it.
+                                        description: The rule.
+                                  description: What should hold.
+                              description: Away from other pods. Jobs take only what is preferred.
+                          description: Where the pods and Jobs run, in place of the Topology's affinity.
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                description: How uneven they may be.
+                                format: int32
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                                description: The label of the nodes that count as one place.
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                                description: What happens beyond that.
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: Labels that must be there.
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                          description: The key.
+                                        operator:
+                                          type: string
+                                          enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          description: How to compare.
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                                          description: The values.
+                                    description: Conditions on the labels.
+                                description: The pods to count. Absent means the API pods.
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                                description: Labels that they share with this pod.
+                              minDomains:
+                                type: integer
+                                description: How many places there must be.
+                                format: int32
+                                minimum: 1
+                              nodeAffinityPolicy:
+                                type: string
+                                description: "`Honor` or `Ignore`."
+                              nodeTaintsPolicy:
+                                type: string
+                                description: "`Honor` or `Ignore`."
+                          description: How the pods and Jobs spread, in place of the Topology's constraints.
+                        priorityClassName:
+                          type: string
+                          description: The PriorityClass of the pods and Jobs.
+                        imagePullSecrets:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                description: The Secret.
+                          description: The logins for pulling the image.
+                        podAnnotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Annotations of the pods, those of Jobs too.
                         topologyRef:
                           type: object
                           properties:
@@ -225,6 +922,312 @@ spec:
                               type: string
                               description: Absent, or this object's own.
                           description: The Topology that places the API pods.
+                        networkPolicy:
+                          type: object
+                          properties:
+                            clients:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  namespaceSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that must be there.
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                              description: The key.
+                                            operator:
+                                              type: string
+                                              enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              description: How to compare.
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                              description: The values.
+                                        description: Conditions on the labels.
+                                    description: The namespaces. Absent means this one.
+                                  podSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that must be there.
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                              description: The key.
+                                            operator:
+                                              type: string
+                                              enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              description: How to compare.
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                              description: The values.
+                                        description: Conditions on the labels.
+                                    description: The pods in them.
+                                  ipBlock:
+                                    type: object
+                                    required:
+                                      - cidr
+                                    properties:
+                                      cidr:
+                                        type: string
+                                        description: The range.
+                                      except:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Ranges to leave out.
+                                    description: Addresses.
+                              description: Who else may call the API, beside this namespace and the controller.
+                            monitoring:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  namespaceSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that must be there.
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                              description: The key.
+                                            operator:
+                                              type: string
+                                              enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              description: How to compare.
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                              description: The values.
+                                        description: Conditions on the labels.
+                                    description: The namespaces. Absent means this one.
+                                  podSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that must be there.
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                              description: The key.
+                                            operator:
+                                              type: string
+                                              enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              description: How to compare.
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                              description: The values.
+                                        description: Conditions on the labels.
+                                    description: The pods in them.
+                                  ipBlock:
+                                    type: object
+                                    required:
+                                      - cidr
+                                    properties:
+                                      cidr:
+                                        type: string
+                                        description: The range.
+                                      except:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: Ranges to leave out.
+                                    description: Addresses.
+                              description: Who may read the metrics.
+                            egress:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  to:
+                                    type: array
+                                    items:
+                                      type: object
+                                      properties:
+                                        namespaceSelector:
+                                          type: object
+                                          properties:
+                                            matchLabels:
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                              description: Labels that must be there.
+                                            matchExpressions:
+                                              type: array
+                                              items:
+                                                type: object
+                                                required:
+                                                  - key
+                                                  - operator
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                    description: The key.
+                                                  operator:
+                                                    type: string
+                                                    enum:
+                                                      - In
+                                                      - NotIn
+                                                      - Exists
+                                                      - DoesNotExist
+                                                      - Gt
+                                                      - Lt
+                                                    description: How to compare.
+                                                  values:
+                                                    type: array
+                                                    items:
+                                                      type: string
+                                                    description: The values.
+                                              description: Conditions on the labels.
+                                          description: The namespaces. Absent means this one.
+                                        podSelector:
+                                          type: object
+                                          properties:
+                                            matchLabels:
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                              description: Labels that must be there.
+                                            matchExpressions:
+                                              type: array
+                                              items:
+                                                type: object
+                                                required:
+                                                  - key
+                                                  - operator
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                    description: The key.
+                                                  operator:
+                                                    type: string
+                                                    enum:
+                                                      - In
+                                                      - NotIn
+                                                      - Exists
+                                                      - DoesNotExist
+                                                      - Gt
+                                                      - Lt
+                                                    description: How to compare.
+                                                  values:
+                                                    type: array
+                                                    items:
+                                                      type: string
+                                                    description: The values.
+                                              description: Conditions on the labels.
+                                          description: The pods in them.
+                                        ipBlock:
+                                          type: object
+                                          required:
+                                            - cidr
+                                          properties:
+                                            cidr:
+                                              type: string
+                                              description: The range.
+                                            except:
+                                              type: array
+                                              items:
+                                                type: string
+                                              description: Ranges to leave out.
+                                          description: Addresses.
+                                    description: The destinations. Absent means all.
+                                  ports:
+                                    type: array
+                                    items:
+                                      type: object
+                                      properties:
+                                        port:
+                                          description: The port.
+                                          x-kubernetes-int-or-string: true
+                                        endPort:
+                                          type: integer
+                                          description: The last port of a range.
+                                          format: int32
+                                        protocol:
+                                          type: string
+                                          enum:
+                                            - TCP
+                                            - UDP
+                                            - SCTP
+                                          description: Absent means TCP.
+                                    description: The ports. Absent means all.
+                              description: What else the pods may connect to.
+                          description: Makes a NetworkPolicy that allows the flows which the service needs, and these.
                         networkAttachments:
                           type: array
                           items:
@@ -257,7 +1260,7 @@ spec:
                                     type: string
                                     description: The request in it.
                               description: Its resource claims.
-                          description: The API container's resources.
+                          description: The resources of the API container and of the Jobs. CPU and memory have requests by default.
                         override:
                           type: object
                           properties:

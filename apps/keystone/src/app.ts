@@ -1,8 +1,8 @@
 import { KeystoneApi, KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { ConfigMap, CronJob, Deployment, Secret } from '@plinth/api-kubernetes';
+import { ConfigMap, CronJob, Deployment } from '@plinth/api-kubernetes';
 import { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
-import { createHttp, identityClients, parseResolve } from '@plinth/keystone-client';
-import { POD_RULE, usesOf } from '@plinth/openstack';
+import { identityClients } from '@plinth/keystone-client';
+import { Monitor, MONITOR_FLAGS, POD_RULE, servingGauges, usesOf } from '@plinth/openstack';
 import { type App, UsageError, type Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { KEYSTONE } from './api/profile';
@@ -10,11 +10,12 @@ import {
   APPLICATION_CREDENTIAL_USES,
   applicationCredentialController,
 } from './application-credential/controller';
+import { BIND } from './ldap/plan';
 import { endpointController } from './catalog/endpoint';
 import { serviceController } from './catalog/service';
 import { rotationGauge } from './keys/metrics';
 
-const DEFAULT_IMAGE = 'quay.io/podified-antelope-centos9/openstack-keystone:current-podified';
+const INITIAL_IMAGE = 'quay.io/podified-antelope-centos9/openstack-keystone:current-podified';
 const DEFAULT_CHECK_SECONDS = '60';
 /** How long after a missed check a namespace's token and administrator's password are forgotten. */
 const CLIENT_GRACE_MS = 300_000;
@@ -26,14 +27,15 @@ export const keystone: App = {
   flags: {
     'default-image': {
       value: 'image',
-      description: 'The image of a KeystoneAPI that names none',
-      default: DEFAULT_IMAGE,
+      description: 'The image of every KeystoneAPI that names none, whatever it has run so far',
       aliases: ['RELATED_IMAGE_KEYSTONE_API_IMAGE_URL_DEFAULT'],
     },
-    resolve: {
-      value: 'name:port=host:port',
-      description: 'Where to dial a Service or a pod from outside the cluster; commas separate several',
+    'initial-image': {
+      value: 'image',
+      description: 'The image that a new KeystoneAPI starts with if it names none',
+      default: INITIAL_IMAGE,
     },
+    ...MONITOR_FLAGS,
     'catalog-check-seconds': {
       value: 'n',
       description: "How often Keystone's catalog is compared with its objects",
@@ -44,17 +46,21 @@ export const keystone: App = {
     const seconds = flags.get('catalog-check-seconds') ?? DEFAULT_CHECK_SECONDS;
     if (!/^[1-9]\d{0,5}$/.test(seconds))
       throw new UsageError(`--catalog-check-seconds must be a whole number above 0, not "${seconds}"`);
-    const http = createHttp(parseResolve(flags.get('resolve') ?? ''));
+    const monitor = new Monitor(flags);
+    const images = {
+      given: flags.get('default-image') || undefined,
+      initial: flags.get('initial-image') || INITIAL_IMAGE,
+    };
     const checkMs = Number(seconds) * 1000;
-    const catalog = { clientFor: identityClients(http, checkMs + CLIENT_GRACE_MS), checkMs };
+    const catalog = { clientFor: identityClients(monitor.http, checkMs + CLIENT_GRACE_MS), checkMs };
     return {
       controllers: [
-        apiController({ http, defaultImage: flags.get('default-image') ?? DEFAULT_IMAGE }),
+        apiController(images, monitor),
         serviceController(catalog),
         endpointController(catalog),
         applicationCredentialController(catalog),
       ],
-      gauges: [rotationGauge()],
+      gauges: [rotationGauge(), ...servingGauges(KEYSTONE, [BIND.condition])],
       grants: [POD_RULE],
       uses: [
         { kind: KeystoneService, writes: ['finalizers'] },
@@ -64,7 +70,6 @@ export const keystone: App = {
           { kind: KeystoneApi, writes: ['finalizers'] },
           { kind: ConfigMap, writes: ['apply', 'delete'] },
           { kind: Deployment, writes: ['delete'] },
-          { kind: Secret, writes: ['delete'] },
         ]),
         ...[CronJob, Route, TransportUrl].map((kind): Use => ({
           kind,

@@ -39,7 +39,6 @@ const envOf = (workload) =>
   Object.fromEntries(
     podOf(workload).containers[0].env.map(({ name, value, valueFrom }) => [name, value ?? valueFrom]),
   );
-const configOf = async (ns, name = 'keystone') => valuesOf(await ns.get(Secret, `${name}-config-data`));
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
 const failAfterQuery = (ns, result) =>
   suite.kubelet.decide(ns.namespace, (pod) => (isReleaseQuery(pod) ? 'works' : result));
@@ -127,14 +126,19 @@ describe('a KeystoneAPI', () => {
     ]);
     expect([pod.spec.affinity, pod.spec.topologySpreadConstraints]).toEqual([
       undefined,
-      [{ ...constraint, labelSelector: { matchLabels: { service: 'keystone', owner: 'identity' } } }],
+      [
+        {
+          ...constraint,
+          labelSelector: { matchLabels: { service: 'keystone', owner: 'identity', component: 'api' } },
+        },
+      ],
     ]);
     expect((await ns.get(Topology, 'spread')).metadata.finalizers).toEqual([`${FINALIZER}-identity`]);
 
     // Whatever the object and the instance are called, the schema that is made is the one that is used.
     const database = await ns.get(MariaDbDatabase);
     const account = await ns.get(MariaDbAccount);
-    const config = await configOf(ns, 'identity');
+    const config = await ns.files();
     expect(database).toMatchObject({ metadata: { labels: { dbName: 'other' } }, spec: { name: 'keystone' } });
     expect(account.spec).toMatchObject({
       userName: expect.stringMatching(/^keystone_[0-9a-f]{4}$/),
@@ -173,9 +177,7 @@ describe('a KeystoneAPI', () => {
       const others = await Promise.all(
         [KeystoneApi, ConfigMap, Pod, Event, Service].map((kind) => ns.list(kind)),
       );
-      expect(
-        JSON.stringify([workloads, others, valuesOf(await ns.get(Secret, 'keystone-scripts'))]),
-      ).not.toMatch(/-pw-1|set -\w*x/);
+      expect(JSON.stringify([workloads, others, await ns.files('scripts')])).not.toMatch(/-pw-1|set -\w*x/);
       expect(workloads.map((workload) => podOf(workload).nodeSelector)).toEqual(
         Array(5).fill({ role: 'identity' }),
       );
@@ -198,7 +200,7 @@ describe('a KeystoneAPI', () => {
           { key: 'custom.conf', path: 'keystone.conf.d/custom.conf' },
         ]),
       );
-      expect(await configOf(ns)).toMatchObject({
+      expect(await ns.files()).toMatchObject({
         'policy.yaml': 'a: b',
         'custom.conf': '[DEFAULT]\ndebug=true',
       });
@@ -375,7 +377,7 @@ describe('a KeystoneAPI', () => {
         enableSecureRBAC: false,
         fernetMaxActiveKeys: 6,
       });
-      const config = await configOf(ns);
+      const config = await ns.files();
       expect(config['keystone.conf'].split('\n')).toEqual(
         expect.arrayContaining([
           'backend=dogpile.cache.memcached',
@@ -540,7 +542,9 @@ describe('exposure', () => {
       const ns = await readyNamespace();
       await ns.put(...certificates(ns.namespace), standalone({ tls: { api: { public: TLS.api.public } } }));
       await ns.says('TLSInputReady', saying('spec.tls.api.internal.secretName is not set'));
-      await ns.put(standalone({ tls: TLS }));
+      // The simulated Keystone has no TLS.
+      const internal = { endpointURL: `http://keystone-internal.${ns.namespace}.svc:5000` };
+      await ns.put(standalone({ tls: TLS, override: { service: { internal } } }));
       const before = await ns.ready();
       await ns.put(
         secret(TLS.api.public.secretName, {

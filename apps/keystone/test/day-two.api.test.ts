@@ -16,7 +16,6 @@ const decide = (ns, isSingledOut, result) =>
   suite.kubelet.decide(ns.namespace, (pod) => (isSingledOut(pod) ? result : 'works'));
 const annotate = (ns, annotations) => ns.patch(KeystoneApi, 'keystone', { metadata: { annotations } });
 const imageOf = async (ns) => (await ns.get(Deployment)).spec.template.spec.containers[0].image;
-const configOf = async (ns) => valuesOf(await ns.get(Secret, 'keystone-config-data'));
 const jobsMade = (ns) =>
   ns
     .writes()
@@ -273,7 +272,7 @@ test.concurrent(
     ]) {
       await template(text);
       await ns.says('Stalled', saying(cause));
-      expect((await configOf(ns))['httpd_custom_oidc.conf']).toBe(rendered);
+      expect((await ns.files())['httpd_custom_oidc.conf']).toBe(rendered);
     }
     await template('TimeOut 5');
     await ns.rolledFrom(before);
@@ -290,7 +289,7 @@ test.concurrent("each realm's file is mounted under its own name, and a bad list
   await realms('{"id.example.org%2Fa.client": {"client_id": "x"}, "__proto__": 1}');
   await ns.ready();
   const [{ spec }] = await ns.apiPods();
-  const config = await configOf(ns);
+  const config = await ns.files();
   expect(
     spec.containers[0].volumeMounts
       .filter(({ mountPath }) => mountPath.startsWith('/var/lib/httpd/metadata/'))
@@ -303,7 +302,7 @@ test.concurrent("each realm's file is mounted under its own name, and a bad list
   // An old pod that restarts must not be given another realm's file.
   const { subPath } = spec.containers[0].volumeMounts.find(({ mountPath }) => mountPath.endsWith('a.client'));
   await realms('{"a": 1, "b": 2, "id.example.org%2Fa.client": {"client_id": "y"}}');
-  await ns.eventually(async () => expect((await configOf(ns))[subPath]).toBe('{"client_id":"y"}'));
+  await ns.eventually(async () => expect((await ns.files())[subPath]).toBe('{"client_id":"y"}'));
 });
 
 test.concurrent(
@@ -313,12 +312,12 @@ test.concurrent(
     const before = await ns.ready();
     await ns.setSpec({ notificationsBus: { cluster: 'bus', user: 'keystone', vhost: 'events' } });
     const { status } = await ns.rolledFrom(before);
-    expect((await configOf(ns))['keystone.conf']).toContain(
+    expect((await ns.files())['keystone.conf']).toContain(
       `driver=messagingv2\ntransport_url=rabbit://keystone:rabbit-pw-1@bus.${ns.namespace}.svc:5672/events\n`,
     );
     await ns.patch(Secret, status.transportURLSecret, { data: { quorumqueues: btoa('true') } });
     await ns.rolledFrom({ status });
-    expect((await configOf(ns))['keystone.conf']).toContain('rabbit_quorum_queue=true');
+    expect((await ns.files())['keystone.conf']).toContain('rabbit_quorum_queue=true');
 
     const old = (await ns.apiPods()).map(({ metadata }) => metadata.uid);
     await decide(ns, (pod) => runs('serve')(pod) && !old.includes(pod.metadata.uid), 'hangs');
@@ -327,6 +326,6 @@ test.concurrent(
     expect(await ns.list(TransportUrl)).toHaveLength(1);
     await decide(ns, () => false);
     await ns.gone(TransportUrl, 'keystone-keystone-transport');
-    expect((await configOf(ns))['keystone.conf']).not.toContain('oslo_messaging');
+    expect((await ns.files())['keystone.conf']).not.toContain('oslo_messaging');
   },
 );

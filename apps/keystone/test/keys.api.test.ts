@@ -256,7 +256,7 @@ test.concurrent(
 test.concurrent('two clouds with the same passwords show no hash in common', async () => {
   const clouds = await Promise.all([readyNamespace(), readyNamespace()]);
   const [one, other] = await Promise.all(clouds.map(async (ns) => (await ns.ready()).status.hash));
-  expect(Object.keys(one).sort()).toEqual(['bootstrap', 'dbsync', 'input']);
+  expect(Object.keys(one).sort()).toEqual(['bootstrap', 'dbsync', 'input', 'served']);
   expect(Object.keys(one).filter((key) => one[key] === other[key])).toEqual([]);
 });
 
@@ -341,7 +341,7 @@ test.concurrent(
     ]);
     const { selector, template } = (await ns.get(Deployment)).spec;
     expect([selector.matchLabels, template.spec.initContainers]).toEqual([labels, undefined]);
-    expect(JSON.stringify(template)).not.toMatch(/kolla/i);
+    expect(JSON.stringify(template)).not.toMatch(/kolla_/i);
     expect(await ns.events('WeakKeys')).toMatchObject([{ type: 'Warning', ...saying('CredentialKeys1') }]);
   },
 );

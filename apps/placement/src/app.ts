@@ -1,7 +1,13 @@
-import { Secret } from '@plinth/api-kubernetes';
-import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
+import { Issuer, Route } from '@plinth/api-openstack';
 import { CoreControlPlane, OpenStackVersion, PlacementApi } from '@plinth/api-placement';
-import { POD_RULE, REGISTRATION_USES, usesOf } from '@plinth/openstack';
+import {
+  Monitor,
+  MONITOR_FLAGS,
+  POD_RULE,
+  REGISTRATION_USES,
+  servingGauges,
+  usesOf,
+} from '@plinth/openstack';
 import type { App, Use } from '@plinth/runtime';
 import { apiController } from './api/controller';
 import { PLACEMENT } from './api/profile';
@@ -10,12 +16,11 @@ import { FLAGS, type Settings, settingsFrom } from './settings';
 import { versionController } from './version/controller';
 
 function controlPlaneUses({ mode }: Settings): Use[] {
-  const children = [Route, HttpRoute, Certificate];
   return [
     { kind: CoreControlPlane },
     { kind: OpenStackVersion, writes: mode === 'standalone' ? ['create', 'update', 'annotations'] : [] },
     { kind: Issuer, writes: mode === 'standalone' ? ['apply'] : [], onDemand: true },
-    ...children.map((kind): Use => ({ kind, writes: ['apply', 'delete'], onDemand: true })),
+    { kind: Route, writes: ['apply', 'delete'], onDemand: true },
   ];
 }
 
@@ -23,16 +28,17 @@ export const placement: App = {
   name: 'placement',
   summary: "runs Placement from a control plane's section, and registers it in Keystone",
   predecessors: ['manager'],
-  flags: FLAGS,
+  flags: { ...FLAGS, ...MONITOR_FLAGS },
   assemble(flags) {
     const settings = settingsFrom(flags);
     const { mode } = settings;
     return {
       controllers: [
-        apiController(settings.defaultImage),
+        apiController(settings.images, new Monitor(flags)),
         ...(mode === 'off' ? [] : [controlPlaneController(settings)]),
         ...(mode === 'standalone' ? [versionController(settings)] : []),
       ],
+      gauges: servingGauges(PLACEMENT),
       grants: [POD_RULE],
       uses: [
         ...usesOf(PLACEMENT, [
@@ -41,7 +47,6 @@ export const placement: App = {
             writes: mode === 'off' ? [] : ['apply', 'delete'],
             addedStatus: ['selector', 'release', 'applicationCredentialSecret'],
           },
-          { kind: Secret, writes: mode === 'off' ? [] : ['delete'] },
         ]),
         ...REGISTRATION_USES,
         ...(mode === 'off' ? [] : controlPlaneUses(settings)),

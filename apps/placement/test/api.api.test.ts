@@ -25,9 +25,8 @@ const FINALIZER = 'openstack.org/placementapi';
 const TLS = tlsOf('placement');
 const podOf = (workload) => workload.spec.template.spec;
 const isApiPod = ({ metadata }) => metadata.ownerReferences[0].kind === 'ReplicaSet';
-const configOf = async (ns) => valuesOf(await ns.get(Secret, 'placement-config-data'));
 const authtoken = async (ns, option) =>
-  readOsloOption((await configOf(ns))['placement.conf'], 'keystone_authtoken', option);
+  readOsloOption((await ns.files())['placement.conf'], 'keystone_authtoken', option);
 
 test.concurrent('it waits for each thing that it needs, and registers only once it answers', async () => {
   const ns = await namespaceWith(api({ tls: TLS, topologyRef: { name: 'spread' } }));
@@ -122,7 +121,7 @@ test.concurrent(
       }),
     );
     const { status } = await ns.ready();
-    const config = await configOf(ns);
+    const config = await ns.files();
     expect(config['placement.conf']).toContain(
       'connection=mysql+pymysql://db.example.org:3306/inventory?read_default_file=/etc/my.cnf\n',
     );
@@ -410,7 +409,7 @@ test.concurrent(
     expect(
       JSON.stringify([
         after.spec,
-        Object.keys(await configOf(ns)),
+        Object.keys(await ns.files()),
         (await ns.get(Role, 'placement-placement-role')).rules,
       ]),
     ).not.toMatch(/kolla|"logs"|config\.json|"pods"/i);

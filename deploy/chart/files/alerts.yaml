@@ -7,6 +7,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} needs a person. Its Ready condition says why.'
+      - alert: PlinthServiceDown
+        expr: max by (kind, namespace, name) (plinth_service_up) == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} fails real requests. ServingReady says why.'
+      - alert: PlinthServiceDegraded
+        expr: max by (kind, namespace, name) (plinth_service_degraded) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has lost its cache or a directory. Its conditions say which.'
       - alert: PlinthPoolNearlyFull
         expr: max by (namespace, subnet) (plinth_netconfig_pool_used / plinth_netconfig_pool_size) > 0.9
         for: 10m

@@ -1163,7 +1163,7 @@ controlplane:
             - update
             - watch
 keystone:
-  hasInitialImage: false
+  hasInitialImage: true
   lease:
     - apiGroups:
         - coordination.k8s.io
@@ -1337,6 +1337,50 @@ keystone:
         - patch
         - watch
     - apiGroups:
+        - networking.k8s.io
+      resources:
+        - networkpolicies
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - networking.k8s.io
+      resources:
+        - ingresses
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - gateway.networking.k8s.io
+      resources:
+        - httproutes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - cert-manager.io
+      resources:
+        - certificates
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -1365,6 +1409,14 @@ keystone:
         - get
         - list
         - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -1633,6 +1685,50 @@ keystone:
         - patch
         - watch
     - apiGroups:
+        - networking.k8s.io
+      resources:
+        - networkpolicies
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - networking.k8s.io
+      resources:
+        - ingresses
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - gateway.networking.k8s.io
+      resources:
+        - httproutes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - cert-manager.io
+      resources:
+        - certificates
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -1661,6 +1757,14 @@ keystone:
         - get
         - list
         - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -1870,6 +1974,50 @@ placement:
         - patch
         - watch
     - apiGroups:
+        - networking.k8s.io
+      resources:
+        - networkpolicies
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - networking.k8s.io
+      resources:
+        - ingresses
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - gateway.networking.k8s.io
+      resources:
+        - httproutes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - cert-manager.io
+      resources:
+        - certificates
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -1898,6 +2046,14 @@ placement:
         - get
         - list
         - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -2040,28 +2196,6 @@ placement:
         - route.openshift.io
       resources:
         - routes
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - gateway.networking.k8s.io
-      resources:
-        - httproutes
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - cert-manager.io
-      resources:
-        - certificates
       verbs:
         - create
         - delete
@@ -2175,6 +2309,50 @@ placement:
         - patch
         - watch
     - apiGroups:
+        - networking.k8s.io
+      resources:
+        - networkpolicies
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - networking.k8s.io
+      resources:
+        - ingresses
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - gateway.networking.k8s.io
+      resources:
+        - httproutes
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - cert-manager.io
+      resources:
+        - certificates
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
         - ""
       resources:
         - serviceaccounts
@@ -2203,6 +2381,14 @@ placement:
         - get
         - list
         - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -2345,28 +2531,6 @@ placement:
         - route.openshift.io
       resources:
         - routes
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - gateway.networking.k8s.io
-      resources:
-        - httproutes
-      verbs:
-        - create
-        - delete
-        - get
-        - list
-        - patch
-        - watch
-    - apiGroups:
-        - cert-manager.io
-      resources:
-        - certificates
       verbs:
         - create
         - delete

@@ -41,3 +41,21 @@ metadata:
   labels: {{- merge (dict "app.kubernetes.io/part-of" "plinth") .Values.monitoring.labels | toYaml | nindent 4 }}
 spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
 {{- end }}
+
+{{- if and .Values.monitoring.serviceMonitor (or .Values.keystone.enabled .Values.placement.enabled) }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: {{ printf "%s-services" .Release.Name | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- merge (dict "app.kubernetes.io/part-of" "plinth") .Values.monitoring.labels | toYaml | nindent 4 }}
+spec:
+  namespaceSelector: { any: true }
+  selector:
+    matchLabels: { component: api }
+    matchExpressions:
+      - { key: service, operator: In, values: [keystone, placement] }
+  podMetricsEndpoints:
+    - port: metrics
+{{- end }}

@@ -44,6 +44,11 @@ export function parseResolve(text: string): Map<string, string> {
 const unbracketed = (host: string) => host.replace(/^\[|\]$/g, '');
 const bracketed = (host: string) => (host.includes(':') ? `[${host}]` : host);
 
+const portOf = ({ protocol, port }: URL) => port || (protocol === 'https:' ? '443' : '80');
+
+/** The `name:port` by which `--resolve` knows a URL. */
+export const authorityOf = (url: URL): string => `${unbracketed(url.hostname)}:${portOf(url)}`;
+
 /** Requests with a deadline. `resolve` says where to dial a name, as a port-forward needs. It never follows a redirect. */
 export function createHttp(
   resolve: ReadonlyMap<string, string> = new Map(),
@@ -59,14 +64,16 @@ export function createHttp(
     deadlineMs = defaultDeadlineMs,
     signal: stop,
   }) => {
-    const { protocol, host, hostname, port: givenPort, pathname, search, origin } = new URL(url);
+    const parsed = new URL(url);
+    const { protocol, host, hostname, pathname, search, origin } = parsed;
     const name = address ?? unbracketed(hostname);
-    const port = givenPort || (protocol === 'https:' ? '443' : '80');
+    const port = portOf(parsed);
     const target = resolve.get(`${name}:${port}`) ?? `${bracketed(name)}:${port}`;
     const deadline = AbortSignal.timeout(deadlineMs);
     const signal = stop ? AbortSignal.any([deadline, stop]) : deadline;
     const client = new Client(`${protocol}//${target}`, {
-      connect: { ca, signal },
+      // A certificate that is given is trusted by itself, without its issuer.
+      connect: { ca, signal, allowPartialTrustChain: true },
       maxResponseSize: MAX_REPLY_BYTES,
     });
     try {

@@ -6,10 +6,19 @@ export * from './service/serving';
 export * from './service/steps';
 export * from './service/subject';
 export * from './service/uses';
+export type { DefaultImages } from './release/image';
 export { overrideProblems } from './service/check-spec';
 export type { ServiceState } from './service/restore';
 export type { ServiceFacts } from './service/status';
 export { removeSharedFinalizers } from './service/teardown';
+
+// Whether a service serves.
+export { type Check, NOT_CHECKED, type Skipped } from './health/check';
+export { servingGauges } from './health/gauges';
+export { textsIn } from './health/judge';
+export * from './health/monitor';
+export type { Findings } from './health/probe';
+export * from './health/serving';
 
 // A section of a control plane.
 export * from './control-plane/children';
@@ -33,10 +42,13 @@ export * from './all';
 export * from './exposure';
 export * from './finalizers';
 export * from './passwords';
-export { customConfigOf, type Files } from './config/files';
+export { customConfigOf, type NamedSecret, snippetsIn } from './config/custom';
+export type { Files } from './config/files';
 export { CUSTOM_HTTPD_PREFIX } from './config/httpd';
-export { readOsloOption, type Sections } from './config/oslo';
+export { NOT_IN_OSLO_VALUE, readOsloOption, type Sections, toOsloConfig } from './config/oslo';
 export { connectionUrl } from './database/connection';
+export { portsOf } from './network/policy';
+export { discardRoute } from './network/route';
 export { certificatesIn } from './pem';
 export { POD_RULE } from './rbac';
 export { credentialStatus } from './registration/credential';
@@ -45,6 +57,7 @@ export { recordIn } from './release/record';
 export { admission } from './routes';
 export { CA_BUNDLE_KEY, checkCaBundle, servesTls, type TlsSource } from './tls';
 export { batchTemplate, cancelJob, planJob } from './workload/job';
+export { gatherMountedContent } from './workload/mounted-content';
 export {
   CONFIG_VOLUME,
   environment,
@@ -53,4 +66,5 @@ export {
   type Mounts,
   PATHS,
   SECRET_MODE,
+  secretVolume,
 } from './workload/pod';

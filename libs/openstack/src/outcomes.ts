@@ -18,6 +18,11 @@ export const invalidSpec = (field: string, cause: string, remedy?: string): Outc
 export const invalidSecret = (name: string, cause: string, remedy?: string): Outcome =>
   stalled('InvalidInput', cause, { remedy, awaited: { kind: Secret.kind, name } });
 
+export const podRefused = (workload: string, refusal: string): Outcome =>
+  stalled('PodRefused', `${workload}: ${refusal}`, {
+    remedy: "correct the namespace's quota or policy, or spec.resources",
+  });
+
 /** Work is under way, and its condition's own text says what it is. */
 export const IN_PROGRESS = waiting('InProgress', '');
 

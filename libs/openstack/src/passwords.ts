@@ -1,4 +1,4 @@
-import { own, Secret, secretValue } from '@plinth/api-kubernetes';
+import { digest, own, Secret, secretValue } from '@plinth/api-kubernetes';
 import type { Result } from '@plinth/conditions';
 import { NOT_IN_OSLO_VALUE } from './config/oslo';
 import { absent, invalidSecret } from './outcomes';
@@ -18,6 +18,10 @@ const GLOSSES = new Map([
   ['\\$', ' (a backslash) before a dollar sign'],
 ]);
 
+/** Whether the value under `key` is UTF-8. */
+export const isText = (secret: Secret, key: string): boolean =>
+  Buffer.from(secretValue(secret, key) ?? '').equals(Buffer.from(own(secret.data, key) ?? '', 'base64'));
+
 /** A Secret's value, or why it cannot be used. The outcome names a character, and never the value. */
 export function readValue(
   name: string,
@@ -29,7 +33,7 @@ export function readValue(
   const value = secretValue(secret, key);
   if (!value)
     return { problem: invalidSecret(name, `Secret ${name} has no value for the key ${key}`, 'add one') };
-  if (!Buffer.from(value).equals(Buffer.from(own(secret.data, key) ?? '', 'base64')))
+  if (!isText(secret, key))
     return { problem: invalidSecret(name, `${key} of Secret ${name} is not UTF-8 text`) };
   const { pattern, why, remedy } = CANNOT_CARRY[carrier];
   const [found = ''] = pattern.exec(value) ?? [];
@@ -45,3 +49,7 @@ export function readValue(
  * so whoever sees the digest cannot test guesses against it.
  */
 export const saltOf = (secret: Secret | undefined): string => secret?.metadata.uid ?? '';
+
+/** Names one state of one key of a Secret, without its value or the UID that salts other digests. */
+export const passwordVersionOf = (secret: Secret | undefined, key: string): string =>
+  digest([secret?.metadata.uid, secret?.metadata.resourceVersion, key]).slice(0, 16);

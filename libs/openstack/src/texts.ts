@@ -63,5 +63,7 @@ export const TEXTS = {
   TopologyReady: usual('Topology config create'),
   BootstrapReady: usual('Bootstrap'),
   DeploymentReady: usual('Deployment'),
+  RouteReady: textsFor('Route', 'not created', 'not accepted yet', 'accepted', 'error occurred'),
+  ServingReady: textsFor('Service', 'not checked', 'is being checked', 'is up', 'is down:'),
   CronJobReady: usual('CronJob'),
 } satisfies Record<string, Texts>;

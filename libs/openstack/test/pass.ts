@@ -16,8 +16,11 @@ export const storedSecret = (name, values) => stored(Secret, name, { data: secre
 function readerOf(objects, notInstalled) {
   return {
     get: async (kind, { name }) => objects.find((object) => kind.is(object) && object.metadata.name === name),
-    list: async (kind, { labels } = {}) =>
-      objects.filter((object) => kind.is(object) && hasLabels(object, labels)),
+    list: async (kind, { labels, namePrefix = '' } = {}) =>
+      objects.filter(
+        (object) =>
+          kind.is(object) && hasLabels(object, labels) && object.metadata.name.startsWith(namePrefix),
+      ),
     isInstalled: (kind) => !notInstalled.includes(kind),
   };
 }
@@ -45,11 +48,11 @@ export async function runPass(controller, object, others = [], { notInstalled = 
     condition: (type) => status.conditions.find((condition) => condition.type === type),
     /** The writes of the steps that run, such as `apply Secret nova`. */
     writes: made.map((write) => `${write.type} ${nameOf(targetOf(write))}`),
-    /** The object of that name, such as `Secret nova`, that a step would write once its turn came. */
+    /** The object of that name, such as `Secret nova` and without a revision, that a step would write once its turn came. */
     rendered: (name) =>
       writesOf(steps)
         .map(targetOf)
-        .find((target) => nameOf(target) === name),
+        .find((target) => nameOf(target).replace(/-[0-9a-f]{10}$/, '') === name),
   };
 }
 

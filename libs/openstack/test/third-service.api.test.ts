@@ -1,15 +1,7 @@
 // Almanac is a made-up OpenStack service. It shows all that a new one has to bring.
 import { KeystoneApi } from '@plinth/api-keystone';
 import { Deployment, Secret } from '@plinth/api-kubernetes';
-import {
-  Certificate,
-  HttpRoute,
-  Issuer,
-  Route,
-  serviceFields,
-  serviceStatusFields,
-  serviceUserFields,
-} from '@plinth/api-openstack';
+import { Issuer, Route, serviceFields, serviceStatusFields, serviceUserFields } from '@plinth/api-openstack';
 import { CoreControlPlane } from '@plinth/api-placement';
 import { defaulted, defineResource, integer, optionals, text, toCrd } from '@plinth/api-schema';
 import { done } from '@plinth/conditions';
@@ -39,6 +31,7 @@ import {
   defineService,
   finalizersOfKind,
   gatherSection,
+  Monitor,
   planSection,
   POD_RULE,
   readOsloOption,
@@ -69,9 +62,13 @@ const AlmanacApi = defineResource({
 const ALMANAC = {
   kind: AlmanacApi,
   name: 'almanac',
+  distribution: 'almanac',
   port: 9000,
   uid: 42000,
   probePath: '/',
+  trial: { path: '/', status: 200 },
+  checkPath: '/forecasts?limit=1',
+  schema: { migrations: 'almanac/migrations', table: 'forecasts' },
   wsgi: { module: 'almanac.wsgi', factory: 'application' },
   databaseSection: 'database',
   syncSchema: ['manage', 'db', 'sync'],
@@ -86,7 +83,8 @@ const ALMANAC = {
 const apiController = defineService({
   profile: ALMANAC,
   resource: AlmanacApi,
-  defaultImage: 'almanac:release-23',
+  images: { given: undefined, initial: 'almanac:release-23' },
+  monitor: new Monitor(new Map()),
   layout: ({ spec }) => ({ registration: { serviceType: 'forecast', spec } }),
   gather: () => ({}),
   configure: ({ api }) => ({ sections: { forecast: { days: api.spec.days } } }),
@@ -115,7 +113,7 @@ const almanac = {
       ...usesOf(ALMANAC, [{ kind: AlmanacApi, writes: ['apply', 'delete'] }]),
       ...REGISTRATION_USES,
       { kind: CoreControlPlane },
-      ...[Issuer, Certificate, Route, HttpRoute].map((kind) => ({ kind, writes: ['apply', 'delete'] })),
+      ...[Issuer, Route].map((kind) => ({ kind, writes: ['apply', 'delete'] })),
     ],
   }),
 };
@@ -164,7 +162,7 @@ test.concurrent('it is installed, registered, upgraded and removed', async () =>
     object(AlmanacApi, 'almanac', { spec: { secret: 'passwords', databaseInstance: 'openstack' } }),
   );
   await ns.ready();
-  const config = await ns.secretText('almanac-config-data', 'almanac.conf');
+  const config = (await ns.files())['almanac.conf'];
   expect(readOsloOption(config, 'forecast', 'days')).toBe('365');
   expect(readOsloOption(config, 'keystone_authtoken', 'password')).toBe('almanac-pw-1');
   expect(ns.cloud.all('services')).toContainEqual(

@@ -1,6 +1,6 @@
 import { annotationOf, type ConfigMap, own } from '@plinth/api-kubernetes';
 import { done, type Outcome, stalled } from '@plinth/conditions';
-import { recordIn } from '@plinth/openstack';
+import { type Check, recordIn, servingCheck, type Skipped, type Workload } from '@plinth/openstack';
 import { parseDocument } from 'yaml';
 import { ADOPT_USER, isSameName } from '../catalog/ownership';
 import type { Inputs } from './inputs';
@@ -26,5 +26,20 @@ export function checkAdministrator({
     'AdministratorChanged',
     `spec.adminUser is ${user}, but the administrator is ${before}, and any user called ${user} would get the administrator's password and roles`,
     { remedy: `correct it, or annotate this object with ${ADOPT_USER}=${user}`, field: 'spec.adminUser' },
+  );
+}
+
+/** A login as the administrator. `password` is empty until Keystone is known to have it. */
+export function administratorCheck(
+  inputs: Inputs,
+  login: { url: string; password: string; version?: string },
+  workload?: Workload,
+): Check | Skipped {
+  const { user, passwordKey } = adminOf(inputs.api);
+  return servingCheck(
+    inputs,
+    [login.url],
+    login.password ? { ...login, user, passwordKey } : undefined,
+    workload,
   );
 }

@@ -1,12 +1,23 @@
-import { nameOf } from '@plinth/api-kubernetes';
+import { nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
-import { awaiting, done, isTrue, stalled, waiting } from '@plinth/conditions';
-import { absent, addFinalizer, PATHS, removeFinalizers, type Sections } from '@plinth/openstack';
+import { awaiting, done, isTrue, type Outcome, ready, summarize, waiting } from '@plinth/conditions';
+import {
+  absent,
+  addFinalizer,
+  invalidSecret,
+  joinMounts,
+  mounted,
+  type Mounts,
+  PATHS,
+  removeFinalizers,
+  type Sections,
+  secretVolume,
+} from '@plinth/openstack';
 import type { Work, Write } from '@plinth/runtime';
 import type { Inputs } from './inputs';
 import { KEYSTONE } from './profile';
 
-const chosen = ({ api: { spec }, caches }: Inputs) =>
+const chosen = ({ api: { spec }, caches }: Pick<Inputs, 'api' | 'caches'>) =>
   spec.externalCache ? undefined : caches.find(({ metadata }) => metadata.name === spec.memcachedInstance);
 
 const withFamily = (server: string) => `${server.startsWith('[') ? 'inet6' : 'inet'}:${server}`;
@@ -20,55 +31,86 @@ export function cacheServers(inputs: Inputs) {
   return {
     plain: external ?? serverList,
     withInet: external?.map(withFamily) ?? serverListWithInet ?? serverList.map(withFamily),
-    hasTls: tlsSupport,
+    hasTls: tlsSupport || Boolean(inputs.api.spec.externalCache?.tlsSecret),
   };
 }
 
-/** The `[cache]` options, which hold once the outcome is ready. */
-export function planCache(inputs: Inputs): Work & { options: Sections[string] } {
-  const { api } = inputs;
-  const using = (backend: string, servers: readonly string[] = []) => ({
-    enabled: true,
-    backend,
-    memcache_servers: servers.join(','),
-    memcache_dead_retry: 30,
-  });
-  const { withInet } = cacheServers(inputs);
-  const external = api.spec.externalCache?.servers;
-  if (external)
-    return {
-      outcome: done,
-      options: external.length > 0 ? using(BACKEND, withInet) : { enabled: false },
-    };
+/** The Secret with the client certificate, or for servers of the user's with their CA alone. */
+export function cacheSecretName(inputs: Pick<Inputs, 'api' | 'caches'>): string | undefined {
+  const { sslVerifyMode = '', authCertSecret } = chosen(inputs)?.spec?.tls?.mtls ?? {};
+  const asked = ['Request', 'Require'].includes(sslVerifyMode) ? authCertSecret?.secretName : undefined;
+  return inputs.api.spec.externalCache?.tlsSecret || asked || undefined;
+}
 
+const TLS_MOUNT = 'cache';
+
+function checkCacheSecret({ api, cacheTls }: Inputs): Outcome {
+  if (!cacheTls) return done;
+  const { name, secret } = cacheTls;
+  if (!secret)
+    return absent(
+      Secret,
+      name,
+      'create it with ca.crt, and with tls.crt and tls.key for a client certificate',
+    );
+  const pair = ['tls.crt', 'tls.key'];
+  const hasPair = !api.spec.externalCache || pair.some((key) => secretValue(secret, key));
+  const bad = (hasPair ? pair : ['ca.crt']).find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
+  return bad ? invalidSecret(name, `Secret ${name} has no PEM text under the key ${bad}`) : done;
+}
+
+function tlsOptions({ api, cacheTls }: Inputs): Sections[string] {
+  const has = (key: string) => Boolean(secretValue(cacheTls?.secret, key));
+  const own = has('ca.crt') ? `${PATHS.certificate(TLS_MOUNT)}/ca.crt` : undefined;
+  const bundle = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
+  const certificate = has('tls.key') ? PATHS.checkedCertificate(TLS_MOUNT) : undefined;
+  return {
+    // The only backend that both speaks TLS and has misses while memcached is down.
+    backend: 'oslo_cache.memcache_pool',
+    tls_enabled: true,
+    // infra-operator's client certificate may come from another CA than the server's.
+    tls_cafile: api.spec.externalCache ? (own ?? bundle) : (bundle ?? own),
+    tls_certfile: certificate,
+    tls_keyfile: certificate,
+  };
+}
+
+function awaitCache(inputs: Inputs): Work {
+  const { spec } = inputs.api;
+  if (spec.externalCache) return { outcome: done };
   const cache = chosen(inputs);
   if (!cache)
-    return {
-      outcome: absent(Memcached, api.spec.memcachedInstance, 'create it, or set spec.externalCache'),
-      options: {},
-    };
-  if (cache.spec?.tls?.mtls?.sslVerifyMode === 'Require') {
-    return {
-      outcome: stalled(
-        'Unsupported',
-        `${nameOf(cache)} requires client certificates, which are not supported`,
-        { awaited: awaiting(cache) },
-      ),
-      options: {},
-    };
-  }
-  const { serverList, tlsSupport, conditions } = cache.status ?? {};
-  const trust = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
-  const options = tlsSupport
-    ? { ...using('oslo_cache.memcache_pool', serverList), tls_enabled: true, tls_cafile: trust }
-    : using(BACKEND, withInet);
-  const isUp = isTrue(conditions, 'Ready') && options.memcache_servers !== '';
+    return { outcome: absent(Memcached, spec.memcachedInstance, 'create it, or set spec.externalCache') };
+  const isUp = isTrue(cache.status?.conditions, 'Ready') && cacheServers(inputs).withInet.length > 0;
+  const cause = `${nameOf(cache)} is not ready`;
+  // Keystone works without its cache, so only a first install waits for it.
+  const hasServed = inputs.deployment !== undefined && cacheServers(inputs).withInet.length > 0;
+  const meanwhile = hasServed
+    ? ready('Ready', cause)
+    : waiting('WaitingForMemcached', cause, { awaited: awaiting(cache) });
+  return { writes: addFinalizer(Memcached, cache, KEYSTONE.finalizers), outcome: isUp ? done : meanwhile };
+}
+
+/** The `[cache]` options, which hold once the outcome is ready. */
+export function planCache(
+  inputs: Inputs,
+): Work & { options: Sections[string]; mounts: Mounts; ports: number[] } {
+  const { plain, withInet, hasTls } = cacheServers(inputs);
+  const options = {
+    enabled: true,
+    backend: BACKEND,
+    memcache_servers: (hasTls ? plain : withInet).join(','),
+    memcache_dead_retry: 30,
+    ...(hasTls && tlsOptions(inputs)),
+  };
+  const { writes, outcome } = awaitCache(inputs);
+  const volume = inputs.cacheTls && secretVolume('cache-tls', inputs.cacheTls.name);
   return {
-    writes: addFinalizer(Memcached, cache, KEYSTONE.finalizers),
-    outcome: isUp
-      ? done
-      : waiting('WaitingForMemcached', `${nameOf(cache)} is not ready`, { awaited: awaiting(cache) }),
-    options,
+    writes,
+    outcome: summarize([outcome, checkCacheSecret(inputs)], outcome),
+    options: withInet.length > 0 ? options : { enabled: false },
+    mounts: volume ? mounted(volume, { mountPath: PATHS.certificate(TLS_MOUNT) }) : joinMounts(),
+    ports: (hasTls ? plain : withInet).map((server) => Number(server.split(':').at(-1))),
   };
 }
 

@@ -3,6 +3,7 @@ import { type Outcome, problemsIn } from '@plinth/conditions';
 import {
   type Configuration,
   invalidSpec,
+  joinMounts,
   partOf,
   readValue,
   STEPS,
@@ -10,11 +11,12 @@ import {
 } from '@plinth/openstack';
 import { CREDENTIAL_FOLDER, CREDENTIAL_REVISION, FERNET_FOLDER, keyMounts, REVISION } from '../keys/mounts';
 import { ringIn } from '../keys/ring';
-import { keyCountOf, keyCountProblems } from '../keys/schedule';
+import { hiddenLifetimeProblems, keyCountOf, keyCountProblems } from '../keys/schedule';
+import { type Domains, renderDomains } from '../ldap/render';
 import { planCache, removeCacheFinalizers } from './cache';
 import { renderCustomHttpd } from './custom-httpd';
 import type { Inputs } from './inputs';
-import { discardBus, planNotifications, secretsIn } from './notifications';
+import { busPortsIn, discardBus, planNotifications, secretsIn } from './notifications';
 import { extraMounts } from './pods';
 import { adminOf, isOlderStyle, NAMES } from './profile';
 import { renderRealms } from './realms';
@@ -23,6 +25,7 @@ import { SSO_CALLBACK } from './sso-callback';
 export interface KeystoneConfiguration extends Configuration {
   /** The administrator's. It is empty while `inputProblems` say why. */
   readonly password: string;
+  readonly domains: Domains;
 }
 
 const keySecretProblems = (api: KeystoneApi): Outcome[] =>
@@ -44,14 +47,17 @@ export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneC
   const { secret, enableSecureRBAC, httpdCustomization, debug } = api.spec;
   const given = readValue(secret, inputs.secret, adminOf(api).passwordKey, 'environment');
   const password = given.value ?? '';
-  const { options: cacheOptions, ...cache } = planCache(inputs);
+  const { options: cacheOptions, mounts: cacheMounts, ports: cachePorts, ...cache } = planCache(inputs);
   const notifications = planNotifications(inputs);
   const httpd = renderCustomHttpd(inputs, { ...surroundings, notifications });
   const realms = renderRealms(inputs);
+  const domains = renderDomains(inputs);
   const enforce = isOlderStyle(api) ? undefined : enableSecureRBAC;
   return {
     password,
+    domains,
     sections: {
+      ...domains.sections,
       database: { db_max_retries: -1 },
       cache: cacheOptions,
       ...notifications.sections,
@@ -62,27 +68,36 @@ export function configure(inputs: Inputs, surroundings: Surroundings): KeystoneC
     },
     // Pods follow the keys and their number without a restart.
     liveSections: { fernet_tokens: { max_active_keys: keyCountOf(api) } },
-    files: { ...httpd.files, ...realms.files },
-    mountPoints: ['fernet-keys', 'credential-keys'],
+    files: { ...httpd.files, ...realms.files, ...domains.files },
+    defaultFiles: SSO_CALLBACK,
+    mountPoints: ['fernet-keys', 'credential-keys', 'domains'],
     httpd: {
       processes: httpdCustomization.processNumber,
       files: Object.fromEntries([REVISION, CREDENTIAL_REVISION].map(({ path, file }) => [path, file])),
     },
-    specProblems: [...keySecretProblems(api), ...keyCountProblems(api)],
-    inputProblems: [...problemsIn(given), realms.outcome],
+    specProblems: [...keySecretProblems(api), ...keyCountProblems(api), ...domains.specProblems],
+    inputProblems: [
+      ...problemsIn(given),
+      realms.outcome,
+      ...domains.inputProblems,
+      ...hiddenLifetimeProblems(inputs.configSecrets),
+    ],
     dependencies: [
       ...(notifications.work ? [{ id: 'RabbitMqTransportURLReady', ...notifications.work }] : []),
       { id: 'MemcachedReady', ...cache },
       // Last, since a template may rest on the database and the cache.
       { ...partOf(STEPS.config.id, 'templates'), outcome: httpd.outcome },
     ],
-    secrets: [password, ...secretsIn(notifications.url)],
-    restartOn: [password],
-    mounts: keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
+    secrets: [password, ...secretsIn(notifications.url), ...domains.secrets],
+    restartOn: [password, inputs.cacheTls?.secret?.data, inputs.mountedContent],
+    dials: [...cachePorts, ...domains.ports, ...busPortsIn(notifications.url)],
+    mounts: joinMounts(
+      keyMounts(Math.max(keyCountOf(api), keys.secret ? ringIn(keys.secret).length : 0)),
+      cacheMounts,
+    ),
     isSyncAsleep: debug?.dbSync,
     server: {
-      mounts: [...extraMounts(inputs), realms.mounts],
-      defaultFiles: SSO_CALLBACK,
+      mounts: [...extraMounts(api), realms.mounts],
       asleep: debug?.service,
       dropUnused: [...removeCacheFinalizers(inputs, 'unused'), ...discardBus(inputs, 'unused')],
     },

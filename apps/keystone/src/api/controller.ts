@@ -1,7 +1,8 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import type { Http } from '@plinth/keystone-client';
 import {
+  type DefaultImages,
   defineService,
+  type Monitor,
   onceReady,
   type ServiceFacts,
   STEPS,
@@ -29,6 +30,14 @@ const KEYSTONE_TEXTS = {
     'successfully created',
     'error occured',
   ),
+  LDAPDomainsReady: textsFor(
+    'LDAP domains',
+    'not created',
+    'creation in progress',
+    'created',
+    'error occurred',
+  ),
+  LDAPBindReady: textsFor('LDAP bind', 'not checked', 'is being checked', 'works', 'fails:'),
   CredentialKeysReady: textsFor(
     'Credential keys',
     'not checked',
@@ -50,8 +59,7 @@ function status(
     apiEndpoints: after(step, urls, before.apiEndpoints),
     region: after(step, api.spec.region, before.region),
   });
-  if (!facts)
-    return { ...published(STEPS.config, urlsOf(subject, exposures)), hash: before.hash ?? {}, readyCount: 0 };
+  if (!facts) return { ...published(STEPS.config, urlsOf(subject, exposures)), readyCount: 0 };
   return {
     ...published(BOOTSTRAP, facts.urls),
     transportURLSecret: inputs.bus.secretName || undefined,
@@ -59,13 +67,14 @@ function status(
   };
 }
 
-export const apiController = ({ http, defaultImage }: { http: Http; defaultImage: string }): Controller =>
+export const apiController = (images: DefaultImages, monitor: Monitor): Controller =>
   defineService({
     profile: KEYSTONE,
     resource: KeystoneApi,
-    defaultImage,
+    images,
+    monitor,
     layout: layoutOf,
-    gather: (shared, sources) => gather(shared, sources, http),
+    gather: (shared, sources) => gather(shared, sources, monitor.http),
     planInstead: (inputs) => (inputs.api.spec.externalKeystoneAPI ? planExternal(inputs) : undefined),
     expose,
     configure,

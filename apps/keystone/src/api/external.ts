@@ -1,17 +1,21 @@
-import { CronJob, Deployment, PodDisruptionBudget, Service } from '@plinth/api-kubernetes';
+import { CronJob, Deployment, NetworkPolicy, PodDisruptionBudget, Service } from '@plinth/api-kubernetes';
 import { ENDPOINTS, Route } from '@plinth/api-openstack';
 import { done, problemsIn, summarize } from '@plinth/conditions';
 import {
   checkCaBundle,
+  discardRoute,
+  type Extension,
   invalidSpec,
   overrideProblems,
   partOf,
   readValue,
   removeSharedFinalizers,
+  SERVING,
   STEPS,
   urlsOf,
 } from '@plinth/openstack';
 import { combine, discard, inOrder, type Plan } from '@plinth/runtime';
+import { administratorCheck } from './administrator';
 import { removeCacheFinalizers } from './cache';
 import { planClouds } from './clouds';
 import type { Inputs } from './inputs';
@@ -19,7 +23,7 @@ import { discardBus } from './notifications';
 import { adminOf } from './profile';
 
 /** For a Keystone that runs elsewhere: its URLs and the client's files. A workload of ours goes, but its keys and schema stay. */
-export function planExternal(inputs: Inputs): Plan {
+export function planExternal(inputs: Inputs): Plan & Pick<Extension, 'checks'> {
   const { api, subject, exposures } = inputs;
   const given = readValue(api.spec.secret, inputs.secret, adminOf(api).passwordKey, 'environment');
   const unnamed = ENDPOINTS.filter((endpoint) => !api.spec.override?.service?.[endpoint]?.endpointURL)
@@ -31,6 +35,8 @@ export function planExternal(inputs: Inputs): Plan {
     discard(subject.owner, CronJob, inputs.cronJob),
     discard(subject.owner, PodDisruptionBudget, inputs.budget),
     discard(subject.owner, Route, inputs.route),
+    discard(subject.owner, NetworkPolicy, inputs.networkPolicy),
+    discardRoute(subject, inputs.wayIn),
     ...inputs.services.map((service) => discard(subject.owner, Service, service)),
   );
   const unused = [
@@ -48,5 +54,7 @@ export function planExternal(inputs: Inputs): Plan {
     { ...partOf(STEPS.config.id, 'workload'), ...removal },
     { ...partOf(STEPS.config.id, 'unused'), writes: inputs.apiPods.length > 0 ? [] : unused, outcome: done },
   ]);
-  return { steps };
+  const isKnown = steps.slice(0, 2).every(({ outcome }) => outcome.kind === 'ready');
+  const login = { url: urls.internal, password: given.value ?? '' };
+  return { steps, checks: [isKnown ? administratorCheck(inputs, login) : SERVING] };
 }

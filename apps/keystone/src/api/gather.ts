@@ -10,12 +10,14 @@ import {
 } from '@plinth/api-kubernetes';
 import { Memcached, Route } from '@plinth/api-openstack';
 import type { Http } from '@plinth/keystone-client';
-import { all, hostOf, type Layout, type ServiceInputs } from '@plinth/openstack';
+import { all, gatherMountedContent, hostOf, type Layout, type ServiceInputs } from '@plinth/openstack';
 import { beside, type Sources } from '@plinth/runtime';
 import { gatherKeys } from '../keys/gather';
+import { cacheSecretName } from './cache';
 import { exposuresFor } from './expose';
 import type { KeystoneInputs } from './inputs';
 import { gatherBus } from './notifications';
+import { extraMounts } from './pods';
 import { isOlderStyle, NAMES } from './profile';
 
 export function layoutOf(api: KeystoneApiWithDefaults): Layout {
@@ -41,9 +43,19 @@ export async function gather(
     .filter(({ endpoint }) => endpoint === 'internal')
     .map((exposure) => hostOf(api, exposure));
   const dependantKinds: Kind[] = isTerminating(api) ? [KeystoneService, KeystoneEndpoint] : [];
+  const named = async (name: string) => ({ name, secret: await get(Secret, name) });
+  const caches = await read.list(Memcached, { namespace });
+  const cacheSecret = cacheSecretName({ api, caches });
+  const volumes = extraMounts(api).flatMap((extra) => extra.volumes);
   return all({
     keys: gatherKeys(api, apiPods, { http, host, tls }, sources),
-    caches: read.list(Memcached, { namespace }),
+    caches,
+    cacheTls: cacheSecret ? named(cacheSecret) : undefined,
+    ldapSecrets: Promise.all(
+      (api.spec.ldapDomains ?? []).flatMap(({ secret }) => (secret ? named(secret) : [])),
+    ),
+    domainsJob: get(Job, NAMES.domains),
+    mountedContent: gatherMountedContent(api, volumes, read, [NAMES.keys]),
     route: get(Route, NAMES.route),
     hasRoutes: read.isInstalled(Route),
     bootstrap: get(Job, NAMES.bootstrap),

@@ -1,13 +1,19 @@
 import type { KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import type { ConfigMap, CronJob, Job, KubeObject, Secret } from '@plinth/api-kubernetes';
 import type { Memcached, Route, TransportUrl } from '@plinth/api-openstack';
-import type { ServiceInputs } from '@plinth/openstack';
+import type { NamedSecret, ServiceInputs } from '@plinth/openstack';
 import type { KeyInputs } from '../keys/gather';
 
 /** What Keystone reads beside what every service does. */
 export interface KeystoneInputs {
   readonly keys: KeyInputs;
   readonly caches: readonly Memcached[];
+  /** The Secret of the cache's CA and client certificate, if it has one. */
+  readonly cacheTls: NamedSecret | undefined;
+  readonly ldapSecrets: readonly NamedSecret[];
+  readonly domainsJob: Job | undefined;
+  /** What the Secrets and ConfigMaps of `extraMounts` hold. */
+  readonly mountedContent: readonly unknown[];
   readonly route: Route | undefined;
   readonly hasRoutes: boolean;
   readonly bootstrap: Job | undefined;

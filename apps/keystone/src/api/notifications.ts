@@ -84,6 +84,14 @@ export const secretsIn = (url: string): string[] => [
   ...[...url.matchAll(/(?:\/\/|,)[^:@,/]*:([^@]+)@/g)].map(([, password = '']) => password),
 ];
 
+const AMQP_PORT = '5672';
+
+/** The URL may name several servers, each with a login of its own. */
+export const busPortsIn = (url: string): number[] =>
+  (/\/\/([^/]+)/.exec(url)?.[1]?.split(',') ?? []).map((server) =>
+    Number(/:(\d+)$/.exec(server)?.[1] ?? AMQP_PORT),
+  );
+
 export const discardBus = ({ api, subject, bus }: Inputs, which: 'unused' | 'all'): readonly Write[] =>
   (which === 'unused' && busOf(api)
     ? undefined

@@ -1,5 +1,13 @@
 import { KeystoneApi } from '@plinth/api-keystone';
-import { ConfigMap, controllerReference, Deployment, Job, Pod, Service } from '@plinth/api-kubernetes';
+import {
+  ConfigMap,
+  controllerReference,
+  Deployment,
+  Job,
+  Pod,
+  secretValue,
+  Service,
+} from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { MariaDbAccount, MariaDbDatabase, Memcached, Route, Topology } from '@plinth/api-openstack';
 import { filesOf, NOW, runPass, stored, storedSecret, yamlOf } from '@plinth/openstack/testing';
@@ -61,6 +69,9 @@ const WORLD = {
     data: { 'current.image': 'keystone:1', 'current.version': '23.0.0' },
   }),
 };
+
+const envOf = (job) =>
+  Object.fromEntries(job.spec.template.spec.containers[0].env.map(({ name, value }) => [name, value]));
 
 const pass = (object, changes = {}, options = {}) =>
   runPass(controller, object, Object.values({ ...WORLD, ...changes }).filter(Boolean), options);
@@ -219,6 +230,121 @@ test('a configuration that does not parse is refused with its line, which is not
     { field: 'spec.customServiceConfig', cause: expect.stringMatching(/^line 2 of [^2]*$/) },
   ]);
   expect(writes).toEqual([]);
+});
+
+describe('LDAP domains', () => {
+  const corp = {
+    name: 'corp',
+    url: 'ldap://a,ldap://b',
+    bindDN: 'cn=$reader',
+    secret: 'corp',
+    userTreeDN: 'ou=people',
+  };
+  const around = { corp: storedSecret('corp', { password: ' p$w"', 'ca.crt': PEM }) };
+
+  test('each has a file with its login, and a CA turns StartTLS on', async () => {
+    const { rendered } = await pass(
+      api({ ldapDomains: [{ ...corp, options: { page_size: '100' } }] }),
+      around,
+    );
+    const lines = secretValue(rendered('Secret keystone-config-data'), 'domains_keystone.corp.conf').split(
+      '\n',
+    );
+    expect(lines).toEqual(
+      expect.arrayContaining(['user=cn=$$reader', 'password=" p$$w""', 'use_tls=true', 'page_size=100']),
+    );
+    expect(rendered('Deployment keystone').spec.template.spec.volumes[0].secret.items).toContainEqual({
+      key: 'domains_keystone.corp.conf',
+      path: 'domains/keystone.corp.conf',
+    });
+  });
+
+  test.each([
+    [[{ ...corp, name: 'DEFAULT' }], '[0].name'],
+    [[corp, { ...corp, name: 'Corp' }], '[1].name'],
+    [[{ ...corp, secret: undefined }], '[0].secret'],
+    [[{ ...corp, url: 'ldap://a,ldaps://b' }], '[0].url'],
+    [[{ ...corp, userTreeDN: 'a\n[identity]' }], '[0].userTreeDN'],
+    [[{ ...corp, options: { password: 'x' } }], '[0].options[password]'],
+  ])('%j is refused', async (ldapDomains, field) => {
+    const { status, writes } = await pass(api({ ldapDomains }), around);
+    expect([status.causes[0].field, writes]).toEqual([`spec.ldapDomains${field}`, []]);
+  });
+
+  test.each([
+    ['a first install does not wait for the directory', undefined, false],
+    [
+      'pods that serve get only settings that bind',
+      stored(Deployment, 'keystone', { status: { readyReplicas: 1 } }),
+      true,
+    ],
+  ])('%s', async (_name, deployment, mustBind) => {
+    const { rendered } = await pass(api({ ldapDomains: [corp] }), { ...around, deployment });
+    expect('PLINTH_MUST_BIND' in envOf(rendered('Job keystone-domains'))).toBe(mustBind);
+  });
+});
+
+describe('a Memcached', () => {
+  const demanding = {
+    ...WORLD.cache,
+    spec: { tls: { mtls: { sslVerifyMode: 'Require', authCertSecret: { secretName: 'client' } } } },
+    status: { ...WORLD.cache.status, tlsSupport: true },
+  };
+
+  test('that demands a client certificate gets its own, in the pods and in the Jobs', async () => {
+    expect((await pass(api(), { cache: demanding })).status.causes).toMatchObject([
+      { awaited: { name: 'client' } },
+    ]);
+    const client = storedSecret('client', { 'tls.crt': PEM, 'tls.key': PEM, 'ca.crt': PEM });
+    const { rendered } = await pass(api(), { cache: demanding, client });
+    expect(secretValue(rendered('Secret keystone-config-data'), 'keystone.conf')).toContain(
+      'tls_certfile=/run/plinth/tls/cache.pem',
+    );
+    for (const name of ['Deployment keystone', 'Job keystone-bootstrap'])
+      expect(rendered(name).spec.template.spec.volumes).toContainEqual(
+        expect.objectContaining({ secret: expect.objectContaining({ secretName: 'client' }) }),
+      );
+  });
+
+  test('that is down holds up nothing once Keystone runs', async () => {
+    const cache = { ...WORLD.cache, status: { ...WORLD.cache.status, conditions: [] } };
+    const { condition } = await pass(api(), { cache, deployment: stored(Deployment, 'keystone') });
+    expect(condition('MemcachedReady')).toMatchObject({
+      status: 'True',
+      message: expect.stringContaining('is not ready'),
+    });
+  });
+});
+
+describe('the sync of the schema', () => {
+  const record = (data) => stored(ConfigMap, 'keystone-release', { data });
+  const examined = { 'examined.image': 'keystone:1', 'examined.version': '23.0.0' };
+
+  test.each([
+    ['of a service that has run finds its own', WORLD.record, 'current'],
+    ['of a first install may find none', record(examined), 'current empty'],
+    [
+      'that the annotation has allowed may find an older one too',
+      record({ ...examined, renewed: 'then' }),
+      'current empty older',
+    ],
+  ])('%s', async (_name, record, states) => {
+    expect(envOf((await pass(api(), { record })).rendered('Job keystone-db-sync'))).toMatchObject({
+      PLINTH_SCHEMA_MAY_BE: states,
+      PLINTH_RELEASE: '23',
+    });
+  });
+
+  test('is allowed in the record before the annotation goes, and no Job runs in between', async () => {
+    const { writes, rendered } = await pass(
+      api({}, { annotations: { 'plinth.internal/allow-new-schema': 'true' } }),
+    );
+    expect(writes.filter((write) => /ConfigMap|KeystoneAPI|Job/.test(write))).toEqual([
+      'update ConfigMap keystone-release',
+      'annotations KeystoneAPI keystone',
+    ]);
+    expect(rendered('ConfigMap keystone-release').data).toEqual({ ...examined, renewed: NOW.toISOString() });
+  });
 });
 
 describe('the keys', () => {

@@ -6,7 +6,8 @@ import { planCredentialKeys } from '../keys/credential-plan';
 import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
 import { keyCountNote, keyCountProblems } from '../keys/schedule';
-import { checkAdministrator } from './administrator';
+import { planDomains } from '../ldap/plan';
+import { administratorCheck, checkAdministrator } from './administrator';
 import { planClouds } from './clouds';
 import { type KeystoneConfiguration, passwordFieldsOnKeys } from './configure';
 import type { Inputs } from './inputs';
@@ -35,15 +36,15 @@ function planBootstrap(inputs: Inputs, { jobs, release, urls, connection, config
     name: NAMES.bootstrap,
     key: 'bootstrap',
     pod: bootstrapPod(inputs, jobs, release.image, urls),
-    inputs: [connection, configuration.password],
+    inputs: [connection, configuration.password, jobs.renewed],
     salt: saltOf(inputs.secret),
     release: release.release,
     config: jobs.config,
   };
   const { hash, ...work } = planJob(inputs.subject, run, {
+    ...jobs,
     job: inputs.bootstrap,
     pods: inputs.pods,
-    secrets: jobs.secrets,
   });
   return { work, job: { key: run.key, hash, step: BOOTSTRAP } };
 }
@@ -55,6 +56,8 @@ export function extend(inputs: Inputs, prepared: KeystonePrepared): Extension {
   const keys = planTokenKeys(inputs, prepared.isSpecValid);
   const bootstrap = planBootstrap(inputs, prepared);
   const isBootstrapped = bootstrap.work.outcome.kind === 'ready';
+  const domains = planDomains(inputs, prepared, configuration.domains);
+  const password = isBootstrapped ? configuration.password : '';
   const credentials = planCredentialKeys(inputs, jobs, release.image);
   const isRotating =
     requestOn(api) !== '' || credentials.outcome.kind !== 'ready' || credentials.writes?.length;
@@ -65,6 +68,7 @@ export function extend(inputs: Inputs, prepared: KeystonePrepared): Extension {
     beforeRollout: [
       { ...partOf(BOOTSTRAP.id, 'administrator'), outcome: checkAdministrator(inputs) },
       { ...BOOTSTRAP, ...bootstrap.work },
+      ...domains.steps,
     ],
     others: [
       { ...partOf(STEPS.config.id, 'key count'), needs: [STEPS.config.id], outcome: keyCountNote(api) },
@@ -81,7 +85,15 @@ export function extend(inputs: Inputs, prepared: KeystonePrepared): Extension {
       },
       ...(isRotating ? [{ id: 'CredentialKeysReady', needs: needsOfRotation, ...credentials }] : []),
     ],
-    jobs: [bootstrap.job],
+    jobs: [bootstrap.job, ...domains.jobs],
+    checks: [
+      administratorCheck(
+        inputs,
+        { url: urls.internal, password, version: bootstrap.job.hash },
+        prepared.workload,
+      ),
+      ...domains.checks,
+    ],
     wakeAt: [keys.wakeAt, credentials.wakeAt].flatMap((time) => time ?? []).sort((a, b) => +a - +b)[0],
   };
 }

@@ -51,7 +51,7 @@ export function renderCronJob(inputs: Inputs, { podFor }: JobSetting, image: str
   };
 }
 
-export function extraMounts({ api }: Inputs): Mounts[] {
+export function extraMounts(api: Inputs['api']): Mounts[] {
   return api.spec.extraMounts
     .flatMap(({ extraVol }) => extraVol)
     .filter(

@@ -1,12 +1,28 @@
 import { KeystoneApi, type KeystoneApiWithDefaults } from '@plinth/api-keystone';
 import { finalizersOfKind, type Profile, type Subject } from '@plinth/openstack';
+import { DOMAINS_SCRIPT } from '../ldap/script';
 
 export const KEYSTONE: Profile = {
   kind: KeystoneApi,
   name: 'keystone',
+  distribution: 'keystone',
   port: 5000,
   uid: 42425,
   probePath: '/v3',
+  // A login by a user who does not exist needs the database and the method, and locks nobody out.
+  trial: {
+    path: '/v3/auth/tokens',
+    body: {
+      auth: {
+        identity: { methods: ['password'], password: { user: { id: 'plinth-trial', password: 'none' } } },
+      },
+    },
+    status: 401,
+    unless: 'unsupported method',
+  },
+  // Each protocol of federation has a section, and names its plugin in [auth].
+  freeOptions: ['auth/*', '*/remote_id_attribute'],
+  scripts: { domains: DOMAINS_SCRIPT },
   wsgi: {
     module: 'keystone.server.wsgi',
     factory: 'initialize_public_application',
@@ -14,6 +30,7 @@ export const KEYSTONE: Profile = {
     muted: { 'keystone.common.fernet_utils': 'is world readable' },
   },
   databaseSection: 'database',
+  schema: { migrations: 'keystone/common/sql/migrations/versions', table: 'user' },
   syncSchema: ['manage', 'db_sync'],
   finalizers: finalizersOfKind(KeystoneApi),
   upgrades: {
@@ -39,6 +56,7 @@ export const NAMES = {
   keys: 'keystone',
   dbSync: 'keystone-db-sync',
   bootstrap: 'keystone-bootstrap',
+  domains: 'keystone-domains',
   credentialMigrate: 'keystone-credential-migrate',
   cronJob: 'keystone-cron',
   route: 'keystone-public',

@@ -18,7 +18,7 @@ export function durableState(
 
 /** What shows that a schema exists, whose credentials new keys could not read. None of it is made before the keys. */
 export function signOfSchema(inputs: Inputs): string | undefined {
-  const { api, release, deployment, cronJob, dbSync, bootstrap, config, apiPods } = inputs;
+  const { api, release, deployment, cronJob, dbSync, bootstrap, revisions, apiPods } = inputs;
   const { database } = inputs.database;
   const isEarlierDatabase =
     database !== undefined &&
@@ -31,7 +31,7 @@ export function signOfSchema(inputs: Inputs): string | undefined {
     cronJob,
     dbSync,
     bootstrap,
-    config.config,
+    ...revisions,
     isEarlierDatabase ? database : undefined,
   ];
   const sign = signs.find(Boolean);

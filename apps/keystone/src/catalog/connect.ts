@@ -5,7 +5,7 @@ import {
   KeystoneService,
 } from '@plinth/api-keystone';
 import { isTerminating, type KubeObject, nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
-import { awaiting, done, failed, type Outcome, waiting } from '@plinth/conditions';
+import { awaiting, done, failed, findCondition, isCurrent, type Outcome, waiting } from '@plinth/conditions';
 import { type IdentityClient, IdentityError, type Login } from '@plinth/keystone-client';
 import {
   addFinalizer,
@@ -14,8 +14,10 @@ import {
   finalizersFor,
   finalizersOfKind,
   IN_PROGRESS,
+  NOT_CHECKED,
   readValue,
   removeFinalizers,
+  SERVING,
   servingAmong,
   type Texts,
   textsFor,
@@ -96,11 +98,17 @@ export async function connect<Found>(
   }
 }
 
+/** The old pods of a change that is held still serve, and the catalog need not wait for it. */
+function isServing(api: KeystoneApi): boolean {
+  const serving = findCondition(api.status?.conditions, SERVING.condition);
+  return isCurrent(api) && serving?.status === 'True' && serving.reason !== NOT_CHECKED;
+}
+
 function checkApi(api: KeystoneApi | undefined): Outcome {
   if (!api) return failed('NoKeystoneAPI', 'KeystoneAPI not found');
   const cause = isTerminating(api)
     ? 'it is being deleted'
-    : (whyNotReady(api) ??
+    : ((isServing(api) ? undefined : whyNotReady(api)) ??
       (api.status?.readyCount || api.spec.externalKeystoneAPI ? undefined : 'it has no replicas'));
   return cause === undefined
     ? done

@@ -1,8 +1,8 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
-import { annotationOf, byAge, digest, isTerminating, nameOf, Secret } from '@plinth/api-kubernetes';
+import { annotationOf, byAge, isTerminating, nameOf, Secret } from '@plinth/api-kubernetes';
 import { type Outcome, type Result, stalled } from '@plinth/conditions';
 import type { Entity, IdentityClient } from '@plinth/keystone-client';
-import { invalidSpec, readValue } from '@plinth/openstack';
+import { invalidSpec, passwordVersionOf, readValue } from '@plinth/openstack';
 import type { Reader, Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, type Link } from './connect';
@@ -41,11 +41,9 @@ export interface Inputs {
 
 async function passwordOf({ metadata: { namespace }, spec }: KeystoneService, read: Reader) {
   const secret = await read.get(Secret, { namespace, name: spec.secret });
-  const { uid, resourceVersion } = secret?.metadata ?? {};
   return {
     password: readValue(spec.secret, secret, spec.passwordSelector, 'environment'),
-    // A digest, as the Secret's UID is the salt of other hashes.
-    secretVersion: digest([uid, resourceVersion, spec.passwordSelector]).slice(0, 16),
+    secretVersion: passwordVersionOf(secret, spec.passwordSelector),
   };
 }
 

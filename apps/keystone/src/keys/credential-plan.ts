@@ -59,7 +59,7 @@ export function planCredentialKeys(rotation: Rotation, setting: JobSetting, imag
     const { writes, outcome } = planJob(
       subject,
       { name, pod, inputs: requestOn(subject.owner), config: setting.config },
-      { job, pods, secrets: setting.secrets },
+      { ...setting, job, pods },
     );
     const running = waiting('RotatingKeys', `Job ${name} is encrypting the credentials again`);
     if (outcome.kind !== 'ready') return { writes, outcome: outcome.cause ? outcome : running };

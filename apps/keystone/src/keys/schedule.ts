@@ -1,7 +1,14 @@
 import { type KeystoneApiWithDefaults, MAX_FERNET_KEYS } from '@plinth/api-keystone';
 import { annotationOf, type Secret } from '@plinth/api-kubernetes';
 import { done, type Outcome, ready, type Result } from '@plinth/conditions';
-import { customConfigOf, invalidSpec, readOsloOption } from '@plinth/openstack';
+import {
+  customConfigOf,
+  invalidSecret,
+  invalidSpec,
+  type NamedSecret,
+  readOsloOption,
+  snippetsIn,
+} from '@plinth/openstack';
 import { keysNeeded, ringIn } from './ring';
 
 export const ROTATED_AT = 'keystone.openstack.org/rotatedat';
@@ -34,6 +41,20 @@ function tokenLifetime(api: KeystoneApiWithDefaults): Result<number> {
   }
   return { value: lifetime };
 }
+
+/** The keys must follow the tokens' lifetime even while a Secret cannot be read, so it has to be in the spec. */
+export const hiddenLifetimeProblems = (sources: readonly NamedSecret[]): Outcome[] =>
+  snippetsIn(sources).flatMap(({ secretName, key, text }) =>
+    Object.keys(TOKEN_OPTIONS)
+      .filter((option) => readOsloOption(text, 'token', option) !== undefined)
+      .map((option) =>
+        invalidSecret(
+          secretName,
+          `${key} of Secret ${secretName} sets [token] ${option}, which decides the number of keys`,
+          'move it to spec.customServiceConfig',
+        ),
+      ),
+  );
 
 const neededKeys = (api: KeystoneApiWithDefaults) =>
   keysNeeded(tokenLifetime(api).value ?? 0, api.spec.fernetRotationDays);

@@ -1,6 +1,12 @@
 import { PlacementApi } from '@plinth/api-placement';
 import type { Outcome } from '@plinth/conditions';
-import { credentialStatus, defineService, invalidSpec } from '@plinth/openstack';
+import {
+  credentialStatus,
+  type DefaultImages,
+  defineService,
+  invalidSpec,
+  type Monitor,
+} from '@plinth/openstack';
 import type { Controller } from '@plinth/runtime';
 import { PLACEMENT } from './profile';
 
@@ -17,11 +23,12 @@ const overwriteKeyProblems = ({ spec }: PlacementApi): Outcome[] =>
       ),
     );
 
-export const apiController = (defaultImage: string): Controller =>
+export const apiController = (images: DefaultImages, monitor: Monitor): Controller =>
   defineService({
     profile: PLACEMENT,
     resource: PlacementApi,
-    defaultImage,
+    images,
+    monitor,
     layout: ({ spec }) => ({ registration: { serviceType: 'placement', spec } }),
     gather: () => ({}),
     status: credentialStatus,

@@ -167,7 +167,10 @@ describe('the order of steps', () => {
       { type: 'Ready', status: 'False', reason: 'Error', message: 'the user is taken' },
       { type: 'Stalled', status: 'True', reason: 'UserTaken' },
     ];
-    const entry = stored(KeystoneService, 'placement', { status: { observedGeneration: 1, conditions } });
+    const entry = stored(KeystoneService, 'placement', {
+      spec: {},
+      status: { observedGeneration: 1, conditions },
+    });
     const { status, condition } = await pass(api(), { job: await migrated(), rolledOut, entry });
     expect(condition('Stalled')).toMatchObject({ reason: 'UserTaken', message: 'the user is taken' });
     expect(status.causes).toMatchObject([{ awaited: { kind: KeystoneService.kind, name: 'placement' } }]);
@@ -177,7 +180,7 @@ describe('the order of steps', () => {
     const entry = stored(
       KeystoneService,
       'placement',
-      {},
+      { spec: {} },
       { deletionTimestamp: '2026-01-01T00:00:00Z', finalizers: ['openstack.org/placementapi'] },
     );
     expect((await pass(api({ serviceUser: 'a\nb' }), { entry })).writes).toEqual([

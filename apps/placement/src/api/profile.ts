@@ -6,11 +6,17 @@ const SYNC_SCHEMA = ['manage', 'db', 'sync'];
 export const PLACEMENT: Profile = {
   kind: PlacementApi,
   name: 'placement',
+  distribution: 'openstack-placement',
   port: 8778,
   uid: 42482,
   probePath: '/',
+  trial: { path: '/', status: 200 },
+  checkPath: '/resource_providers?name=plinth-check',
+  // The options of the login depend on its auth_type.
+  freeOptions: ['keystone_authtoken/*'],
   wsgi: { module: 'placement.wsgi', factory: 'init_application' },
   databaseSection: 'placement_database',
+  schema: { migrations: 'placement/db/sqlalchemy/alembic/versions', table: 'resource_providers' },
   syncSchema: SYNC_SCHEMA,
   finalizers: finalizersOfKind(PlacementApi),
   upgrades: {

@@ -1,5 +1,6 @@
 import {
   databaseRule,
+  expose,
   extraMounts,
   metalLbEndpoint,
   readyColumns,
@@ -19,6 +20,7 @@ import {
   optional,
   optionalFields,
   optionals,
+  type Static,
   text,
   textMap,
   type WithDefaults,
@@ -31,10 +33,31 @@ export const MAX_FERNET_KEYS = 1024;
 const sleeps = (container: string) =>
   defaulted(false, flag(`${container} only sleeps, so that it can be entered.`));
 
+const ldapDomains = list(
+  'Domains whose users and groups are in an LDAP directory.',
+  object('', {
+    name: text('The name of the domain. It is made if it does not exist.', {
+      pattern: '^[A-Za-z0-9][A-Za-z0-9_.-]*$',
+      maxLength: 64,
+    }),
+    url: text('The `ldap://` or `ldaps://` URL of the server. Commas separate several.', {
+      pattern: '^ldaps?://[^\\s,]+(,ldaps?://[^\\s,]+)*$',
+    }),
+    bindDN: optional(text('The account that Keystone searches as. Absent means an anonymous bind.')),
+    secret: optional(text("A Secret with that account's `password`, and `ca.crt` to connect by TLS.")),
+    userTreeDN: text('Where the users are.', { minLength: 1 }),
+    groupTreeDN: optional(text('Where the groups are. Absent means `userTreeDN`.')),
+    options: optional(textMap("More options of Keystone's section `[ldap]`, such as `user_name_attribute`.")),
+  }),
+  { maxItems: 32 },
+);
+
 // `databaseUser`, `passwordSelectors.database`, `debug` and `externalEndpoints` mark the older generation of
 // manifests, and `databaseAccount` the newer. So none of them has a default.
 const options = optionalFields({
   ...serviceFields,
+  expose,
+  ldapDomains,
   passwordSelectors: defaulted(
     {},
     optionals('The keys of `secret`.', {
@@ -52,6 +75,11 @@ const options = optionalFields({
     servers: list(
       'Each is `host:port`. An empty list turns caching off.',
       text('', { pattern: '^([A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:]+\\]):[0-9]{1,5}$' }),
+    ),
+    tlsSecret: optional(
+      text(
+        'A Secret with `ca.crt` to connect by TLS, and with `tls.crt` and `tls.key` as a client certificate.',
+      ),
     ),
   }),
   fernetRotationDays: defaulted(
@@ -140,5 +168,6 @@ export const KeystoneApi = defineResource({
   scale,
 });
 
+export type LdapDomain = Static<typeof ldapDomains>[number];
 export type KeystoneApi = ObjectOf<typeof KeystoneApi>;
 export type KeystoneApiWithDefaults = WithDefaults<typeof KeystoneApi>;

@@ -53,6 +53,17 @@ export const PodDisruptionBudget = builtIn<PodDisruptionBudget>(
   'poddisruptionbudgets',
 );
 
+export type Ingress = BuiltIn<k8s.V1Ingress>;
+export const Ingress = builtIn<Ingress>('networking.k8s.io', 'Ingress', 'ingresses');
+
+export type NetworkPolicyPeer = Wire<k8s.V1NetworkPolicyPeer>;
+export interface NetworkPolicy extends KubeObject {
+  spec?: Omit<Wire<k8s.V1NetworkPolicySpec>, 'ingress'> & {
+    ingress?: { from?: NetworkPolicyPeer[]; ports?: Wire<k8s.V1NetworkPolicyPort>[] }[];
+  };
+}
+export const NetworkPolicy = builtIn<NetworkPolicy>('networking.k8s.io', 'NetworkPolicy', 'networkpolicies');
+
 export type Role = BuiltIn<k8s.V1Role>;
 export const Role = builtIn<Role>('rbac.authorization.k8s.io', 'Role', 'roles');
 

@@ -19,6 +19,8 @@ import {
   textList,
   textMap,
 } from '@plinth/api-schema';
+import { type Expose, networkPolicy } from './network-fields';
+import { podFields } from './pod-fields';
 
 export const ENDPOINTS = ['public', 'internal'] as const;
 export type Endpoint = (typeof ENDPOINTS)[number];
@@ -119,20 +121,30 @@ export const serviceFields = {
     },
   ),
   customServiceConfig: text('Options in oslo.config format, which win over the generated ones.'),
+  customServiceConfigSecrets: list(
+    'Secrets whose every key holds more such options. They win over `customServiceConfig`, and a later one over an earlier one.',
+    text('', { minLength: 1 }),
+    { maxItems: 32 },
+  ),
   defaultConfigOverwrite: textMap("Files to put beside the service's configuration, such as `policy.yaml`."),
   apiTimeout: defaulted(60, integer('How many seconds Apache gives a request.', { minimum: 10 })),
   preserveJobs: defaulted(false, flag('Keep finished Jobs, which otherwise go after ten minutes.')),
   nodeSelector: textMap('The labels of the nodes that may run the pods and Jobs.'),
+  ...podFields,
   topologyRef: topologyRef('The Topology that places the API pods.'),
+  networkPolicy,
   networkAttachments: textList('The NetworkAttachmentDefinitions that the API pods are attached to.'),
-  resources: optionals("The API container's resources.", {
-    limits: map('The most that it may use.', intOrString('')),
-    requests: map('What is reserved for it.', intOrString('')),
-    claims: list(
-      'Its resource claims.',
-      object('', { name: text('The claim.'), request: optional(text('The request in it.')) }),
-    ),
-  }),
+  resources: optionals(
+    'The resources of the API container and of the Jobs. CPU and memory have requests by default.',
+    {
+      limits: map('The most that it may use.', intOrString('')),
+      requests: map('What is reserved for it.', intOrString('')),
+      claims: list(
+        'Its resource claims.',
+        object('', { name: text('The claim.'), request: optional(text('The request in it.')) }),
+      ),
+    },
+  ),
   override: optionals('Changes to generated objects.', {
     service: map('Changes to each Service, by endpoint.', serviceOverride, {
       maxProperties: 8,
@@ -154,8 +166,9 @@ export const serviceFields = {
 };
 
 type ServiceSchema = ReturnType<typeof optionals<typeof serviceFields>>;
-export type ServiceSpec = Static<ServiceSchema>;
-export type ServiceSpecWithDefaults = Filled<ServiceSchema>;
+/** A control plane exposes its services itself, so `expose` is not among the fields of its templates. */
+export type ServiceSpec = Static<ServiceSchema> & { expose?: Expose };
+export type ServiceSpecWithDefaults = Filled<ServiceSchema> & { expose?: Expose };
 
 /** What the spec of a service has that Keystone validates tokens for. */
 export const serviceUserFields = (user: string, passwordKey: string) => ({
@@ -182,8 +195,9 @@ export const databaseRule = {
 export const serviceStatusFields = {
   readyCount: integer('How many API pods are ready.', { format: 'int32' }),
   selector: text('The label selector of the API pods.'),
+  exposedURL: text('The last URL of `spec.expose` whose route was accepted.'),
   databaseHostname: text('The host of the database.'),
-  hash: textMap("Digests of the pods' inputs, and of each Job that has succeeded."),
+  hash: textMap("Digests of the pods' inputs, and of each Job and check that has succeeded."),
   release: optionals('The versions of the service.', {
     current: text('The version that the schema was completed for.'),
     requested: text("The version in the spec's image, once it is known."),

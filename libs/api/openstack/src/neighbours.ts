@@ -35,7 +35,7 @@ export const MariaDbAccount = neighbour<MariaDbAccount>(
 );
 
 export interface Memcached extends KubeObject {
-  spec?: { tls?: { mtls?: { sslVerifyMode?: string } } };
+  spec?: { tls?: { mtls?: { sslVerifyMode?: string; authCertSecret?: { secretName?: string } } } };
   status?: {
     serverList?: string[];
     serverListWithInet?: string[];

@@ -1,5 +1,6 @@
 import {
   databaseRule,
+  expose,
   probeOverrides,
   readyColumns,
   scale,
@@ -70,7 +71,7 @@ export const PlacementApi = defineResource({
     '',
     {
       secret: text("The Secret with the service user's password."),
-      ...optionalFields({ containerImage, ...placementFields }),
+      ...optionalFields({ containerImage, ...placementFields, expose }),
     },
     { rules: [databaseRule] },
   ),

@@ -1,6 +1,6 @@
 import type { Endpoint } from '@plinth/api-openstack';
 import type { Profile } from '../service/subject';
-import { PATHS } from '../workload/pod';
+import { MONITOR_PORT, PATHS } from '../workload/pod';
 
 /** Each virtual host includes the files of the service's folder whose names start so. */
 export const CUSTOM_HTTPD_PREFIX = 'httpd_custom_';
@@ -27,13 +27,7 @@ export function toHttpdConfig(
       `ServerName ${host}`,
       `ServerAlias ${host}.*`,
       `TimeOut ${timeoutSeconds}`,
-      ...(tls
-        ? [
-            'SSLEngine on',
-            `SSLCertificateFile ${PATHS.certificate(endpoint)}/tls.crt`,
-            `SSLCertificateKeyFile ${PATHS.certificate(endpoint)}/tls.key`,
-          ]
-        : []),
+      ...(tls ? ['SSLEngine on', `SSLCertificateFile ${PATHS.checkedCertificate(endpoint)}`] : []),
       ...Object.entries(files).map(([path, file]) => `Alias ${path} ${file}`),
       `WSGIDaemonProcess ${endpoint} processes=${processes} threads=1 display-name=${name}-${endpoint} home=/tmp lang=C.UTF-8 locale=C.UTF-8`,
       // Naming both groups loads the service as Apache starts, and not on the first request.
@@ -61,6 +55,13 @@ export function toHttpdConfig(
     'CustomLog /dev/stderr "%h %t \\"%r\\" %>s %b %D \\"%{X-Forwarded-For}i\\""',
     ...(tls ? ['SSLProtocol all -SSLv3 -TLSv1 -TLSv1.1'] : []),
     ...hosts.flatMap(virtualHost),
+    '',
+    `Listen ${MONITOR_PORT}`,
+    `<VirtualHost *:${MONITOR_PORT}>`,
+    '  CustomLog /dev/null -',
+    `  WSGIDaemonProcess monitor threads=4 display-name=${name}-monitor home=/tmp lang=C.UTF-8 locale=C.UTF-8`,
+    `  WSGIScriptAlias / ${PATHS.scripts}/monitor.wsgi process-group=monitor application-group=%{GLOBAL}`,
+    '</VirtualHost>',
     '',
   ].join('\n');
 }

@@ -46,6 +46,13 @@ export function readOsloOption(text: string, section: string, option: string): s
   return found;
 }
 
+/** Every value in a file, and every line that continues one. */
+export const osloValuesIn = (text: string): string[] =>
+  text.split(/\r\n?|\n/).flatMap((line) => {
+    const [, value = ''] = /^(?:[^\s#;[=:][^=:]*[=:]|\s)(.*)$/.exec(line) ?? [];
+    return value.trim().replace(/^(["'])(.*)\1$/, '$2') || [];
+  });
+
 function faultOfLine(line: string, { hasSection, hasOption }: Record<'hasSection' | 'hasOption', boolean>) {
   if (/^[ \t]/.test(line))
     return hasOption ? undefined : 'is indented, but follows no option whose value it could continue';

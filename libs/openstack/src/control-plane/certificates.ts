@@ -1,6 +1,6 @@
 import { annotationOf, isControlledBy, own, Secret } from '@plinth/api-kubernetes';
 import { Certificate, DURATIONS, type Endpoint } from '@plinth/api-openstack';
-import { done, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
+import { type Outcome, stalled } from '@plinth/conditions';
 import { childMetadata, ensure, remove, type Work, type Write } from '@plinth/runtime';
 import { hostOf } from '../exposure';
 import type { SectionInputs } from './inputs';
@@ -77,23 +77,6 @@ export function requestCertificate(
     },
   };
   return ensure(plane, Certificate, manifest, certificates.get(name));
-}
-
-export const awaitingIssue = (name: string, cause?: string): Outcome =>
-  waiting(
-    'WaitingForCertificate',
-    `cert-manager has not issued Certificate ${name} yet${cause ? `: ${cause}` : ''}`,
-    { awaited: { kind: Certificate.kind, name } },
-  );
-
-/** Whether cert-manager has issued the Certificate as it is now. */
-export function issuanceOf(name: string, certificate: Certificate | undefined): Outcome {
-  const said = findCondition(certificate?.status?.conditions, 'Ready');
-  const isCurrent =
-    (said?.observedGeneration ?? certificate?.metadata.generation) === certificate?.metadata.generation;
-  return said?.status === 'True' && isCurrent
-    ? done
-    : awaitingIssue(name, isCurrent ? said?.message : undefined);
 }
 
 /** Removes these Certificates and their Secrets, where they are ours. A Secret that the user names is the user's. */

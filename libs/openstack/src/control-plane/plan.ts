@@ -6,12 +6,12 @@ import { mirror } from '../conditions';
 import { IN_PROGRESS, invalidSpec } from '../outcomes';
 import type { ServiceObject } from '../service/subject';
 import { certificateSecretsOf, servesTls } from '../tls';
+import { issuanceOf } from '../network/issuance';
 import { planAuthorities } from './authorities';
 import { planBundle } from './bundle';
 import {
   type CertificateRequest,
   discardCertificates,
-  issuanceOf,
   podRequests,
   requestCertificate,
   withoutCertManager,

@@ -1,9 +1,12 @@
 import { type Outcome, stalled } from '@plinth/conditions';
 import { releaseOf, ROLL, stepName, stepsTo, successorsOf, type UpgradePath } from './path';
-import type { Build, ReleaseRecord } from './record';
+import { type Build, buildIn, type ReleaseRecord } from './record';
 
 /** Names an image that may run although it would be refused. */
 export const ALLOW_IMAGE = 'plinth.internal/allow-image';
+
+/** Lets the next sync make a schema that is gone, or migrate one that is older than the record says. */
+export const ALLOW_NEW_SCHEMA = 'plinth.internal/allow-new-schema';
 
 export interface Request {
   readonly path: UpgradePath;
@@ -32,16 +35,16 @@ function progressOf(path: UpgradePath, upgrade: Upgrade): number {
   return names.indexOf(upgrade.step) - names.indexOf(ROLL);
 }
 
-const buildOf = ({ image, version }: Build): Build => ({ image, version });
+export const buildOf = ({ image, version, migrations }: Build): Build => ({ image, version, migrations });
 
 export function chooseCourse(request: Request): Course {
   const { path, record, image, predecessor, isForced } = request;
-  const { current, upgrade, examined } = record;
-  if (!current && predecessor !== undefined && !isForced)
+  const { current, upgrade } = record;
+  if (!current && predecessor !== undefined && !isForced && !record.renewed)
     return { kind: 'examine', record, image: predecessor, as: 'current' };
 
   const serving = upgrade && progressOf(path, upgrade) >= 0 ? upgrade : current;
-  const known = [current, upgrade, examined].find((build) => build?.image === image);
+  const known = buildIn(record, image);
   if (!known) return { kind: 'examine', record, serving, image, as: 'examined' };
   const wanted = buildOf(known);
   if (!current) return { kind: 'install', record, serving: wanted };

@@ -1,9 +1,10 @@
 // The Jobs that a change of image runs, and the answer of the one that looks up its release.
-import { type EnvVar, hasEnded, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
+import { type EnvVar, type Event, hasEnded, Job, nameOf, type PodSpec } from '@plinth/api-kubernetes';
 import { stalled, waiting } from '@plinth/conditions';
 import { remove, type Work } from '@plinth/runtime';
 import type { ServiceInputs } from '../service/inputs';
 import { planJob, podsOf } from '../workload/job';
+import { environment } from '../workload/pod';
 import { ALLOW_IMAGE, type Course } from './course';
 import { EXAMINE } from './gather';
 import { versionIn } from './path';
@@ -21,20 +22,31 @@ export interface JobSetting {
   /** A digest of the configuration. */
   readonly config: string;
   readonly secrets: readonly string[];
+  readonly refusals: readonly Event[];
+  /** Changes when the schema is to be made anew. */
+  readonly renewed: string | undefined;
 }
+
+/** What a Job may find in the database before it migrates: these states beside `current`, and these migrations. */
+export const schemaMayBe = (states: readonly ('empty' | 'older')[], migrations?: string): EnvVar[] =>
+  environment({
+    PLINTH_SCHEMA_MAY_BE: ['current', ...states].join(' '),
+    ...(migrations && { PLINTH_SCHEMA_HAS: migrations }),
+  });
 
 export const save = ({ subject, release }: ServiceInputs, record: ReleaseRecord) =>
   store(subject, record, release.record);
 
 export function runJob(
   { subject, names, release, pods }: ServiceInputs,
-  { podFor, config, secrets }: JobSetting,
-  run: { suffix: string; image: string; args: readonly string[]; attempt?: string },
+  setting: JobSetting,
+  run: { suffix: string; image: string; args: readonly string[]; attempt?: string; env?: readonly EnvVar[] },
 ) {
   const name = `${names.deployment}-${run.suffix}`;
   const job = release.jobs.find(({ metadata }) => metadata.name === name);
-  const pod = podFor(name, run.image, run.args);
-  return { job, ...planJob(subject, { name, pod, inputs: run.attempt, config }, { job, pods, secrets }) };
+  const { podFor, config } = setting;
+  const pod = podFor(name, run.image, run.args, { env: run.env });
+  return { job, ...planJob(subject, { name, pod, inputs: run.attempt, config }, { ...setting, job, pods }) };
 }
 
 /** The Job's pod leaves the version as its termination message. */
@@ -66,5 +78,6 @@ export function examine(
     const details = { remedy: 'correct the image', field: 'spec.containerImage' };
     return { outcome: stalled('UnknownRelease', `${command} printed no version in ${nameOf(job)}`, details) };
   }
-  return { writes: [save(inputs, { ...record, [as]: { image, version } })], outcome: looking };
+  const migrations = /^migrations: ([\w ]+)$/m.exec(answer.message ?? '')?.[1];
+  return { writes: [save(inputs, { ...record, [as]: { image, version, migrations } })], outcome: looking };
 }

@@ -1,18 +1,19 @@
-import { annotationOf, hasEnded, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
+import { annotationOf, type EnvVar, hasEnded, isTerminating, jsonEqual } from '@plinth/api-kubernetes';
 import type { ServiceStatus } from '@plinth/api-openstack';
 import { done, ready, waiting } from '@plinth/conditions';
 import type { Step, Work, Write } from '@plinth/runtime';
+import { IN_PROGRESS } from '../outcomes';
 import type { ServiceInputs } from '../service/inputs';
 import { STEPS } from '../service/steps';
 import { removeAnnotation } from '../service/subject';
 import { replicasOf } from '../workload/deployment';
 import { cancelJob } from '../workload/job';
 import { SLEEP } from '../workload/pod';
-import { afterStep, ALLOW_IMAGE, chooseCourse, type Course } from './course';
+import { afterStep, ALLOW_IMAGE, ALLOW_NEW_SCHEMA, buildOf, chooseCourse, type Course } from './course';
 import { EXAMINE } from './gather';
-import { examine, type JobSetting, runJob, save } from './jobs';
+import { examine, type JobSetting, runJob, save, schemaMayBe } from './jobs';
 import { releaseOf, ROLL, stepName, stepsTo } from './path';
-import { recordIn } from './record';
+import { buildIn, recordIn } from './record';
 
 export interface ReleasePlan {
   /** What the service runs now, which is the spec's image only once the schema suits it. */
@@ -24,6 +25,8 @@ export interface ReleasePlan {
    * It is `in doubt` while the spec's image is unknown or refused, as the database may be that image's.
    */
   readonly schema: 'current' | 'ahead' | 'in doubt';
+  /** What the sync of the schema may find in the database. */
+  readonly guard: readonly EnvVar[];
   /** In the service's ordered steps, before anything that runs `image`. */
   readonly gate: Step;
   /** In them too, after the schema's step. */
@@ -39,9 +42,10 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const { subject, image, apiPods, deployment, release, now } = inputs;
   const served = [...apiPods.filter((pod) => !hasEnded(pod)), deployment?.spec?.template];
   const isForced = annotationOf(subject.owner, ALLOW_IMAGE) === image;
+  const stored = recordIn(release.record);
   const course = chooseCourse({
     path: subject.profile.upgrades,
-    record: recordIn(release.record),
+    record: stored,
     image,
     predecessor: served.flatMap((pod) => pod?.spec?.containers[0]?.image ?? []).find((old) => old !== image),
     isForced,
@@ -57,15 +61,15 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const unwanted = release.jobs
     .filter(({ metadata }) => !active.includes(metadata.name.slice(inputs.names.deployment.length + 1)))
     .flatMap((job) => cancelJob(subject, job, inputs.pods));
+  const gate = serving ? { writes: [save(inputs, record), ...unwanted, ...spent], outcome: done } : work;
+  const mayMigrate = isForced || stored.renewed !== undefined;
   const schema = isInstall ? serving : record.current;
-  const known = [record.current, record.upgrade, record.examined];
   return {
     image: serving?.image ?? image,
     release: schema && releaseOf(schema),
     schema: schemaDuring(course),
-    gate: serving
-      ? { ...STEPS.releaseRecord, writes: [save(inputs, record), ...unwanted, ...spent], outcome: done }
-      : { ...STEPS.releaseRecord, ...work },
+    guard: schemaMayBe(isInstall ? ['empty', ...(mayMigrate ? (['older'] as const) : [])] : []),
+    gate: { ...STEPS.releaseRecord, ...(planRenewal(inputs, course) ?? gate) },
     installed: {
       ...STEPS.schemaRecord,
       writes: isInstall ? [save(inputs, { current: course.serving })] : [],
@@ -79,8 +83,24 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
     irreversible: (record.upgrade?.step === ROLL && hasRolled(inputs)) || deletes(work.writes),
     status: {
       current: record.current?.version,
-      requested: known.find((build) => build?.image === image)?.version,
+      requested: buildIn(record, image)?.version,
       step: record.upgrade?.step,
+    },
+  };
+}
+
+/** Forgets the schema's release, which makes the next sync a first one. */
+function planRenewal(inputs: ServiceInputs, { record, serving }: Course): Work | undefined {
+  const { subject, image, now } = inputs;
+  if (annotationOf(subject.owner, ALLOW_NEW_SCHEMA) !== 'true') return undefined;
+  const known = buildIn(record, image) ?? serving;
+  const next = { examined: known && buildOf(known), renewed: now.toISOString() };
+  return {
+    writes: [save(inputs, next), ...removeAnnotation(subject, ALLOW_NEW_SCHEMA)],
+    outcome: IN_PROGRESS,
+    notice: {
+      reason: 'NewSchema',
+      message: 'A schema that is missing or older will now be made or migrated',
     },
   };
 }
@@ -152,7 +172,8 @@ function upgradeSteps(
     if (index < position) return [{ id, outcome: done }];
     // ReleaseReady waits all through an upgrade, so this shows as not started.
     if (index > position) return [{ id, needs: [STEPS.release.id], outcome: done }];
-    const run = { suffix: step.name, image: upgrade.image, args: step.args, attempt: upgrade.started };
+    const env = schemaMayBe(['older'], from.migrations);
+    const run = { suffix: step.name, image: upgrade.image, args: step.args, attempt: upgrade.started, env };
     const { writes, outcome } = runJob(inputs, setting, run);
     return [
       { id, needs: [STEPS.releaseRecord.id], ...(outcome.kind === 'ready' ? advance : { writes, outcome }) },

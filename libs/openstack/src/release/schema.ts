@@ -12,7 +12,7 @@ import type { ReleasePlan } from './plan';
 /** The ordered steps that leave a schema which `release.image` can run on. `pod` migrates it all at once. */
 export function planSchemaSync(
   { subject, names, dbSync, pods, database }: ServiceInputs,
-  { config, secrets }: JobSetting,
+  setting: JobSetting,
   release: ReleasePlan,
   { pod, connection }: { pod: PodSpec; connection: DatabaseConnection },
 ) {
@@ -24,12 +24,12 @@ export function planSchemaSync(
       name: names.dbSync,
       key,
       pod,
-      inputs: connection,
+      inputs: [connection, setting.renewed],
       salt: saltOf(database.secret),
       release: release.release,
-      config,
+      config: setting.config,
     },
-    { job: dbSync, pods, secrets },
+    { ...setting, job: dbSync, pods },
   );
   const around = (sync: Work, toRecord: string) => ({
     sequence: [release.gate, { ...step, ...sync }, release.installed],

@@ -7,7 +7,10 @@ import {
   type StepResult,
 } from '@plinth/runtime';
 import { reportSteps } from '../conditions';
+import { withChecks, withoutUnproved } from '../health/check';
+import type { Monitor } from '../health/monitor';
 import { REGISTRATION_TEXTS } from '../registration/catalog';
+import { type DefaultImages, imageFor } from '../release/image';
 import { type Texts, TEXTS } from '../texts';
 import { reportFailure } from '../unplanned';
 import { gatherService, usualLayout } from './gather';
@@ -32,7 +35,8 @@ export interface ServiceDefinition<
   extends PlanHooks<Inputs<Api, Own>, Config>, TeardownHooks<Inputs<Api, Own>> {
   readonly profile: Profile;
   readonly resource: Kind<Stored> & { readonly withDefaults: (object: Stored) => Api };
-  readonly defaultImage: string;
+  readonly images: DefaultImages;
+  readonly monitor: Monitor;
   /** Where the service differs from `usualLayout`. */
   readonly layout?: (api: Api) => Partial<Layout>;
   readonly gather: (shared: ServiceInputs<Api>, sources: Sources) => Own | Promise<Own>;
@@ -55,7 +59,7 @@ export function defineService<
   Own,
   Config extends Configuration,
 >(definition: ServiceDefinition<Stored, Api, Own, Config>): Controller {
-  const { profile, resource } = definition;
+  const { profile, resource, monitor } = definition;
   const [finalizer, ...aliases] = profile.finalizers;
   const texts = new Map(Object.entries({ ...TEXTS, ...REGISTRATION_TEXTS, ...definition.texts }));
   const hasDependants = definition.awaitDependants !== undefined;
@@ -64,8 +68,13 @@ export function defineService<
     const api = resource.withDefaults(stored);
     const subject: Subject = { profile, owner: api };
     const layout = { ...usualLayout(subject), ...definition.layout?.(api) };
-    const image = subject.owner.spec.containerImage || definition.defaultImage;
-    const shared = { ...(await gatherService(subject, layout, sources)), api, image };
+    const found = await gatherService(subject, layout, sources);
+    const checking = {
+      results: monitor.resultsOf(api),
+      resolved: monitor.resolved,
+      intervalMs: sources.replica && monitor.intervalMs,
+    };
+    const shared = { ...found, api, checking, image: imageFor(found, definition.images) };
     return { ...shared, ...(await definition.gather(shared, sources)) };
   }
 
@@ -73,15 +82,17 @@ export function defineService<
     inputs: Inputs<Api, Own>,
     results: readonly StepResult[],
     now: Date,
-    { facts }: ServicePlan,
+    { facts, checks = [] }: ServicePlan,
   ): Stored['status'] {
     const stored: Stored = inputs.api;
     const before: Stored['status'] = stored.status;
-    const status = { ...before, ...reportSteps(stored, results, texts, now) };
+    const status = { ...before, ...reportSteps(stored, withoutUnproved(results, checks), texts, now) };
     if (checkServing(stored, inputs.serving)) return status;
+    const fields = facts ? serviceStatus(inputs, results, facts) : { hash: before?.hash };
     return {
       ...status,
-      ...(facts && serviceStatus(inputs, results, facts)),
+      ...fields,
+      hash: withChecks(fields.hash, checks),
       ...definition.status?.(inputs, results, facts),
     };
   }
@@ -98,6 +109,10 @@ export function defineService<
       aliases,
       plan: (inputs) => planTeardown(inputs, definition, false),
       planOrphaning: hasDependants ? (inputs) => planTeardown(inputs, definition, true) : undefined,
+    },
+    start({ path }, { api, now }, { checks = [] }, wake) {
+      for (const { check } of checks)
+        if (check.condition === path && 'probe' in check) monitor.start(api, check, now, wake);
     },
     report,
     reportFailure,

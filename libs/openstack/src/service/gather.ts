@@ -1,10 +1,20 @@
-import { Deployment, Job, Pod, PodDisruptionBudget, Secret } from '@plinth/api-kubernetes';
+import {
+  Deployment,
+  Event,
+  Job,
+  NetworkPolicy,
+  Pod,
+  PodDisruptionBudget,
+  Secret,
+} from '@plinth/api-kubernetes';
 import { Topology } from '@plinth/api-openstack';
 import { beside, type Sources } from '@plinth/runtime';
 import { all } from '../all';
-import { gatherConfig } from '../config/files';
+import { gatherConfigSecrets } from '../config/custom';
+import { gatherRevisions } from '../config/revision';
 import { gatherDatabase } from '../database/gather';
 import { exposuresOf, gatherServices } from '../exposure';
+import { gatherRoute } from '../network/route';
 import { gatherRbac } from '../rbac';
 import { gatherCatalog } from '../registration/gather';
 import { gatherRelease } from '../release/gather';
@@ -30,17 +40,21 @@ export async function gatherService(subject: Subject, layout: Layout, sources: S
   const { profile, owner } = subject;
   const { namespace } = owner.metadata;
   const { exposures, names, sharedLogin, registration } = layout;
-  const { read, now } = sources;
+  const { read, now, replica, publicRoots } = sources;
   const found = await all({
     serving: read.list(profile.kind, { namespace }).then(servingAmong),
     secret: read.get(Secret, beside(owner, owner.spec.secret)),
     database: gatherDatabase(subject, sources, sharedLogin),
-    config: gatherConfig(subject, read),
+    revisions: gatherRevisions(subject, read),
+    configSecrets: gatherConfigSecrets(subject, read),
     tls: gatherTls(subject, read),
     topologies: read.list(Topology, { namespace }),
     attachments: gatherAttachments(subject, read),
     rbac: gatherRbac(subject, read),
     services: gatherServices(subject, exposures, read),
+    wayIn: gatherRoute(subject, read),
+    networkPolicy: read.get(NetworkPolicy, beside(owner, names.deployment)),
+    refusals: read.list(Event, { namespace, aspect: ({ message }) => message }),
     dbSync: read.get(Job, beside(owner, names.dbSync)),
     release: gatherRelease(subject, names.deployment, read),
     deployment: read.get(Deployment, beside(owner, names.deployment)),
@@ -48,5 +62,5 @@ export async function gatherService(subject: Subject, layout: Layout, sources: S
     pods: read.list(Pod, { namespace }),
     catalog: registration && gatherCatalog(subject, registration, read),
   });
-  return { ...layout, ...found, subject, now, apiPods: apiPodsAmong(found.pods) };
+  return { ...layout, ...found, subject, now, replica, publicRoots, apiPods: apiPodsAmong(found.pods) };
 }

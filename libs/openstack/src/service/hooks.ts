@@ -5,6 +5,8 @@ import type { HttpdSettings } from '../config/httpd';
 import type { Sections } from '../config/oslo';
 import type { DatabaseConnection } from '../database/connection';
 import type { Urls } from '../exposure';
+import type { Check, Skipped } from '../health/check';
+import type { Workload } from '../health/serving';
 import type { JobSetting } from '../release/jobs';
 import type { ReleasePlan } from '../release/plan';
 import type { Mounts } from '../workload/pod';
@@ -31,6 +33,8 @@ export interface Configuration {
   readonly liveSections?: Sections;
   /** More files for `/etc/<name>`. */
   readonly files?: Files;
+  /** Files of the image's own folder, which Plinth's hides. The user's own replace them. */
+  readonly defaultFiles?: Files;
   /** Names in that folder that the service mounts something on. */
   readonly mountPoints?: readonly string[];
   readonly httpd?: Partial<Pick<HttpdSettings, 'processes' | 'files'>>;
@@ -42,15 +46,15 @@ export interface Configuration {
   /** Values to keep out of messages, which may quote a log. */
   readonly secrets?: readonly string[];
   /** Values that are in no file, and that the pods must restart for all the same. */
-  readonly restartOn?: readonly string[];
+  readonly restartOn?: readonly unknown[];
+  /** The ports that the pods dial, beside those of the database and of Keystone. */
+  readonly dials?: readonly number[];
   /** Mounted in every pod, those of Jobs too. */
   readonly mounts?: Mounts;
   /** The Job that migrates the schema only sleeps, for debugging. */
   readonly isSyncAsleep?: boolean;
   readonly server?: Pick<ApiServer, 'probes' | 'asleep' | 'dropUnused'> & {
     readonly mounts?: readonly Mounts[];
-    /** Files of the image's `/etc/<name>`, which Plinth's folder hides. The user's own replace them. */
-    readonly defaultFiles?: Files;
   };
 }
 
@@ -60,6 +64,7 @@ export interface Prepared<Config extends Configuration> extends Surroundings {
   readonly isSpecValid: boolean;
   readonly jobs: JobSetting;
   readonly release: ReleasePlan;
+  readonly workload: Workload;
 }
 
 /** A Job whose success `status.hash` records under `key`, once `step` is ready. */
@@ -81,12 +86,14 @@ export interface Extension {
   /** These name their own needs. */
   readonly others?: readonly Step[];
   readonly jobs?: readonly RecordedJob[];
+  /** What is tried again and again. A service in the catalog gets the check behind `ServingReady` without this. */
+  readonly checks?: readonly (Check | Skipped)[];
   readonly wakeAt?: Date;
 }
 
 export interface PlanHooks<Inputs, Config extends Configuration> {
   /** The whole plan, for a spec that asks for no workload. */
-  readonly planInstead?: (inputs: Inputs) => Plan | undefined;
+  readonly planInstead?: (inputs: Inputs) => (Plan & Pick<Extension, 'checks'>) | undefined;
   readonly expose?: (inputs: Inputs, services: ExposureStep) => ExposureStep;
   readonly configure: (inputs: Inputs, surroundings: Surroundings) => Config;
   readonly extend?: (inputs: Inputs, prepared: Prepared<Config>) => Extension;

@@ -1,16 +1,21 @@
 import type {
   Deployment,
+  Event,
   Job,
   KubeObject,
+  NetworkPolicy,
   Pod,
   PodDisruptionBudget,
   Secret,
   Service,
 } from '@plinth/api-kubernetes';
 import type { Topology } from '@plinth/api-openstack';
-import type { ConfigInputs } from '../config/files';
+import type { Replica } from '@plinth/runtime';
+import type { NamedSecret } from '../config/custom';
 import type { DatabaseInputs, SharedLogin } from '../database/gather';
 import type { Exposure } from '../exposure';
+import type { Checking } from '../health/check';
+import type { RouteInputs } from '../network/route';
 import type { RbacInputs } from '../rbac';
 import type { CatalogInputs, Registration } from '../registration/gather';
 import type { ReleaseInputs } from '../release/gather';
@@ -38,13 +43,19 @@ export interface ServiceInputs<Api extends Owner = Owner> extends Layout {
   /** The Secret of `spec.secret`. */
   readonly secret: Secret | undefined;
   readonly database: DatabaseInputs;
-  readonly config: ConfigInputs;
+  /** The Secrets with the pods' files, of every revision. */
+  readonly revisions: readonly Secret[];
+  readonly configSecrets: readonly NamedSecret[];
   readonly tls: readonly TlsSource[];
   readonly topologies: readonly Topology[];
   readonly attachments: readonly Attachment[];
   readonly rbac: RbacInputs;
   readonly services: readonly Service[];
+  readonly wayIn: RouteInputs;
+  readonly networkPolicy: NetworkPolicy | undefined;
   readonly dbSync: Job | undefined;
+  /** The Events in which Jobs say that a pod was refused. */
+  readonly refusals: readonly Event[];
   readonly release: ReleaseInputs;
   readonly deployment: Deployment | undefined;
   readonly budget: PodDisruptionBudget | undefined;
@@ -53,5 +64,8 @@ export interface ServiceInputs<Api extends Owner = Owner> extends Layout {
   readonly apiPods: readonly Pod[];
   /** Present where `registration` is. */
   readonly catalog: CatalogInputs | undefined;
+  readonly checking: Checking;
+  readonly replica: Replica | undefined;
+  readonly publicRoots: readonly string[];
   readonly now: Date;
 }

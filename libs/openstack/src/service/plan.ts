@@ -1,12 +1,19 @@
 import { done, type Outcome, summarize } from '@plinth/conditions';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
-import { customConfigProblems, type Files, overwriteProblems, planConfig } from '../config/files';
+import { customConfigProblems, readConfigSecrets } from '../config/custom';
+import { overwriteProblems } from '../config/files';
+import { dropOldRevisions, keyOf, planRevision } from '../config/revision';
 import { planDatabase } from '../database/plan';
 import { planServices, urlsOf } from '../exposure';
+import { type Check, type CheckPlan, planCheck, type Skipped } from '../health/check';
+import { serviceUserCheck } from '../health/service-user';
+import { planNetworkPolicy, portsOf } from '../network/policy';
+import { exposeProblems, planRoute } from '../network/route';
 import { planRbac } from '../rbac';
 import { planRegistration } from '../registration/catalog';
 import { checkKeystone, planLogin } from '../registration/login';
 import { planRelease } from '../release/plan';
+import { recordIn } from '../release/record';
 import { planSchemaSync } from '../release/schema';
 import { checkTls } from '../tls';
 import { checkAttachments } from '../workload/attachments';
@@ -17,14 +24,17 @@ import { planRollout } from '../workload/rollout';
 import { sharedSpecProblems } from './check-spec';
 import type { Configuration, ExposureStep, PlanHooks } from './hooks';
 import type { ServiceInputs } from './inputs';
-import { jobPods, renderFiles } from './render';
+import { jobPods, releaseOfImage, renderFiles } from './render';
 import { checkServing } from './serving';
 import type { ServiceFacts } from './status';
 import { STEPS } from './steps';
 
+const MYSQL_PORT = 3306;
+
 export interface ServicePlan extends Plan {
   /** Absent for an object that runs no workload. */
   readonly facts?: ServiceFacts;
+  readonly checks?: readonly CheckPlan[];
 }
 
 function planExposure({ subject, exposures, services, deployment }: ServiceInputs): ExposureStep {
@@ -32,13 +42,30 @@ function planExposure({ subject, exposures, services, deployment }: ServiceInput
   return { ...STEPS.exposure, ...work, urls: urlsOf(subject, exposures) };
 }
 
+/** The checks need no other step, and none needs them. So they go on during a held change, and hold up no repair. */
+function checked(
+  inputs: ServiceInputs,
+  plan: ServicePlan,
+  wanted: readonly (Check | Skipped)[] = [],
+): ServicePlan {
+  const checks = wanted.map((check) => planCheck(check, inputs.api, inputs.checking, inputs.now));
+  const times = [plan, ...checks].flatMap(({ wakeAt }) => wakeAt ?? []);
+  return {
+    ...plan,
+    checks,
+    steps: [...plan.steps, ...checks.map(({ step }) => step)],
+    wakeAt: times.toSorted((a, b) => a.getTime() - b.getTime())[0],
+  };
+}
+
 function specProblems(inputs: ServiceInputs, configuration: Configuration): Outcome[] {
   const { files = {}, mountPoints = [], server } = configuration;
   return [
     ...sharedSpecProblems(inputs),
     ...customConfigProblems(inputs.subject),
+    ...exposeProblems(inputs.subject),
     ...(configuration.specProblems ?? []),
-    ...overwriteProblems(inputs.subject, [...mountPoints, ...Object.keys(files)]),
+    ...overwriteProblems(inputs.subject, [...mountPoints, ...Object.keys(files).map(keyOf)]),
     ...probeProblems(server?.probes),
   ];
 }
@@ -52,38 +79,81 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   const duplicate = checkServing(api, inputs.serving);
   if (duplicate) return { steps: [{ ...STEPS.input, outcome: duplicate }] };
   const instead = hooks.planInstead?.(inputs);
-  if (instead) return instead;
+  if (instead) return checked(inputs, { steps: instead.steps }, instead.checks);
 
   const services = planExposure(inputs);
   const exposure = hooks.expose?.(inputs, services) ?? services;
   const { input, database, account, connection } = planDatabase(subject, inputs.database);
-  const surroundings = { connection, urls: exposure.urls };
+  const { url: exposedUrl, ...route } = planRoute(subject, inputs.exposures, inputs.wayIn);
+  const publicUrl = api.spec.override?.service?.public?.endpointURL || (exposedUrl ?? exposure.urls.public);
+  const urls = { ...exposure.urls, public: publicUrl };
+  const surroundings = { connection, urls };
   const configuration = hooks.configure(inputs, surroundings);
   const login = catalog && planLogin(inputs, catalog);
   const problems = [...specProblems(inputs, configuration), ...(login?.specProblems ?? [])];
-  const { files, jobFiles, scripts, inputHash } = renderFiles(inputs, configuration, connection, login);
+  const custom = readConfigSecrets(subject, inputs.configSecrets);
+  const { revision, inputHash, processes } = renderFiles(inputs, configuration, {
+    connection,
+    login,
+    custom: custom.files,
+  });
 
-  const mountsOf = (chosen: Files) =>
-    joinMounts(commonMounts(subject, chosen), configuration.mounts ?? joinMounts());
-  const secrets = [connection.password, ...(configuration.secrets ?? []), ...(login?.secrets ?? [])];
-  const jobs = { podFor: jobPods(subject, mountsOf(jobFiles)), config: inputHash, secrets };
+  const mounts = joinMounts(commonMounts(subject, revision), configuration.mounts ?? joinMounts());
+  const secrets = [
+    connection.password,
+    ...(configuration.secrets ?? []),
+    ...(login?.secrets ?? []),
+    ...custom.secrets,
+  ];
+  const { renewed } = recordIn(inputs.release.record);
+  const jobs = {
+    podFor: jobPods(inputs, mounts),
+    config: inputHash,
+    secrets,
+    refusals: inputs.refusals,
+    renewed,
+  };
   const release = planRelease(inputs, jobs);
   const pod = jobs.podFor(names.dbSync, release.image, subject.profile.syncSchema, {
     asleep: configuration.isSyncAsleep,
+    env: release.guard,
   });
   const schema = planSchemaSync(inputs, jobs, release, { pod, connection });
   const rollout = planRollout(inputs, {
     ...configuration.server,
     image: release.image,
-    mounts: [mountsOf(files), ...(configuration.server?.mounts ?? [])],
+    release: releaseOfImage(inputs, release.image),
+    processes,
+    dropUnused: [
+      ...(configuration.server?.dropUnused ?? []),
+      ...dropOldRevisions(subject, inputs.revisions, revision, inputs.pods),
+    ],
+    mounts: [mounts, ...(configuration.server?.mounts ?? [])],
     inputHash,
     secrets,
   });
-  const prepared = { ...surroundings, configuration, isSpecValid: problems.length === 0, jobs, release };
+  const workload = {
+    revision: rollout.revision,
+    isAsleep: configuration.server?.asleep ?? false,
+    connection,
+  };
+  const prepared = {
+    ...surroundings,
+    configuration,
+    isSpecValid: problems.length === 0,
+    jobs,
+    release,
+    workload,
+  };
   const { keys, beforeRollout = [], others = [], ...extension } = hooks.extend?.(inputs, prepared) ?? {};
 
   const needsKeys = keys ? [keys.id] : [];
-  const inputProblems = [...(configuration.inputProblems ?? []), ...(login?.inputProblems ?? []), input];
+  const inputProblems = [
+    ...(configuration.inputProblems ?? []),
+    ...(login?.inputProblems ?? []),
+    ...custom.problems,
+    input,
+  ];
   const prerequisites: Step[] = [
     { ...STEPS.spec, outcome: summarize(problems) },
     ...planRbac(subject, inputs.rbac),
@@ -98,13 +168,26 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   ];
   // The files have blanks for whatever is not ready, and are then kept out of the plan.
   const isComplete = prerequisites.every(({ outcome }) => outcome.kind === 'ready');
-  const config = isComplete ? planConfig(subject, inputs.config, files, scripts) : { outcome: done };
+  const config = isComplete ? planRevision(subject, inputs.revisions, revision) : { outcome: done };
+  const dialled = [
+    connection.port ?? MYSQL_PORT,
+    ...portsOf(catalog?.keystone?.status?.apiEndpoints?.internal),
+    ...(configuration.dials ?? []),
+  ];
+  const policy = planNetworkPolicy(inputs, dialled, rollout.revision !== undefined);
 
   const steps: Step[] = [
     ...(keys ? [keys] : []),
-    ...inOrder([...prerequisites, { ...STEPS.config, ...config, needs: needsKeys }]),
+    ...inOrder([
+      ...prerequisites,
+      { ...STEPS.policy, ...policy },
+      { ...STEPS.config, ...config, needs: needsKeys },
+    ]),
     // The Services and the schema do not wait for each other.
-    ...inOrder([exposure], [STEPS.config.id]),
+    ...inOrder(
+      [exposure, ...(api.spec.expose || route.writes?.length ? [{ ...STEPS.route, ...route }] : [])],
+      [STEPS.config.id],
+    ),
     ...inOrder(
       [{ ...STEPS.attachments, outcome: checkAttachments(inputs.attachments) }, ...schema.sequence],
       [STEPS.config.id],
@@ -114,9 +197,9 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
     ...rollout.afterwards,
     ...release.afterwards,
     ...others,
-    ...(catalog ? planRegistration(inputs, catalog, exposure.urls) : []),
+    ...(catalog ? planRegistration(inputs, catalog, urls) : []),
   ];
-  return {
+  const plan = {
     steps,
     wakeAt: extension.wakeAt,
     irreversible: release.irreversible,
@@ -124,9 +207,14 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
       inputHash,
       jobs: [schema.job, ...(extension.jobs ?? [])],
       release: release.status,
-      urls: exposure.urls,
+      urls,
+      exposedUrl,
       databaseHostname: connection.host,
       attachments: rollout.attachments,
     },
   };
+  return checked(inputs, plan, [
+    ...(catalog ? [serviceUserCheck(inputs, catalog, urls, workload)] : []),
+    ...(extension.checks ?? []),
+  ]);
 }

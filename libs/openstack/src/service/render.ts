@@ -1,26 +1,39 @@
 import { digest } from '@plinth/api-kubernetes';
-import { scriptsFor, withUsersFiles } from '../config/files';
+import { type Files, withUsersFiles } from '../config/files';
 import { toHttpdConfig } from '../config/httpd';
 import { mergeSections, toOsloConfig } from '../config/oslo';
+import { freeze } from '../config/revision';
 import { connectionFiles, connectionUrl, type DatabaseConnection } from '../database/connection';
 import { hostOf } from '../exposure';
 import { saltOf } from '../passwords';
 import type { Login } from '../registration/login';
 import type { JobSetting } from '../release/jobs';
+import { releaseOf } from '../release/path';
+import { buildIn, recordIn } from '../release/record';
+import { scriptsFor } from '../scripts';
 import { servesTls, tlsContent } from '../tls';
-import { launch, limitedRetries, type Mounts, podSpec, SLEEP } from '../workload/pod';
+import { apiLabelsOf } from '../workload/deployment';
+import { expectedRelease, launch, limitedRetries, type Mounts, podSpec, SLEEP } from '../workload/pod';
+import { resourcesFor } from '../workload/resources';
+import { jobSchedulingRules } from '../workload/topology';
 import type { Configuration } from './hooks';
 import type { ServiceInputs } from './inputs';
-import type { Subject } from './subject';
 
 const WSGI_PROCESSES = 3;
 
-/** The files that a service's pods mount, and the digest that restarts them. `login` is for a registered service. */
+interface Parts {
+  readonly connection: DatabaseConnection;
+  /** For a registered service. */
+  readonly login: Login | undefined;
+  /** From `customServiceConfigSecrets`. */
+  readonly custom: Files;
+}
+
+/** The files that a service's pods mount, and the digest that restarts them. */
 export function renderFiles(
   inputs: ServiceInputs,
   configuration: Configuration,
-  connection: DatabaseConnection,
-  login: Login | undefined,
+  { connection, login, custom }: Parts,
 ) {
   const { api, subject, exposures } = inputs;
   const { profile } = subject;
@@ -28,42 +41,69 @@ export function renderFiles(
   const sections = mergeSections(
     {
       DEFAULT: { use_stderr: true },
+      // Behind a route that ends TLS, the links in a reply would otherwise say http.
+      oslo_middleware: { enable_proxy_headers_parsing: true },
       [profile.databaseSection]: { connection: connectionUrl(connection), max_retries: -1 },
     },
     configuration.sections,
     login?.sections ?? {},
   );
   const main = `${profile.name}.conf`;
-  const jobFiles = withUsersFiles(subject, {
+  const processes = httpd?.processes ?? WSGI_PROCESSES;
+  const generated = withUsersFiles(subject, {
     ...configuration.files,
+    ...custom,
     [main]: toOsloConfig(mergeSections(sections, liveSections)),
     'httpd.conf': toHttpdConfig(profile, {
       hosts: exposures.map((exposure) => [exposure.endpoint, hostOf(api, exposure)]),
       tls: servesTls(api.spec),
-      processes: httpd?.processes ?? WSGI_PROCESSES,
+      processes,
       timeoutSeconds: api.spec.apiTimeout,
       files: httpd?.files,
     }),
     ...connectionFiles(subject, connection),
   });
-  const files = { ...configuration.server?.defaultFiles, ...jobFiles };
-  const scripts = scriptsFor(subject);
+  const files = { ...configuration.defaultFiles, ...generated };
   const readAtStart = { ...files, [main]: toOsloConfig(sections) };
+  const salt = saltOf(inputs.secret);
+  const revision = {
+    config: freeze(subject, 'config-data', files, [salt, readAtStart]),
+    scripts: freeze(subject, 'scripts', scriptsFor(profile)),
+  };
   const inputHash = digest([
-    saltOf(inputs.secret),
-    ...restartOn,
-    readAtStart,
-    scripts,
+    salt,
+    restartOn,
+    [revision.config.name, revision.scripts.name],
     tlsContent(inputs.tls),
+    recordIn(inputs.release.record).renewed,
   ]);
-  return { files, jobFiles, scripts, inputHash };
+  return { revision, inputHash, processes: processes * exposures.length };
+}
+
+/** The release that the image had when it was looked up. */
+export function releaseOfImage({ release }: ServiceInputs, image: string): number | undefined {
+  const build = buildIn(recordIn(release.record), image);
+  return build && releaseOf(build);
 }
 
 /** Makes the pod of a Job, which gives `args` to the launcher. */
 export const jobPods =
-  (subject: Subject, mounts: Mounts): JobSetting['podFor'] =>
+  (inputs: ServiceInputs, mounts: Mounts): JobSetting['podFor'] =>
   (name, image, args, { asleep, env = [] } = {}) => {
-    const command = asleep ? SLEEP : launch(subject, ...args);
-    const retries = limitedRetries(subject.profile.databaseSection);
-    return podSpec(subject, { name, image, command, env: [...retries, ...env] }, mounts);
+    const { subject, deployment } = inputs;
+    const container = {
+      name,
+      image,
+      command: asleep ? SLEEP : launch(subject, ...args),
+      env: [
+        ...limitedRetries(subject.profile.databaseSection),
+        ...expectedRelease(releaseOfImage(inputs, image)),
+        ...env,
+      ],
+      resources: { ...resourcesFor(subject, 2), claims: undefined },
+    };
+    return {
+      ...podSpec(subject, container, mounts),
+      ...jobSchedulingRules(subject, apiLabelsOf(subject, deployment)),
+    };
   };

@@ -1,6 +1,7 @@
-import { ConfigMap, controllerOf, labelOf, Secret } from '@plinth/api-kubernetes';
+import { ConfigMap, Secret } from '@plinth/api-kubernetes';
 import { MariaDbAccount } from '@plinth/api-openstack';
 import { type DurableState, stateRef } from '@plinth/runtime';
+import { isRestoredRevision } from '../config/revision';
 import { accountName } from '../database/gather';
 import { recordName } from '../release/record';
 import type { ServiceInputs } from './inputs';
@@ -8,8 +9,8 @@ import type { ServiceInputs } from './inputs';
 export type ServiceState = Required<Omit<DurableState, 'implied'>>;
 
 /** What a service has that cannot be made again: the record of its schema, and its generated database login. */
-export function serviceState({ subject, release, database, config }: ServiceInputs): ServiceState {
-  const { profile, owner } = subject;
+export function serviceState({ subject, release, database, revisions }: ServiceInputs): ServiceState {
+  const { owner } = subject;
   const hasAccount = database.protocol === 'account';
   const found = [release.record, ...(hasAccount ? [database.account, database.secret] : [])];
   const login = [
@@ -17,15 +18,10 @@ export function serviceState({ subject, release, database, config }: ServiceInpu
     { kind: Secret.kind, name: database.secretName },
   ];
   const usual = [{ kind: ConfigMap.kind, name: recordName(subject) }, ...(hasAccount ? login : [])];
-  const files = config.config;
   return {
     present: found.flatMap((object) => (object ? stateRef(object) : [])),
     // Velero's label is never removed, so an object whose status shows that it has run expects nothing.
     expected: owner.status?.hash ? [] : usual,
-    // Backups drop owner references, and keep labels.
-    showsRestore:
-      files !== undefined &&
-      !controllerOf(files) &&
-      labelOf(files, `${profile.name}.openstack.org/name`) === owner.metadata.name,
+    showsRestore: revisions.some((secret) => isRestoredRevision(subject, secret)),
   };
 }

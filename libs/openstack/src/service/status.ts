@@ -4,7 +4,7 @@ import type { StepResult } from '@plinth/runtime';
 import { onceReady, outcomeIn } from '../conditions';
 import type { Urls } from '../exposure';
 import { certificatesDigest, SERVED_CERTIFICATES } from '../tls';
-import { selectorOf } from '../workload/deployment';
+import { apiLabelsOf } from '../workload/deployment';
 import { recordedHash } from '../workload/job';
 import type { RecordedJob } from './hooks';
 import type { ServiceInputs } from './inputs';
@@ -15,6 +15,7 @@ export interface ServiceFacts {
   readonly inputHash: string;
   readonly jobs: readonly RecordedJob[];
   readonly urls: Urls;
+  readonly exposedUrl: string | undefined;
   readonly databaseHostname: string;
   readonly release: ServiceStatus['release'];
   readonly attachments: Record<string, string[]> | undefined;
@@ -47,11 +48,12 @@ export function serviceStatus(
       hashes.flatMap(([key, hash]) => (hash === undefined ? [] : [[key, hash] as const])),
     ),
     databaseHostname: after(STEPS.database, facts.databaseHostname, before.databaseHostname),
+    exposedURL: facts.exposedUrl,
     lastAppliedTopology: after(STEPS.deployment, topology, before.lastAppliedTopology),
     release: after(STEPS.releaseRecord, facts.release, before.release),
     networkAttachments: facts.attachments,
     readyCount: deployment?.status?.readyReplicas ?? 0,
-    selector: Object.entries(selectorOf(subject, deployment))
+    selector: Object.entries(apiLabelsOf(subject, deployment))
       .map(([key, value]) => `${key}=${value}`)
       .sort()
       .join(),

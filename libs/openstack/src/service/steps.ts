@@ -10,6 +10,8 @@ export const STEPS = {
   keystone: partOf('ServiceConfigReady', 'keystone'),
   config: { id: 'ServiceConfigReady' },
   exposure: { id: 'CreateServiceReady' },
+  route: { id: 'RouteReady' },
+  policy: partOf('ServiceConfigReady', 'network policy'),
   attachments: { id: 'NetworkAttachmentsReady' },
   releaseRecord: partOf('ReleaseReady', 'record'),
   schema: { id: 'DBSyncReady' },

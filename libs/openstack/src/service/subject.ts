@@ -21,11 +21,26 @@ export interface Profile {
   readonly kind: Kind<ServiceObject>;
   /** Names its schema, its folder in `/etc`, its `service` label and its `-manage` command. */
   readonly name: string;
+  /** Its name on PyPI. */
+  readonly distribution: string;
   readonly port: number;
   /** The user in the Kolla images. Other images run under it just as well. */
   readonly uid: number;
   /** Answers without a token. */
   readonly probePath: string;
+  /** A request that a new pod sends itself, and the status that it must get, without the words of `unless`. */
+  readonly trial: {
+    readonly path: string;
+    readonly body?: unknown;
+    readonly status: number;
+    readonly unless?: string;
+  };
+  /** For a service in the catalog: a request that needs a token and the database, and changes nothing. */
+  readonly checkPath?: string;
+  /** Patterns of `section/option` for the options that no library declares, as their names are the user's. */
+  readonly freeOptions?: readonly string[];
+  /** Python modules of its own. `launch.sh <service> script <name>` calls `main`, and the pods answer with `check`. */
+  readonly scripts?: Readonly<Record<string, string>>;
   /** The Python function that returns its WSGI application. */
   readonly wsgi: {
     readonly module: string;
@@ -35,6 +50,8 @@ export interface Profile {
   };
   /** The section of its configuration that has the database connection. */
   readonly databaseSection: string;
+  /** The folder of its Alembic migrations, from its package on, and a table that has rows once it is in use. */
+  readonly schema: { readonly migrations: string; readonly table: string };
   /** The launcher's arguments that migrate the schema all at once. */
   readonly syncSchema: readonly string[];
   readonly upgrades: UpgradePath;
@@ -55,6 +72,9 @@ export const labelsOf = ({ profile, owner }: Subject): Labels => ({
   service: profile.name,
   owner: owner.metadata.name,
 });
+
+/** What tells the API pods from those of Jobs. A Deployment's selector cannot change, so it lacks this. */
+export const COMPONENT = { api: { component: 'api' }, job: { component: 'job' } };
 
 export const ownedMetadata = (subject: Subject, name: string, labels = labelsOf(subject)): ObjectMeta =>
   childMetadata(subject.owner, name, labels);

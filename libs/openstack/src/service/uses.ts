@@ -7,7 +7,10 @@ import {
 import {
   ConfigMap,
   Deployment,
+  Event,
+  Ingress,
   Job,
+  NetworkPolicy,
   Pod,
   PodDisruptionBudget,
   Role,
@@ -17,8 +20,9 @@ import {
   ServiceAccount,
 } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
-import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
+import { Certificate, HttpRoute, MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
 import type { Use } from '@plinth/runtime';
+import { POD_REFUSED } from '../workload/job';
 import type { Profile } from './subject';
 
 /** The kinds that this library reads and writes, with what `further` adds for any of them. */
@@ -39,11 +43,11 @@ export const REGISTRATION_USES: readonly Use[] = [
 /** Built-in kinds are mostly other people's, so they are held on demand. */
 const sharedUses = ({ kind, name }: Profile): Use[] => [
   { kind, writes: ['annotations'] },
-  { kind: Secret, writes: ['apply', 'create', 'update', 'finalizers'], onDemand: true },
+  { kind: Secret, writes: ['apply', 'create', 'update', 'finalizers', 'delete'], onDemand: true },
   { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
   { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true, followed: true },
   { kind: Deployment, writes: ['apply'], onDemand: true, followed: true },
-  ...[Service, PodDisruptionBudget].map((kind): Use => ({
+  ...[Service, PodDisruptionBudget, NetworkPolicy, Ingress, HttpRoute, Certificate].map((kind): Use => ({
     kind,
     writes: ['apply', 'delete'],
     onDemand: true,
@@ -53,6 +57,7 @@ const sharedUses = ({ kind, name }: Profile): Use[] => [
     writes: ['apply'],
     onDemand: true,
   })),
+  { kind: Event, fields: { reason: POD_REFUSED, 'involvedObject.kind': Job.kind }, mayLag: true },
   { kind: Pod, labels: { service: name } },
   { kind: NetworkAttachmentDefinition, onDemand: true },
   { kind: MariaDbDatabase, writes: ['apply', 'finalizers', 'delete'] },

@@ -11,13 +11,20 @@ import {
 } from '@plinth/api-kubernetes';
 import { done, failed, findCondition, type Outcome, stalled, waiting } from '@plinth/conditions';
 import { combine, discard, ensure, type Work } from '@plinth/runtime';
-import { databaseRemedy } from '../database/errors';
-import { labelsOf, ownedMetadata, type Owner, type Subject } from '../service/subject';
+import { podRefused } from '../outcomes';
+import { COMPONENT, labelsOf, ownedMetadata, type Owner, type Subject } from '../service/subject';
 import { diagnose, type Diagnosis } from './diagnose';
+import { remedyFor } from './remedies';
 
 /** A selector cannot change, so one that an earlier operator chose stays. */
 export const selectorOf = (subject: Subject, live: Deployment | undefined): Labels =>
   live?.spec?.selector.matchLabels ?? labelsOf(subject);
+
+/** The API pods alone. */
+export const apiLabelsOf = (subject: Subject, live: Deployment | undefined): Labels => ({
+  ...COMPONENT.api,
+  ...selectorOf(subject, live),
+});
 
 export const apiPodsAmong = (pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.kind === 'ReplicaSet');
@@ -53,7 +60,7 @@ export function planDeployment(
       selector,
       strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 0, maxSurge: '25%' } },
       template: {
-        metadata: { labels: { ...labelsOf(subject), ...selector.matchLabels }, annotations },
+        metadata: { labels: { ...labelsOf(subject), ...apiLabelsOf(subject, deployment) }, annotations },
         spec: pod,
       },
     },
@@ -103,10 +110,7 @@ function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: D
   if (!isObserved) return rollingOut(name);
 
   const refusal = findCondition(conditions, 'ReplicaFailure');
-  if (refusal?.status === 'True')
-    return stalled('PodRefused', `Deployment ${name}: ${refusal.message ?? ''}`, {
-      remedy: "correct the namespace's quota or policy, or spec.resources",
-    });
+  if (refusal?.status === 'True') return podRefused(`Deployment ${name}`, refusal.message ?? '');
   const own = apiPodsAmong(pods).filter((pod) => !isTerminating(pod));
   const diagnosis = diagnose(own, secrets);
   const isOverdue = findCondition(conditions, 'Progressing')?.reason === 'ProgressDeadlineExceeded';
@@ -114,7 +118,7 @@ function rollout(name: string, { spec }: Owner, { deployment, pods, secrets }: D
   const isStuck = isOverdue || own.toSorted(byAge).slice(-1).some(isCrashLooping);
   if (!diagnosis && !isStuck) return rollingOut(name);
   const { cause, ...details } = diagnosis ?? NEVER_READY;
-  const remedy = databaseRemedy(cause, spec) ?? details;
+  const remedy = remedyFor(cause, spec) ?? details;
   return isStuck
     ? stalled('RolloutStuck', `Deployment ${name}: ${cause}`, remedy)
     : failed('RolloutFailing', `Deployment ${name}: ${cause}`, remedy);

@@ -1,42 +1,40 @@
-import { digest } from '@plinth/api-kubernetes';
 import { planJob } from './job';
 
 const pod = { containers: [{ name: 'sync', image: 'nova' }] };
 const run = { name: 'sync', key: 'dbsync', pod, inputs: { password: 'weak' }, release: 23, config: 'config' };
-const unsaltedFor = (release) => digest([{ containers: [{ name: 'sync', image: release }] }, run.inputs]);
 
-function plan(salt, { recorded, job, pods = [] } = {}) {
+function plan(salt, { recorded, job, pods = [], pod = run.pod } = {}) {
   const owner = {
     kind: 'Nova',
     metadata: { name: 'nova' },
     spec: {},
     status: { hash: { dbsync: recorded } },
   };
-  return planJob({ owner, profile: { name: 'nova' } }, { ...run, salt }, { job, pods, secrets: [] });
+  return planJob(
+    { owner, profile: { name: 'nova' } },
+    { ...run, pod, salt },
+    { job, pods, secrets: [], refusals: [] },
+  );
 }
 
 test('the hash that is shown cannot be worked out without the salt', () => {
   const { hash, writes } = plan('one');
-  expect(new Set([hash, plan('two').hash, unsaltedFor(23)]).size).toBe(3);
+  expect(new Set([hash, plan('two').hash, plan(undefined).hash]).size).toBe(3);
   expect(writes[0].object.metadata.annotations.hash).toBe(hash);
 });
 
-test('a run that was recorded without a salt is not repeated', () => {
-  expect(plan('one', { recorded: unsaltedFor(23) })).toEqual({
-    outcome: expect.objectContaining({ kind: 'ready' }),
-    hash: plan('one').hash,
-  });
-  expect(plan('one', { recorded: 'another run' }).outcome.kind).toBe('waiting');
-});
-
-test.each([23, 0])('a Job with the unsalted hash of release %d stays, and loses its digests', (release) => {
-  const annotations = { hash: unsaltedFor(release), 'plinth.internal/config': 'unsalted' };
-  const job = { metadata: { name: 'sync', annotations }, spec: { template: { spec: pod } } };
-  const { writes, hash } = plan('one', { recorded: unsaltedFor(23), job });
-  expect(writes).toMatchObject([{ type: 'update' }]);
-  const [{ object }] = writes;
-  expect(JSON.stringify(object)).not.toMatch(new RegExp(`${annotations.hash}|unsalted`));
-  expect(plan('one', { recorded: hash, job: object }).writes).toMatchObject([{ type: 'update', object }]);
+test('a run that has succeeded is repeated for another command, and not for other files, nodes or guards', () => {
+  const recorded = plan('one').hash;
+  const [container] = pod.containers;
+  const outcomeWith = (changes, more) =>
+    plan('one', { recorded, pod: { ...more, containers: [{ ...container, ...changes }] } }).outcome.kind;
+  expect([
+    outcomeWith(
+      { env: [{ name: 'PLINTH_RELEASE', value: '23' }] },
+      { volumes: [{ name: 'a' }], tolerations: [{}] },
+    ),
+    outcomeWith({ command: ['other'] }),
+  ]).toEqual(['ready', 'waiting']);
 });
 
 describe('a Job that is yet to be made', () => {

@@ -2,6 +2,7 @@ import {
   annotationOf,
   controllerOf,
   digest,
+  type Event,
   hasEnded,
   isControlledBy,
   isRunning,
@@ -24,10 +25,12 @@ import {
   waiting,
 } from '@plinth/conditions';
 import { createIfAbsent, obstacleIn, remove, update, type Work, type Write } from '@plinth/runtime';
-import { databaseRemedy } from '../database/errors';
-import { IN_PROGRESS } from '../outcomes';
-import { labelsOf, ownedMetadata, type Subject } from '../service/subject';
+import { IN_PROGRESS, podRefused } from '../outcomes';
+import { COMPONENT, labelsOf, ownedMetadata, type Subject } from '../service/subject';
 import { diagnose } from './diagnose';
+import { remedyFor } from './remedies';
+
+export const POD_REFUSED = 'FailedCreate';
 
 const TTL_SECONDS = 600;
 const CONFIG = 'plinth.internal/config';
@@ -44,7 +47,7 @@ export interface JobRun {
   readonly salt?: string;
   /** Stands for the image, so that another image of one release reruns nothing. */
   readonly release?: number;
-  /** A digest of the configuration. When it changes, a Job that has not succeeded starts again. */
+  /** A digest of the configuration. When it or the pod changes, a Job that has not succeeded starts again. */
   readonly config: string;
 }
 
@@ -53,29 +56,35 @@ export interface JobInputs {
   /** All the service's pods. */
   readonly pods: readonly Pod[];
   readonly secrets: readonly string[];
+  /** The Events in which Jobs say that a pod was refused. */
+  readonly refusals: readonly Event[];
 }
 
 /** The pods of Jobs carry the labels that the Services select. A readiness gate that is never set keeps requests away from them. */
 export const batchTemplate = (subject: Subject, pod: PodSpec, restartPolicy: string): PodTemplateSpec => ({
-  metadata: { labels: labelsOf(subject) },
+  metadata: {
+    labels: { ...labelsOf(subject), ...COMPONENT.job },
+    annotations: subject.owner.spec.podAnnotations,
+  },
   spec: { ...pod, restartPolicy, readinessGates: [{ conditionType: 'plinth.internal/serves-requests' }] },
 });
 
-/** Runs a Job once for each hash of its pod and inputs. The report must store `recordedHash`. */
+/** Runs a Job once for each hash of its command and inputs. The report must store `recordedHash`. */
 export function planJob(subject: Subject, run: JobRun, inputs: JobInputs): Work & { hash: string } {
-  const hashes = hashesOf(run);
-  const config = digest([run.config, imagesOf(run.pod)]);
-  return { ...workFor(subject, { ...run, config }, inputs, hashes), hash: hashes[0] };
+  const hash = hashOf(run);
+  const config = digest([run.config, run.pod, subject.owner.spec.podAnnotations]);
+  return { ...workFor(subject, { ...run, config }, inputs, hash), hash };
 }
 
-/** A run's hash, and then the unsalted one under which earlier releases recorded the same run. */
-function hashesOf({ pod, release, inputs, salt }: JobRun): [string, string] {
-  const containers = pod.containers.map((container) => ({ ...container, image: release ?? container.image }));
-  const unsalted = digest([{ ...pod, containers }, inputs]);
-  return [salt === undefined ? unsalted : digest([salt, unsalted]), unsalted];
+/** What the Job does. Its files, where it runs and what guards it do not count. */
+function hashOf({ pod, release, inputs, salt }: JobRun): string {
+  const tasks = pod.containers.map(({ image, command, env = [] }) => [
+    release ?? image,
+    command,
+    env.filter(({ name }) => !name.startsWith('PLINTH_')),
+  ]);
+  return digest([salt, tasks, inputs]);
 }
-
-const imagesOf = (pod: PodSpec | undefined) => pod?.containers.map(({ image }) => image);
 
 export const podsOf = (job: Job, pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
@@ -94,17 +103,24 @@ function outlivesItsJob(pod: Pod, absentJob: string): boolean {
   return owner?.kind === Job.kind && !hasEnded(pod) && (owner.name === absentJob || isTerminating(pod));
 }
 
+/** A Job has no condition for a pod that it may not make. Each try has another name for the pod. */
+const refusalOf = (job: Job, events: readonly Event[]): string | undefined =>
+  events
+    .findLast(
+      ({ reason, involvedObject }) => reason === POD_REFUSED && involvedObject.uid === job.metadata.uid,
+    )
+    ?.message?.replace(/^.*?Error creating: (pods "[^"]*" is forbidden: )?/, '');
+
 function workFor(
   subject: Subject,
   run: JobRun,
-  { job, pods, secrets }: JobInputs,
-  hashes: readonly [string, string],
+  { job, pods, secrets, refusals }: JobInputs,
+  hash: string,
 ): Work {
-  const [hash] = hashes;
   const { name, key, pod, config } = run;
   const ttlSecondsAfterFinished = subject.owner.spec.preserveJobs ? undefined : TTL_SECONDS;
   const recorded = key && own(subject.owner.status?.hash, key);
-  const isRecorded = recorded !== undefined && hashes.includes(recorded);
+  const isRecorded = recorded === hash;
 
   if (!job) {
     if (isRecorded) return { outcome: done };
@@ -131,7 +147,7 @@ function workFor(
   const conditions = job.status?.conditions;
   const mayBeCured = !isRecorded && !isTrue(conditions, 'Complete') && annotationOf(job, CONFIG) !== config;
   // A hash is withdrawn before any other run begins, so the Job beside a recorded hash is that run.
-  const isThisRun = isRecorded || hashes.includes(annotationOf(job, 'hash') ?? '');
+  const isThisRun = isRecorded || annotationOf(job, 'hash') === hash;
   if (!isThisRun || mayBeCured) {
     // A migration is never interrupted. One that cannot start, or is between two crashes, is not running.
     if (ownPods.some(isRunning))
@@ -146,22 +162,20 @@ function workFor(
   // The pod is deleted when the Job gives up, so the cause is kept on the Job.
   const diagnosis = diagnose(ownPods, secrets);
   const cause = diagnosis?.cause ?? annotationOf(job, CAUSE);
-  const annotations = {
-    ...job.metadata.annotations,
-    ...(cause && { [CAUSE]: cause }),
-    ...(annotationOf(job, 'hash') !== hash && { hash, [CONFIG]: config }),
-  };
+  const annotations = { ...job.metadata.annotations, ...(cause && { [CAUSE]: cause }) };
   const metadata = { ...job.metadata, annotations };
   const writes = job.spec
     ? [update(Job, { metadata, spec: { ...job.spec, ttlSecondsAfterFinished } }, job)]
     : [];
   if (isRecorded || isTrue(conditions, 'Complete')) return { writes, outcome: done };
-  const { remedy, field } = databaseRemedy(cause ?? '', subject.owner.spec) ?? diagnosis ?? {};
+  const { remedy, field } = remedyFor(cause ?? '', subject.owner.spec) ?? diagnosis ?? {};
   if (isTrue(conditions, 'Failed')) {
     const why = cause ?? findCondition(conditions, 'Failed')?.message ?? '';
     const details = { remedy: `${remedy ?? 'correct that'}, or delete the Job to try again`, field };
     return { writes, outcome: stalled('JobFailed', `${nameOf(job)} has given up: ${why}`, details) };
   }
+  const refusal = ownPods.length === 0 ? refusalOf(job, refusals) : undefined;
+  if (refusal) return { writes, outcome: podRefused(nameOf(job), refusal) };
   return {
     writes,
     outcome: cause ? failed('JobFailing', `${nameOf(job)}: ${cause}`, { remedy, field }) : IN_PROGRESS,

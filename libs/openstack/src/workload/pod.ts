@@ -1,5 +1,4 @@
 import {
-  compareText,
   type Container,
   type EnvVar,
   type PodSpec,
@@ -7,8 +6,8 @@ import {
   type Volume,
   type VolumeMount,
 } from '@plinth/api-kubernetes';
-import { type Endpoint, ENDPOINTS } from '@plinth/api-openstack';
-import { configSecretName, type Files, scriptsSecretName } from '../config/files';
+import { ENDPOINTS } from '@plinth/api-openstack';
+import { itemsOf, type Revision } from '../config/revision';
 import { serviceAccountName } from '../rbac';
 import type { Subject } from '../service/subject';
 import { CA_BUNDLE_KEY } from '../tls';
@@ -17,8 +16,14 @@ export const PATHS = {
   scripts: '/usr/local/bin/container-scripts',
   databaseOptions: '/etc/my.cnf',
   caBundle: `/etc/pki/ca-trust/extracted/pem/${CA_BUNDLE_KEY}`,
-  certificate: (endpoint: Endpoint) => `/var/lib/config-data/tls/${endpoint}`,
+  /** The live mount of a Secret with a certificate. */
+  certificate: (name: string) => `/var/lib/config-data/tls/${name}`,
+  /** The last certificate and key from there that belonged together, in one file. */
+  checkedCertificate: (name: string) => `/run/plinth/tls/${name}.pem`,
 };
+
+/** Where an API pod has its metrics, and says what it finds of its neighbours. */
+export const MONITOR_PORT = 9464;
 
 export const CONFIG_VOLUME = 'config-data';
 
@@ -49,21 +54,22 @@ export const secretVolume = (
   secret: { secretName, defaultMode: SECRET_MODE, items },
 });
 
-/** What every container of the service has: its configuration, the launcher, the CA bundle and `/tmp`. */
-export function commonMounts(subject: Subject, files: Files): Mounts {
+/** What every container of the service has: its configuration, the launcher, the CA bundle and room to write. */
+export function commonMounts(subject: Subject, { config, scripts }: Revision): Mounts {
   const { name } = subject.profile;
   const bundle = subject.owner.spec.tls?.caBundleSecretName;
-  const items = Object.keys(files)
-    .sort(compareText)
-    .map((key) => ({ key, path: key === 'custom.conf' ? `${name}.conf.d/${key}` : key }));
   return joinMounts(
     mounted(
-      secretVolume(CONFIG_VOLUME, configSecretName(subject), items),
+      secretVolume(CONFIG_VOLUME, config.name, itemsOf(subject, config)),
       { mountPath: `/etc/${name}` },
       { mountPath: PATHS.databaseOptions, subPath: 'my.cnf' },
     ),
-    mounted(secretVolume('scripts', scriptsSecretName(subject)), { mountPath: PATHS.scripts }),
+    mounted(secretVolume('scripts', scripts.name), { mountPath: PATHS.scripts }),
     mounted({ name: 'tmp', emptyDir: {} }, { mountPath: '/tmp', readOnly: undefined }),
+    mounted(
+      { name: 'plinth-state', emptyDir: { medium: 'Memory' } },
+      { mountPath: '/run/plinth', readOnly: undefined },
+    ),
     ...(bundle
       ? [
           mounted(secretVolume('combined-ca-bundle', bundle), {
@@ -98,6 +104,10 @@ export function limitedRetries(section: string): EnvVar[] {
   return environment({ [`${prefix}MAX_RETRIES`]: '2', [`${prefix}RETRY_INTERVAL`]: '2' });
 }
 
+/** A container refuses to start if its image turns out to have another release, as when a tag has moved. */
+export const expectedRelease = (release: number | undefined): EnvVar[] =>
+  release === undefined ? [] : environment({ PLINTH_RELEASE: String(release) });
+
 export const launch = ({ profile }: Subject, ...args: readonly string[]): string[] => [
   '/bin/sh',
   `${PATHS.scripts}/launch.sh`,
@@ -110,13 +120,16 @@ export const SLEEP = ['/bin/sh', '-c', 'trap exit TERM; while sleep 1; do :; don
 /** A pod of one container that passes the `restricted` Pod Security level, with a read-only root. */
 export function podSpec(subject: Subject, container: Container, { volumes, mounts }: Mounts): PodSpec {
   const { uid } = subject.profile;
-  const { nodeSelector = {} } = subject.owner.spec;
+  const { nodeSelector = {}, tolerations, priorityClassName, imagePullSecrets } = subject.owner.spec;
   return {
     serviceAccountName: serviceAccountName(subject),
     automountServiceAccountToken: false,
     // A Service named like the service would set variables that its tools read.
     enableServiceLinks: false,
     nodeSelector: Object.keys(nodeSelector).length > 0 ? nodeSelector : undefined,
+    tolerations,
+    priorityClassName: priorityClassName || undefined,
+    imagePullSecrets,
     securityContext: {
       runAsNonRoot: true,
       runAsUser: uid,

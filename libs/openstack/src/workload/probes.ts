@@ -4,10 +4,7 @@ import type { Outcome } from '@plinth/conditions';
 import { invalidSpec } from '../outcomes';
 import type { Subject } from '../service/subject';
 import { servesTls } from '../tls';
-
-const quantities = (amounts: Record<string, string | number> | undefined) =>
-  amounts &&
-  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)]));
+import { MONITOR_PORT } from './pod';
 
 export const probeProblems = (overrides: ProbeOverrides = {}): Outcome[] =>
   Object.entries(overrides)
@@ -15,7 +12,7 @@ export const probeProblems = (overrides: ProbeOverrides = {}): Outcome[] =>
     .map(([name]) => `spec.override.probes.${name}`)
     .map((field) => invalidSpec(field, `${field} has the type Exec, and needs a command`));
 
-/** The probes, port and resources of an API container. With `asleep`, nothing serves and the probes pass regardless. */
+/** The probes and ports of an API container. With `asleep`, nothing serves and the probes pass regardless. */
 export function serving(
   { profile, owner }: Subject,
   asleep: boolean,
@@ -33,12 +30,10 @@ export function serving(
   }
   const steady = { initialDelaySeconds: 5, periodSeconds: 30, timeoutSeconds: 30 };
   return {
-    ports: [{ name: 'api', containerPort: profile.port, protocol: 'TCP' }],
-    resources: owner.spec.resources && {
-      ...owner.spec.resources,
-      limits: quantities(owner.spec.resources.limits),
-      requests: quantities(owner.spec.resources.requests),
-    },
+    ports: [
+      { name: 'api', containerPort: profile.port, protocol: 'TCP' },
+      { name: 'metrics', containerPort: MONITOR_PORT, protocol: 'TCP' },
+    ],
     // Without it, a pod that misses its first probe would wait 30 s for the next.
     startupProbe: probe(
       { periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 300 },

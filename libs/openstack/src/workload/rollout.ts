@@ -1,4 +1,4 @@
-import { type Container, isTerminating } from '@plinth/api-kubernetes';
+import { type Container, digest, isTerminating, jsonEqual, type PodSpec } from '@plinth/api-kubernetes';
 import type { ProbeOverrides } from '@plinth/api-openstack';
 import { done } from '@plinth/conditions';
 import type { Step, Write } from '@plinth/runtime';
@@ -6,13 +6,26 @@ import { dropUnusedDatabase } from '../database/finalizers';
 import type { ServiceInputs } from '../service/inputs';
 import { STEPS } from '../service/steps';
 import { attachedAddresses, networkAnnotations } from './attachments';
-import { planDeployment, selectorOf } from './deployment';
-import { certificateMounts, environment, joinMounts, launch, type Mounts, podSpec, SLEEP } from './pod';
+import { apiLabelsOf, planDeployment } from './deployment';
+import {
+  certificateMounts,
+  environment,
+  expectedRelease,
+  joinMounts,
+  launch,
+  type Mounts,
+  podSpec,
+  SLEEP,
+} from './pod';
 import { serving } from './probes';
+import { resourcesFor } from './resources';
 import { planTopology, removeTopologyFinalizers, schedulingRules } from './topology';
 
 export interface ApiServer {
   readonly image: string;
+  readonly release: number | undefined;
+  /** Of all endpoints together. */
+  readonly processes: number;
   readonly mounts: readonly [Mounts, ...Mounts[]];
   /** A digest of what the pods read at their start. They roll when it changes. */
   readonly inputHash: string;
@@ -34,22 +47,30 @@ function apiPod({ subject, names, topologies, deployment }: ServiceInputs, serve
     name: names.container,
     image: server.image,
     command: asleep ? SLEEP : launch(subject, 'serve'),
-    env: environment({ CONFIG_HASH: server.inputHash }),
+    env: [...environment({ CONFIG_HASH: server.inputHash }), ...expectedRelease(server.release)],
+    resources: resourcesFor(subject, server.processes),
     ...serving(subject, asleep, server.probes),
   };
   return {
     ...podSpec(subject, container, joinMounts(common, certificateMounts(subject), ...extra)),
-    ...schedulingRules(subject, topologies, selectorOf(subject, deployment)),
+    ...schedulingRules(subject, topologies, apiLabelsOf(subject, deployment)),
   };
 }
 
-/** The steps that run the API pods: `sequence` ends a service's ordered steps, and `afterwards` name their own needs. */
+const identityOf = (pod: PodSpec | undefined) =>
+  pod?.containers.slice(0, 1).map(({ image, command, env }) => ({ image, command, env }));
+
+/**
+ * The steps that run the API pods: `sequence` ends a service's ordered steps, and `afterwards` name their own needs.
+ * `revision` names their image and configuration, once all of them have those.
+ */
 export function planRollout(inputs: ServiceInputs, server: ApiServer) {
   const { subject, topologies, attachments, apiPods, deployment } = inputs;
   const topology = planTopology(subject, topologies);
+  const annotations = { ...subject.owner.spec.podAnnotations, ...networkAnnotations(subject, attachments) };
   const template = {
     name: inputs.names.deployment,
-    annotations: networkAnnotations(subject, attachments),
+    annotations: Object.keys(annotations).length > 0 ? annotations : undefined,
     pod: apiPod(inputs, server),
   };
   const attached = attachedAddresses(subject, attachments, apiPods, deployment?.status?.readyReplicas ?? 0);
@@ -58,9 +79,10 @@ export function planRollout(inputs: ServiceInputs, server: ApiServer) {
     ...(server.dropUnused ?? []),
     ...removeTopologyFinalizers(subject, topologies, 'unused'),
   ];
+  const work = planDeployment(subject, template, { ...inputs, secrets: server.secrets });
   const sequence: Step[] = [
     ...(topology ? [{ ...STEPS.topology, ...topology }] : []),
-    { ...STEPS.deployment, ...planDeployment(subject, template, { ...inputs, secrets: server.secrets }) },
+    { ...STEPS.deployment, ...work },
   ];
   const afterwards: Step[] = [
     {
@@ -76,5 +98,10 @@ export function planRollout(inputs: ServiceInputs, server: ApiServer) {
       outcome: done,
     },
   ];
-  return { sequence, afterwards, attachments: attached.addresses };
+  // The Deployment may be rolled out and yet be of an earlier spec.
+  const live = deployment?.spec?.template;
+  const isRolledOut =
+    work.outcome.kind === 'ready' && jsonEqual(identityOf(live?.spec), identityOf(template.pod));
+  const revision = isRolledOut ? digest(identityOf(template.pod)) : undefined;
+  return { sequence, afterwards, attachments: attached.addresses, revision };
 }

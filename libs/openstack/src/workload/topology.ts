@@ -1,4 +1,4 @@
-import type { Labels, PodSpec } from '@plinth/api-kubernetes';
+import type { Labels, PodSpec, TopologySpreadConstraint } from '@plinth/api-kubernetes';
 import { Topology } from '@plinth/api-openstack';
 import { done } from '@plinth/conditions';
 import type { Work, Write } from '@plinth/runtime';
@@ -6,7 +6,9 @@ import { addFinalizer, finalizersFor, removeFinalizers } from '../finalizers';
 import { absent, invalidSpec } from '../outcomes';
 import type { Subject } from '../service/subject';
 
-// Which nodes the API pods run on.
+// Which nodes the pods run on.
+
+type Rules = Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'>;
 
 const topologyFinalizers = ({ profile, owner }: Subject) => finalizersFor(profile.finalizers, owner);
 
@@ -43,26 +45,39 @@ export function removeTopologyFinalizers(
   );
 }
 
-/** The Topology's rules, or else a preference for separate nodes. */
-export function schedulingRules(
-  subject: Subject,
-  topologies: readonly Topology[],
-  selector: Labels,
-): Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'> {
-  const topology = chosenTopology(subject, topologies);
-  if (topology) {
-    const { affinity, topologySpreadConstraints } = topology.spec ?? {};
-    return {
-      affinity,
-      topologySpreadConstraints: topologySpreadConstraints?.map((constraint) => ({
-        labelSelector: { matchLabels: selector },
-        ...constraint,
-      })),
-    };
+const counting = (constraints: readonly TopologySpreadConstraint[] | undefined, selector: Labels) =>
+  constraints?.map((constraint) => ({ labelSelector: { matchLabels: selector }, ...constraint }));
+
+const HOST = 'kubernetes.io/hostname';
+
+/** The spec's rules, or else the Topology's. Where neither keeps the pods apart, they prefer separate nodes. */
+export function schedulingRules(subject: Subject, topologies: readonly Topology[], selector: Labels): Rules {
+  const { spec } = subject.owner;
+  const topology = chosenTopology(subject, topologies)?.spec;
+  const affinity = spec.affinity ?? topology?.affinity;
+  const constraints = spec.topologySpreadConstraints ?? topology?.topologySpreadConstraints;
+  if (constraints ?? affinity?.podAntiAffinity)
+    return { affinity, topologySpreadConstraints: counting(constraints, selector) };
+  if (affinity) {
+    const spread = { maxSkew: 1, topologyKey: HOST, whenUnsatisfiable: 'ScheduleAnyway' };
+    return { affinity, topologySpreadConstraints: counting([spread], selector) };
   }
   const labelSelector = {
     matchExpressions: [{ key: 'service', operator: 'In', values: [subject.profile.name] }],
   };
-  const apart = { weight: 100, podAffinityTerm: { labelSelector, topologyKey: 'kubernetes.io/hostname' } };
+  const apart = { weight: 100, podAffinityTerm: { labelSelector, topologyKey: HOST } };
   return { affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [apart] } } };
+}
+
+/** A rule that keeps API pods apart would leave a Job no node, once each node has one. */
+export function jobSchedulingRules({ owner: { spec } }: Subject, selector: Labels): Rules {
+  const { affinity, topologySpreadConstraints } = spec;
+  const preferred = affinity?.podAntiAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
+  return {
+    affinity: affinity && {
+      ...affinity,
+      podAntiAffinity: preferred && { preferredDuringSchedulingIgnoredDuringExecution: preferred },
+    },
+    topologySpreadConstraints: counting(topologySpreadConstraints, selector),
+  };
 }

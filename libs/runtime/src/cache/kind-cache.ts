@@ -66,7 +66,7 @@ export class KindCache {
     const managed = namespaces.length > 0 ? [...new Set([...namespaces, ...(use.alsoIn ?? [])])] : [];
     const watched = use.kind.namespaced ? (use.namespaces ?? managed) : [];
     for (const namespace of watched.length > 0 ? watched : [ALL_NAMESPACES]) {
-      const selection = { namespace, labels: use.labels, metadataOnly: use.onDemand };
+      const selection = { namespace, labels: use.labels, fields: use.fields, metadataOnly: use.onDemand };
       const keep = (object: KubeObject) => this.entryFor(object);
       this.informers.set(
         namespace,
@@ -181,7 +181,7 @@ export class KindCache {
   async catchUp({ namespace, name }: Selection): Promise<boolean> {
     if (this.use.mayLag) return true;
     const checks = this.informersFor(namespace).map(async (informer) => {
-      const selection = { namespace: namespace ?? informer.namespace, name };
+      const selection = { namespace: namespace ?? informer.namespace, name, fields: this.use.fields };
       const live = await ifFound(
         this.client.list(this.kind, { ...selection, labels: this.use.labels, metadataOnly: true }),
       );

@@ -3,6 +3,7 @@ import {
   isRecord,
   type Kind,
   type KubeObject,
+  type Labels,
   type Selector,
   type ObjectRef,
 } from '@plinth/api-kubernetes';
@@ -14,6 +15,7 @@ export interface Selection {
   readonly namespace?: string;
   readonly name?: string;
   readonly labels?: Selector;
+  readonly fields?: Labels;
 }
 
 export interface ListOptions extends Selection {
@@ -206,8 +208,10 @@ function pathOf(kind: Kind, { namespace, name }: Partial<ObjectRef>): string {
   return `${kind.group ? '/apis' : '/api'}/${kind.apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
-const selectors = ({ name, labels = {} }: Selection) => ({
-  fieldSelector: name && `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
+const selectors = ({ name, labels = {}, fields }: Selection) => ({
+  fieldSelector: Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
+    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
+    .join(','),
   labelSelector: Object.entries(labels)
     .map(([key, value]) => (typeof value === 'string' ? `${key}=${value}` : `${key} in (${value.join()})`))
     .join(','),

@@ -46,6 +46,11 @@ export class Connection {
     return this.server.protocol === 'http:' ? http : https;
   }
 
+  /** Whether it uses a pod's service account. */
+  get isInCluster(): boolean {
+    return this.config.getCurrentContext() === 'inClusterContext';
+  }
+
   /** The namespace of the pod, or of the kubeconfig's context. */
   get namespace(): string | undefined {
     return this.config.getContextObject(this.config.getCurrentContext())?.namespace?.trim();

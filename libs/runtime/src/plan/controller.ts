@@ -24,6 +24,13 @@ export interface Sources {
   readonly apiServer: string;
   /** Mozilla's root certificates in PEM, as this release of Node has them. */
   readonly publicRoots: readonly string[];
+  /** The process that plans. Undefined in a dry run, which makes no calls. */
+  readonly replica?: Replica;
+}
+
+export interface Replica {
+  /** The namespace of its pod. Undefined if it runs outside the cluster. */
+  readonly namespace: string | undefined;
 }
 
 export interface Finalizer<Inputs, P extends Plan = Plan> {
@@ -51,6 +58,8 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
   readonly plan: (inputs: Inputs) => P;
   /** Makes one of the plan's calls. It stops once `guard` lapses, and throws an `ApiError` for a refusal that needs a person. */
   readonly send?: (call: Call, inputs: Inputs, guard: RequestGuard | undefined) => Promise<unknown>;
+  /** Starts one of the plan's background calls. `wake` starts another pass of the object. */
+  readonly start?: (call: Call, inputs: Inputs, plan: P, wake: () => void) => void;
   /** The runtime stamps this on the object. A restored object is not planned for until all of it is there. */
   readonly state?: (inputs: Inputs) => DurableState;
   /**
@@ -70,7 +79,7 @@ export interface Pass {
   readonly pause: string | undefined;
   state(): DurableState | undefined;
   plan(): Plan;
-  send(call: Call, guard: RequestGuard | undefined): Promise<unknown>;
+  send(call: Call, guard: RequestGuard | undefined, wake: () => void): Promise<unknown>;
   report(results: readonly StepResult[], now: Date): unknown;
 }
 
@@ -123,7 +132,11 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
         pause: definition.pause?.(inputs),
         state: () => definition.state?.(inputs),
         plan: planned,
-        async send(call, guard) {
+        async send(call, guard, wake) {
+          if (call.isBackground && definition.start) {
+            definition.start(call, inputs, planned(), wake);
+            return;
+          }
           if (!definition.send) throw new Error(`the controller of ${kind.kind} makes no calls`);
           return definition.send(call, inputs, guard);
         },

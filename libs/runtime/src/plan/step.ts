@@ -11,6 +11,8 @@ export interface Call {
   readonly body?: unknown;
   /** Marks a call that `send` treats specially. */
   readonly purpose?: string;
+  /** The controller's `start` begins it without waiting, and wakes the next pass itself if the result calls for one. */
+  readonly isBackground?: boolean;
 }
 
 export interface Step {

@@ -1,4 +1,4 @@
-import type { Kind, Selector } from '@plinth/api-kubernetes';
+import type { Kind, Labels, Selector } from '@plinth/api-kubernetes';
 import type { Action, Write } from './write';
 
 /** What an app does with a kind. Its watches and its RBAC both follow from this. */
@@ -16,6 +16,8 @@ export interface Use {
   readonly addedStatus?: readonly string[];
   /** Watch only objects with these labels. All others count as absent. */
   readonly labels?: Selector;
+  /** Watch only objects that have these values, in fields that the API server can select by. */
+  readonly fields?: Labels;
   /** Watch these namespaces, whatever `--namespaces` says. */
   readonly namespaces?: readonly string[];
   /** Watch these namespaces beside those of `--namespaces`. */

@@ -74,6 +74,7 @@ export async function startApp(
       events: new EventRecorder(client.under(leadership), log),
       log,
       apiServer: connection.server.href.replace(/\/$/, ''),
+      replica: { namespace: connection.isInCluster ? connection.namespace : undefined },
     }),
     onChange(shard, isWorking) {
       log.info({ shard }, isWorking ? 'working on a shard' : 'left a shard');

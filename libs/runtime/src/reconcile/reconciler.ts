@@ -28,6 +28,7 @@ export interface Io {
   readonly events: Pick<EventRecorder, 'record'>;
   readonly log: Logger;
   readonly apiServer: string;
+  readonly replica?: Sources['replica'];
   /** For a dry run, which has no use for a real key. */
   readonly generateRsaKey?: Sources['generateRsaKey'];
 }
@@ -65,11 +66,11 @@ export class Reconciler {
     for (const drop of this.gathering) drop();
   }
 
-  async reconcile(ref: ObjectRef, read: ConfirmingReader): Promise<Reconciled> {
+  async reconcile(ref: ObjectRef, read: ConfirmingReader, wake = (): void => undefined): Promise<Reconciled> {
     let object: KubeObject | undefined;
     try {
       object = await read.get(this.controller.kind, ref);
-      return object && this.controller.handles(object) ? await this.converge(object, read) : SUCCESS;
+      return object && this.controller.handles(object) ? await this.converge(object, read, wake) : SUCCESS;
     } catch (error) {
       const reconciled = this.afterErrors(ref, [error]);
       if (object && reconciled.result === 'error') {
@@ -79,7 +80,7 @@ export class Reconciler {
     }
   }
 
-  private async converge(object: KubeObject, read: ConfirmingReader): Promise<Reconciled> {
+  private async converge(object: KubeObject, read: ConfirmingReader, wake: () => void): Promise<Reconciled> {
     const { kind } = this.controller;
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
@@ -111,6 +112,7 @@ export class Reconciler {
       generateRsaKey: this.io.generateRsaKey ?? generateRsaKey,
       apiServer: this.io.apiServer,
       publicRoots: rootCertificates,
+      replica: this.io.replica,
     };
     const pass = await this.gather(object, sources, orphaning);
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
@@ -134,7 +136,7 @@ export class Reconciler {
     const { irreversible, steps } = pass.plan();
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
-    return this.carryOut(object, pass, restore);
+    return this.carryOut(object, pass, wake, restore);
   }
 
   private async stamp(object: KubeObject, { annotations }: RestoreCheck): Promise<KubeObject> {
@@ -163,13 +165,18 @@ export class Reconciler {
     });
   }
 
-  private async carryOut(object: KubeObject, pass: Pass, restore?: RestoreCheck): Promise<Reconciled> {
+  private async carryOut(
+    object: KubeObject,
+    pass: Pass,
+    wake: () => void,
+    restore?: RestoreCheck,
+  ): Promise<Reconciled> {
     const { writer, events } = this.io;
     const { steps } = pass.plan();
     const { results, errors } = await execute(
       steps,
       (write) => writer.writeDeclared(write),
-      (call) => writer.call(call, (guard) => pass.send(call, guard)),
+      (call) => writer.call(call, (guard) => pass.send(call, guard, wake)),
     );
     for (const { step, changed } of results) {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
@@ -198,7 +205,8 @@ export class Reconciler {
     await this.report(restore ? await this.stamp(latest, restore) : latest, pass.report(results, new Date()));
     if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
     // No watch reports what a call did, so the next pass has to look.
-    if (results.some(({ step, changed }) => changed && step.calls?.length)) return { result: 'requeue' };
+    if (results.some(({ step, changed }) => changed && step.calls?.some((call) => !call.isBackground)))
+      return { result: 'requeue' };
     return wakeAt ? { result: 'requeue_after', wakeAt } : SUCCESS;
   }
 

@@ -101,10 +101,11 @@ export class Runner {
     const assignment = this.assignmentFor(ref);
     if (!assignment) return {};
     const { reconciler, running, readers } = assignment;
-    const read = new TrackingReader(this.options.cache, () => this.queue.add(key));
+    const wake = () => this.queue.add(key);
+    const read = new TrackingReader(this.options.cache, wake);
     const previous = readers.get(key);
     readers.set(key, read);
-    const pass = reconciler.reconcile(ref, read);
+    const pass = reconciler.reconcile(ref, read, wake);
     running.add(pass);
     const { result, wakeAt, hasProgressed } = await pass.finally(() => running.delete(pass));
     // The old reader is dropped only now, so that the index of subscriptions keeps its entries from one pass to the next.

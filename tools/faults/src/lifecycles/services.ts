@@ -53,7 +53,7 @@ const childrenOf = (service: string): Lifecycle['children'] => {
     { kind: Service, name, patch: { spec: { selector: { service: 'other' } } } },
     {
       kind: Secret,
-      name: new RegExp(`^${service}-(config-data|scripts)$`),
+      name: new RegExp(`^${service}-(config-data|scripts)-`),
       patch: { data: { 'my.cnf': null } },
     },
     { kind: Role, name, patch: { rules: [] } },

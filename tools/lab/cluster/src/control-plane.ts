@@ -25,6 +25,7 @@ const CONTROLLERS_WITHOUT_A_NODE = [
   'persistentvolumeclaim-protection',
   'pod-garbage-collector',
   'replicaset',
+  'resourcequota',
   'root-ca-certificate-publisher',
   'serviceaccount',
   'serviceaccount-token',

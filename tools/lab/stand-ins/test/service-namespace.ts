@@ -1,6 +1,6 @@
-import { Pod } from '@plinth/api-kubernetes';
+import { Deployment, Pod, Secret } from '@plinth/api-kubernetes';
 import { findCondition, isCurrent } from '@plinth/conditions';
-import { TestNamespace } from '@plinth/lab/testing';
+import { TestNamespace, valuesOf } from '@plinth/lab/testing';
 import { CERT_MANAGER_KINDS, OPENSTACK_KINDS } from '../src';
 
 /** The namespace of an OpenStack service. It enforces the `restricted` Pod Security level. */
@@ -59,6 +59,12 @@ export class ServiceNamespace extends TestNamespace {
       expect(status.hash.input).not.toBe(before.status.hash.input),
     );
     return this.ready();
+  }
+
+  /** The files that the Deployment gives new pods, in the volume `config-data` or `scripts`. */
+  async files(volume = 'config-data', deployment = this.name) {
+    const { volumes } = (await this.get(Deployment, deployment)).spec.template.spec;
+    return valuesOf(await this.get(Secret, volumes.find(({ name }) => name === volume).secret.secretName));
   }
 
   async apiPods() {

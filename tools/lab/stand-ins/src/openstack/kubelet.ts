@@ -90,6 +90,10 @@ export class SimulatedKubelet {
       await client.get(Secret, { namespace, name: source.name ?? '' }),
       source.key,
     );
-    this.keystone?.bootstrap(namespace, variable('USERNAME')?.value ?? '', password ?? '');
+    this.keystone?.bootstrap(
+      namespace,
+      variable('USERNAME')?.value?.replaceAll('$$', '$') ?? '',
+      password ?? '',
+    );
   }
 }

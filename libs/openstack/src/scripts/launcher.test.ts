@@ -20,9 +20,11 @@ test.each([
   [255, 2],
 ])("an upgrade check's exit code %d becomes %d, as 1 is only a warning", (code, status) => {
   const folder = mkdtempSync(join(tmpdir(), 'plinth-launcher-'));
-  for (const command of ['manage', 'status'])
-    writeFileSync(join(folder, `some-${command}`), `#!/bin/sh\nexit ${code}\n`, { mode: 0o755 });
-  const run = spawnSync('/bin/sh', ['-c', LAUNCHER, 'launch.sh', 'some', 'check'], { env: { PATH: folder } });
+  for (const command of ['some-manage', 'python3'])
+    writeFileSync(join(folder, command), `#!/bin/sh\nexit ${code}\n`, { mode: 0o755 });
+  const run = spawnSync('/bin/sh', ['-c', LAUNCHER, 'launch.sh', 'some', 'check'], {
+    env: { PATH: `${folder}:/usr/bin:/bin` },
+  });
   rmSync(folder, { recursive: true });
   expect(run.status).toBe(status);
 });

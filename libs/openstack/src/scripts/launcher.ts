@@ -1,8 +1,6 @@
-import type { Profile } from '../service/subject';
-
 /**
- * Runs a service on any image that has it and Apache with mod_wsgi: `launch.sh <service> <action>`, where the
- * action is `serve`, `release`, `check` or `manage <arguments>`. It needs no more than a POSIX shell.
+ * Runs a service on any image that has it and Apache with mod_wsgi: `launch.sh <service> <action>`, where the action is
+ * `serve`, `release`, `check`, `manage <arguments>` or `script <name>`. It needs a POSIX shell and the service's Python.
  */
 export const LAUNCHER = String.raw`#!/bin/sh
 set -eu
@@ -16,11 +14,17 @@ fail() {
 
 PATH=$PATH:/var/lib/openstack/bin:/var/lib/kolla/venv/bin:/usr/sbin
 manage=$(command -v "$service-manage") || fail "it has no $service-manage on its PATH"
+# A service in a virtual environment has its command in that environment's bin.
+environment=$(dirname "$(dirname "$(readlink -f "$manage")")")
+python=python3
+[ ! -f "$environment/pyvenv.cfg" ] || python=$environment/bin/python
+run=$(dirname "$0")/plinth_run.py
+
 case $action in
-  manage) exec "$manage" "$@" ;;
-  release) exec "$manage" --version >/dev/termination-log ;;
+  manage) exec "$python" "$run" command "$service-manage" "$@" ;;
+  script) exec "$python" "$run" script "$@" ;;
   # Exit code 1 is a warning, which does not stop an upgrade.
-  check) "$service-status" upgrade check || [ $? = 1 ] || exit 2 && exit ;;
+  check) "$python" "$run" command "$service-status" upgrade check || [ $? = 1 ] || exit 2 && exit ;;
 esac
 
 httpd=$(command -v apache2 || command -v httpd) || fail 'it has no Apache, as apache2 or httpd'
@@ -50,27 +54,17 @@ load() { offer "$1" || fail "Apache has no mod_$1"; }
     done
     break
   done
-  # A service in a virtual environment has its command in that environment's bin.
-  environment=$(dirname "$(dirname "$(readlink -f "$manage")")")
-  [ ! -f "$environment/pyvenv.cfg" ] || echo "WSGIPythonHome $environment"
+  [ "$python" = python3 ] || echo "WSGIPythonHome $environment"
 } >/tmp/image.conf
+
+# Only now, so that no schema is migrated for an image that could not serve.
+if [ "$action" = release ]; then
+  "$manage" --version >/dev/termination-log
+  exec "$python" "$run" migrations >>/dev/termination-log
+fi
+
+"$python" "$run" script start
+rm -rf /run/plinth/metrics /tmp/httpd.pid
+[ ! -d /run/plinth/tls ] || "$python" "$run" script certificates $$ &
 exec "$httpd" -d /tmp -f "/etc/$service/httpd.conf" -DFOREGROUND
 `;
-
-/** mod_wsgi's entry point. The function that it calls is in every release, unlike the services' own scripts. */
-export const wsgiScript = ({ module, factory, muted = {} }: Profile['wsgi']): string =>
-  [
-    'import logging',
-    'import sys',
-    '',
-    `import ${module}`,
-    '',
-    "# oslo.config would take Apache's arguments for its own.",
-    'del sys.argv[1:]',
-    ...Object.entries(muted).map(
-      ([logger, words]) =>
-        `logging.getLogger('${logger}').addFilter(lambda record: '${words}' not in str(record.msg))`,
-    ),
-    `application = ${module}.${factory}()`,
-    '',
-  ].join('\n');

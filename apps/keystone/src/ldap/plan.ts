@@ -1,0 +1,108 @@
+import type { LdapDomain } from '@plinth/api-keystone';
+import { own } from '@plinth/api-kubernetes';
+import { done, failed, introducedBy, type Outcome, stalled, summarize } from '@plinth/conditions';
+import {
+  cancelJob,
+  type Check,
+  type Configuration,
+  environment,
+  type Findings,
+  OUTSIDE,
+  planJob,
+  podToAsk,
+  type Prepared,
+  type RecordedJob,
+  saltOf,
+  skip,
+  type Skipped,
+  textsIn,
+  type Workload,
+} from '@plinth/openstack';
+import type { Step } from '@plinth/runtime';
+import type { Inputs } from '../api/inputs';
+import { NAMES } from '../api/profile';
+import type { Domains } from './render';
+
+const DOMAINS = { id: 'LDAPDomainsReady' };
+export const BIND = { condition: 'LDAPBindReady', key: 'bound' };
+
+/** `finding` is the pod's: the name of a domain, and its fault. */
+function bindFault(declared: readonly LdapDomain[], finding: string): Outcome {
+  const [, name = '', fault = ''] = /^(\S+) (.*)$/.exec(finding) ?? [];
+  const {
+    url = '',
+    bindDN,
+    secret = '',
+    userTreeDN = '',
+  } = declared.find((domain) => domain.name === name) ?? {};
+  const directory = `the directory of domain ${name} at ${url}`;
+  const field = 'spec.ldapDomains';
+  if (fault === 'refused')
+    return stalled('BindRefused', `${directory} refuses the bind as ${bindDN || 'anonymous'}`, {
+      remedy: `correct bindDN, or password in Secret ${secret}; the same login is tried again after 30 minutes`,
+      field,
+    });
+  if (fault === 'no tree')
+    return stalled('NoUserTree', `${directory} has no ${userTreeDN} after the bind`, {
+      remedy: 'correct userTreeDN',
+      field,
+    });
+  const what =
+    fault === 'unreachable'
+      ? 'does not answer the bind, or its certificate is not trusted'
+      : `fails the bind with ${fault}`;
+  return failed('DirectoryUnavailable', `${directory} ${what}`, { field });
+}
+
+function bindCheck(inputs: Inputs, declared: readonly LdapDomain[], workload: Workload): Check | Skipped {
+  const skipped = skip(inputs, workload, BIND);
+  if (skipped) return skipped;
+  // Old pods do not have the domain yet.
+  const isNew = own(inputs.api.status?.hash, BIND.key) === undefined;
+  if (isNew && workload.revision === undefined) return BIND;
+  const pod = podToAsk(inputs, 'domains');
+  const isOutside = !inputs.replica?.namespace;
+  if (!pod && isOutside) return { ...BIND, outcome: OUTSIDE };
+  function judge(findings: Findings, wasReached: boolean): Outcome {
+    if (findings.pod)
+      return summarize(textsIn(findings.pod.faults).map((fault) => bindFault(declared, fault)));
+    return isOutside && !wasReached ? OUTSIDE : failed('Unreachable', 'no pod says whether it can bind');
+  }
+  return { ...BIND, probe: { pod }, judge, revision: workload.revision };
+}
+
+/** A Job makes the domains before any pod has their files. While pods serve, it also keeps from them a login that fails. */
+export function planDomains(
+  inputs: Inputs,
+  { jobs, release, connection, workload }: Prepared<Configuration>,
+  { files }: Domains,
+): { steps: Step[]; jobs: RecordedJob[]; checks: (Check | Skipped)[] } {
+  const { api, subject, domainsJob: job, pods, deployment } = inputs;
+  const declared = api.spec.ldapDomains ?? [];
+  if (declared.length === 0) {
+    const writes = job ? cancelJob(subject, job, pods) : [];
+    return { steps: writes.length > 0 ? [{ ...DOMAINS, writes, outcome: done }] : [], jobs: [], checks: [] };
+  }
+  // A directory that is down must not keep a first install, or a restore, from starting.
+  const env = deployment?.status?.readyReplicas ? environment({ PLINTH_MUST_BIND: 'true' }) : [];
+  const run = {
+    name: NAMES.domains,
+    key: 'domains',
+    pod: jobs.podFor(NAMES.domains, release.image, ['script', 'domains'], { env }),
+    inputs: [files, connection.host, connection.schema, jobs.renewed],
+    salt: saltOf(inputs.secret),
+    // The domains outlast an upgrade.
+    release: 0,
+    config: jobs.config,
+  };
+  const { hash, writes, outcome } = planJob(subject, run, { ...jobs, job, pods });
+  const finding = /LDAP bind: (.*)$/.exec(outcome.cause)?.[1];
+  const explained = finding
+    ? introducedBy('the pods keep their settings, as ', bindFault(declared, finding))
+    : outcome;
+  return {
+    steps: [{ ...DOMAINS, writes, outcome: explained }],
+    jobs: [{ key: run.key, hash, step: DOMAINS }],
+    checks: [bindCheck(inputs, declared, workload)],
+  };
+}

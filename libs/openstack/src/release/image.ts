@@ -1,0 +1,21 @@
+import type { ServiceInputs } from '../service/inputs';
+import { recordIn } from './record';
+
+/** The images for an object that names none. */
+export interface DefaultImages {
+  /** The user's choice for all such objects. */
+  readonly given: string | undefined;
+  /** Otherwise, the one that a new object starts with. */
+  readonly initial: string;
+}
+
+/** An object keeps the image that it has run, so that a new release of Plinth migrates no schema by itself. */
+export const imageFor = (
+  { subject, release, deployment }: Pick<ServiceInputs, 'subject' | 'release' | 'deployment'>,
+  { given, initial }: DefaultImages,
+): string =>
+  subject.owner.spec.containerImage ||
+  (given ??
+    recordIn(release.record).current?.image ??
+    deployment?.spec?.template.spec?.containers[0]?.image ??
+    initial);
