@@ -160,6 +160,7 @@ async function expectCredentialBehaviour(admin, user) {
     await admin.get(path, second),
   ]).toEqual([true, false, false, undefined]);
   await change({ enabled: false });
+  expect(await logsIn(first)).toBe(false);
   await change({ enabled: true });
-  expect(await admin.list(path, {})).toEqual([]);
+  expect(await logsIn(first)).toBe(true);
 }

@@ -58,7 +58,6 @@ export class SimulatedCloud {
     };
     Object.assign(entity, fields, options);
     if ('password' in fields) this.notePassword(entity);
-    if (fields.enabled === false) this.drop(CREDENTIALS, ({ user_id }) => user_id === entity.id);
     if (entity.enabled) this.failures.delete(entity.id);
     if ('password' in fields || fields.enabled === false)
       for (const [token, { user }] of this.tokens) if (user === entity.id) this.tokens.delete(token);
@@ -201,7 +200,8 @@ export class SimulatedCloud {
     if (!credential) return refuse(404, `Could not find Application Credential: ${String(at(login, 'id'))}.`);
     const { secret, expires_at: expiry, user_id: user, project_id: project } = credential;
     const isExpired = typeof expiry === 'string' && Date.parse(`${expiry}Z`) < Date.now();
-    if (secret !== at(login, 'secret') || isExpired) return UNAUTHORIZED;
+    const isEnabled = this.all('users').some(({ id, enabled }) => id === user && enabled);
+    if (secret !== at(login, 'secret') || isExpired || !isEnabled) return UNAUTHORIZED;
     return this.issueToken({ user: String(user), project: String(project) });
   }
 
