@@ -10,7 +10,6 @@ export interface Settings {
   readonly mode: (typeof MODES)[number];
   /** For objects that name no image: `given` is for all of them, and `initial` for those that have run none. */
   readonly images: { readonly given: string | undefined; readonly initial: string };
-  readonly defaultImage: string;
   /** The version that the default image belongs to. Undefined means any. */
   readonly release: string | undefined;
   readonly publicDomain: string | undefined;
@@ -67,7 +66,6 @@ export function settingsFrom(flags: ReadonlyMap<string, string>): Settings {
   return {
     mode,
     images,
-    defaultImage: images.given ?? images.initial,
     release: given('release-version'),
     publicDomain,
     gateway: gateway === undefined ? undefined : parseGateway(gateway),
