@@ -68,6 +68,8 @@ test("Tempest's identity API tests pass on the newest image, with default settin
   const log = await lab.kubectl(['logs', '-n', ns.namespace, 'tempest']);
   const summary = log.split('\n').filter((line) => /^ - \w+: \d+$|\.\.\. (SKIPPED|FAILED)/.test(line));
   console.log(status.phase === 'Succeeded' ? summary.join('\n') : log);
-  expect([status.phase, summary]).toEqual(['Succeeded', expect.arrayContaining([' - Failed: 0'])]);
-  expect(Number(/ - Passed: (\d+)/.exec(log)[1])).toBeGreaterThanOrEqual(120);
+  expect([status.phase, summary]).toEqual([
+    'Succeeded',
+    expect.arrayContaining([' - Passed: 134', ' - Failed: 0']),
+  ]);
 });
