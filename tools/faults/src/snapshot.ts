@@ -41,6 +41,7 @@ const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [
   [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, '<time>'],
   [/\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g, '<UID>'],
   [/\b[0-9a-f]{32}([0-9a-f]{32})?\b/g, '<digest or id>'],
+  [/-(config-data|scripts)-[0-9a-f]{10}\b/g, '-$1-<revision>'],
   [/\b(keystone|placement)_[0-9a-f]{4}\b/g, '<database user>'],
   [/\b(control-\d+)-[0-9a-f]{4}\b/g, '$1-<disk>'],
   [/\beyJ[\w.-]{40,}/g, '<token>'],
@@ -116,6 +117,8 @@ export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): S
   const lasting = objects.filter(({ kind }) => !PASSING_KINDS.includes(kind));
   const all = plain({
     ...outside,
+    // Revisions differ only in the digests of their names, so one that was left over would not show otherwise.
+    secretCount: lasting.filter(Secret.is).length,
     ...Object.fromEntries(lasting.map((object) => [keyOf(object), content(object)])),
   });
   return isRecord(all) ? all : {};

@@ -13,6 +13,7 @@ import type { Http } from '@plinth/keystone-client';
 import { all, gatherMountedContent, hostOf, type Layout, type ServiceInputs } from '@plinth/openstack';
 import { beside, type Sources } from '@plinth/runtime';
 import { gatherKeys } from '../keys/gather';
+import { withServedTokens } from '../keys/schedule';
 import { cacheSecretName } from './cache';
 import { exposuresFor } from './expose';
 import type { KeystoneInputs } from './inputs';
@@ -31,7 +32,7 @@ export function layoutOf(api: KeystoneApiWithDefaults): Layout {
 }
 
 export async function gather(
-  { api, exposures, apiPods, tls }: ServiceInputs<KeystoneApiWithDefaults>,
+  { api, exposures, apiPods, tls, revisions }: ServiceInputs<KeystoneApiWithDefaults>,
   sources: Sources,
   http: Http,
 ): Promise<KeystoneInputs> {
@@ -48,7 +49,7 @@ export async function gather(
   const cacheSecret = cacheSecretName({ api, caches });
   const volumes = extraMounts(api).flatMap((extra) => extra.volumes);
   return all({
-    keys: gatherKeys(api, apiPods, { http, host, tls }, sources),
+    keys: gatherKeys(withServedTokens(api, revisions), apiPods, { http, host, tls }, sources),
     caches,
     cacheTls: cacheSecret ? named(cacheSecret) : undefined,
     ldapSecrets: Promise.all(

@@ -360,6 +360,18 @@ describe('the keys', () => {
     });
   });
 
+  test.each(['[token]\nexpiration = 1h', '[token', '[token]\nexpiration = 60\nallow_expired_window = 0'])(
+    'rotate by the lifetime that the pods have while the change to %j is held',
+    async (customServiceConfig) => {
+      const served = storedSecret('keystone-config-data-0123456789', { 'custom.conf': '' });
+      const annotations = { ...WORLD.keys.metadata.annotations, 'keystone.openstack.org/rotatedat': '2020-01-01T00:00:00Z' };
+      const due = { ...keys, metadata: { ...keys.metadata, annotations } };
+      const { rendered } = await pass(api({ customServiceConfig, fernetMaxActiveKeys: 3 }), { served, keys: due });
+      const rotated = rendered('Secret keystone');
+      expect([secretValue(rotated, 'FernetKeys4'), rotated.metadata.annotations['plinth.internal/keys-in-use']]).toEqual([key(0), '5/176400']);
+    },
+  );
+
   test.each([
     ['are made in a first install', {}, { record: undefined }, true],
     ['are not made for an invalid spec', { databaseInstance: '' }, { record: undefined }, false],

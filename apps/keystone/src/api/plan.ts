@@ -5,7 +5,7 @@ import { ensure } from '@plinth/runtime';
 import { planCredentialKeys } from '../keys/credential-plan';
 import { requestOn } from '../keys/credentials';
 import { type KeyWork, planKeys } from '../keys/plan';
-import { keyCountNote, keyCountProblems } from '../keys/schedule';
+import { keyCountNote, keyCountProblems, withServedTokens } from '../keys/schedule';
 import { planDomains } from '../ldap/plan';
 import { administratorCheck, checkAdministrator } from './administrator';
 import { planClouds } from './clouds';
@@ -21,7 +21,8 @@ type KeystonePrepared = Prepared<KeystoneConfiguration>;
 
 /** Keys that exist go on rotating unless the fields that say how are at fault. New ones need a valid spec. */
 function planTokenKeys(inputs: Inputs, isSpecValid: boolean): KeyWork {
-  const { api, keys, apiPods, now } = inputs;
+  const { keys, apiPods, now } = inputs;
+  const api = withServedTokens(inputs.api, inputs.revisions);
   const mayWrite = keys.secret
     ? passwordFieldsOnKeys(api).length === 0 && keyCountProblems(api).length === 0
     : isSpecValid;
@@ -74,7 +75,8 @@ export function extend(inputs: Inputs, prepared: KeystonePrepared): Extension {
       { ...partOf(STEPS.config.id, 'key count'), needs: [STEPS.config.id], outcome: keyCountNote(api) },
       {
         id: 'CronJobReady',
-        needs: [BOOTSTRAP.id],
+        // It keeps its configuration until the API pods have proved the new one.
+        needs: [inputs.cronJob ? STEPS.deployment.id : BOOTSTRAP.id],
         ...ensure(api, CronJob, renderCronJob(inputs, jobs, release.image), inputs.cronJob),
       },
       {

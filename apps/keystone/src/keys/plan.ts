@@ -158,16 +158,19 @@ function planChange({ api, keys, apiPods, now }: Situation, secret: Secret, ring
     ready('Ready', `the next change of keys waits for ${listSome(what, 3)}`);
   if (keys.behind.length > 0)
     return { outcome: waitingFor(keys.behind.map(describeBehind)), wakeAt: askAgainAt(keys.behind, now) };
-  const count = ringSizeOf(api, secret, now);
+  const wanted = ringSizeOf(api, secret, now);
   const cramped =
-    count === ring.length ? [] : apiPods.filter((pod) => !hasSlotsFor(pod, Math.max(count, ring.length)));
-  // The rollout that replaces them is watched.
-  if (cramped.length > 0)
-    return { outcome: waitingFor(cramped.map(({ metadata }) => `pod ${metadata.name} to be replaced`)) };
+    wanted === ring.length ? [] : apiPods.filter((pod) => !hasSlotsFor(pod, Math.max(wanted, ring.length)));
+  const rotates = isDue(api, secret, now);
+  // The rollout that replaces them is watched. It may be held, so a rotation does not wait for it.
+  if (cramped.length > 0 && !rotates) {
+    const outcome = waitingFor(cramped.map(({ metadata }) => `pod ${metadata.name} to be replaced`));
+    return { outcome, wakeAt: dueAt(api, secret) };
+  }
+  const count = cramped.length > 0 ? ring.length : wanted;
 
   // One rotation however many were missed. Resizing comes after it, so that a ring which grows loses no key.
   const newKey = keySource(keys.random);
-  const rotates = isDue(api, secret, now);
   const next = resize(rotates ? rotate(ring, newKey) : ring, count, newKey);
   const others = Object.entries(secret.data ?? {}).filter(([name]) => !/^FernetKeys\d+$/.test(name));
   const annotations = { ...secret.metadata.annotations, ...(rotates && { [ROTATED_AT]: timestamp(now) }) };

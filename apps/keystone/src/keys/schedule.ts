@@ -1,5 +1,5 @@
 import { type KeystoneApiWithDefaults, MAX_FERNET_KEYS } from '@plinth/api-keystone';
-import { annotationOf, type Secret } from '@plinth/api-kubernetes';
+import { annotationOf, type Secret, secretValue } from '@plinth/api-kubernetes';
 import { done, type Outcome, ready, type Result } from '@plinth/conditions';
 import {
   customConfigOf,
@@ -83,6 +83,18 @@ export function keyCountProblems(api: KeystoneApiWithDefaults): Outcome[] {
   if (neededKeys(api) <= MAX_FERNET_KEYS) return [];
   const cause = `${neededKeys(api)} token keys are needed, and the limit is ${MAX_FERNET_KEYS}: ${whyNeeded(api)}`;
   return [invalidSpec('spec.fernetRotationDays', cause, 'rotate less often, or shorten the tokens')];
+}
+
+/**
+ * The object as the keys must see it: with the longest valid lifetime that the spec or any revision of the pods' files
+ * gives tokens. So a change that is held back neither stops the rotation, nor drops a key that old pods' tokens need.
+ */
+export function withServedTokens(api: KeystoneApiWithDefaults, revisions: readonly Secret[]): KeystoneApiWithDefaults {
+  const served = revisions
+    .flatMap((revision) => secretValue(revision, 'custom.conf') ?? [])
+    .map((customServiceConfig) => ({ ...api, spec: { ...api.spec, customServiceConfig } }));
+  const valid = [api, ...served].filter((each) => keyCountProblems(each).length === 0);
+  return valid.toSorted((a, b) => (tokenLifetime(b).value ?? 0) - (tokenLifetime(a).value ?? 0))[0] ?? api;
 }
 
 /** `<keys>/<lifetime>`, and `/<until>` once the spec asks for less: what the tokens that are still valid need. */

@@ -2,7 +2,7 @@ import { done, type Outcome, summarize } from '@plinth/conditions';
 import { inOrder, type Plan, type Step } from '@plinth/runtime';
 import { customConfigProblems, readConfigSecrets } from '../config/custom';
 import { overwriteProblems } from '../config/files';
-import { dropOldRevisions, keyOf, planRevision } from '../config/revision';
+import { keyOf, planRevision } from '../config/revision';
 import { planDatabase } from '../database/plan';
 import { planServices, urlsOf } from '../exposure';
 import { type Check, type CheckPlan, planCheck, type Skipped } from '../health/check';
@@ -12,22 +12,18 @@ import { exposeProblems, planRoute } from '../network/route';
 import { planRbac } from '../rbac';
 import { planRegistration } from '../registration/catalog';
 import { checkKeystone, planLogin } from '../registration/login';
-import { planRelease } from '../release/plan';
-import { recordIn } from '../release/record';
-import { planSchemaSync } from '../release/schema';
 import { checkTls } from '../tls';
 import { checkAttachments } from '../workload/attachments';
 import { selectorOf } from '../workload/deployment';
-import { commonMounts, joinMounts } from '../workload/pod';
 import { probeProblems } from '../workload/probes';
-import { planRollout } from '../workload/rollout';
 import { sharedSpecProblems } from './check-spec';
 import type { Configuration, ExposureStep, PlanHooks } from './hooks';
 import type { ServiceInputs } from './inputs';
-import { jobPods, releaseOfImage, renderFiles } from './render';
+import { renderFiles } from './render';
 import { checkServing } from './serving';
 import type { ServiceFacts } from './status';
 import { STEPS } from './steps';
+import { planWorkloads } from './workloads';
 
 const MYSQL_PORT = 3306;
 
@@ -75,7 +71,7 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   inputs: Inputs,
   hooks: PlanHooks<Inputs, Config>,
 ): ServicePlan {
-  const { api, subject, names, catalog } = inputs;
+  const { api, subject, catalog } = inputs;
   const duplicate = checkServing(api, inputs.serving);
   if (duplicate) return { steps: [{ ...STEPS.input, outcome: duplicate }] };
   const instead = hooks.planInstead?.(inputs);
@@ -92,59 +88,12 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   const login = catalog && planLogin(inputs, catalog);
   const problems = [...specProblems(inputs, configuration), ...(login?.specProblems ?? [])];
   const custom = readConfigSecrets(subject, inputs.configSecrets);
-  const { revision, inputHash, processes } = renderFiles(inputs, configuration, {
-    connection,
-    login,
-    custom: custom.files,
-  });
-
-  const mounts = joinMounts(commonMounts(subject, revision), configuration.mounts ?? joinMounts());
-  const secrets = [
-    connection.password,
-    ...(configuration.secrets ?? []),
-    ...(login?.secrets ?? []),
-    ...custom.secrets,
-  ];
-  const { renewed } = recordIn(inputs.release.record);
-  const jobs = {
-    podFor: jobPods(inputs, mounts),
-    config: inputHash,
-    secrets,
-    refusals: inputs.refusals,
-    renewed,
-  };
-  const release = planRelease(inputs, jobs);
-  const pod = jobs.podFor(names.dbSync, release.image, subject.profile.syncSchema, {
-    asleep: configuration.isSyncAsleep,
-    env: release.guard,
-  });
-  const schema = planSchemaSync(inputs, jobs, release, { pod, connection });
-  const rollout = planRollout(inputs, {
-    ...configuration.server,
-    image: release.image,
-    release: releaseOfImage(inputs, release.image),
-    processes,
-    dropUnused: [
-      ...(configuration.server?.dropUnused ?? []),
-      ...dropOldRevisions(subject, inputs.revisions, revision, inputs.pods),
-    ],
-    mounts: [mounts, ...(configuration.server?.mounts ?? [])],
-    inputHash,
-    secrets,
-  });
-  const workload = {
-    revision: rollout.revision,
-    isAsleep: configuration.server?.asleep ?? false,
-    connection,
-  };
-  const prepared = {
-    ...surroundings,
-    configuration,
-    isSpecValid: problems.length === 0,
-    jobs,
-    release,
-    workload,
-  };
+  const rendered = renderFiles(inputs, configuration, { connection, login, custom: custom.files });
+  const { revision, inputHash } = rendered;
+  const secrets = [connection.password, configuration.secrets, login?.secrets, custom.secrets].flatMap((some) => some ?? []);
+  const { schema, rollout, ...planned } = planWorkloads(inputs, configuration, rendered, { connection, secrets });
+  const { release, workload } = planned;
+  const prepared = { ...surroundings, ...planned, configuration, isSpecValid: problems.length === 0 };
   const { keys, beforeRollout = [], others = [], ...extension } = hooks.extend?.(inputs, prepared) ?? {};
 
   const needsKeys = keys ? [keys.id] : [];
@@ -162,7 +111,6 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
     // The backup that brings lost keys brings the account too, so a new account waits for them.
     ...(account ? [{ ...STEPS.account, ...account, needs: inputs.database.account ? [] : needsKeys }] : []),
     ...(configuration.dependencies ?? []),
-    // Before the configuration, which turns TLS on: a running pod that restarts would find no certificate.
     { ...STEPS.tls, outcome: checkTls(subject, inputs.tls) },
     ...(catalog ? [{ ...STEPS.keystone, outcome: checkKeystone(catalog) }] : []),
   ];

@@ -2,7 +2,7 @@ import { digest } from '@plinth/api-kubernetes';
 import { type Files, withUsersFiles } from '../config/files';
 import { toHttpdConfig } from '../config/httpd';
 import { mergeSections, toOsloConfig } from '../config/oslo';
-import { freeze } from '../config/revision';
+import { freeze, type Revision } from '../config/revision';
 import { connectionFiles, connectionUrl, type DatabaseConnection } from '../database/connection';
 import { hostOf } from '../exposure';
 import { saltOf } from '../passwords';
@@ -29,12 +29,20 @@ interface Parts {
   readonly custom: Files;
 }
 
+export interface Rendered {
+  readonly revision: Revision;
+  /** A digest of all that the pods read at their start. */
+  readonly inputHash: string;
+  /** The workers of all endpoints together. */
+  readonly processes: number;
+}
+
 /** The files that a service's pods mount, and the digest that restarts them. */
 export function renderFiles(
   inputs: ServiceInputs,
   configuration: Configuration,
   { connection, login, custom }: Parts,
-) {
+): Rendered {
   const { api, subject, exposures } = inputs;
   const { profile } = subject;
   const { liveSections = {}, httpd, restartOn = [] } = configuration;
