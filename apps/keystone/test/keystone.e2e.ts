@@ -124,7 +124,7 @@ describe('on mariadb-operator and Memcached, with two replicas', () => {
     const logs = async () =>
       (await Promise.all(pods.map((pod) => lab.kubectl(['logs', '-n', ns.namespace, pod])))).join();
     await ns.eventually(async () => expect(await logs()).toMatch(/"GET \/v3 .* "203\.0\.113\.7"/));
-    expect(await logs()).not.toContain('world readable');
+    expect(await logs()).not.toMatch(/world readable|Truncating/);
     // As Keystone finds and fills it.
     const render = `import string, keystone.conf
 keystone.conf.configure()

@@ -13,7 +13,7 @@ import {
 import { MariaDbAccount, MariaDbDatabase, Topology } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
 import { certificatesFor, tlsOf } from '@plinth/lab-stand-ins/testing';
-import { object, saying, secret, suite, valuesOf } from '@plinth/lab/testing';
+import { object, saying, secret, suite } from '@plinth/lab/testing';
 import { readOsloOption } from '@plinth/openstack';
 import { api, keystone, passwords, publicService } from './fixtures';
 import { cloudWith, namespaceWith, startPlacement, usePlacementLab } from './setup';

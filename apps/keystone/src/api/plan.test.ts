@@ -364,11 +364,20 @@ describe('the keys', () => {
     'rotate by the lifetime that the pods have while the change to %j is held',
     async (customServiceConfig) => {
       const served = storedSecret('keystone-config-data-0123456789', { 'custom.conf': '' });
-      const annotations = { ...WORLD.keys.metadata.annotations, 'keystone.openstack.org/rotatedat': '2020-01-01T00:00:00Z' };
+      const annotations = {
+        ...WORLD.keys.metadata.annotations,
+        'keystone.openstack.org/rotatedat': '2020-01-01T00:00:00Z',
+      };
       const due = { ...keys, metadata: { ...keys.metadata, annotations } };
-      const { rendered } = await pass(api({ customServiceConfig, fernetMaxActiveKeys: 3 }), { served, keys: due });
+      const { rendered } = await pass(api({ customServiceConfig, fernetMaxActiveKeys: 3 }), {
+        served,
+        keys: due,
+      });
       const rotated = rendered('Secret keystone');
-      expect([secretValue(rotated, 'FernetKeys4'), rotated.metadata.annotations['plinth.internal/keys-in-use']]).toEqual([key(0), '5/176400']);
+      expect([
+        secretValue(rotated, 'FernetKeys4'),
+        rotated.metadata.annotations['plinth.internal/keys-in-use'],
+      ]).toEqual([key(0), '5/176400']);
     },
   );
 

@@ -20,6 +20,10 @@ export function bootstrapPod(inputs: Inputs, { podFor }: JobSetting, image: stri
       OS_BOOTSTRAP_REGION_ID: region,
       OS_BOOTSTRAP_INTERNAL_URL: urls.internal,
       OS_BOOTSTRAP_PUBLIC_URL: urls.public,
+      // The administrator's password is the Secret's. It must not expire, nor must setting it lock the user.
+      OS_SECURITY_COMPLIANCE__CHANGE_PASSWORD_UPON_FIRST_USE: 'false',
+      OS_SECURITY_COMPLIANCE__PASSWORD_EXPIRES_DAYS: '',
+      OS_SECURITY_COMPLIANCE__LOCKOUT_FAILURE_ATTEMPTS: '',
     }),
     {
       name: 'OS_BOOTSTRAP_PASSWORD',

@@ -26,8 +26,12 @@ export const KEYSTONE: Profile = {
   wsgi: {
     module: 'keystone.server.wsgi',
     factory: 'initialize_public_application',
-    // Kubernetes lets anyone list a volume's folder. The keys in it are for the pod's group alone.
-    muted: { 'keystone.common.fernet_utils': 'is world readable' },
+    muted: {
+      // Kubernetes lets anyone list a volume's folder. The keys in it are for the pod's group alone.
+      'keystone.common.fernet_utils': 'is world readable',
+      // It comes at every login. A password that is really cut has a warning of its own.
+      'keystone.common.password_hashing': 'algorithm specific maximum length',
+    },
   },
   databaseSection: 'database',
   schema: { migrations: 'keystone/common/sql/migrations/versions', table: 'user' },

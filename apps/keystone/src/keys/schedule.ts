@@ -89,7 +89,10 @@ export function keyCountProblems(api: KeystoneApiWithDefaults): Outcome[] {
  * The object as the keys must see it: with the longest valid lifetime that the spec or any revision of the pods' files
  * gives tokens. So a change that is held back neither stops the rotation, nor drops a key that old pods' tokens need.
  */
-export function withServedTokens(api: KeystoneApiWithDefaults, revisions: readonly Secret[]): KeystoneApiWithDefaults {
+export function withServedTokens(
+  api: KeystoneApiWithDefaults,
+  revisions: readonly Secret[],
+): KeystoneApiWithDefaults {
   const served = revisions
     .flatMap((revision) => secretValue(revision, 'custom.conf') ?? [])
     .map((customServiceConfig) => ({ ...api, spec: { ...api.spec, customServiceConfig } }));

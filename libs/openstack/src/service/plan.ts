@@ -90,8 +90,13 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
   const custom = readConfigSecrets(subject, inputs.configSecrets);
   const rendered = renderFiles(inputs, configuration, { connection, login, custom: custom.files });
   const { revision, inputHash } = rendered;
-  const secrets = [connection.password, configuration.secrets, login?.secrets, custom.secrets].flatMap((some) => some ?? []);
-  const { schema, rollout, ...planned } = planWorkloads(inputs, configuration, rendered, { connection, secrets });
+  const secrets = [connection.password, configuration.secrets, login?.secrets, custom.secrets].flatMap(
+    (some) => some ?? [],
+  );
+  const { schema, rollout, ...planned } = planWorkloads(inputs, configuration, rendered, {
+    connection,
+    secrets,
+  });
   const { release, workload } = planned;
   const prepared = { ...surroundings, ...planned, configuration, isSpecValid: problems.length === 0 };
   const { keys, beforeRollout = [], others = [], ...extension } = hooks.extend?.(inputs, prepared) ?? {};
