@@ -133,6 +133,14 @@ test.concurrent('Ready follows the database, its password and its schema [slow]'
   };
   await site.put(site.keystone(), object(PlacementApi, 'placement', { spec: site.shared('placement') }));
   await allReady();
+
+  // A mistake in Placement's own login reaches no pod that serves.
+  const mistaken = '[keystone_authtoken]\nproject_name = typo\n';
+  await site.patch(...PLACEMENT, { spec: { customServiceConfig: mistaken } });
+  await site.says('DeploymentReady', saying('the login of [keystone_authtoken] fails'), ...PLACEMENT);
+  await site.says('ServingReady', { status: 'True', reason: 'Ready' }, ...PLACEMENT);
+  await site.patch(...PLACEMENT, { spec: { customServiceConfig: null } });
+  await allReady();
   const { endpointIDs } = (await site.get(KeystoneEndpoint, 'placement')).status;
   const seconds = {};
 
@@ -298,6 +306,12 @@ print(server.recv(9000).decode())`;
   await site.says('ServingReady', { status: 'True' });
   await slapd.start();
   await site.ready();
+
+  await site.database.sql("UPDATE keystone.project SET name = 'renamed' WHERE name = 'other'");
+  await site.says('Stalled', { reason: 'DomainMissing' });
+  await site.annotate(...KEYSTONE, { 'plinth.internal/allow-new-schema': 'true' });
+  await site.ready();
+  expect(await logins()).toEqual([201, 201, 401]);
   await site.deleteNamespace();
 });
 

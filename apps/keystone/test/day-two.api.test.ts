@@ -160,7 +160,7 @@ describe('a new image', () => {
       await ns.ready();
       expect([await imageOf(ns), (await ns.get(ConfigMap, 'keystone-release')).data]).toEqual([
         'release-23',
-        { 'current.image': 'release-23', 'current.version': '23.0.0' },
+        { 'current.image': 'release-23', 'current.version': '23.0.0', 'current.migrations': 'of23' },
       ]);
       expect(syncs()).toEqual(['db-sync', 'db-sync']);
       await ns.until(KeystoneApi, 'keystone', ({ metadata }) =>

@@ -43,6 +43,8 @@ export * from './exposure';
 export * from './finalizers';
 export * from './passwords';
 export { customConfigOf, type NamedSecret, snippetsIn } from './config/custom';
+export { keyOf } from './config/revision';
+export { ALLOW_NEW_SCHEMA } from './release/course';
 export type { Files } from './config/files';
 export { CUSTOM_HTTPD_PREFIX } from './config/httpd';
 export { NOT_IN_OSLO_VALUE, readOsloOption, type Sections, toOsloConfig } from './config/oslo';

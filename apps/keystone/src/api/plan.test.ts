@@ -66,7 +66,7 @@ const WORLD = {
     },
   },
   record: stored(ConfigMap, 'keystone-release', {
-    data: { 'current.image': 'keystone:1', 'current.version': '23.0.0' },
+    data: { 'current.image': 'keystone:1', 'current.version': '23.0.0', 'current.migrations': 'a b' },
   }),
 };
 
@@ -271,16 +271,25 @@ describe('LDAP domains', () => {
     expect([status.causes[0].field, writes]).toEqual([`spec.ldapDomains${field}`, []]);
   });
 
-  test.each([
-    ['a first install does not wait for the directory', undefined, false],
-    [
-      'pods that serve get only settings that bind',
-      stored(Deployment, 'keystone', { status: { readyReplicas: 1 } }),
-      true,
-    ],
-  ])('%s', async (_name, deployment, mustBind) => {
-    const { rendered } = await pass(api({ ldapDomains: [corp] }), { ...around, deployment });
-    expect('PLINTH_MUST_BIND' in envOf(rendered('Job keystone-domains'))).toBe(mustBind);
+  test('a first install waits for no directory, and pods that serve get a changed domain only if it binds', async () => {
+    const first = await pass(api({ ldapDomains: [corp] }), around);
+    expect(envOf(first.rendered('Job keystone-domains'))).not.toHaveProperty('PLINTH_MUST_BIND');
+    const { metadata, spec } = first.rendered('Deployment keystone').spec.template;
+    const ownerReferences = [{ kind: 'ReplicaSet', name: 'keystone', controller: true }];
+    const pod = stored(Pod, 'serving', { spec, status: isTrue('Ready') }, { ...metadata, ownerReferences });
+    const served = first.rendered('Secret keystone-config-data');
+    const ldapDomains = [corp, { ...corp, name: 'new', secret: undefined, bindDN: undefined }];
+    const { rendered } = await pass(api({ ldapDomains }), { ...around, pod, served });
+    expect(envOf(rendered('Job keystone-domains')).PLINTH_MUST_BIND).toBe('new');
+  });
+
+  test('with different CAs share one file, as the library has one set for a process', async () => {
+    const ldapDomains = [corp, { name: 'other', url: 'ldaps://c', userTreeDN: 'o=c' }];
+    const bundle = storedSecret('bundle', { 'tls-ca-bundle.pem': `${PEM} bundle` });
+    const { rendered } = await pass(api({ ldapDomains, tls: { caBundleSecretName: 'bundle' } }), { ...around, bundle });
+    const file = (name) => secretValue(rendered('Secret keystone-config-data'), `domains_${name}`);
+    expect(file('ca.crt')).toBe(`${PEM}\n${PEM} bundle`);
+    expect(file('keystone.other.conf')).toContain('tls_cacertfile=/etc/keystone/domains/ca.crt');
   });
 });
 
@@ -335,6 +344,19 @@ describe('the sync of the schema', () => {
     });
   });
 
+  test('that is allowed keeps the image of the record, whatever new objects start with', async () => {
+    const [other] = keystone.assemble(new Map([['initial-image', 'keystone:9']])).controllers;
+    const world = Object.values({ ...WORLD, record: record({ ...examined, renewed: 'then' }) });
+    const { rendered } = await runPass(other, api(), world);
+    expect(rendered('Job keystone-db-sync').spec.template.spec.containers[0].image).toBe('keystone:1');
+  });
+
+  test("learns the migrations of a record that lacks them, and waits for nothing meanwhile", async () => {
+    const older = record({ 'current.image': 'keystone:1', 'current.version': '23.0.0' });
+    const { writes, condition } = await pass(api(), { record: older });
+    expect([writes.includes('create Job keystone-release'), condition('ReleaseReady').status]).toEqual([true, 'True']);
+  });
+
   test('is allowed in the record before the annotation goes, and no Job runs in between', async () => {
     const { writes, rendered } = await pass(
       api({}, { annotations: { 'plinth.internal/allow-new-schema': 'true' } }),
@@ -343,7 +365,7 @@ describe('the sync of the schema', () => {
       'update ConfigMap keystone-release',
       'annotations KeystoneAPI keystone',
     ]);
-    expect(rendered('ConfigMap keystone-release').data).toEqual({ ...examined, renewed: NOW.toISOString() });
+    expect(rendered('ConfigMap keystone-release').data).toEqual({ ...examined, 'examined.migrations': 'a b', renewed: NOW.toISOString() });
   });
 });
 

@@ -1,12 +1,15 @@
 import type { LdapDomain } from '@plinth/api-keystone';
-import { own } from '@plinth/api-kubernetes';
-import { done, failed, introducedBy, type Outcome, stalled, summarize } from '@plinth/conditions';
+import { own, secretValue } from '@plinth/api-kubernetes';
+import { done, failed, introducedBy, isTrue, type Outcome, stalled, summarize } from '@plinth/conditions';
 import {
+  ALLOW_NEW_SCHEMA,
   cancelJob,
   type Check,
   type Configuration,
   environment,
+  type Files,
   type Findings,
+  keyOf,
   OUTSIDE,
   planJob,
   podToAsk,
@@ -21,7 +24,7 @@ import {
 import type { Step } from '@plinth/runtime';
 import type { Inputs } from '../api/inputs';
 import { NAMES } from '../api/profile';
-import type { Domains } from './render';
+import { type Domains, pathsOf } from './render';
 
 const DOMAINS = { id: 'LDAPDomainsReady' };
 export const BIND = { condition: 'LDAPBindReady', key: 'bound' };
@@ -37,6 +40,10 @@ function bindFault(declared: readonly LdapDomain[], finding: string): Outcome {
   } = declared.find((domain) => domain.name === name) ?? {};
   const directory = `the directory of domain ${name} at ${url}`;
   const field = 'spec.ldapDomains';
+  if (fault === 'missing')
+    return stalled('DomainMissing', `Keystone no longer has the domain ${name}`, {
+      remedy: `annotate this object with ${ALLOW_NEW_SCHEMA}=true, which makes it again and restarts the pods`,
+    });
   if (fault === 'refused')
     return stalled('BindRefused', `${directory} refuses the bind as ${bindDN || 'anonymous'}`, {
       remedy: `correct bindDN, or password in Secret ${secret}; the same login is tried again after 30 minutes`,
@@ -71,20 +78,32 @@ function bindCheck(inputs: Inputs, declared: readonly LdapDomain[], workload: Wo
   return { ...BIND, probe: { pod }, judge, revision: workload.revision };
 }
 
+/** The domains whose settings would be new to pods that serve. A first install, or a restore, waits for no directory. */
+function changedDomains({ api, apiPods, revisions }: Inputs, files: Files): string[] {
+  const mounted = apiPods
+    .filter(({ status }) => isTrue(status?.conditions, 'Ready'))
+    .flatMap(({ spec }) => spec?.volumes ?? [])
+    .map(({ secret }) => secret?.secretName);
+  const served = revisions.filter(({ metadata }) => mounted.includes(metadata.name));
+  const isServed = (name: string) =>
+    served.some((revision) => pathsOf(name).every((path) => secretValue(revision, keyOf(path)) === own(files, path)));
+  return served.length === 0 ? [] : (api.spec.ldapDomains ?? []).map(({ name }) => name).filter((name) => !isServed(name));
+}
+
 /** A Job makes the domains before any pod has their files. While pods serve, it also keeps from them a login that fails. */
 export function planDomains(
   inputs: Inputs,
   { jobs, release, connection, workload }: Prepared<Configuration>,
   { files }: Domains,
 ): { steps: Step[]; jobs: RecordedJob[]; checks: (Check | Skipped)[] } {
-  const { api, subject, domainsJob: job, pods, deployment } = inputs;
+  const { api, subject, domainsJob: job, pods } = inputs;
   const declared = api.spec.ldapDomains ?? [];
   if (declared.length === 0) {
     const writes = job ? cancelJob(subject, job, pods) : [];
     return { steps: writes.length > 0 ? [{ ...DOMAINS, writes, outcome: done }] : [], jobs: [], checks: [] };
   }
-  // A directory that is down must not keep a first install, or a restore, from starting.
-  const env = deployment?.status?.readyReplicas ? environment({ PLINTH_MUST_BIND: 'true' }) : [];
+  const changed = changedDomains(inputs, files);
+  const env = changed.length > 0 ? environment({ PLINTH_MUST_BIND: changed.join(' ') }) : [];
   const run = {
     name: NAMES.domains,
     key: 'domains',
@@ -97,9 +116,8 @@ export function planDomains(
   };
   const { hash, writes, outcome } = planJob(subject, run, { ...jobs, job, pods });
   const finding = /LDAP bind: (.*)$/.exec(outcome.cause)?.[1];
-  const explained = finding
-    ? introducedBy('the pods keep their settings, as ', bindFault(declared, finding))
-    : outcome;
+  const fault = finding && introducedBy('the pods keep their settings, as ', bindFault(declared, finding));
+  const explained = fault ? { ...fault, remedy: `${fault.remedy ?? 'correct that'}; deleting Job ${run.name} tries it at once` } : outcome;
   return {
     steps: [{ ...DOMAINS, writes, outcome: explained }],
     jobs: [{ key: run.key, hash, step: DOMAINS }],

@@ -3,6 +3,7 @@ import { Secret, secretValue, sortedEntries } from '@plinth/api-kubernetes';
 import { type Outcome, problemsIn } from '@plinth/conditions';
 import {
   absent,
+  CA_BUNDLE_KEY,
   type Files,
   invalidSecret,
   invalidSpec,
@@ -81,10 +82,24 @@ function loginOf({ ldapSecrets }: Inputs, { bindDN, secret: name = '' }: LdapDom
   return { password: password.value, ca, problems };
 }
 
-function configOf({ api }: Inputs, domain: LdapDomain, { password, ca }: ReturnType<typeof loginOf>): string {
+/** The files that decide how a domain's directory is reached. */
+export const pathsOf = (name: string): [string, string] => [`domains/keystone.${name}.conf`, `domains/${CA_FILE}`];
+
+type Login = ReturnType<typeof loginOf>;
+
+/** The domains' own CAs and, if another speaks TLS without one, what that would trust. Empty if none has its own. */
+function authoritiesOf({ tls, publicRoots }: Inputs, domains: readonly { domain: LdapDomain; login: Login }[]): string {
+  const own = domains.flatMap(({ login }) => login.ca ?? []);
+  const needsUsual = domains.some(({ domain, login }) => !login.ca && (domain.url.startsWith('ldaps:') || domain.options?.use_tls));
+  const bundle = tls.flatMap(({ secret }) => secretValue(secret, CA_BUNDLE_KEY) ?? []);
+  const usual = bundle.length > 0 ? bundle : publicRoots;
+  return [...own, ...(own.length > 0 && needsUsual ? usual : [])].join('\n');
+}
+
+function configOf({ api }: Inputs, domain: LdapDomain, { password, ca }: Login, hasAuthorities: boolean): string {
   const { url, bindDN, userTreeDN, groupTreeDN, options } = domain;
   const bundle = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
-  const file = ca ? `${FOLDER}/${CA_FILE}` : bundle;
+  const file = hasAuthorities ? `${FOLDER}/${CA_FILE}` : bundle;
   const ldap = {
     url,
     user: bindDN || undefined,
@@ -121,12 +136,12 @@ export function renderDomains(inputs: Inputs): Domains {
       : []),
   ];
   const isWanted = declared.length > 0 && specProblems.length === 0;
-  const authorities = domains.flatMap(({ login }) => login.ca ?? []).join('\n');
+  const authorities = authoritiesOf(inputs, domains);
   const files = isWanted && {
     ...Object.fromEntries(
       domains.map(({ domain, login }) => [
-        `domains/keystone.${domain.name}.conf`,
-        configOf(inputs, domain, login),
+        pathsOf(domain.name)[0],
+        configOf(inputs, domain, login, authorities !== ''),
       ]),
     ),
     ...(authorities && { [`domains/${CA_FILE}`]: authorities }),

@@ -58,9 +58,27 @@ def bind(domain):
         connection.unbind_s()
 
 
-def check():
+def bind_faults(domains):
     with ThreadPoolExecutor(32) as pool:
-        return {'faults': [f'{domain} {fault}' for domain, fault in zip(declared(), pool.map(bind, declared())) if fault]}
+        return [f'{domain} {fault}' for domain, fault in zip(domains, pool.map(bind, domains)) if fault]
+
+
+def missing():
+    import pymysql
+
+    from plinth_database import connect
+
+    try:
+        with connect(2) as connection, connection.cursor() as cursor:
+            find = 'SELECT 1 FROM project WHERE is_domain AND name = %s'
+            return [f'{domain} missing' for domain in declared() if not cursor.execute(find, [domain])]
+    except pymysql.MySQLError:
+        # The check of the database reports that.
+        return []
+
+
+def check():
+    return {'faults': missing() + bind_faults(declared())}
 
 
 def main():
@@ -68,7 +86,7 @@ def main():
         import ldap, ldappool
     except ImportError as error:
         raise Refusal(f'the image has no {error.name}, which LDAP domains need')
-    for fault in check()['faults'] if os.environ.get('PLINTH_MUST_BIND') else []:
+    for fault in bind_faults(os.environ.get('PLINTH_MUST_BIND', '').split()):
         raise Refusal(f'LDAP bind: {fault}')
 
     import plinth_wsgi

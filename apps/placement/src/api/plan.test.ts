@@ -28,7 +28,7 @@ const WORLD = {
     region: 'north',
   }),
   record: stored(ConfigMap, 'placement-release', {
-    data: { 'current.image': 'placement:1', 'current.version': '9.0.0' },
+    data: { 'current.image': 'placement:1', 'current.version': '9.0.0', 'current.migrations': 'a' },
   }),
 };
 

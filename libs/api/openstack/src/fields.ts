@@ -195,7 +195,6 @@ export const databaseRule = {
 export const serviceStatusFields = {
   readyCount: integer('How many API pods are ready.', { format: 'int32' }),
   selector: text('The label selector of the API pods.'),
-  exposedURL: text('The last URL of `spec.expose` whose route was accepted.'),
   databaseHostname: text('The host of the database.'),
   hash: textMap("Digests of the pods' inputs, and of each Job and check that has succeeded."),
   release: optionals('The versions of the service.', {

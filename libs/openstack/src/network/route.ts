@@ -1,8 +1,8 @@
 // `spec.expose`: the way in from outside for a service without a control plane.
-import { Ingress, jsonEqual, Secret, secretValue } from '@plinth/api-kubernetes';
+import { annotationOf, Ingress, jsonEqual, Secret, secretValue } from '@plinth/api-kubernetes';
 import { Certificate, type Expose, HttpRoute } from '@plinth/api-openstack';
 import { done, type Outcome, waiting } from '@plinth/conditions';
-import { beside, combine, discard, ensure, type Reader, type Work } from '@plinth/runtime';
+import { annotate, beside, isRedundant, combine, discard, ensure, type Reader, type Work } from '@plinth/runtime';
 import { all } from '../all';
 import type { Exposure } from '../exposure';
 import { absent, invalidSecret, invalidSpec, missing } from '../outcomes';
@@ -19,6 +19,9 @@ export interface RouteInputs {
   readonly hasGatewayApi: boolean;
   readonly hasCertManager: boolean;
 }
+
+/** The last URL whose route was accepted. Unlike the status, a backup holds it. */
+const EXPOSED_URL = 'plinth.internal/exposed-url';
 
 const nameFor = ({ profile }: Subject) => `${profile.name}-public`;
 
@@ -139,11 +142,15 @@ export function planRoute(
     discard(owner, Ingress, expose && !expose.gateway ? undefined : live.ingress),
     discard(owner, Certificate, expose?.tls?.issuerRef ? undefined : live.certificate),
   );
-  if (!expose || !service) return { ...unused, url: undefined };
+  function settled(work: Work, url: string | undefined) {
+    const record = annotate(subject.profile.kind, owner, { [EXPOSED_URL]: url });
+    return { ...combine(work, unused, { writes: isRedundant(record) ? [] : [record], outcome: done }), url };
+  }
+  if (!expose || !service) return settled({ outcome: done }, undefined);
   const work = combine(planCertificate(subject, expose, live), planWayIn(subject, expose, service, live));
   return work.outcome.kind === 'ready'
-    ? { ...combine(work, unused), url: `${expose.tls ? 'https' : 'http'}://${expose.host}` }
-    : { ...work, url: owner.status?.exposedURL };
+    ? settled(work, `${expose.tls ? 'https' : 'http'}://${expose.host}`)
+    : { ...work, url: annotationOf(owner, EXPOSED_URL) };
 }
 
 /** For a service that no longer runs here. */

@@ -11,6 +11,7 @@ import { STEPS } from '../service/steps';
 import { ownedMetadata, type Subject, titleOf } from '../service/subject';
 import { textsFor } from '../texts';
 import { planCredential, releaseCredentials } from './credential';
+import { needsLogin } from '../workload/rollout';
 import type { CatalogInputs } from './gather';
 
 export const REGISTRATION_TEXTS = {
@@ -86,7 +87,8 @@ export function planRegistration(inputs: ServiceInputs, catalog: CatalogInputs, 
     },
     {
       id: 'KeystoneServiceReady',
-      needs,
+      // New pods prove their login, so a change of the user has to come before them.
+      needs: entry || needsLogin(inputs) ? [STEPS.config.id] : needs,
       ...mirrored(ensure(api, KeystoneService, { metadata, spec: service }, entry), entry),
     },
     {

@@ -10,12 +10,13 @@ export interface DefaultImages {
 }
 
 /** An object keeps the image that it has run, so that a new release of Plinth migrates no schema by itself. */
-export const imageFor = (
+export function imageFor(
   { subject, release, deployment }: Pick<ServiceInputs, 'subject' | 'release' | 'deployment'>,
   { given, initial }: DefaultImages,
-): string =>
-  subject.owner.spec.containerImage ||
-  (given ??
-    recordIn(release.record).current?.image ??
-    deployment?.spec?.template.spec?.containers[0]?.image ??
-    initial);
+): string {
+  const { current, examined, renewed } = recordIn(release.record);
+  // While a new schema is allowed, the record has its image as the one that was examined.
+  const recorded = current ?? (renewed ? examined : undefined);
+  const ran = recorded?.image ?? deployment?.spec?.template.spec?.containers[0]?.image;
+  return subject.owner.spec.containerImage || (given ?? ran ?? initial);
+}

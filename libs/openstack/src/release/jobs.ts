@@ -27,11 +27,14 @@ export interface JobSetting {
   readonly renewed: string | undefined;
 }
 
+/** What is recorded for an image that has none of Alembic's. */
+const NO_MIGRATIONS = '-';
+
 /** What a Job may find in the database before it migrates: these states beside `current`, and these migrations. */
 export const schemaMayBe = (states: readonly ('empty' | 'older')[], migrations?: string): EnvVar[] =>
   environment({
     PLINTH_SCHEMA_MAY_BE: ['current', ...states].join(' '),
-    ...(migrations && { PLINTH_SCHEMA_HAS: migrations }),
+    ...(migrations && migrations !== NO_MIGRATIONS && { PLINTH_SCHEMA_HAS: migrations }),
   });
 
 export const save = ({ subject, release }: ServiceInputs, record: ReleaseRecord) =>
@@ -78,6 +81,6 @@ export function examine(
     const details = { remedy: 'correct the image', field: 'spec.containerImage' };
     return { outcome: stalled('UnknownRelease', `${command} printed no version in ${nameOf(job)}`, details) };
   }
-  const migrations = /^migrations: ([\w ]+)$/m.exec(answer.message ?? '')?.[1];
+  const migrations = /^migrations: ([\w ]+)$/m.exec(answer.message ?? '')?.[1] ?? NO_MIGRATIONS;
   return { writes: [save(inputs, { ...record, [as]: { image, version, migrations } })], outcome: looking };
 }

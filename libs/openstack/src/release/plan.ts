@@ -56,7 +56,7 @@ export function planRelease(inputs: ServiceInputs, setting: JobSetting): Release
   const isInstall = course.kind === 'install';
   // After a return to an earlier image, a backup may be restored. So the upgrade's Jobs are cancelled.
   const step = ['upgrade', 'examine'].includes(course.kind) ? record.upgrade?.step : undefined;
-  const active = [course.kind === 'examine' ? EXAMINE : undefined, step];
+  const active = [course.kind === 'examine' || lacksMigrations(course) ? EXAMINE : undefined, step];
   const spent = isForced && course.kind === 'keep' ? removeAnnotation(subject, ALLOW_IMAGE) : [];
   const unwanted = release.jobs
     .filter(({ metadata }) => !active.includes(metadata.name.slice(inputs.names.deployment.length + 1)))
@@ -113,6 +113,9 @@ function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
   return kind === 'keep' ? 'current' : 'in doubt';
 }
 
+/** The next upgrade checks the database against them, so they are looked up where a record has none. */
+const lacksMigrations = ({ kind, record }: Course) => kind === 'keep' && record.current?.migrations === undefined;
+
 function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Work {
   switch (course.kind) {
     case 'examine':
@@ -132,7 +135,9 @@ function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Wo
     case 'install': {
       const { abandoned } = course.record;
       const note = `the upgrade to ${abandoned ?? ''} was given up, and what it added to the schema stays`;
-      return { outcome: abandoned ? ready('Ready', note) : done };
+      const { record } = course;
+      const lookUp = lacksMigrations(course) && examine(inputs, setting, { kind: 'examine', as: 'current', image: inputs.image, record });
+      return { writes: lookUp ? lookUp.writes : [], outcome: abandoned ? ready('Ready', note) : done };
     }
   }
 }

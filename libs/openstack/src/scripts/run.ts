@@ -47,11 +47,11 @@ def check_release():
 
 
 def run(action, name='', *arguments):
+    check_release()
     if action == 'migrations':
         import plinth_schema
 
         return print('migrations:', *sorted(plinth_schema.heads()))
-    check_release()
     plinth_certificates.copy()
     if action == 'script':
         return importlib.import_module(f'plinth_{name}').main(*arguments)

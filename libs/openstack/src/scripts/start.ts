@@ -10,21 +10,22 @@ PROVED = f'{STATE}/proved'
 UNREACHABLE = 2003
 
 
-def check_database():
-    import pymysql
-
-    import plinth_schema
-
-    # Waiting here is quicker than the kubelet's back-off, for a database that is only restarting.
+def retrying(attempt, may_pass):
+    """Waiting here is quicker than the kubelet's back-off, for a neighbour that is only restarting."""
     deadline = time.monotonic() + 30
     while True:
         try:
-            state, _, _ = plinth_schema.inspect()
-            break
-        except pymysql.OperationalError as error:
-            if error.args[0] != UNREACHABLE or time.monotonic() > deadline:
+            return attempt()
+        except Exception as error:
+            if not may_pass(error) or time.monotonic() > deadline:
                 raise
             time.sleep(2)
+
+
+def check_database():
+    import plinth_schema
+
+    state, _, _ = retrying(plinth_schema.inspect, lambda error: error.args[:1] == (UNREACHABLE,))
     if state == 'empty':
         raise Refusal(f'the schema in the database is empty, though {NAME} has had one')
 
@@ -56,6 +57,29 @@ def check_request(application):
         sys.exit(f'{NAME} answers {reply.status_int} to a trial of {request.method} {request.path}: {said}')
 
 
+def check_login(application):
+    import webob
+    from keystoneauth1 import exceptions, loading
+    from oslo_config import cfg
+
+    conf, section = cfg.ConfigOpts(), 'keystone_authtoken'
+    loading.register_auth_conf_options(conf, section)
+    loading.register_session_conf_options(conf, section)
+    conf([], project=NAME)
+    auth = loading.load_auth_from_conf_options(conf, section)
+    session = loading.load_session_from_conf_options(conf, section, auth=auth, timeout=20)
+    try:
+        token = retrying(session.get_token, lambda error: isinstance(error, exceptions.ConnectionError))
+    except exceptions.ClientException as error:
+        # The error's own text has an id that differs each time.
+        raise Refusal(f'the login of [{section}] fails with {type(error).__name__}')
+    headers = {'Accept': 'application/json', 'X-Auth-Token': token}
+    status = webob.Request.blank(PROFILE['checkPath'], headers=headers).get_response(application).status_int
+    # A policy, or a credential's access rules, may forbid this request.
+    if status not in (200, 401, 403):
+        raise Refusal(f'{NAME} answers {status} to a request with a token, which it validates by [{section}]')
+
+
 def main():
     if os.path.exists(PROVED):
         return
@@ -67,6 +91,8 @@ def main():
     plinth_options.check()
     check_policy()
     check_request(application)
+    if os.environ.get('PLINTH_MUST_LOG_IN'):
+        check_login(application)
     open(PROVED, 'w').close()
     # The service's threads, such as one for notifications, would keep the process.
     sys.stderr.flush()
@@ -92,9 +118,13 @@ def normal(section):
 
 
 def given():
-    for path in sorted(glob.glob(f'/etc/{NAME}/*/*.conf')):
+    for path in sorted(glob.glob(f'/etc/{NAME}/{NAME}.conf.d/*.conf') + glob.glob(f'/etc/{NAME}/domains/{NAME}.*.conf')):
         sections = {}
-        cfg.ConfigParser(path, sections).parse()
+        try:
+            cfg.ConfigParser(path, sections).parse()
+        except (cfg.ParseError, UnicodeError):
+            # The service refuses it, if it reads it.
+            continue
         for section, options in sections.items():
             for option, values in options.items():
                 yield f'[{normal(section)}] {option}', values[-1]

@@ -161,7 +161,6 @@ export function planService<Inputs extends ServiceInputs, Config extends Configu
       jobs: [schema.job, ...(extension.jobs ?? [])],
       release: release.status,
       urls,
-      exposedUrl,
       databaseHostname: connection.host,
       attachments: rollout.attachments,
     },

@@ -15,7 +15,6 @@ export interface ServiceFacts {
   readonly inputHash: string;
   readonly jobs: readonly RecordedJob[];
   readonly urls: Urls;
-  readonly exposedUrl: string | undefined;
   readonly databaseHostname: string;
   readonly release: ServiceStatus['release'];
   readonly attachments: Record<string, string[]> | undefined;
@@ -48,7 +47,6 @@ export function serviceStatus(
       hashes.flatMap(([key, hash]) => (hash === undefined ? [] : [[key, hash] as const])),
     ),
     databaseHostname: after(STEPS.database, facts.databaseHostname, before.databaseHostname),
-    exposedURL: facts.exposedUrl,
     lastAppliedTopology: after(STEPS.deployment, topology, before.lastAppliedTopology),
     release: after(STEPS.releaseRecord, facts.release, before.release),
     networkAttachments: facts.attachments,

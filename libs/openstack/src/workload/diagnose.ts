@@ -31,6 +31,8 @@ export function causeInLog(log: string, secrets: readonly string[] = []): string
   const lines = beforeExit
     .split('\n')
     .map((line) => line.replace(/^(\[[^\]]*\] )*(\d{4}-\S+ \S+ \d+ \w+ \S+( |$))?/, '').trim())
+    // oslo.config quotes the line that it cannot parse, which may hold a secret of the user's.
+    .map((line) => line.replace(/(ParseError: .*?\bat \S+:\d+), .*/, '$1'))
     .filter(Boolean);
   return (
     lines.findLast((line) => /^[\w.]*(Error|Exception)\b[\w.]*: /.test(line)) ??

@@ -38,7 +38,23 @@ export interface ApiServer {
   readonly dropUnused?: readonly Write[];
 }
 
-function apiPod({ subject, names, topologies, deployment }: ServiceInputs, server: ApiServer) {
+const MUST_LOG_IN = 'PLINTH_MUST_LOG_IN';
+
+const variableIn = ({ deployment }: ServiceInputs, name: string) =>
+  deployment?.spec?.template.spec?.containers[0]?.env?.find((variable) => variable.name === name)?.value;
+
+/** Whether the Deployment's pods start only if they can log in to Keystone. */
+export const needsLogin = (inputs: ServiceInputs): boolean => variableIn(inputs, MUST_LOG_IN) !== undefined;
+
+/** The first pods have no user yet. Later ones must show that theirs works before they replace any. */
+function loginDemand(inputs: ServiceInputs, { inputHash }: ApiServer) {
+  const isChange = variableIn(inputs, 'CONFIG_HASH') !== inputHash;
+  const isServing = inputs.catalog?.entry !== undefined && Boolean(inputs.deployment?.status?.readyReplicas);
+  return needsLogin(inputs) || (isChange && isServing) ? environment({ [MUST_LOG_IN]: 'true' }) : [];
+}
+
+function apiPod(inputs: ServiceInputs, server: ApiServer) {
+  const { subject, names, topologies, deployment } = inputs;
   const {
     asleep = false,
     mounts: [common, ...extra],
@@ -47,7 +63,7 @@ function apiPod({ subject, names, topologies, deployment }: ServiceInputs, serve
     name: names.container,
     image: server.image,
     command: asleep ? SLEEP : launch(subject, 'serve'),
-    env: [...environment({ CONFIG_HASH: server.inputHash }), ...expectedRelease(server.release)],
+    env: [...environment({ CONFIG_HASH: server.inputHash }), ...expectedRelease(server.release), ...loginDemand(inputs, server)],
     resources: resourcesFor(subject, server.processes),
     ...serving(subject, asleep, server.probes),
   };

@@ -51,7 +51,8 @@ export class SimulatedKubelet {
     const finishes = controllerOf(pod)?.kind === 'Job' && result === 'works' && !image.includes('missing');
     if (finishes) await this.bootstrap(pod, client);
 
-    const message = isReleaseQuery(pod) ? `${/release-(\d+)/.exec(image)?.[1] ?? '23'}.0.0\n` : undefined;
+    const release = /release-(\d+)/.exec(image)?.[1] ?? '23';
+    const message = isReleaseQuery(pod) ? `${release}.0.0\nmigrations: of${release}\n` : undefined;
     const states: Pick<ContainerStatus, 'state' | 'lastState'> = image.includes('missing')
       ? { state: { waiting: { reason: 'ImagePullBackOff' } }, lastState: {} }
       : typeof result === 'object'
