@@ -1604,9 +1604,6 @@ spec:
                 selector:
                   type: string
                   description: The label selector of the API pods.
-                exposedURL:
-                  type: string
-                  description: The last URL of `spec.expose` whose route was accepted.
                 databaseHostname:
                   type: string
                   description: The host of the database.

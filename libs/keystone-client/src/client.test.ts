@@ -27,6 +27,20 @@ test("a refusal has Keystone's words, without the password that it quotes", asyn
   );
 });
 
+test("a 404 for the token's own user, as after a restore, leads to a new login and not to an absence", async () => {
+  const users = ['before', 'after'];
+  const http = async ({ method, headers }) => {
+    const id = method === 'POST' ? users.shift() : headers['x-auth-token'];
+    const token = { expires_at: '2999-01-01T00:00:00Z', user: { id } };
+    if (method === 'POST')
+      return { ...TOKEN, headers: { 'x-subject-token': id }, text: JSON.stringify({ token }) };
+    return id === 'before'
+      ? { status: 404, text: '{"error":{"message":"Could not find user: before."}}' }
+      : { status: 200, text: '{"service":{"id":"1"}}' };
+  };
+  expect(await new IdentityClient(http, login).get('services', '1')).toEqual({ id: '1' });
+});
+
 test('a client is kept while it is used, and forgotten afterwards', () => {
   jest.useFakeTimers();
   const clientFor = identityClients(undefined, 1000);

@@ -27,6 +27,13 @@ export class IdentityError extends Error {
   }
 }
 
+interface Token {
+  readonly id: string;
+  readonly expiresAt: number;
+  /** The ids of its user and its project. */
+  readonly subjects: readonly string[];
+}
+
 /** A token is replaced this long before it expires. */
 const EXPIRY_MARGIN_MS = 60_000;
 
@@ -66,7 +73,7 @@ export interface Listing<Item> {
 
 /** Keystone's v3 API as one user, with one token for all requests. */
 export class IdentityClient {
-  private token: Promise<{ id: string; expiresAt: number }> | undefined;
+  private token: Promise<Token> | undefined;
   private refused: { at: number; error: IdentityError } | undefined;
   private circumstances = '';
 
@@ -148,14 +155,17 @@ export class IdentityClient {
     guard?: RequestGuard,
   ): Promise<Record<string, unknown> | undefined> {
     const attempt = async () => {
-      const headers = { 'x-auth-token': await this.currentToken() };
+      const { id, subjects } = await this.currentToken();
       guard?.signal.throwIfAborted();
       guard?.check?.();
-      return this.request(method, path, body, headers, guard?.signal);
+      const reply = await this.request(method, path, body, { 'x-auth-token': id }, guard?.signal);
+      // A token is revoked when the password changes or its key rotates out. One whose user or project is gone, as
+      // after a restore of the database, gets a 404 that names it.
+      const isOrphaned = reply.status === 404 && subjects.some((subject) => reply.text.includes(subject));
+      return { ...reply, isTokenVoid: reply.status === 401 || isOrphaned };
     };
     let reply = await attempt();
-    if (reply.status === 401) {
-      // Revoked, as when the password changes or its key rotates out.
+    if (reply.isTokenVoid) {
       this.token = undefined;
       reply = await attempt();
     }
@@ -189,13 +199,13 @@ export class IdentityClient {
     return error.message;
   }
 
-  private async currentToken(): Promise<string> {
+  private async currentToken(): Promise<Token> {
     const held = this.token;
     const token = await held?.catch(() => undefined);
-    if (token && token.expiresAt - EXPIRY_MARGIN_MS > Date.now()) return token.id;
+    if (token && token.expiresAt - EXPIRY_MARGIN_MS > Date.now()) return token;
     // Requests that arrive together share one login.
     if (this.token === held || !this.token) this.token = this.issueToken();
-    return (await this.token).id;
+    return this.token;
   }
 
   private async issueToken() {
@@ -222,7 +232,8 @@ export class IdentityClient {
       throw error;
     }
     if (typeof id !== 'string' || !isRecord(token)) throw refusal(reply, body);
-    return { id, expiresAt: Date.parse(String(token.expires_at)) };
+    const subjects = [token.user, token.project].filter(isEntity).map((subject) => subject.id);
+    return { id, expiresAt: Date.parse(String(token.expires_at)), subjects };
   }
 
   private request(

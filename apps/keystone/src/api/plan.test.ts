@@ -286,7 +286,10 @@ describe('LDAP domains', () => {
   test('with different CAs share one file, as the library has one set for a process', async () => {
     const ldapDomains = [corp, { name: 'other', url: 'ldaps://c', userTreeDN: 'o=c' }];
     const bundle = storedSecret('bundle', { 'tls-ca-bundle.pem': `${PEM} bundle` });
-    const { rendered } = await pass(api({ ldapDomains, tls: { caBundleSecretName: 'bundle' } }), { ...around, bundle });
+    const { rendered } = await pass(api({ ldapDomains, tls: { caBundleSecretName: 'bundle' } }), {
+      ...around,
+      bundle,
+    });
     const file = (name) => secretValue(rendered('Secret keystone-config-data'), `domains_${name}`);
     expect(file('ca.crt')).toBe(`${PEM}\n${PEM} bundle`);
     expect(file('keystone.other.conf')).toContain('tls_cacertfile=/etc/keystone/domains/ca.crt');
@@ -351,10 +354,13 @@ describe('the sync of the schema', () => {
     expect(rendered('Job keystone-db-sync').spec.template.spec.containers[0].image).toBe('keystone:1');
   });
 
-  test("learns the migrations of a record that lacks them, and waits for nothing meanwhile", async () => {
+  test('learns the migrations of a record that lacks them, and waits for nothing meanwhile', async () => {
     const older = record({ 'current.image': 'keystone:1', 'current.version': '23.0.0' });
     const { writes, condition } = await pass(api(), { record: older });
-    expect([writes.includes('create Job keystone-release'), condition('ReleaseReady').status]).toEqual([true, 'True']);
+    expect([writes.includes('create Job keystone-release'), condition('ReleaseReady').status]).toEqual([
+      true,
+      'True',
+    ]);
   });
 
   test('is allowed in the record before the annotation goes, and no Job runs in between', async () => {
@@ -365,7 +371,11 @@ describe('the sync of the schema', () => {
       'update ConfigMap keystone-release',
       'annotations KeystoneAPI keystone',
     ]);
-    expect(rendered('ConfigMap keystone-release').data).toEqual({ ...examined, 'examined.migrations': 'a b', renewed: NOW.toISOString() });
+    expect(rendered('ConfigMap keystone-release').data).toEqual({
+      ...examined,
+      'examined.migrations': 'a b',
+      renewed: NOW.toISOString(),
+    });
   });
 });
 

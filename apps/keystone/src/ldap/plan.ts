@@ -86,8 +86,12 @@ function changedDomains({ api, apiPods, revisions }: Inputs, files: Files): stri
     .map(({ secret }) => secret?.secretName);
   const served = revisions.filter(({ metadata }) => mounted.includes(metadata.name));
   const isServed = (name: string) =>
-    served.some((revision) => pathsOf(name).every((path) => secretValue(revision, keyOf(path)) === own(files, path)));
-  return served.length === 0 ? [] : (api.spec.ldapDomains ?? []).map(({ name }) => name).filter((name) => !isServed(name));
+    served.some((revision) =>
+      pathsOf(name).every((path) => secretValue(revision, keyOf(path)) === own(files, path)),
+    );
+  return served.length === 0
+    ? []
+    : (api.spec.ldapDomains ?? []).map(({ name }) => name).filter((name) => !isServed(name));
 }
 
 /** A Job makes the domains before any pod has their files. While pods serve, it also keeps from them a login that fails. */
@@ -117,7 +121,9 @@ export function planDomains(
   const { hash, writes, outcome } = planJob(subject, run, { ...jobs, job, pods });
   const finding = /LDAP bind: (.*)$/.exec(outcome.cause)?.[1];
   const fault = finding && introducedBy('the pods keep their settings, as ', bindFault(declared, finding));
-  const explained = fault ? { ...fault, remedy: `${fault.remedy ?? 'correct that'}; deleting Job ${run.name} tries it at once` } : outcome;
+  const explained = fault
+    ? { ...fault, remedy: `${fault.remedy ?? 'correct that'}; deleting Job ${run.name} tries it at once` }
+    : outcome;
   return {
     steps: [{ ...DOMAINS, writes, outcome: explained }],
     jobs: [{ key: run.key, hash, step: DOMAINS }],

@@ -83,20 +83,33 @@ function loginOf({ ldapSecrets }: Inputs, { bindDN, secret: name = '' }: LdapDom
 }
 
 /** The files that decide how a domain's directory is reached. */
-export const pathsOf = (name: string): [string, string] => [`domains/keystone.${name}.conf`, `domains/${CA_FILE}`];
+export const pathsOf = (name: string): [string, string] => [
+  `domains/keystone.${name}.conf`,
+  `domains/${CA_FILE}`,
+];
 
 type Login = ReturnType<typeof loginOf>;
 
 /** The domains' own CAs and, if another speaks TLS without one, what that would trust. Empty if none has its own. */
-function authoritiesOf({ tls, publicRoots }: Inputs, domains: readonly { domain: LdapDomain; login: Login }[]): string {
+function authoritiesOf(
+  { tls, publicRoots }: Inputs,
+  domains: readonly { domain: LdapDomain; login: Login }[],
+): string {
   const own = domains.flatMap(({ login }) => login.ca ?? []);
-  const needsUsual = domains.some(({ domain, login }) => !login.ca && (domain.url.startsWith('ldaps:') || domain.options?.use_tls));
+  const needsUsual = domains.some(
+    ({ domain, login }) => !login.ca && (domain.url.startsWith('ldaps:') || domain.options?.use_tls),
+  );
   const bundle = tls.flatMap(({ secret }) => secretValue(secret, CA_BUNDLE_KEY) ?? []);
   const usual = bundle.length > 0 ? bundle : publicRoots;
   return [...own, ...(own.length > 0 && needsUsual ? usual : [])].join('\n');
 }
 
-function configOf({ api }: Inputs, domain: LdapDomain, { password, ca }: Login, hasAuthorities: boolean): string {
+function configOf(
+  { api }: Inputs,
+  domain: LdapDomain,
+  { password, ca }: Login,
+  hasAuthorities: boolean,
+): string {
   const { url, bindDN, userTreeDN, groupTreeDN, options } = domain;
   const bundle = api.spec.tls?.caBundleSecretName ? PATHS.caBundle : undefined;
   const file = hasAuthorities ? `${FOLDER}/${CA_FILE}` : bundle;

@@ -2,7 +2,16 @@
 import { annotationOf, Ingress, jsonEqual, Secret, secretValue } from '@plinth/api-kubernetes';
 import { Certificate, type Expose, HttpRoute } from '@plinth/api-openstack';
 import { done, type Outcome, waiting } from '@plinth/conditions';
-import { annotate, beside, isRedundant, combine, discard, ensure, type Reader, type Work } from '@plinth/runtime';
+import {
+  annotate,
+  beside,
+  isRedundant,
+  combine,
+  discard,
+  ensure,
+  type Reader,
+  type Work,
+} from '@plinth/runtime';
 import { all } from '../all';
 import type { Exposure } from '../exposure';
 import { absent, invalidSecret, invalidSpec, missing } from '../outcomes';

@@ -4,7 +4,12 @@ import { planRelease } from './plan';
 import { planSchemaSync } from './schema';
 
 const upgrades = { before: [{ name: 'expand', condition: 'DBExpandReady', args: [] }], after: [] };
-const setting = { podFor: (name, image) => ({ containers: [{ name, image }] }), config: '', secrets: [], refusals: [] };
+const setting = {
+  podFor: (name, image) => ({ containers: [{ name, image }] }),
+  config: '',
+  secrets: [],
+  refusals: [],
+};
 const COMPLETE = { conditions: [{ type: 'Complete', status: 'True' }] };
 const recordOf = (data) => ({
   apiVersion: 'v1',
@@ -57,13 +62,19 @@ function answered(inputs = {}) {
   const job = finished('nova-release', inputs);
   const pod = {
     metadata: { name: 'pod', ownerReferences: [controllerReference(job)] },
-    status: { containerStatuses: [{ state: { terminated: { exitCode: 0, message: '23.0.0\nmigrations: a b\n' } } }] },
+    status: {
+      containerStatuses: [{ state: { terminated: { exitCode: 0, message: '23.0.0\nmigrations: a b\n' } } }],
+    },
   };
   return { ...inputs, jobs: [job], pods: [pod] };
 }
 
 describe('a first install', () => {
-  const examined = { 'examined.image': 'nova:new', 'examined.version': '23.0.0', 'examined.migrations': 'a b' };
+  const examined = {
+    'examined.image': 'nova:new',
+    'examined.version': '23.0.0',
+    'examined.migrations': 'a b',
+  };
   const installed = { 'current.image': 'nova:new', 'current.version': '23.0.0', 'current.migrations': 'a b' };
   const record = recordOf(examined);
   const dbSync = finished('nova-db-sync', { record });
@@ -108,7 +119,9 @@ test.each([
 
 test('the release of an image that has served is only stored', () => {
   expect(pass(answered({ deployment: serving('nova:old') }))).toMatchObject({
-    shown: [['create', { 'current.image': 'nova:old', 'current.version': '23.0.0', 'current.migrations': 'a b' }]],
+    shown: [
+      ['create', { 'current.image': 'nova:old', 'current.version': '23.0.0', 'current.migrations': 'a b' }],
+    ],
     waitsAt: 'ReleaseReady/record',
   });
 });

@@ -114,7 +114,8 @@ function schemaDuring({ kind, record }: Course): ReleasePlan['schema'] {
 }
 
 /** The next upgrade checks the database against them, so they are looked up where a record has none. */
-const lacksMigrations = ({ kind, record }: Course) => kind === 'keep' && record.current?.migrations === undefined;
+const lacksMigrations = ({ kind, record }: Course) =>
+  kind === 'keep' && record.current?.migrations === undefined;
 
 function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Work {
   switch (course.kind) {
@@ -136,7 +137,9 @@ function workFor(inputs: ServiceInputs, setting: JobSetting, course: Course): Wo
       const { abandoned } = course.record;
       const note = `the upgrade to ${abandoned ?? ''} was given up, and what it added to the schema stays`;
       const { record } = course;
-      const lookUp = lacksMigrations(course) && examine(inputs, setting, { kind: 'examine', as: 'current', image: inputs.image, record });
+      const lookUp =
+        lacksMigrations(course) &&
+        examine(inputs, setting, { kind: 'examine', as: 'current', image: inputs.image, record });
       return { writes: lookUp ? lookUp.writes : [], outcome: abandoned ? ready('Ready', note) : done };
     }
   }

@@ -9,7 +9,17 @@ import { OPTIONS, START } from './start';
 
 /** What runs in a service's pods beside the service. It needs Python 3.9, and only libraries that the service has. */
 export function scriptsFor(profile: Profile): Files {
-  const { name, distribution, wsgi, databaseSection, schema, trial, checkPath, freeOptions = [], scripts } = profile;
+  const {
+    name,
+    distribution,
+    wsgi,
+    databaseSection,
+    schema,
+    trial,
+    checkPath,
+    freeOptions = [],
+    scripts,
+  } = profile;
   const checks = ['health', ...Object.keys(scripts ?? {})];
   const modules = {
     service: SERVICE,
@@ -24,7 +34,17 @@ export function scriptsFor(profile: Profile): Files {
     health: HEALTH,
     ...scripts,
   };
-  const constants = { name, distribution, wsgi, databaseSection, schema, trial, checkPath, freeOptions, checks };
+  const constants = {
+    name,
+    distribution,
+    wsgi,
+    databaseSection,
+    schema,
+    trial,
+    checkPath,
+    freeOptions,
+    checks,
+  };
   return {
     'launch.sh': LAUNCHER,
     'profile.json': JSON.stringify(constants),

@@ -47,7 +47,8 @@ test('nothing is left of a password whose start the kubelet has cut off', () => 
   ]);
 });
 
-test("a line that oslo.config cannot parse is named by its number, and not quoted", () => {
-  const log = "oslo_config.cfg.ConfigFileParseError: Failed to parse /a.conf: at /a.conf:2, No ':' or '=' found in assignment: 'password hunter2'";
+test('a line that oslo.config cannot parse is named by its number, and not quoted', () => {
+  const log =
+    "oslo_config.cfg.ConfigFileParseError: Failed to parse /a.conf: at /a.conf:2, No ':' or '=' found in assignment: 'password hunter2'";
   expect(causeInLog(log)).toBe('oslo_config.cfg.ConfigFileParseError: Failed to parse /a.conf: at /a.conf:2');
 });

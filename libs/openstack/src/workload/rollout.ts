@@ -63,7 +63,11 @@ function apiPod(inputs: ServiceInputs, server: ApiServer) {
     name: names.container,
     image: server.image,
     command: asleep ? SLEEP : launch(subject, 'serve'),
-    env: [...environment({ CONFIG_HASH: server.inputHash }), ...expectedRelease(server.release), ...loginDemand(inputs, server)],
+    env: [
+      ...environment({ CONFIG_HASH: server.inputHash }),
+      ...expectedRelease(server.release),
+      ...loginDemand(inputs, server),
+    ],
     resources: resourcesFor(subject, server.processes),
     ...serving(subject, asleep, server.probes),
   };
