@@ -4,14 +4,9 @@ import type { Outcome } from '@plinth/conditions';
 import { beside, type Reader } from '@plinth/runtime';
 import { absent, invalidSecret, invalidSpec } from '../outcomes';
 import { isText } from '../passwords';
-import type { Owner, Subject } from '../service/subject';
-import type { Files } from './files';
+import type { Subject } from '../service/subject';
+import { customConfigOf, type Files, withoutMark } from './files';
 import { osloSyntaxFault, osloValuesIn } from './oslo';
-
-/** oslo.config would refuse the byte order mark of a file that was pasted in. */
-const withoutMark = (text = '') => text.replace(/^\ufeff/, '');
-
-export const customConfigOf = ({ spec }: Owner): string => withoutMark(spec.customServiceConfig);
 
 export function customConfigProblems({ owner }: Subject): Outcome[] {
   const field = 'spec.customServiceConfig';

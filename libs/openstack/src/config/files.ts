@@ -1,8 +1,7 @@
 import { sortedEntries } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import { invalidSpec } from '../outcomes';
-import type { Subject } from '../service/subject';
-import { customConfigOf } from './custom';
+import type { Owner, Subject } from '../service/subject';
 
 /** The content of each file, by its path in its folder. */
 export type Files = Readonly<Record<string, string>>;
@@ -31,6 +30,11 @@ export function overwriteProblems({ profile, owner }: Subject, taken: readonly s
       : invalidSpec(field, `${field} is not the name of a file`);
   });
 }
+
+/** oslo.config would refuse the byte order mark of a file that was pasted in. */
+export const withoutMark = (text = ''): string => text.replace(/^\ufeff/, '');
+
+export const customConfigOf = ({ spec }: Owner): string => withoutMark(spec.customServiceConfig);
 
 /** The generated files, with the user's beside them. */
 export const withUsersFiles = ({ owner }: Subject, generated: Files): Files => ({

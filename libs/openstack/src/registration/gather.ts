@@ -4,7 +4,7 @@ import { beside, type Reader } from '@plinth/runtime';
 import { all } from '../all';
 import { servingAmong } from '../service/serving';
 import type { Subject } from '../service/subject';
-import { type CredentialInputs, gatherCredential } from './credential';
+import { type CredentialInputs, gatherCredential } from './credential-gather';
 
 /** A service's entry in Keystone's catalog, and the user that it validates tokens as. */
 export interface Registration {

@@ -84,6 +84,8 @@ export function renderFiles(
     [revision.config.name, revision.scripts.name],
     tlsContent(inputs.tls),
     recordIn(inputs.release.record).renewed,
+    // Keystone's middleware keeps its token until it expires, even if a new schema does not have its user.
+    ...[inputs.catalog?.keystone?.status?.hash?.renewed].filter(Boolean),
   ]);
   return { revision, inputHash, processes: processes * exposures.length };
 }

@@ -3,6 +3,7 @@ import type { ServiceStatus } from '@plinth/api-openstack';
 import type { StepResult } from '@plinth/runtime';
 import { onceReady, outcomeIn } from '../conditions';
 import type { Urls } from '../exposure';
+import { recordIn } from '../release/record';
 import { certificatesDigest, SERVED_CERTIFICATES } from '../tls';
 import { apiLabelsOf } from '../workload/deployment';
 import { recordedHash } from '../workload/job';
@@ -22,7 +23,7 @@ export interface ServiceFacts {
 
 /** The status fields that every API service has, beside its conditions. */
 export function serviceStatus(
-  { subject, deployment, tls }: ServiceInputs,
+  { subject, deployment, tls, release }: ServiceInputs,
   results: readonly StepResult[],
   facts: ServiceFacts,
 ) {
@@ -33,6 +34,7 @@ export function serviceStatus(
   );
   const hashes = [
     [SERVED_CERTIFICATES, after(STEPS.deployment, served, own(before.hash, SERVED_CERTIFICATES))] as const,
+    ['renewed', after(STEPS.deployment, recordIn(release.record).renewed, before.hash?.renewed)] as const,
     ['input', after(STEPS.config, facts.inputHash, before.hash?.input)] as const,
     ...facts.jobs.map(
       ({ key, hash, step }) =>
