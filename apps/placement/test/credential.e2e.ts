@@ -99,9 +99,8 @@ test('an application credential rotates under Placement, and is revoked, with no
     { id: second.acID },
   ]);
   const [{ metadata }] = await ns.apiPods();
-  expect(await ns.kubectl('exec', metadata.name, '--', 'cat', '/etc/placement/placement.conf')).toContain(
-    second.acID,
-  );
+  const inPod = ['exec', '-n', ns.namespace, metadata.name, '--'];
+  expect(await lab.kubectl([...inPod, 'cat', '/etc/placement/placement.conf'])).toContain(second.acID);
   const logs = lab.apps.map((app) => app.output()).join();
   expect([previous, current].filter(({ AC_SECRET }) => logs.includes(AC_SECRET))).toEqual([]);
 });
