@@ -542,7 +542,7 @@ describe('exposure', () => {
       const ns = await readyNamespace();
       await ns.put(...certificates(ns.namespace), standalone({ tls: { api: { public: TLS.api.public } } }));
       await ns.says('TLSInputReady', saying('spec.tls.api.internal.secretName is not set'));
-      // The simulated Keystone has no TLS.
+      // The renewed certificate is no real one, so the login has to do without it.
       const internal = { endpointURL: `http://keystone-internal.${ns.namespace}.svc:5000` };
       await ns.put(standalone({ tls: TLS, override: { service: { internal } } }));
       const before = await ns.ready();

@@ -9,7 +9,8 @@ import { describeLimits } from './limits';
 import { describeOwnership } from './ownership';
 import { namespaceWith, readyNamespace, useKeystone } from './setup';
 
-useKeystone({ args: ['--catalog-check-seconds=2'] });
+// The tests count logins, so the check behind Ready makes only its first.
+useKeystone({ args: ['--catalog-check-seconds=2', '--serving-check-seconds=3600'] });
 
 const named = ({ cloud }, collection, name) => cloud.all(collection).filter((entity) => entity.name === name);
 const urls = ({ cloud }) =>
@@ -71,12 +72,14 @@ test.concurrent(
       ['api', 'endpoint-placement', 'service-placement'].map((name) => `openstack.org/keystone${name}`),
     );
 
-    await suite.app.idle();
     const logins = () => ns.cloud.logins.filter((id) => id === named(ns, 'users', 'admin')[0].id).length;
     const checks = () => ns.cloud.requests.filter((request) => request === 'GET /v3/roles').length;
+    // The other tests keep the app busy, so this waits for its own namespace's checks.
+    const afterTwoChecks = (checked = checks()) =>
+      ns.eventually(() => expect(checks()).toBeGreaterThan(checked + 3));
+    await afterTwoChecks();
     const before = [ns.writes().length, changes(ns).length, logins()];
-    const checked = checks();
-    await ns.eventually(() => expect(checks()).toBeGreaterThan(checked + 1));
+    await afterTwoChecks();
     expect([ns.writes().length, changes(ns).length, logins()]).toEqual(before);
   },
 );

@@ -4,7 +4,7 @@ import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { Route } from '@plinth/api-openstack';
 import { missingFromOurCrd, upstreamFolder } from '@plinth/lab';
 import { suite } from '@plinth/lab/testing';
-import { certificates, memcached, passwords } from './fixtures';
+import { certificates, memcached, passwords, valuesOf } from './fixtures';
 import { namespaceWith, useKeystone } from './setup';
 
 const folder = upstreamFolder();
@@ -26,19 +26,21 @@ if (!folder) {
       const ns = await namespaceWith();
       const apply = (sample) =>
         suite.lab.kubectl(['apply', '-n', ns.namespace, '-f', join(folder, 'keystone', sample)]);
+      const [bundle, outer, inner] = certificates(ns.namespace);
+      suite.keystone.present(ns.namespace, valuesOf(inner));
       await apply(file);
       await ns.put(
         passwords({ KeystoneDatabasePassword: 'database-pw-1' }),
         memcached(),
-        ...certificates(ns.namespace),
+        bundle,
+        outer,
+        inner,
       );
       if (file.startsWith('baseline'))
         await ns.eventually(() =>
           ns.patch(Route, 'keystone-public', { spec: { host: 'keystone.example.org' } }),
         );
       await ns.ready();
-      // The simulated Keystone speaks no TLS. The catalog over TLS is among the end-to-end tests.
-      if (file.includes('tls')) return;
       for (const sample of files('samples', /service|endpoint/).filter((name) => name[0] === file[0]))
         await apply(sample);
       await ns.ready(KeystoneService, 'placement');

@@ -22,6 +22,7 @@ test('a host that cannot run the full lab is told why', () => {
     'buildah',
     'python3-pip',
     'openssh-client',
+    'curl',
   ]);
   rmSync(folder, { recursive: true });
 });
