@@ -8,7 +8,7 @@ import {
   ProvisionServer,
   VmSet,
 } from '@plinth/api-director';
-import { KeystoneApi } from '@plinth/api-keystone';
+import { KeystoneApi, KeystoneApplicationCredential } from '@plinth/api-keystone';
 import { annotationOf, DaemonSet, nameOf, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
@@ -66,8 +66,9 @@ async function storedState() {
 }
 
 async function settle(apps) {
-  // A pool has no status, and the release has no CRD for provision servers.
-  const kinds = RESOURCES.filter((kind) => kind !== IpPool && kind !== ProvisionServer);
+  // A pool has no status, and the release has no CRD for the other two.
+  const skipped = [IpPool, ProvisionServer, KeystoneApplicationCredential];
+  const kinds = RESOURCES.filter((kind) => !skipped.includes(kind));
   await until(
     async () => {
       for (const app of [...apps, ...apps]) await app.idle();
