@@ -9,7 +9,15 @@ import {
   VmSet,
 } from '@plinth/api-director';
 import { KeystoneApi, KeystoneApplicationCredential } from '@plinth/api-keystone';
-import { annotationOf, DaemonSet, nameOf, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
+import {
+  annotationOf,
+  DaemonSet,
+  nameOf,
+  PersistentVolumeClaim,
+  Pod,
+  Secret,
+  secretValue,
+} from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { IpPool, Vino } from '@plinth/api-vino';
@@ -18,6 +26,7 @@ import { isWrite, Lab, releasedBuild, until } from '@plinth/lab';
 import { FOREIGN_KINDS, startEnvironment } from '@plinth/lab-start';
 import { APPS, RESOURCES } from '@plinth/cli/apps';
 import { RESTORED_ANNOTATION, STATE_ANNOTATION, stampedState } from '@plinth/runtime';
+import { parse } from 'yaml';
 
 // The released apps bring the released examples up. Today's then start on what they stored.
 
@@ -51,11 +60,21 @@ const contentOf = (objects) =>
 /** Rendered configuration may change from one release to the next. The keys and passwords in it come from the others. */
 const isRendered = ({ metadata }) => /-(config-data|scripts)(-[0-9a-f]{10})?$/.test(metadata.name);
 
+/** The client's file may gain clouds. The one that it had must stay as it is. */
+function withDefaultCloud(secret) {
+  const clouds = secretValue(secret, 'secure.yaml');
+  return clouds
+    ? { ...secret, data: { ...secret.data, 'secure.yaml': parse(clouds).clouds.default } }
+    : secret;
+}
+
 async function storedState() {
   const daemonSets = await list(DaemonSet);
   return {
     addresses: contentOf(await list(Net, MacAddress, IpPool)),
-    'keys and passwords': contentOf((await list(Secret)).filter((secret) => !isRendered(secret))),
+    'keys and passwords': contentOf(
+      (await list(Secret)).filter((secret) => !isRendered(secret)).map(withDefaultCloud),
+    ),
     'VMs and disks': contentOf(await list(VirtualMachine, PersistentVolumeClaim)),
     hosts: contentOf(await list(BareMetalHost)),
     'hypervisor pods': contentOf([
