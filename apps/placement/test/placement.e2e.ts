@@ -99,7 +99,7 @@ describe('without TLS', () => {
     expect(status).toBe(401);
   });
 
-  test('a changed service password, however awkward, rolls the pods, and the client still works', async () => {
+  test('a changed service password, however awkward, rolls the pods, and the client still works [slow]', async () => {
     const before = await ns.ready();
     const pods = await ns.apiPods();
     await ns.put(passwords({ PlacementPassword: AWKWARD }));
@@ -107,7 +107,7 @@ describe('without TLS', () => {
     await expectCandidate(ns);
   });
 
-  test('an application credential takes the place of the password, and the access rules of a client are honoured', async () => {
+  test('an application credential takes the place of the password, and the access rules of a client are honoured [slow]', async () => {
     const login = {
       methods: ['password'],
       password: { user: { name: 'placement', domain: { id: 'default' }, password: AWKWARD } },
@@ -159,7 +159,7 @@ describe('without TLS', () => {
     ]);
   });
 
-  test('disabling the section and deleting its PlacementAPI removes the workload and the catalog entries, and enabling it finds the provider again', async () => {
+  test('disabling the section and deleting its PlacementAPI removes the workload and the catalog entries, and enabling it finds the provider again [slow]', async () => {
     await ns.disable();
     await ns.gone(Deployment);
     await ns.eventually(async () =>
