@@ -86,11 +86,11 @@ test('each release in deploy/images is published, tested and on offer, and the n
     [...releases, 'Containerfile'],
   ]);
   const initialImages = async (...values) =>
-    (await render('image.repository=example.org/p', 'image.tag=7', ...values))
+    (await render('image.repository=example.org/p', 'image.tag=v7', ...values))
       .filter(({ kind }) => kind === 'Deployment')
       .flatMap(({ spec }) => spec.template.spec.containers[0].args)
       .flatMap((argument) => /^--initial-image=(.*)/.exec(argument)?.[1] ?? []);
-  const [earlier, newest] = releases.map((name) => `example.org/p/openstack-${name}:7`);
+  const [earlier, newest] = releases.map((name) => `example.org/p/openstack-${name}:v7`);
   expect(await initialImages()).toEqual([newest, newest]);
   expect(
     await initialImages(`openstack.release=${releases[0]}`, 'placement.flags.initial-image=mine'),
