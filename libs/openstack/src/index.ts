@@ -57,7 +57,7 @@ export { credentialStatus } from './registration/credential';
 export type { JobSetting } from './release/jobs';
 export { recordIn } from './release/record';
 export { admission } from './routes';
-export { CA_BUNDLE_KEY, checkCaBundle, servesTls, type TlsSource } from './tls';
+export { CA_BUNDLE_KEY, checkCaBundle, pemProblem, servesTls, type TlsSource } from './tls';
 export { batchTemplate, cancelJob, planJob } from './workload/job';
 export { gatherMountedContent } from './workload/mounted-content';
 export {

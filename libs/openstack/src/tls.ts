@@ -49,6 +49,18 @@ export function checkTls({ owner: { spec } }: Subject, sources: readonly TlsSour
 export const checkCaBundle = (sources: readonly TlsSource[]): Outcome =>
   checkSources(sources.filter(({ keys }) => keys.includes(CA_BUNDLE_KEY)));
 
+/** Names the first of `keys` under which the Secret has no PEM text. */
+export function pemProblem(
+  name: string,
+  secret: Secret | undefined,
+  keys: readonly string[],
+): Outcome | undefined {
+  const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
+  return bad === undefined
+    ? undefined
+    : invalidSecret(name, `Secret ${name} has no PEM text under the key ${bad}`);
+}
+
 function checkSources(sources: readonly TlsSource[]): Outcome {
   // A certificate is usually on its way from cert-manager. Without the bundle too, all are named in one error.
   const lacksBundle = sources.some(({ keys, secret }) => keys.includes(CA_BUNDLE_KEY) && !secret);
@@ -62,10 +74,7 @@ function checkSources(sources: readonly TlsSource[]): Outcome {
               remedy: absence.remedy,
               awaited: absence.awaited,
             });
-      const bad = keys.find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
-      return bad === undefined
-        ? []
-        : invalidSecret(name, `Secret ${name} has no PEM text under the key ${bad}`);
+      return pemProblem(name, secret, keys) ?? [];
     }),
   );
 }

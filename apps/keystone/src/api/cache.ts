@@ -4,11 +4,11 @@ import { awaiting, done, isTrue, type Outcome, ready, summarize, waiting } from 
 import {
   absent,
   addFinalizer,
-  invalidSecret,
   joinMounts,
   mounted,
   type Mounts,
   PATHS,
+  pemProblem,
   removeFinalizers,
   type Sections,
   secretVolume,
@@ -55,8 +55,7 @@ function checkCacheSecret({ api, cacheTls }: Inputs): Outcome {
     );
   const pair = ['tls.crt', 'tls.key'];
   const hasPair = !api.spec.externalCache || pair.some((key) => secretValue(secret, key));
-  const bad = (hasPair ? pair : ['ca.crt']).find((key) => !secretValue(secret, key)?.includes('-----BEGIN '));
-  return bad ? invalidSecret(name, `Secret ${name} has no PEM text under the key ${bad}`) : done;
+  return pemProblem(name, secret, hasPair ? pair : ['ca.crt']) ?? done;
 }
 
 function tlsOptions({ api, cacheTls }: Inputs): Sections[string] {

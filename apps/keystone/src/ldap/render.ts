@@ -5,10 +5,10 @@ import {
   absent,
   CA_BUNDLE_KEY,
   type Files,
-  invalidSecret,
   invalidSpec,
   NOT_IN_OSLO_VALUE,
   PATHS,
+  pemProblem,
   portsOf,
   readValue,
   type Sections,
@@ -75,9 +75,7 @@ function loginOf({ ldapSecrets }: Inputs, { bindDN, secret: name = '' }: LdapDom
   const problems = [
     ...problemsIn(password),
     ...(name && !secret && !bindDN ? [absent(Secret, name, `create it with the key ${CA_FILE}`)] : []),
-    ...(ca?.includes('-----BEGIN ') === false
-      ? [invalidSecret(name, `Secret ${name} has no PEM text under the key ${CA_FILE}`)]
-      : []),
+    ...(ca === undefined ? [] : [pemProblem(name, secret, [CA_FILE]) ?? []].flat()),
   ];
   return { password: password.value, ca, problems };
 }

@@ -3,7 +3,7 @@ import { createHttp, type Http, parseResolve } from '@plinth/keystone-client';
 import { type Flag, UsageError } from '@plinth/runtime';
 import { LRUCache } from 'lru-cache';
 import type { Check, Result } from './check';
-import { runProbe } from './probe';
+import { isAnswered, runProbe } from './probe';
 
 const DEFAULT_SECONDS = '60';
 
@@ -75,10 +75,12 @@ export class Monitor {
         failures: outcome.kind === 'ready' ? 0 : earlier.failures + 1,
         failingSince: earlier.failingSince,
       };
-      const isReached =
-        findings.pod !== undefined || (findings.login !== undefined && 'status' in findings.login);
       const { isAwaited = false } = entries.get(check.condition) ?? {};
-      entries.set(check.condition, { last: result, isRunning: false, wasReached: wasReached || isReached });
+      entries.set(check.condition, {
+        last: result,
+        isRunning: false,
+        wasReached: wasReached || isAnswered(findings),
+      });
       if (isAwaited || !jsonEqual({ ...result, at: 0, failingSince: 0 }, { ...last, at: 0, failingSince: 0 }))
         wake();
     });

@@ -33,6 +33,10 @@ export interface Findings {
   readonly request?: Answer;
 }
 
+/** Whether a pod or Keystone has said anything at all. */
+export const isAnswered = ({ pod, login }: Findings): boolean =>
+  pod !== undefined || (login !== undefined && 'status' in login);
+
 const DEADLINE_MS = 9000;
 
 async function ask(http: Http, request: HttpRequest): Promise<{ answer: Answer; token?: string }> {

@@ -8,7 +8,7 @@ import { CA_BUNDLE_KEY } from '../tls';
 import { MONITOR_PORT } from '../workload/pod';
 import { type Check, LOGIN_REFUSED, NOT_CHECKED, type Skipped } from './check';
 import { judgeServing } from './judge';
-import type { Findings, Login, Probe } from './probe';
+import { type Findings, isAnswered, type Login, type Probe } from './probe';
 
 export const SERVING = { condition: 'ServingReady', key: 'served' };
 
@@ -81,8 +81,6 @@ function isOutOfReach({ replica, checking }: ServiceInputs, url: string): boolea
   );
 }
 
-const isUnanswered = ({ pod, login }: Findings) => !pod && !(login && 'status' in login);
-
 /** `urls` are those that a login would go to. `workload` is undefined for a service that runs elsewhere. */
 export function servingCheck(
   inputs: ServiceInputs,
@@ -105,7 +103,7 @@ export function servingCheck(
   });
   const { uid, resourceVersion } = secret?.metadata ?? {};
   function judge(findings: Findings, wasReached: boolean): Outcome {
-    if (mayBeOutOfReach && !wasReached && isUnanswered(findings)) return OUTSIDE;
+    if (mayBeOutOfReach && !wasReached && !isAnswered(findings)) return OUTSIDE;
     const outcome = judgeServing(findings, { subject, connection: workload?.connection, refusal });
     return account || outcome.kind !== 'ready'
       ? outcome

@@ -1,5 +1,5 @@
 // `spec.expose`: the way in from outside for a service without a control plane.
-import { annotationOf, Ingress, jsonEqual, Secret, secretValue } from '@plinth/api-kubernetes';
+import { annotationOf, Ingress, jsonEqual, Secret } from '@plinth/api-kubernetes';
 import { Certificate, type Expose, HttpRoute } from '@plinth/api-openstack';
 import { done, type Outcome, waiting } from '@plinth/conditions';
 import {
@@ -14,9 +14,9 @@ import {
 } from '@plinth/runtime';
 import { all } from '../all';
 import type { Exposure } from '../exposure';
-import { absent, invalidSecret, invalidSpec, missing } from '../outcomes';
+import { absent, invalidSpec, missing } from '../outcomes';
 import { ownedMetadata, type Subject } from '../service/subject';
-import { servesTls } from '../tls';
+import { pemProblem, servesTls } from '../tls';
 import { ensureHttpRoute } from './http-route';
 import { issuanceOf } from './issuance';
 
@@ -69,12 +69,7 @@ function planCertificate(subject: Subject, { host, tls }: Expose, live: RouteInp
   if (!secretName) return { outcome: done };
   if (!tls?.issuerRef) {
     if (!live.secret) return { outcome: absent(Secret, secretName, 'create it with tls.crt and tls.key') };
-    const bad = ['tls.crt', 'tls.key'].find((key) => !secretValue(live.secret, key)?.includes('-----BEGIN '));
-    return {
-      outcome: bad
-        ? invalidSecret(secretName, `Secret ${secretName} has no PEM text under the key ${bad}`)
-        : done,
-    };
+    return { outcome: pemProblem(secretName, live.secret, ['tls.crt', 'tls.key']) ?? done };
   }
   if (!live.hasCertManager)
     return {

@@ -1,6 +1,6 @@
 // A service as the consumer of an application credential. Its finalizer on a Secret keeps that credential from being revoked.
 import { CONSUMER_SUFFIX } from '@plinth/api-keystone';
-import { annotationOf, isTerminating, Secret } from '@plinth/api-kubernetes';
+import { annotationOf, hasEnded, isTerminating, Secret } from '@plinth/api-kubernetes';
 import { done } from '@plinth/conditions';
 import { annotate, isRedundant, type Step, type StepResult, type Write } from '@plinth/runtime';
 import { onceReady, partOf } from '../conditions';
@@ -19,7 +19,7 @@ const RELEASE = partOf('KeystoneServiceReady', 'credential');
 
 /** A Deployment is complete while its old pods still finish their requests. */
 function hasOldPods({ api, apiPods }: ServiceInputs): boolean {
-  const running = apiPods.filter(({ status }) => !['Failed', 'Succeeded'].includes(status?.phase ?? ''));
+  const running = apiPods.filter((pod) => !hasEnded(pod));
   return running.length > api.spec.replicas || running.some(isTerminating);
 }
 
