@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 
 /** The exports that the project uses. */
 const USED = {
-  '@kubernetes/client-node': '{ KubeConfig }',
+  '@kubernetes/client-node': '{ KubeConfig, loadYaml }',
   '@marcbachmann/cel-js': '*',
   commander: '*',
   fastify: '{ default, fastify }',

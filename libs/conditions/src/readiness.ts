@@ -28,9 +28,12 @@ export interface Reported {
   };
 }
 
-/** Whether the status describes the spec as it is now. */
-export const isCurrent = ({ metadata, status }: Reported): boolean =>
-  status?.observedGeneration !== undefined && status.observedGeneration === metadata.generation;
+/** Whether the status describes the spec as it is now. Under a CRD that stores no generation, any `Ready` has to do. */
+export function isCurrent({ metadata, status }: Reported): boolean {
+  const ready = findCondition(status?.conditions, 'Ready');
+  const observed = status?.observedGeneration ?? ready?.observedGeneration;
+  return observed === undefined ? ready !== undefined : observed === metadata.generation;
+}
 
 export const isReady = (object: Reported): boolean =>
   isCurrent(object) && isTrue(object.status?.conditions, 'Ready');

@@ -41,7 +41,7 @@ beforeEach(async () => {
     { kind: ServiceAccount, onDemand: true, followed: true },
   ];
   cache = new Cache(uses, { client, log, namespaces: [namespace] });
-  writer = new Writer(client, cache, log, ['manager']);
+  writer = new Writer(client, cache, log);
   await cache.start();
 });
 afterEach(() => cache.stop());
@@ -121,22 +121,71 @@ describe('apply', () => {
     expect((await ensure(ConfigMap, withData({ a: '1' }))).stored.data).toEqual({ a: '1', theirs: 'x' });
   });
 
-  test("takes over a predecessor's fields once, so that its init container goes, and leaves a third party's", async () => {
-    const original = deployment({
-      initContainers: [container('init')],
-      containers: [container('main'), container('log')],
+  test.each(['manager', 'main'])(
+    "takes over the fields of a predecessor called %s, so that its init container goes, and leaves a third party's",
+    async (name) => {
+      const original = deployment({
+        initContainers: [container('init')],
+        containers: [container('main'), container('log')],
+      });
+      await lab.connect(name).create(Deployment, complete(Deployment, original));
+      await lab.client.mergePatch(Deployment, ref(), { metadata: { annotations: { theirs: 'x' } } });
+      await until(async () => expect((await cached(Deployment)).status.observedGeneration).toBe(2));
+      const { stored: taken } = await until(() =>
+        ensure(Deployment, deployment({ containers: [container('main')] })),
+      );
+      expect(taken.spec.template.spec.initContainers).toBeUndefined();
+      expect([
+        taken.spec.template.spec.containers.map(({ name }) => name),
+        taken.metadata.annotations.theirs,
+      ]).toEqual([['main'], 'x']);
+    },
+  );
+
+  const applyUntil = (manifest) =>
+    until(async () => (await ensure(Deployment, manifest)).stored ?? stored(Deployment));
+  const setPod = (manager, pod, metadata) =>
+    lab.connect(manager).mergePatch(Deployment, ref(), { metadata, spec: { template: { spec: pod } } });
+
+  test.each(['manager', 'vino'])('takes over the fields of %s again after a rollback', async (name) => {
+    const withPassword = (source) => ({
+      containers: [container('main', { env: [{ name: 'PASSWORD', ...source }] })],
     });
-    await lab.connect('manager').create(Deployment, complete(Deployment, original));
-    await lab.client.mergePatch(Deployment, ref(), { metadata: { annotations: { theirs: 'x' } } });
-    await until(async () => expect((await cached(Deployment)).status.observedGeneration).toBe(2));
-    const { stored: taken } = await until(() =>
-      ensure(Deployment, deployment({ containers: [container('main')] })),
-    );
-    expect(taken.spec.template.spec.initContainers).toBeUndefined();
-    expect([
-      taken.spec.template.spec.containers.map(({ name }) => name),
-      taken.metadata.annotations.theirs,
-    ]).toEqual([['main'], 'x']);
+    const theirs = { ...withPassword({ value: 'plain' }), initContainers: [container('init')] };
+    const valueFrom = { secretKeyRef: { name: 'login', key: 'password' } };
+    await lab.connect(name).create(Deployment, complete(Deployment, deployment(theirs)));
+    for (let round = 0; round < 3; round++) {
+      await caughtUp(Deployment);
+      const { spec } = (await applyUntil(deployment(withPassword({ valueFrom })))).spec.template;
+      expect([spec.containers[0].env, spec.initContainers]).toEqual([
+        [{ name: 'PASSWORD', valueFrom }],
+        undefined,
+      ]);
+      await setPod(name, theirs);
+    }
+  });
+
+  test("leaves what another operator of the predecessor's name has added, before the takeover or after it", async () => {
+    const metadata = { finalizers: ['example.org/theirs'], annotations: { theirs: 'x' } };
+    const withImage = (image) => deployment({ containers: [container('main', { image })] });
+    await lab.connect('manager').create(Deployment, complete(Deployment, withImage('first')));
+    await setPod('manager', {}, metadata);
+    await caughtUp(Deployment);
+    expect((await applyUntil(withImage('second'))).metadata).toMatchObject(metadata);
+
+    await setPod('manager', { priorityClassName: 'theirs' });
+    await caughtUp(Deployment);
+    const { spec, metadata: after } = await applyUntil(withImage('third'));
+    expect([spec.template.spec.priorityClassName, after]).toMatchObject(['theirs', metadata]);
+  });
+
+  test('a label that both set is ours to remove after the takeover', async () => {
+    const labelled = (labels) =>
+      deployment({ containers: [container('main')] }, { labels: { app: 'a', ...labels } });
+    await lab.connect('manager').create(Deployment, complete(Deployment, labelled({ tier: 'one' })));
+    await caughtUp(Deployment);
+    await applyUntil(labelled({ tier: 'one' }));
+    expect((await applyUntil(labelled({}))).metadata.labels).toEqual({ app: 'a' });
   });
 
   test('restamps an owner whose UID a restore has changed', async () => {
@@ -422,12 +471,12 @@ test('added status fields are left out under an older CRD, and written once it i
   older.spec.versions[0].schema.openAPIV3Schema = { type: 'object', properties: { status } };
   await lab.kubectl(['apply', '--server-side', '-f', '-'], [older]);
   await until(() => theyCreate(Widget, { metadata: ref() }));
-  const own = await cacheWithShortTimeouts({ kind: Widget, addedStatus: ['added'] });
+  const own = await cacheWithShortTimeouts({ kind: Widget });
   const ownWriter = new Writer(client, own, log);
   const report = async () =>
     ownWriter.writeStatus(Widget, await new TrackingReader(own).get(Widget, ref()), { old: 'a', added: 'b' });
 
-  await until(report);
+  expect((await until(report)).lost).toEqual(['status.added']);
   expect((await stored(Widget)).status).toEqual({ old: 'a' });
   await until(async () => {
     await report();

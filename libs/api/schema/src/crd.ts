@@ -18,7 +18,7 @@ function crd(names: KindNames, shortNames: readonly string[] | undefined, versio
 }
 
 export function toCrd(resource: Resource) {
-  const { description, spec, status, shortNames, versions, columns, scale } = resource.definition;
+  const { description, spec, status, rules, shortNames, versions, columns, scale } = resource.definition;
   const properties = {
     apiVersion: { type: 'string' },
     kind: { type: 'string' },
@@ -35,7 +35,15 @@ export function toCrd(resource: Resource) {
       storage: name === versions.at(-1),
       subresources: isEmptyObject(status) ? undefined : { status: {}, scale },
       additionalPrinterColumns: columns.length > 0 ? columns : undefined,
-      schema: { openAPIV3Schema: { type: 'object', description, required: ['spec'], properties } },
+      schema: {
+        openAPIV3Schema: {
+          type: 'object',
+          description,
+          required: ['spec'],
+          properties,
+          'x-kubernetes-validations': rules,
+        },
+      },
     })),
   );
 }

@@ -11,7 +11,16 @@ export interface Rule {
   readonly rule: string;
   readonly message: string;
   readonly fieldPath?: string;
+  /** The rule also holds for a new object, where `oldSelf` has no value. */
+  readonly optionalOldSelf?: boolean;
 }
+
+/** A rule that spares an object which was stored with the fault, so that it can still be edited. */
+export const unlessStored = (holds: (self: string) => string, message: string): Rule => ({
+  rule: `(${holds('self')}) || (oldSelf.hasValue() && !(${holds('oldSelf.value()')}))`,
+  message,
+  optionalOldSelf: true,
+});
 
 type Options = TSchemaOptions & { readonly rules?: readonly Rule[] };
 

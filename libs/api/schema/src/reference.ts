@@ -77,7 +77,7 @@ function section(name: string, schema: unknown): string[] {
 
 /** The kind's reference page, in Markdown. */
 export function toReference({ definition }: Resource): string {
-  const { kind, group, versions, shortNames, description, spec, status } = definition;
+  const { kind, group, versions, shortNames, description, spec, status, rules = [] } = definition;
   return [
     `# ${kind}`,
     '',
@@ -85,6 +85,7 @@ export function toReference({ definition }: Resource): string {
     '',
     `Namespaced, in ${versions.map((version) => code(`${group}/${version}`)).join(' and ')}.${shortNames.length > 0 ? ` Short names: ${shortNames.map(code).join(', ')}.` : ''}`,
     '',
+    ...rules.map(({ message }) => `Rule: ${message}.\n`),
     ...section('spec', spec),
     ...section('status', status),
   ].join('\n');

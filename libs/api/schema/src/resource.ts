@@ -1,6 +1,6 @@
 import { defineKind, type Kind, type KubeObject } from '@plinth/api-kubernetes';
 import { type Filled, withDefaults } from './defaults';
-import type { Static, TSchema } from './fields';
+import type { Rule, Static, TSchema } from './fields';
 
 export interface PrinterColumn {
   readonly name: string;
@@ -29,6 +29,8 @@ export interface ResourceDefinition<Spec extends TSchema = TSchema, Status exten
   readonly description: string;
   readonly spec: Spec;
   readonly status: Status;
+  /** Rules about the whole object, for the changes of spec that its status decides on. */
+  readonly rules?: readonly Rule[];
   readonly columns: readonly PrinterColumn[];
   /** For `kubectl scale` and autoscalers. */
   readonly scale?: { specReplicasPath: string; statusReplicasPath: string; labelSelectorPath: string };

@@ -10,7 +10,7 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { ApiClient, Selection } from '../client/api-client';
 import { ifFound } from '../client/errors';
-import type { Use } from '../plan/use';
+import { ALL_NAMESPACES, type Use } from '../plan/use';
 import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
 import { OlderCrd } from './older-crd';
 import { type ChangeListener, refKey, versionOf } from './store';
@@ -26,7 +26,6 @@ export interface CacheOptions {
   readonly timing?: Partial<WatchTiming>;
 }
 
-const ALL_NAMESPACES = '';
 /** Beyond this many, one list is cheaper than reading each object. */
 const MAX_SINGLE_READS = 32;
 /** More requests at once would each open a connection, which costs more than it saves. */

@@ -42,6 +42,10 @@ export interface DeleteOptions {
   readonly resourceVersion?: string;
 }
 
+/** Lets the server drop the fields that its schema lacks. */
+export const PRUNE = { fieldValidation: 'Ignore' } as const;
+type Validation = typeof PRUNE;
+
 const metadataAs = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
 /** The verbs of the Kubernetes API, for any kind. */
@@ -124,25 +128,31 @@ export class ApiClient {
     );
   }
 
-  create<T extends KubeObject>(kind: Kind<T>, object: KubeObject): Promise<T> {
+  create<T extends KubeObject>(kind: Kind<T>, object: KubeObject, query?: Validation): Promise<T> {
     return this.write(kind, {
       method: 'POST',
       path: pathOf(kind, { namespace: object.metadata.namespace }),
       body: object,
+      query,
     });
   }
 
   /** Fails with 409 unless `object` has the stored resourceVersion. */
-  replace<T extends KubeObject>(kind: Kind<T>, object: KubeObject): Promise<T> {
-    return this.write(kind, { method: 'PUT', path: pathOf(kind, object.metadata), body: object });
+  replace<T extends KubeObject>(kind: Kind<T>, object: KubeObject, query?: Validation): Promise<T> {
+    return this.write(kind, { method: 'PUT', path: pathOf(kind, object.metadata), body: object, query });
   }
 
   /** Fails with 409 unless `object` is still the stored version. */
-  replaceStatus<T extends KubeObject>(kind: Kind<T>, object: T, status: T['status']): Promise<T> {
+  replaceStatus<T extends KubeObject>(
+    kind: Kind<T>,
+    object: T,
+    status: T['status'],
+    query?: Validation,
+  ): Promise<T> {
     // The server ignores the spec here, and a ledger's is large. Built-in kinds do take the metadata.
     const metadata = { ...object.metadata, managedFields: undefined };
     const body = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, status };
-    return this.write(kind, { method: 'PUT', path: `${pathOf(kind, object.metadata)}/status`, body });
+    return this.write(kind, { method: 'PUT', path: `${pathOf(kind, object.metadata)}/status`, body, query });
   }
 
   /** Server-side apply, taking our fields back from whoever changed them. */
@@ -154,7 +164,7 @@ export class ApiClient {
       body: object,
       contentType,
       // An apply refuses unknown fields by itself. Any other validation only parses the body a second time.
-      query: { force: 'true', fieldValidation: 'Ignore' },
+      query: { force: 'true', ...PRUNE },
     });
   }
 

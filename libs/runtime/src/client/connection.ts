@@ -2,26 +2,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { KubeConfig } from '@kubernetes/client-node';
-
-export type KubeConfigLoader = () => KubeConfig;
-
-export const kubeConfigFromFile =
-  (path: string): KubeConfigLoader =>
-  () => {
-    const config = new KubeConfig();
-    config.loadFromFile(path);
-    return config;
-  };
-
-/** `KUBECONFIG`, else the pod's service account. Never `~/.kube/config`: a controller must be pointed at its cluster. */
-export const kubeConfigFromEnvironment: KubeConfigLoader = () => {
-  const config = new KubeConfig();
-  if (process.env.KUBECONFIG) config.loadFromDefault(undefined, true);
-  else if (process.env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
-  else throw new Error('there is no cluster to talk to: set KUBECONFIG, or run in a pod');
-  return config;
-};
+import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfigLoader } from './kubeconfig';
 
 /** Tokens and certificates rotate long before they expire, and asking for them reads files. */
 const CREDENTIALS_MS = 5000;

@@ -36,8 +36,6 @@ export interface AppParts {
 export interface App {
   readonly name: string;
   readonly summary: string;
-  /** The field managers of the operator that this app replaces. Their fields become ours on the first apply. */
-  readonly predecessors?: readonly string[];
   /** Its namespaces share so much that one replica must work on them all. */
   readonly isUnsharded?: boolean;
   /** Flags beside those that every app has. */

@@ -1,6 +1,7 @@
 import type { Kind, KubeObject, Labels } from '@plinth/api-kubernetes';
 import type { Outcome } from '@plinth/conditions';
 import type { RequestGuard } from '../client/transport';
+import { type Additions, withKeptStatus } from './pruning';
 import type { Reader } from './reader';
 import type { DurableState } from './restore';
 import type { Call, Plan, StepResult } from './step';
@@ -68,6 +69,7 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
    */
   readonly marker?: (object: T) => Labels;
   readonly finalizer?: Finalizer<Inputs, P>;
+  readonly additions?: Additions;
   /** A plan may carry what it has worked out, for the status. */
   readonly report: (inputs: Inputs, results: readonly StepResult[], now: Date, plan: P) => T['status'];
   /** The status when there is no plan to report on: a read failed, the controller threw, or a restore is awaited. */
@@ -94,6 +96,9 @@ export interface Controller {
   /** Whether the first of `finalizers` is put on each object. */
   readonly guards: boolean;
   readonly hasState: boolean;
+  readonly additions: Additions | undefined;
+  /** Whether the runtime keeps annotations on its objects. */
+  readonly annotates: boolean;
   /** Whether an orphaning delete needs a plan. */
   readonly plansOrphaning: boolean;
   handles(object: KubeObject): boolean;
@@ -106,8 +111,9 @@ export interface Controller {
 export function defineController<T extends KubeObject, Inputs, P extends Plan = Plan>(
   definition: ControllerDefinition<T, Inputs, P>,
 ): Controller {
-  const { kind, finalizer } = definition;
-  const typed = (object: KubeObject): T => {
+  const { kind, finalizer, additions } = definition;
+  const typed = (stored: KubeObject): T => {
+    const object = additions ? withKeptStatus(stored, additions) : stored;
     if (kind.is(object)) return object;
     throw new Error(`a ${object.kind} is not a ${kind.kind}`);
   };
@@ -119,6 +125,8 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
     finalizersFor: (object) => [...finalizers, ...(finalizer?.aliasesFor?.(object) ?? [])],
     guards: finalizer !== undefined && !finalizer.inherited,
     hasState: definition.state !== undefined,
+    additions,
+    annotates: definition.state !== undefined || additions !== undefined,
     plansOrphaning: finalizer?.planOrphaning !== undefined,
     handles: (object) => kind.is(object) && !definition.ignores?.(object),
     markerData: (object) => definition.marker?.(typed(object)),

@@ -34,16 +34,19 @@ const rule = (group: string, resource: string, verbs: readonly string[]): Policy
   verbs: [...new Set(verbs)].sort(),
 });
 
-function rulesFor({ kind, writes = [], actions = [] }: Use, { controllers }: Parts): PolicyRule[] {
+function rulesFor(use: Use, { controllers }: Parts): PolicyRule[] {
+  const { kind, writes = [], actions = [], subresources = {} } = use;
   const controller = controllers.find((candidate) => candidate.kind === kind);
   const hasFinalizer = (controller?.finalizers.length ?? 0) > 0;
   return [
     rule(kind.group, kind.plural, [
       ...READ,
       ...writes.flatMap((type) => VERBS[type]),
+      ...(use.setsOwners ? VERBS.delete : []),
       ...(hasFinalizer ? VERBS.finalizers : []),
-      ...(controller?.hasState ? VERBS.annotations : []),
+      ...(controller?.annotates ? VERBS.annotations : []),
     ]),
+    ...Object.entries(subresources).map(([name, verbs]) => rule(kind.group, `${kind.plural}/${name}`, verbs)),
     ...actions.map(({ group, name }) => rule(group, `${kind.plural}/${name}`, ['update'])),
     ...(controller ? [rule(kind.group, `${kind.plural}/status`, ['update'])] : []),
     // Clusters that check owner references, as OpenShift does, ask for this before an owner may be named.

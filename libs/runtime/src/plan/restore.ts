@@ -6,6 +6,7 @@ import {
   isRecord,
   type KubeObject,
   labelOf,
+  parsedJson,
 } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, waiting } from '@plinth/conditions';
 
@@ -76,12 +77,7 @@ function formatStamp(uid: string, refs: readonly StateRef[]): string {
 }
 
 function parseStamp(text: string): Stamp | undefined {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const parsed = parsedJson(text);
   if (!isRecord(parsed) || typeof parsed.uid !== 'string') return undefined;
   const state = new Map<string, string[] | number>();
   for (const [kind, names] of Object.entries(parsed)) {

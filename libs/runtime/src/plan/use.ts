@@ -1,6 +1,9 @@
 import type { Kind, Labels, Selector } from '@plinth/api-kubernetes';
 import type { Action, Write } from './write';
 
+/** Among a use's `namespaces`, this stands for all. */
+export const ALL_NAMESPACES = '';
+
 /** What an app does with a kind. Its watches and its RBAC both follow from this. */
 export interface Use {
   readonly kind: Kind;
@@ -12,8 +15,12 @@ export interface Use {
   readonly writesInManaged?: Use['writes'];
   /** The actions that plans may invoke. */
   readonly actions?: readonly Action[];
-  /** Status fields, beside `causes`, that are left out while the kind's CRD is an older one that lacks them. */
-  readonly addedStatus?: readonly string[];
+  /** Writes change the owners of objects that exist. Clusters that check this, as OpenShift does, want the right to delete. */
+  readonly setsOwners?: boolean;
+  /** The verbs on subresources that the API server checks when the object itself is written. */
+  readonly subresources?: Readonly<Record<string, readonly string[]>>;
+  /** The original's CRD may drop the fields that it lacks. Any other kind's write is then refused, so that nothing is lost. */
+  readonly mayBePruned?: boolean;
   /** Watch only objects with these labels. All others count as absent. */
   readonly labels?: Selector;
   /** Watch only objects that have these values, in fields that the API server can select by. */

@@ -1,5 +1,6 @@
-import { Connection, kubeConfigFromEnvironment } from '../client/connection';
+import { Connection } from '../client/connection';
 import { messageOf } from '../client/errors';
+import { kubeConfigFromEnvironment } from '../client/kubeconfig';
 import type { App } from '../plan/app';
 import { createLogger } from './log';
 import { helpText, parseSettings, UsageError } from './settings';

@@ -70,7 +70,7 @@ export async function startApp(
     cache,
     runners,
     ioUnder: (leadership) => ({
-      writer: new Writer(client.under(leadership), cache, log, app.predecessors),
+      writer: new Writer(client.under(leadership), cache, log),
       events: new EventRecorder(client.under(leadership), log),
       log,
       apiServer: connection.server.href.replace(/\/$/, ''),

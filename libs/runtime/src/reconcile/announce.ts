@@ -1,4 +1,5 @@
-import { isList, isRecord, type KubeObject } from '@plinth/api-kubernetes';
+import { isList, isRecord, type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes';
+import { listSome } from '@plinth/conditions';
 import type { Notice } from '../write/events';
 
 export function trueCondition({ status }: KubeObject, type: string): Omit<Notice, 'type'> | undefined {
@@ -16,6 +17,13 @@ export function announcement(before: KubeObject, after: KubeObject): Notice | un
     return { type: 'Warning', ...stall };
   if (ready && !trueCondition(before, 'Ready')) return { type: 'Normal', ...ready };
   return undefined;
+}
+
+/** The Event for status fields that a CRD has dropped. */
+export function lossNotice(kind: Kind, fields: readonly string[] = []): Notice | undefined {
+  if (fields.length === 0) return undefined;
+  const message = `The CRD ${resourceName(kind)} is not this release's, and drops ${listSome(fields, 8)}. Apply Plinth's CRD again, unless another operator needs its own.`;
+  return { type: 'Warning', reason: 'OlderCRD', message };
 }
 
 /** Whether the status describes the current spec, so that a pause holds nothing back that users could know of. */

@@ -11,11 +11,12 @@ import type { Logger } from 'pino';
 import { messageOf } from '../client/errors';
 import { adoptsAny } from '../plan/adoption';
 import type { Controller, Pass, Sources } from '../plan/controller';
+import { additionNotes, lossOf } from '../plan/pruning';
 import { checkRestore, type RestoreCheck } from '../plan/restore';
 import { annotate, changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
-import { announcement, isObserved } from './announce';
+import { announcement, isObserved, lossNotice } from './announce';
 import { confirm, type ConfirmingReader } from './confirm';
 import { execute, type Execution, failureOf } from './execute';
 import { checkOrphaning, keepMarker } from './marker';
@@ -81,7 +82,7 @@ export class Reconciler {
   }
 
   private async converge(object: KubeObject, read: ConfirmingReader, wake: () => void): Promise<Reconciled> {
-    const { kind } = this.controller;
+    const { kind, additions } = this.controller;
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
     if (deleting && !finalizersOf(object).some((name) => finalizers.includes(name))) return SUCCESS;
@@ -104,6 +105,9 @@ export class Reconciler {
     }
     if (!deleting && annotationOf(object, PAUSE_ANNOTATION) === 'true')
       return this.standStill(object, `it has the annotation ${PAUSE_ANNOTATION}`);
+    const loss = !deleting && additions && lossOf(object, additions);
+    if (loss)
+      return this.report(object, this.controller.reportFailure(object, loss, new Date())).then(() => SUCCESS);
 
     const sources = {
       read,
@@ -122,7 +126,7 @@ export class Reconciler {
     const restore = state && checkRestore(object, state);
     if (restore?.isRestored) {
       // Once nothing is awaited, the new stamp wakes the next pass.
-      const stamped = await this.stamp(object, restore);
+      const stamped = await this.annotate(object, restore.annotations);
       if (restore.wait)
         await this.report(stamped, this.controller.reportFailure(stamped, restore.wait, new Date()));
       return SUCCESS;
@@ -139,7 +143,7 @@ export class Reconciler {
     return this.carryOut(object, pass, wake, restore);
   }
 
-  private async stamp(object: KubeObject, { annotations }: RestoreCheck): Promise<KubeObject> {
+  private async annotate(object: KubeObject, annotations: RestoreCheck['annotations']): Promise<KubeObject> {
     const { stored } = await this.io.writer.write(annotate(this.controller.kind, object, annotations));
     return stored ?? object;
   }
@@ -202,7 +206,7 @@ export class Reconciler {
         .findLast(({ metadata }) => metadata.uid === object.metadata.uid) ?? object;
     if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready'))
       return this.removeFinalizers(latest);
-    await this.report(restore ? await this.stamp(latest, restore) : latest, pass.report(results, new Date()));
+    await this.report(latest, pass.report(results, new Date()), restore);
     if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
     // No watch reports what a call did, so the next pass has to look.
     if (results.some(({ step, changed }) => changed && step.calls?.some((call) => !call.isBackground)))
@@ -210,10 +214,18 @@ export class Reconciler {
     return wakeAt ? { result: 'requeue_after', wakeAt } : SUCCESS;
   }
 
-  private async report(object: KubeObject, status: unknown): Promise<void> {
-    const { stored } = await this.io.writer.writeStatus(this.controller.kind, object, status);
-    const notice = stored && announcement(object, stored);
-    if (notice) await this.io.events.record(object, notice);
+  private async report(object: KubeObject, status: unknown, restore?: RestoreCheck): Promise<void> {
+    const { kind, additions } = this.controller;
+    const notes = { ...restore?.annotations, ...(additions && additionNotes(object, status, additions)) };
+    const { stored, lost } = await this.io.writer.writeStatus(
+      kind,
+      await this.annotate(object, notes),
+      status,
+    );
+    const loss = lossNotice(kind, lost);
+    if (loss) this.io.log.warn(loss.message);
+    for (const notice of [loss, stored && announcement(object, stored)])
+      if (notice) await this.io.events.record(object, notice);
   }
 
   private async reportFailure(object: KubeObject, error: unknown): Promise<void> {

@@ -2,7 +2,8 @@ import { digest, isRecord, jsonEqual, type KubeObject, own, withOwners } from '@
 import { LRUCache } from 'lru-cache';
 import type { ApiClient } from '../client/api-client';
 import type { Write } from '../plan/write';
-import { inheritFields, ownedPart } from './managed-fields';
+import { inheritFields } from './inheritance';
+import { ownedPart } from './managed-fields';
 
 type Apply = Extract<Write, { type: 'apply' }>;
 
@@ -17,10 +18,7 @@ export class Applier {
   /** Pairs of manifest and result, for manifests that the server rewrites (`1024Mi` to `1Gi`) or adds defaults inside. */
   private readonly rewritten = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
-  constructor(
-    private readonly client: ApiClient,
-    private readonly predecessors: readonly string[],
-  ) {}
+  constructor(private readonly client: ApiClient) {}
 
   isApplied({ object, live }: Apply): boolean {
     const owned = live && ownedPart(live, this.client.fieldManager);
@@ -50,7 +48,7 @@ export class Applier {
     const { ownerReferences = [], resourceVersion } = live.metadata;
     const owners = withOwners(ownerReferences, object.metadata.ownerReferences ?? []);
     const hasStaleOwner = ownerReferences.some(({ uid }) => !owners.some((owner) => owner.uid === uid));
-    const managedFields = inheritFields(live, this.client.fieldManager, this.predecessors);
+    const managedFields = inheritFields(live, object, this.client.fieldManager);
     if (!managedFields && !hasStaleOwner) return live;
     const metadata = { resourceVersion, managedFields, ownerReferences: hasStaleOwner ? owners : undefined };
     return this.client.mergePatch(kind, live.metadata, { metadata });

@@ -1,23 +1,14 @@
 import { isList, isRecord, jsonEqual, type KubeObject, type ObjectMeta, own } from '@plinth/api-kubernetes';
 
-type Entry = NonNullable<ObjectMeta['managedFields']>[number];
+export type Entry = NonNullable<ObjectMeta['managedFields']>[number];
 
-/** Managers that put a whole object back, as in a restore. The content is still ours, so it must stay ours to remove. */
-const RESTORERS = [
-  'kubectl',
-  'kubectl-create',
-  'kubectl-replace',
-  'kubectl-client-side-apply',
-  'velero-server',
-  'before-first-apply',
-];
-
-const appliedBy = (object: KubeObject, manager: string): Entry | undefined =>
+export const appliedBy = (object: KubeObject, manager: string): Entry | undefined =>
   object.metadata.managedFields?.find(
     (entry) => entry.manager === manager && entry.operation === 'Apply' && !entry.subresource,
   );
 
-const fieldsOf = (entry: Entry): Record<string, unknown> => (isRecord(entry.fieldsV1) ? entry.fieldsV1 : {});
+export const fieldsOf = (entry: Entry): Record<string, unknown> =>
+  isRecord(entry.fieldsV1) ? entry.fieldsV1 : {};
 
 /**
  * The part of `live` that `manager` owns through apply, in the form of a manifest. Whoever changes one of those
@@ -63,57 +54,10 @@ function select(value: unknown, fields: unknown, leaf: (value: unknown) => unkno
   );
 }
 
-function matcherOf(path: string): (item: unknown) => boolean {
+export function matcherOf(path: string): (item: unknown) => boolean {
   const identity: unknown = JSON.parse(path.slice(2));
   if (!path.startsWith('k:')) return (item) => jsonEqual(identity, item);
   const keys = isRecord(identity) ? Object.entries(identity) : undefined;
   return (item) =>
     isRecord(item) && (keys?.every(([key, value]) => jsonEqual(own(item, key), value)) ?? false);
-}
-
-/**
- * `managedFields` with the fields of `predecessors` moved to `manager`, as client-go's csaupgrade does, so that our
- * first apply removes what they wrote and we do not. Undefined if there is nothing to move, or we have applied before.
- */
-export function inheritFields(
-  live: KubeObject,
-  manager: string,
-  predecessors: readonly string[],
-): Entry[] | undefined {
-  if (appliedBy(live, manager)) return undefined;
-  const kept: Entry[] = [];
-  let inherited: Record<string, unknown> | undefined;
-  for (const entry of live.metadata.managedFields ?? []) {
-    const { 'f:metadata': metadata, ...content } = fieldsOf(entry);
-    const name = entry.subresource ? '' : (entry.manager ?? '');
-    if (predecessors.includes(name)) {
-      inherited = union(inherited, fieldsOf(entry));
-    } else if (RESTORERS.includes(name) && Object.keys(content).length > 0) {
-      inherited = union(inherited, content);
-      // Labels and annotations in a backup may be anyone's.
-      if (metadata !== undefined) kept.push({ ...entry, fieldsV1: { 'f:metadata': metadata } });
-    } else {
-      kept.push(entry);
-    }
-  }
-  return (
-    inherited && [
-      ...kept,
-      {
-        manager,
-        operation: 'Apply',
-        apiVersion: live.apiVersion,
-        fieldsType: 'FieldsV1',
-        fieldsV1: inherited,
-      },
-    ]
-  );
-}
-
-function union(a: unknown, b: unknown): Record<string, unknown> {
-  const left = isRecord(a) ? a : {};
-  const right = isRecord(b) ? b : {};
-  return Object.fromEntries(
-    Object.keys({ ...left, ...right }).map((key) => [key, union(own(left, key), own(right, key))]),
-  );
 }

@@ -2,7 +2,6 @@ import {
   defineKind,
   finalizersOf,
   hasLabels,
-  isRecord,
   isTerminating,
   jsonEqual,
   type Kind,
@@ -12,7 +11,7 @@ import {
 } from '@plinth/api-kubernetes';
 import type { Logger } from 'pino';
 import type { Cache } from '../cache/cache';
-import type { ApiClient } from '../client/api-client';
+import { type ApiClient, PRUNE } from '../client/api-client';
 import { ApiError, hasCode, messageOf } from '../client/errors';
 import type { RequestGuard } from '../client/transport';
 import type { Call } from '../plan/step';
@@ -29,6 +28,8 @@ export interface Written {
   readonly changed: boolean;
   /** The object as the server stored it, if it changed and still exists. */
   readonly stored?: KubeObject;
+  /** The status fields that the kind's CRD has just been found to lack. */
+  readonly lost?: readonly string[];
 }
 
 interface Attempt {
@@ -48,9 +49,8 @@ export class Writer {
     private readonly client: ApiClient,
     private readonly cache: Cache,
     private readonly log: Logger,
-    predecessors: readonly string[] = [],
   ) {
-    this.applier = new Applier(client, predecessors);
+    this.applier = new Applier(client);
   }
 
   /** A plan's write, which the app must have declared. */
@@ -81,19 +81,15 @@ export class Writer {
   }
 
   async writeStatus(kind: Kind, live: KubeObject, status: unknown): Promise<Written> {
-    const { use, olderCrd } = this.cache.of(kind);
-    const accepted = () => without(status, olderCrd.lacking);
-    if (status === undefined || jsonEqual(accepted(), live.status)) return UNCHANGED;
-    return this.attempt({ action: 'report on', kind, target: live, live }, () =>
-      this.client.replaceStatus(kind, live, accepted()).catch(async (error: unknown) => {
-        const refused = ['causes', ...(use.addedStatus ?? [])].filter((field) =>
-          messageOf(error).includes(`unknown field "status.${field}"`),
-        );
-        if (refused.length === 0) throw error;
-        await olderCrd.note(refused);
-        return this.client.replaceStatus(kind, live, accepted());
-      }),
-    );
+    const { olderCrd } = this.cache.of(kind);
+    if (status === undefined || jsonEqual(olderCrd.pruned(status), live.status)) return UNCHANGED;
+    let lost: string[] = [];
+    const written = await this.attempt({ action: 'report on', kind, target: live, live }, async () => {
+      const stored = await this.client.replaceStatus(kind, live, status, PRUNE);
+      lost = await olderCrd.note(status, stored.status);
+      return stored;
+    });
+    return { ...written, lost };
   }
 
   private async invoke({ kind, action, live }: Extract<Write, { type: 'invoke' }>): Promise<Written> {
@@ -113,16 +109,18 @@ export class Writer {
 
   private send(write: Exclude<Write, { type: 'invoke' }>): Promise<KubeObject | undefined> {
     const { uid, resourceVersion } = write.live?.metadata ?? {};
+    const validation = this.cache.of(write.kind).use.mayBePruned ? PRUNE : undefined;
     switch (write.type) {
       case 'apply':
         return this.applier.apply(write);
       case 'create':
-        return this.client.create(write.kind, write.object);
+        return this.client.create(write.kind, write.object, validation);
       case 'update':
-        return this.client.replace(write.kind, {
-          ...write.object,
-          metadata: { ...write.object.metadata, uid, resourceVersion },
-        });
+        return this.client.replace(
+          write.kind,
+          { ...write.object, metadata: { ...write.object.metadata, uid, resourceVersion } },
+          validation,
+        );
       case 'finalizers':
         return this.client.mergePatch(write.kind, write.live.metadata, {
           metadata: { resourceVersion, finalizers: write.finalizers },
@@ -176,6 +174,3 @@ const isGone = (object: KubeObject): boolean =>
   isTerminating(object) &&
   finalizersOf(object).length === 0 &&
   object.metadata.deletionGracePeriodSeconds === 0;
-
-const without = (value: unknown, fields: ReadonlySet<string>): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([key]) => !fields.has(key))) : value;

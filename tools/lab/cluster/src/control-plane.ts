@@ -144,6 +144,8 @@ export class ControlPlane {
       // As kubeadm sets it. The pods of a Vino are privileged.
       'allow-privileged': true,
       'authorization-mode': 'RBAC',
+      // As OpenShift has it.
+      'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement',
       'audit-policy-file': this.file('audit-policy.json'),
       'audit-log-path': this.auditLog,
       // In megabytes. Readers follow one file, so it must never be rotated.

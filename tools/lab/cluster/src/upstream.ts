@@ -10,8 +10,8 @@ export function upstreamFolder(): string | undefined {
   return folder ? resolve(folder) : undefined;
 }
 
-/** The folder need not have their CRDs. */
-const OPTIONAL_GROUPS = ['rabbitmq.openstack.org', 'dataplane.openstack.org'];
+/** The groups and kinds whose CRDs the folder need not have. */
+const OPTIONAL = ['rabbitmq.openstack.org', 'dataplane.openstack.org', 'sriovoperatorconfigs'];
 
 /** The file of a kind's real CRD, in its latest generation. Undefined without PLINTH_UPSTREAM. */
 export function upstreamCrd({ group, plural }: KindNames): string | undefined {
@@ -21,7 +21,7 @@ export function upstreamCrd({ group, plural }: KindNames): string | undefined {
   const file = readdirSync(folder, { recursive: true, encoding: 'utf8' }).find(
     (path) => basename(path) === name && !path.includes('baseline'),
   );
-  if (!file && OPTIONAL_GROUPS.includes(group)) return undefined;
+  if (!file && (OPTIONAL.includes(group) || OPTIONAL.includes(plural))) return undefined;
   if (!file) throw new Error(`PLINTH_UPSTREAM (${folder}) has no ${name}`);
   return join(folder, file);
 }
