@@ -129,6 +129,9 @@ test('Prometheus raises each alert for the object in trouble, and for no other',
   const series = {
     'plinth_object_stalled{kind="Vino",namespace="a",name="lab"}': 1,
     'plinth_service_up{kind="KeystoneAPI",namespace="down",name="k"}': 0,
+    // Namesakes, as OpenShift's Prometheus stores them.
+    'plinth_service_up{kind="KeystoneAPI",namespace="plinth",exported_namespace="down",name="k"}': 0,
+    'plinth_service_up{kind="KeystoneAPI",namespace="plinth",exported_namespace="up",name="k"}': 1,
     'plinth_service_up{kind="KeystoneAPI",namespace="slow",name="k"}': 1,
     'plinth_service_degraded{kind="KeystoneAPI",namespace="down",name="k"}': 0,
     'plinth_service_degraded{kind="KeystoneAPI",namespace="slow",name="k"}': 1,
@@ -144,6 +147,7 @@ test('Prometheus raises each alert for the object in trouble, and for no other',
     'plinth_keystone_key_rotation_due_timestamp_seconds{namespace="timely"}': 7000,
   };
   const firing = [
+    'alertname="PlinthServiceDown",kind="KeystoneAPI",namespace="plinth",exported_namespace="down",name="k"',
     'alertname="PlinthServiceDown",kind="KeystoneAPI",namespace="down",name="k"',
     'alertname="PlinthServiceDegraded",kind="KeystoneAPI",namespace="slow",name="k"',
     'alertname="PlinthObjectStalled",kind="Vino",namespace="a",name="lab"',

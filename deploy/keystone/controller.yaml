@@ -252,6 +252,7 @@ rules:
       - serviceaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -262,6 +263,7 @@ rules:
       - roles
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -272,6 +274,7 @@ rules:
       - rolebindings
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -317,6 +320,7 @@ rules:
       - mariadbaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch

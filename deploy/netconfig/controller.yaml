@@ -66,26 +66,6 @@ rules:
   - apiGroups:
       - osp-director.openstack.org
     resources:
-      - openstackipsets
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
-      - openstackipsets/status
-    verbs:
-      - update
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
-      - openstackipsets/finalizers
-    verbs:
-      - update
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
       - openstackclients
     verbs:
       - get
@@ -174,6 +154,29 @@ rules:
   - apiGroups:
       - osp-director.openstack.org
     resources:
+      - openstackipsets
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - update
+      - watch
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackipsets/status
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackipsets/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
       - openstacknetattachments
     verbs:
       - create
@@ -216,6 +219,14 @@ rules:
       - list
       - patch
       - update
+      - watch
+  - apiGroups:
+      - sriovnetwork.openshift.io
+    resources:
+      - sriovoperatorconfigs
+    verbs:
+      - get
+      - list
       - watch
   - apiGroups:
       - sriovnetwork.openshift.io
@@ -395,3 +406,58 @@ spec:
             capabilities:
               drop:
                 - ALL
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: plinth-netconfig
+  labels:
+    app.kubernetes.io/name: netconfig
+    app.kubernetes.io/instance: plinth
+    app.kubernetes.io/part-of: plinth
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - osp-director.openstack.org
+        apiVersions:
+          - "*"
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - openstacknetconfigs
+  validations:
+    - expression: size(variables.repeatedIps) == 0
+      message: spec.reservations gives an IP address twice
+      messageExpression: "'spec.reservations gives an IP address twice; see ' + variables.repeatedIps.join(', ')"
+    - expression: size(variables.repeatedMacs) == 0
+      message: spec.reservations gives a MAC address twice
+      messageExpression: "'spec.reservations gives a MAC address twice; see ' + variables.repeatedMacs.join(', ')"
+  variables:
+    - expression: object.spec.reservations
+      name: pins
+    - expression: "oldObject == null ? dyn({}) : oldObject.spec.reservations"
+      name: stored
+    - expression: variables.pins.map(host, variables.pins[host].ipReservations.map(net, string(ip(variables.pins[host].ipReservations[net]))).join(' ')).join(' ').split(' ')
+      name: ips
+    - expression: variables.pins.map(host, variables.pins[host].ipReservations.filter(net, variables.stored[?host].ipReservations[?net].orValue('') != variables.pins[host].ipReservations[net] && [string(ip(variables.pins[host].ipReservations[net]))].exists(pin, variables.ips.indexOf(pin) != variables.ips.lastIndexOf(pin)) ).map(net, host + ' on ' + net).join(', ')).filter(found, found != '')
+      name: repeatedIps
+    - expression: variables.pins.map(host, variables.pins[host].macReservations.map(net, variables.pins[host].macReservations[net].lowerAscii().findAll('[0-9a-f]+').join()).join(' ')).join(' ').split(' ')
+      name: macs
+    - expression: variables.pins.map(host, variables.pins[host].macReservations.filter(net, variables.stored[?host].macReservations[?net].orValue('') != variables.pins[host].macReservations[net] && [variables.pins[host].macReservations[net].lowerAscii().findAll('[0-9a-f]+').join()].exists(pin, variables.macs.indexOf(pin) != variables.macs.lastIndexOf(pin)) ).map(net, host + ' on ' + net).join(', ')).filter(found, found != '')
+      name: repeatedMacs
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: plinth-netconfig
+  labels:
+    app.kubernetes.io/name: netconfig
+    app.kubernetes.io/instance: plinth
+    app.kubernetes.io/part-of: plinth
+spec:
+  policyName: plinth-netconfig
+  validationActions:
+    - Deny

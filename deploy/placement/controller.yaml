@@ -104,6 +104,7 @@ rules:
       - deployments
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -180,6 +181,7 @@ rules:
       - serviceaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -190,6 +192,7 @@ rules:
       - roles
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -200,6 +203,7 @@ rules:
       - rolebindings
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -245,6 +249,7 @@ rules:
       - mariadbaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -281,6 +286,7 @@ rules:
       - keystoneservices
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -291,6 +297,7 @@ rules:
       - keystoneendpoints
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -322,6 +329,7 @@ rules:
       - openstackversions
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -345,9 +353,11 @@ rules:
       - issuers
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - route.openshift.io
@@ -360,6 +370,13 @@ rules:
       - list
       - patch
       - watch
+  - apiGroups:
+      - route.openshift.io
+    resources:
+      - routes/custom-host
+    verbs:
+      - create
+      - update
   - apiGroups:
       - security.openshift.io
     resourceNames:

@@ -214,6 +214,7 @@ rules:
       - serviceaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -224,6 +225,7 @@ rules:
       - roles
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -234,6 +236,7 @@ rules:
       - rolebindings
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -279,6 +282,7 @@ rules:
       - mariadbaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch

@@ -28,26 +28,6 @@ rules:
   - apiGroups:
       - osp-director.openstack.org
     resources:
-      - openstackipsets
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
-      - openstackipsets/status
-    verbs:
-      - update
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
-      - openstackipsets/finalizers
-    verbs:
-      - update
-  - apiGroups:
-      - osp-director.openstack.org
-    resources:
       - openstackclients
     verbs:
       - get
@@ -136,6 +116,29 @@ rules:
   - apiGroups:
       - osp-director.openstack.org
     resources:
+      - openstackipsets
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - update
+      - watch
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackipsets/status
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
+      - openstackipsets/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - osp-director.openstack.org
+    resources:
       - openstacknetattachments
     verbs:
       - create
@@ -178,6 +181,14 @@ rules:
       - list
       - patch
       - update
+      - watch
+  - apiGroups:
+      - sriovnetwork.openshift.io
+    resources:
+      - sriovoperatorconfigs
+    verbs:
+      - get
+      - list
       - watch
   - apiGroups:
       - sriovnetwork.openshift.io

@@ -66,6 +66,7 @@ rules:
       - deployments
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -142,6 +143,7 @@ rules:
       - serviceaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -152,6 +154,7 @@ rules:
       - roles
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -162,6 +165,7 @@ rules:
       - rolebindings
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -207,6 +211,7 @@ rules:
       - mariadbaccounts
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -243,6 +248,7 @@ rules:
       - keystoneservices
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -253,6 +259,7 @@ rules:
       - keystoneendpoints
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -284,6 +291,7 @@ rules:
       - openstackversions
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
@@ -307,9 +315,11 @@ rules:
       - issuers
     verbs:
       - create
+      - delete
       - get
       - list
       - patch
+      - update
       - watch
   - apiGroups:
       - route.openshift.io
@@ -322,6 +332,13 @@ rules:
       - list
       - patch
       - watch
+  - apiGroups:
+      - route.openshift.io
+    resources:
+      - routes/custom-host
+    verbs:
+      - create
+      - update
   - apiGroups:
       - security.openshift.io
     resources:

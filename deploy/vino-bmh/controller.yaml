@@ -284,3 +284,48 @@ spec:
             capabilities:
               drop:
                 - ALL
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: plinth-vino-bmh
+  labels:
+    app.kubernetes.io/name: vino-bmh
+    app.kubernetes.io/instance: plinth
+    app.kubernetes.io/part-of: plinth
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - airship.airshipit.org
+        apiVersions:
+          - "*"
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - vinoes
+  validations:
+    - expression: variables.sets.all(set, !has(set.rootDeviceName) || set.rootDeviceName.matches('^(/dev/(disk/by-path/)?[^/]*)?$') || variables.stored.exists(old, old.?rootDeviceName.orValue('') == set.rootDeviceName))
+      message: "spec.nodes: metal3 takes a rootDeviceName only directly in /dev/ or /dev/disk/by-path/"
+    - expression: variables.sets.all(set, !has(set.name) || ('node-' + set.name + '-0').matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') || variables.stored.exists(old, old.?name.orValue('') == set.name))
+      message: "spec.nodes: a set's name becomes part of each BareMetalHost's, so it may have only a-z, 0-9, '-' and '.'"
+  variables:
+    - expression: object.spec.?nodes.orValue([])
+      name: sets
+    - expression: "oldObject == null ? [] : oldObject.spec.?nodes.orValue([])"
+      name: stored
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: plinth-vino-bmh
+  labels:
+    app.kubernetes.io/name: vino-bmh
+    app.kubernetes.io/instance: plinth
+    app.kubernetes.io/part-of: plinth
+spec:
+  policyName: plinth-vino-bmh
+  validationActions:
+    - Deny

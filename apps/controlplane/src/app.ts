@@ -22,14 +22,9 @@ import {
   Secret,
   ServiceAccount,
 } from '@plinth/api-kubernetes';
-import { BareMetalHost, Provisioning, VirtualMachine } from '@plinth/api-machines';
-import {
-  NetworkAttachmentDefinition,
-  SRIOV_NAMESPACE,
-  SriovNetwork,
-  SriovNodePolicy,
-} from '@plinth/api-node-network';
-import { type App, UsageError, type Use, version } from '@plinth/runtime';
+import { BareMetalHost, DataVolume, Provisioning, VirtualMachine } from '@plinth/api-machines';
+import { NetworkAttachmentDefinition, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
+import { ALL_NAMESPACES, type App, UsageError, type Use, version } from '@plinth/runtime';
 import { baremetalSetController } from './baremetal-set/controller';
 import { clientController } from './client/controller';
 import { CLIENT_ACCOUNT } from './client/render';
@@ -47,12 +42,11 @@ const DEFAULT_SERVER_IMAGE = `localhost/plinth/image-server:${version}`;
 const DEFAULT_HOST_NAMESPACE = 'openshift-machine-api';
 
 function usesOf(hostNamespace: string): Use[] {
-  // No plan deletes a Client, a ConfigMap or a volume, but clusters that check owner references want the right
-  // from whoever restamps one.
   const writes = ['create', 'update', 'delete'] as const;
   const accessories: Use[] = [
     { kind: ConfigMap, writes, onDemand: true },
-    { kind: PersistentVolumeClaim, writes, onDemand: true },
+    { kind: PersistentVolumeClaim, writes: ['create', 'update'], setsOwners: true, onDemand: true },
+    { kind: DataVolume, onDemand: true },
     { kind: Pod, writes, labels: { [LABELS.controller]: [CONTROLLERS.client, CONTROLLERS.provisionServer] } },
     { kind: Deployment, writes: ['delete'], onDemand: true, followed: true },
     { kind: ServiceAccount, writes: ['create'], onDemand: true },
@@ -60,8 +54,8 @@ function usesOf(hostNamespace: string): Use[] {
     { kind: RoleBinding, writes: ['apply'], onDemand: true },
     { kind: NetAttachment },
     { kind: NetworkAttachmentDefinition, onDemand: true },
-    { kind: SriovNetwork, namespaces: [SRIOV_NAMESPACE] },
-    { kind: SriovNodePolicy, namespaces: [SRIOV_NAMESPACE] },
+    { kind: SriovNetwork, namespaces: [ALL_NAMESPACES] },
+    { kind: SriovNodePolicy, namespaces: [ALL_NAMESPACES] },
     { kind: ProvisionServer },
     { kind: Provisioning },
   ];
@@ -70,7 +64,7 @@ function usesOf(hostNamespace: string): Use[] {
     { kind: ControlPlane, writes: ['update'] },
     { kind: BaremetalSet, writes: ['update'] },
     { kind: VmSet, writes },
-    { kind: Client, writes },
+    { kind: Client, writes: ['create', 'update'], setsOwners: true },
     { kind: Secret, writes: ['apply', ...writes], onDemand: true, alsoIn: [hostNamespace] },
     {
       kind: VirtualMachine,
@@ -87,7 +81,6 @@ function usesOf(hostNamespace: string): Use[] {
 export const controlplane: App = {
   name: 'controlplane',
   summary: 'turns roles into VMs, claimed machines, virtual IPs, passwords and a client pod',
-  predecessors: ['manager'],
   flags: {
     'host-namespace': {
       value: 'name',

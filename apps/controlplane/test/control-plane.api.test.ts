@@ -40,6 +40,7 @@ import {
   useControlplaneLab,
 } from './setup';
 import { mistakeTests } from './mistakes';
+import { neighbourTests } from './neighbours';
 import { provisionServerTests } from './provision-server';
 import { testSamples } from './samples';
 import { testTakeover } from './takeover';
@@ -533,7 +534,7 @@ function controlPlaneTests() {
       expect((await ns.get(...PLANE)).status.ospVersion).toBe('17.0');
 
       await ns.deleteNamespace();
-      await until(async () =>
+      await ns.eventually(async () =>
         expect([await ns.names(VmSet), await ns.names(VirtualMachine)]).toEqual([[], []]),
       );
       await ns.gone(Namespace, ns.namespace);
@@ -580,6 +581,7 @@ describe('with both apps running', () => {
   describe('scenarios', () => {
     controlPlaneTests();
     baremetalTests();
+    neighbourTests();
     mistakeTests();
     provisionServerTests();
   });

@@ -95,9 +95,10 @@ const vmOf = (set, hostname) => {
   };
   const domain = {
     cpu: { cores: 2 },
+    resources: { requests: { memory: '4Gi' } },
     machine: { type: 'pc-q35-rhel8.4.0' },
     devices: {
-      disks: volumes.map(({ name }) => ({ name, disk: { bus: 'virtio' } })),
+      disks: volumes.map(({ name }) => ({ name, disk: { bus: 'virtio' }, dedicatedIOThread: false })),
       interfaces: [
         {
           name: 'default',
@@ -121,7 +122,10 @@ const vmOf = (set, hostname) => {
         spec: { pvc, source: { pvc: { name: 'base', namespace: set.metadata.namespace } } },
       },
     ],
-    template: { spec: { hostname, domain, volumes, networks } },
+    template: {
+      metadata: { name: hostname, namespace: set.metadata.namespace },
+      spec: { hostname, domain, volumes, networks },
+    },
   };
   return object(VirtualMachine, hostname, { spec }, childOf(set, 'osp-vmset'));
 };
@@ -174,8 +178,11 @@ export async function leftByTheOriginal() {
     { ...ofPlane, finalizers: [`openstackvmsets.${G}/virtualmachine`] },
   );
   await make(
-    object(IpSet, 'controller', { spec: { roleName: 'Controller', hostCount: 2 } }),
-    childOf(set, 'osp-controlplane'),
+    object(IpSet, 'controller', {
+      spec: { roleName: 'Controller', hostCount: 2 },
+      status: { hosts: hostsOf(['controller-0', 'controller-2'], { provisioningState: undefined }) },
+    }),
+    childOf(set, 'osp-controlplane', REQUEST),
   );
   await make(object(ServiceAccount, 'osp-director-operator-kubevirtagent'));
   await make(
@@ -208,7 +215,10 @@ export async function leftByTheOriginal() {
     ofPlane,
   );
   const ofClient = childOf(admin, 'osp-openstackclient');
-  await make(object(ConfigMap, 'openstackclient-sh', { data: { 'tripleo-deploy.sh': 'theirs' } }), ofClient);
+  await make(
+    object(ConfigMap, 'openstackclient-sh', { data: { 'tripleo-deploy.sh': 'theirs', 'init.sh': 'theirs' } }),
+    ofClient,
+  );
   for (const key of ['hosts', 'cloud-admin', 'kolla-src'])
     await make(
       object(PersistentVolumeClaim, `openstackclient-${key}`, { spec: baseImage({}).spec }),

@@ -231,7 +231,11 @@ export function mistakeTests() {
     );
     const { vipStatus } = (await ns.provisioned(...PLANE)).status;
     const vms = await ns.uids(VirtualMachine);
-    await ns.put(controlPlane({ controller: { ...controller, roleName: 'Controler' } }));
+    const misspelt = { ...controller, roleName: 'Controler' };
+    await expect(ns.put(controlPlane({ controller: misspelt }))).rejects.toThrow(
+      'role that has VMs cannot be changed',
+    );
+    await ns.put(controlPlane({ controler: misspelt }));
     await ns.reports(
       ...PLANE,
       'Waiting/RoleHeldBack',

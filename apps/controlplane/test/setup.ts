@@ -1,7 +1,7 @@
 import * as director from '@plinth/api-director';
 import { Event } from '@plinth/api-kubernetes';
 import { currentState, findCondition, isReady } from '@plinth/conditions';
-import { mentioning, until } from '@plinth/lab';
+import { mentioning } from '@plinth/lab';
 import {
   baseImage,
   MACHINE_KINDS,
@@ -9,6 +9,7 @@ import {
   SimulatedKubeVirt,
   SimulatedMetal3,
   SimulatedNmstate,
+  simulateSriov,
 } from '@plinth/lab-stand-ins';
 import {
   createNamespace,
@@ -36,6 +37,7 @@ export function useControlplaneLab() {
   beforeAll(async () => {
     const { lab } = suite;
     await SimulatedNmstate.start(lab);
+    await simulateSriov(lab);
     suite.kubevirt = await SimulatedKubeVirt.start(lab);
     suite.metal3 = await SimulatedMetal3.start(lab);
     await createNamespace(lab, HOSTS);
@@ -88,7 +90,7 @@ export class ControlplaneNamespace extends TestNamespace {
   async editWhilePaused(edits) {
     for (const [kind, name, spec] of edits) {
       await this.setSpec(kind, name, spec);
-      await until(async () => {
+      await this.eventually(async () => {
         const paused = (await this.list(Event)).filter(({ reason }) => reason === 'Paused');
         expect(paused.map(({ involvedObject }) => involvedObject)).toContainEqual(
           expect.objectContaining({ kind: kind.kind, name }),

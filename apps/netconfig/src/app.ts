@@ -15,11 +15,11 @@ import { ConfigMap, Namespace } from '@plinth/api-kubernetes';
 import {
   NetworkAttachmentDefinition,
   NodePolicy,
-  SRIOV_NAMESPACE,
   SriovNetwork,
   SriovNodePolicy,
+  SriovOperatorConfig,
 } from '@plinth/api-node-network';
-import { type App, markerLabels } from '@plinth/runtime';
+import { ALL_NAMESPACES, type App, markerLabels } from '@plinth/runtime';
 import { attachmentController } from './attachment/controller';
 import { ipSetController } from './ip-set/controller';
 import { macAddressController } from './mac-address/controller';
@@ -31,7 +31,6 @@ export const netconfig: App = {
   name: 'netconfig',
   summary:
     "turns OpenStackNetConfigs and IPSets into bridges, networks, and every host's IP and MAC addresses",
-  predecessors: ['manager'],
   assemble: () => ({
     controllers: [
       netConfigController,
@@ -42,17 +41,18 @@ export const netconfig: App = {
     ],
     gauges: poolGauges,
     uses: [
-      ...[NetConfig, IpSet, Client, ControlPlane, VmSet, BaremetalSet, BackupRequest].map((kind) => ({
+      ...[NetConfig, Client, ControlPlane, VmSet, BaremetalSet, BackupRequest].map((kind) => ({
         kind,
       })),
       { kind: Net, writes: ['create', 'update', 'delete'] },
-      // Clusters that check owner references require the right to delete from whoever changes an object's owner.
       { kind: MacAddress, writes: ['create', 'update', 'delete'] },
+      { kind: IpSet, writes: ['create', 'update', 'delete'] },
       { kind: NetAttachment, writes: ['apply', 'delete'] },
       { kind: NetworkAttachmentDefinition, writes: ['apply', 'finalizers', 'delete'], onDemand: true },
       { kind: NodePolicy, writes: ['apply', 'update', 'finalizers', 'delete'] },
-      { kind: SriovNetwork, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
-      { kind: SriovNodePolicy, writes: ['apply', 'delete'], namespaces: [SRIOV_NAMESPACE] },
+      { kind: SriovOperatorConfig, namespaces: [ALL_NAMESPACES], mayLag: true },
+      { kind: SriovNetwork, writes: ['apply', 'delete'], namespaces: [ALL_NAMESPACES] },
+      { kind: SriovNodePolicy, writes: ['apply', 'delete'], namespaces: [ALL_NAMESPACES] },
       { kind: ConfigMap, writes: ['create', 'update', 'delete'], labels: markerLabels(GROUP) },
       { kind: Namespace, onDemand: true },
     ],

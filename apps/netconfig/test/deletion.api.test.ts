@@ -2,7 +2,18 @@ import { IpSet, MacAddress, Net, NetAttachment, NetConfig, VmSet } from '@plinth
 import { Namespace } from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition, NodePolicy } from '@plinth/api-node-network';
 import { saying, suite } from '@plinth/lab/testing';
-import { bridge, ipSet, ledgerOf, netConfig, network, shownOn, subnet, vmSet } from './fixtures';
+import {
+  bondedBridge,
+  bridge,
+  ipSet,
+  ledgerOf,
+  netConfig,
+  network,
+  object,
+  shownOn,
+  subnet,
+  vmSet,
+} from './fixtures';
 import { NetconfigNamespace, useNetconfig } from './setup';
 import { mistakeTests } from './mistakes';
 
@@ -21,6 +32,52 @@ const kubectlDelete = (ns, ...flags) =>
   suite.lab.kubectl(['delete', 'osnetconfig', 'cloud', '-n', ns.namespace, '--wait=false', ...flags]);
 
 describe('after a mistake', mistakeTests);
+
+describe('removing an attachment', () => {
+  test.concurrent(
+    'takes its bridge, VLAN and route, and the bond only with the last policy that needs it',
+    async () => {
+      const [main, spare] = [bondedBridge('br-cloud', 'bond7', 10), bondedBridge('br-spare', 'bond7', 20)];
+      const ns = await NetconfigNamespace.with({ attachConfigurations: { main, spare } });
+      const onNode = () =>
+        [...suite.nmstate.interfaces.keys()].filter((name) => /^(bond7|br-cloud|br-spare)/.test(name)).sort();
+      await ns.editSpec((spec) => delete spec.attachConfigurations.spare);
+      await ns.gone(NetAttachment, 'spare-bridge');
+      await ns.settled();
+      expect(onNode()).toEqual(['bond7', 'bond7.10', 'br-cloud']);
+      await ns.delete(NetConfig);
+      await ns.gone(NetConfig);
+      expect(onNode()).toEqual([]);
+    },
+  );
+
+  test.concurrent("leaves a bond on which someone else's policy has a VLAN", async () => {
+    const ns = await NetconfigNamespace.with({
+      attachConfigurations: { main: bondedBridge('br-tenant', 'bond8', 10) },
+    });
+    const vlan = { name: 'bond8.5', type: 'vlan', state: 'up', vlan: { 'base-iface': 'bond8', id: 5 } };
+    await ns.put(object(NodePolicy, 'management', { desiredState: { interfaces: [vlan] } }));
+    await ns.delete(NetConfig);
+    await ns.gone(NetConfig);
+    expect(['bond8', 'bond8.10', 'br-tenant'].filter((name) => suite.nmstate.interfaces.has(name))).toEqual([
+      'bond8',
+    ]);
+  });
+
+  test.concurrent('waits for a node that nmstate has skipped', async () => {
+    const ns = await NetconfigNamespace.with();
+    suite.nmstate.setNodeDown(ns.bridge, true);
+    await ns.delete(NetConfig);
+    await ns.inState(
+      NetConfig,
+      'cloud',
+      'Waiting',
+      saying('ignored due to NotReady', 'bring those nodes back'),
+    );
+    suite.nmstate.setNodeDown(ns.bridge, false);
+    await expectNothingLeft(ns);
+  });
+});
 
 describe('deleting a NetConfig', () => {
   test.concurrent(

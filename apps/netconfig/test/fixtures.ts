@@ -17,6 +17,35 @@ export const bridge = (name, { port = 'eth1', state = 'up' } = {}) => ({
   },
 });
 
+/** A bridge on a VLAN of `bond`, with an address and a route. */
+export const bondedBridge = (name, bond, id) => ({
+  nodeNetworkConfigurationPolicy: {
+    desiredState: {
+      interfaces: [
+        {
+          name: bond,
+          type: 'bond',
+          state: 'up',
+          'link-aggregation': { mode: 'balance-rr', port: ['eth1', 'eth2'] },
+        },
+        { name: `${bond}.${id}`, type: 'vlan', state: 'up', vlan: { 'base-iface': bond, id } },
+        {
+          name,
+          type: 'linux-bridge',
+          state: 'up',
+          ipv4: { enabled: true, address: [{ ip: `10.1.${id}.2`, 'prefix-length': 24 }] },
+          bridge: { port: [{ name: `${bond}.${id}` }] },
+        },
+      ],
+      routes: {
+        config: [
+          { destination: `10.2.${id}.0/24`, 'next-hop-interface': name, 'next-hop-address': `10.1.${id}.1` },
+        ],
+      },
+    },
+  },
+});
+
 export const sriov = (desiredState = {}) => ({
   nodeSriovConfigurationPolicy: {
     nodeSelector: { role: 'worker' },

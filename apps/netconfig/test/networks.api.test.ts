@@ -6,8 +6,10 @@ import {
   SRIOV_NAMESPACE,
   SriovNetwork,
   SriovNodePolicy,
+  SriovOperatorConfig,
 } from '@plinth/api-node-network';
 import { until } from '@plinth/lab';
+import { nmstatectlPath } from '@plinth/lab-stand-ins';
 import { saying, suite } from '@plinth/lab/testing';
 import {
   bridge,
@@ -226,7 +228,7 @@ describe('what a NetConfig makes', () => {
           ns.client.get(SriovNetwork, { namespace: SRIOV_NAMESPACE, name: 'main-sriov-sriov-network' }),
           ns.client.get(SriovNodePolicy, { namespace: SRIOV_NAMESPACE, name: 'main-sriov-sriov-policy' }),
         ]);
-      const resourceName = 'main-sriov_sriovnics';
+      const resourceName = 'main_sriov_sriovnics';
       const made = await sriovObjects();
       expect(made).toMatchObject([
         {
@@ -286,6 +288,17 @@ describe('what a NetConfig makes', () => {
 });
 
 describe('bridges', () => {
+  (nmstatectlPath() || process.env.CI ? test.concurrent : test.skip)(
+    'the real nmstate judges each policy (needs cargo)',
+    async () => {
+      const ns = await NetconfigNamespace.create();
+      const main = bridge(ns.bridge);
+      main.nodeNetworkConfigurationPolicy.desiredState.interfaces[0].bridge.optoins = {};
+      await ns.put(netConfig('', { attachConfigurations: { main } }));
+      await ns.inState(NetConfig, 'cloud', 'Error', saying('unknown field `optoins`'));
+    },
+  );
+
   test.concurrent(
     'hosts get addresses while a bridge is still being applied; only readiness waits',
     async () => {
@@ -381,6 +394,34 @@ describe('bridges', () => {
       expect((await ns.get(NodePolicy, ns.bridge)).spec.maxUnavailable).toBe(1);
     },
   );
+});
+
+describe('SR-IOV', () => {
+  const policyOf = (namespace, key) =>
+    suite.lab.client.get(SriovNodePolicy, { namespace, name: `${key}-sriov-sriov-policy` });
+
+  test("the operator's webhook takes every resource name, and no two are the same", async () => {
+    const keys = ['a.b', 'a-b', `${'long'.repeat(13)}1`, `${'long'.repeat(13)}2`];
+    const ns = await NetconfigNamespace.create();
+    const others = Object.fromEntries(keys.map((key) => [key, sriov()]));
+    await ns.put(netConfig('', { attachConfigurations: { main: bridge(ns.bridge), ...others } }));
+    await ns.settled();
+    const policies = await Promise.all(keys.map((key) => policyOf(SRIOV_NAMESPACE, key)));
+    expect(new Set(policies.map(({ spec }) => spec.resourceName)).size).toBe(keys.length);
+  });
+
+  test('the objects go where the operator has its settings', async () => {
+    const operator = await NetconfigNamespace.create();
+    await suite.app.reactsTo(() => operator.put(object(SriovOperatorConfig, 'default', {})));
+    const ns = await NetconfigNamespace.create();
+    await ns.put(netConfig('', { attachConfigurations: { main: bridge(ns.bridge), plain: sriov() } }));
+    await ns.until(NetAttachment, 'plain-sriov', (live) =>
+      expect(live?.status?.currentState).toBe('Configured'),
+    );
+    expect(await policyOf(SRIOV_NAMESPACE, 'plain')).toBeUndefined();
+    expect(await policyOf(operator.namespace, 'plain')).toBeDefined();
+    await operator.delete(SriovOperatorConfig, 'default');
+  });
 });
 
 describe('ownership', () => {

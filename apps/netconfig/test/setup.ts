@@ -1,6 +1,6 @@
 import * as director from '@plinth/api-director';
 import { currentState, findCondition } from '@plinth/conditions';
-import { NETWORK_KINDS, SimulatedNmstate } from '@plinth/lab-stand-ins';
+import { NETWORK_KINDS, SimulatedNmstate, simulateSriov } from '@plinth/lab-stand-ins';
 import { kindsIn, nextNamespaceName, suite, TestNamespace, useLab } from '@plinth/lab/testing';
 import { netConfig } from './fixtures';
 
@@ -11,6 +11,7 @@ export function useNetconfig({ startApp = true, ownLab } = {}) {
   useLab({ ownLab });
   beforeAll(async () => {
     suite.nmstate = await SimulatedNmstate.start(suite.lab);
+    await simulateSriov(suite.lab);
     if (startApp) suite.app = await suite.lab.startApp('netconfig');
   });
 }

@@ -130,6 +130,9 @@ describe('the API server refuses', () => {
       [VmSet, { additionalDisks: [disk('a'), disk('a')] }, 'disk names must differ'],
       [VmSet, { additionalDisks: [disk('rootdisk')] }, 'other than rootdisk'],
       [VmSet, { networks: [] }, 'spec.networks'],
+      [VmSet, { roleName: 'my_role' }, 'letters, digits and hyphens'],
+      [VmSet, { additionalDisks: [disk('data'), disk('d'.repeat(53))] }, '56 characters together'],
+      [BaremetalSet, { roleName: 'a.b' }, 'letters, digits and hyphens'],
       [
         ControlPlane,
         { virtualMachineRoles: { a: role, b: { ...role, roleName: 'WEB' } } },
@@ -156,7 +159,50 @@ describe('the API server refuses', () => {
   });
 });
 
+describe('a role that has hosts', () => {
+  test.concurrent.each(
+    [
+      [VmSet, vmSet('Web', ['web-3'])],
+      [BaremetalSet, baremetalSet('Web', ['web-3'])],
+      [IpSet, ipSet('Web', 1)],
+    ].map(([kind, set]) => ({ kind, set })),
+  )('of an $kind.kind cannot be renamed, except in its case', async ({ kind, set }) => {
+    const ns = await NetconfigNamespace.with({}, set);
+    const rename = (roleName) => ns.patch(kind, 'web', { spec: { roleName } });
+    await expect(rename('Other')).rejects.toThrow('roleName cannot be changed while the set has hosts');
+    expect((await rename('WEB')).spec.roleName).toBe('WEB');
+  });
+
+  test.concurrent('can get back the name that its hosts have', async () => {
+    const ns = await NetconfigNamespace.create();
+    await ns.put(vmSet('Wbe', ['web-3']));
+    expect((await ns.patch(VmSet, 'wbe', { spec: { roleName: 'Web' } })).spec.roleName).toBe('Web');
+  });
+});
+
 describe('the API server accepts', () => {
+  test('the correction of a MAC that was given twice', async () => {
+    const reservations = { ...macPin('fa:16:3a:00:00:0a'), b: macPin('fa:16:3a:00:00:0a')['web-0'] };
+    const ns = await NetconfigNamespace.create();
+    await ns.put(netConfig(ns.bridge, { reservations }));
+    await ns.inState(NetConfig, 'cloud', 'Error', saying('is pinned to'));
+    await ns.patch(NetConfig, 'cloud', { spec: { reservations: macPin('fa:16:3a:00:00:0b') } });
+    await ns.settled();
+  });
+
+  test("a range that starts at an IPv6 subnet's anycast address, which is not issued", async () => {
+    const ipv6 = {
+      cidr: '2001:db8:5::40/122',
+      allocationStart: '2001:db8:5::40',
+      allocationEnd: '2001:db8:5::7f',
+    };
+    const ns = await NetconfigNamespace.with(
+      withSubnet({ name: 'ctlplane', attachConfiguration: 'main', ipv6 }),
+      ipSet('Node', 1),
+    );
+    expect(shownOn(await ns.get(IpSet, 'node'))).toEqual({ 'node-0': '2001:db8:5::41/122' });
+  });
+
   test('a new attach key, and the removal or respelling of a static MAC', async () => {
     const ns = await NetconfigNamespace.with({ reservations: macPin('fa:16:3a:00:00:0a') });
     await ns.editSpec((spec) => (spec.attachConfigurations.added = bridge(`${ns.bridge}-2`)));

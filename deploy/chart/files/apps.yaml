@@ -37,26 +37,6 @@ netconfig:
     - apiGroups:
         - osp-director.openstack.org
       resources:
-        - openstackipsets
-      verbs:
-        - get
-        - list
-        - watch
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
-        - openstackipsets/status
-      verbs:
-        - update
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
-        - openstackipsets/finalizers
-      verbs:
-        - update
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
         - openstackclients
       verbs:
         - get
@@ -145,6 +125,29 @@ netconfig:
     - apiGroups:
         - osp-director.openstack.org
       resources:
+        - openstackipsets
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - update
+        - watch
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackipsets/status
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackipsets/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
         - openstacknetattachments
       verbs:
         - create
@@ -187,6 +190,14 @@ netconfig:
         - list
         - patch
         - update
+        - watch
+    - apiGroups:
+        - sriovnetwork.openshift.io
+      resources:
+        - sriovoperatorconfigs
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - sriovnetwork.openshift.io
@@ -259,6 +270,14 @@ netconfig:
     - apiGroups:
         - sriovnetwork.openshift.io
       resources:
+        - sriovoperatorconfigs
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - sriovnetwork.openshift.io
+      resources:
         - sriovnetworks
       verbs:
         - create
@@ -298,26 +317,6 @@ netconfig:
         - osp-director.openstack.org
       resources:
         - openstacknetconfigs/finalizers
-      verbs:
-        - update
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
-        - openstackipsets
-      verbs:
-        - get
-        - list
-        - watch
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
-        - openstackipsets/status
-      verbs:
-        - update
-    - apiGroups:
-        - osp-director.openstack.org
-      resources:
-        - openstackipsets/finalizers
       verbs:
         - update
     - apiGroups:
@@ -406,6 +405,29 @@ netconfig:
         - osp-director.openstack.org
       resources:
         - openstackmacaddresses/finalizers
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackipsets
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - update
+        - watch
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackipsets/status
+      verbs:
+        - update
+    - apiGroups:
+        - osp-director.openstack.org
+      resources:
+        - openstackipsets/finalizers
       verbs:
         - update
     - apiGroups:
@@ -657,6 +679,14 @@ controlplane:
         - get
         - list
         - update
+        - watch
+    - apiGroups:
+        - cdi.kubevirt.io
+      resources:
+        - datavolumes
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -1009,6 +1039,14 @@ controlplane:
         - get
         - list
         - update
+        - watch
+    - apiGroups:
+        - cdi.kubevirt.io
+      resources:
+        - datavolumes
+      verbs:
+        - get
+        - list
         - watch
     - apiGroups:
         - ""
@@ -1386,6 +1424,7 @@ keystone:
         - serviceaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1396,6 +1435,7 @@ keystone:
         - roles
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1406,6 +1446,7 @@ keystone:
         - rolebindings
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1451,6 +1492,7 @@ keystone:
         - mariadbaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1734,6 +1776,7 @@ keystone:
         - serviceaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1744,6 +1787,7 @@ keystone:
         - roles
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1754,6 +1798,7 @@ keystone:
         - rolebindings
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1799,6 +1844,7 @@ keystone:
         - mariadbaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -1947,6 +1993,7 @@ placement:
         - deployments
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2023,6 +2070,7 @@ placement:
         - serviceaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2033,6 +2081,7 @@ placement:
         - roles
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2043,6 +2092,7 @@ placement:
         - rolebindings
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2088,6 +2138,7 @@ placement:
         - mariadbaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2124,6 +2175,7 @@ placement:
         - keystoneservices
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2134,6 +2186,7 @@ placement:
         - keystoneendpoints
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2165,6 +2218,7 @@ placement:
         - openstackversions
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2188,9 +2242,11 @@ placement:
         - issuers
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - route.openshift.io
@@ -2203,6 +2259,13 @@ placement:
         - list
         - patch
         - watch
+    - apiGroups:
+        - route.openshift.io
+      resources:
+        - routes/custom-host
+      verbs:
+        - create
+        - update
     - apiGroups:
         - security.openshift.io
       resources:
@@ -2282,6 +2345,7 @@ placement:
         - deployments
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2358,6 +2422,7 @@ placement:
         - serviceaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2368,6 +2433,7 @@ placement:
         - roles
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2378,6 +2444,7 @@ placement:
         - rolebindings
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2423,6 +2490,7 @@ placement:
         - mariadbaccounts
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2459,6 +2527,7 @@ placement:
         - keystoneservices
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2469,6 +2538,7 @@ placement:
         - keystoneendpoints
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2500,6 +2570,7 @@ placement:
         - openstackversions
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
@@ -2523,9 +2594,11 @@ placement:
         - issuers
       verbs:
         - create
+        - delete
         - get
         - list
         - patch
+        - update
         - watch
     - apiGroups:
         - route.openshift.io
@@ -2538,6 +2611,13 @@ placement:
         - list
         - patch
         - watch
+    - apiGroups:
+        - route.openshift.io
+      resources:
+        - routes/custom-host
+      verbs:
+        - create
+        - update
     - apiGroups:
         - security.openshift.io
       resources:

@@ -60,6 +60,9 @@ spec:
                   description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
                   minLength: 1
                   maxLength: 63
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')
+                      message: must be at most 59 letters, digits and hyphens, since it starts the hostnames
                 count:
                   type: integer
                   description: How many machines to claim.
@@ -329,3 +332,7 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.baremetalHosts) || size(oldSelf.status.baremetalHosts) == 0 || self.spec.roleName.lowerAscii() == oldSelf.spec.roleName.lowerAscii() || [self.spec.roleName.lowerAscii()].all(role, oldSelf.status.baremetalHosts.exists(host, host.startsWith(role + '-') || host == role))"
+              message: roleName cannot be changed while the set has hosts; remove them first, or add another set
+              fieldPath: .spec.roleName

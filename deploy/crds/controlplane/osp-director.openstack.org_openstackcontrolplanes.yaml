@@ -77,6 +77,9 @@ spec:
                         description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
                         minLength: 1
                         maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')
+                            message: must be at most 59 letters, digits and hyphens, since it starts the hostnames
                       cores:
                         type: integer
                         description: The CPU cores of each VM.
@@ -259,6 +262,9 @@ spec:
                         message: the root disk's storageAccessMode cannot be changed
                       - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                         message: the root disk's storageVolumeMode cannot be changed
+                      - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.roleCount > 100 ? 3 : self.roleCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().roleCount > 100 ? 3 : oldSelf.value().roleCount > 10 ? 2 : 1) <= 56)))"
+                        message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
+                        optionalOldSelf: true
                   description: The roles that run as VMs.
                   maxProperties: 32
                   x-kubernetes-validations:
@@ -477,6 +483,10 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in oldSelf.spec.virtualMachineRoles) || oldSelf.spec.virtualMachineRoles[key].roleCount == 0 || oldSelf.spec.virtualMachineRoles[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())"
+              message: the roleName of a role that has VMs cannot be changed; add another role, and then remove this one
+              fieldPath: .spec.virtualMachineRoles
     - name: v1beta2
       served: true
       storage: true
@@ -539,6 +549,9 @@ spec:
                         description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
                         minLength: 1
                         maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')
+                            message: must be at most 59 letters, digits and hyphens, since it starts the hostnames
                       cores:
                         type: integer
                         description: The CPU cores of each VM.
@@ -721,6 +734,9 @@ spec:
                         message: the root disk's storageAccessMode cannot be changed
                       - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                         message: the root disk's storageVolumeMode cannot be changed
+                      - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.roleCount > 100 ? 3 : self.roleCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().roleCount > 100 ? 3 : oldSelf.value().roleCount > 10 ? 2 : 1) <= 56)))"
+                        message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
+                        optionalOldSelf: true
                   description: The roles that run as VMs.
                   maxProperties: 32
                   x-kubernetes-validations:
@@ -939,3 +955,7 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in oldSelf.spec.virtualMachineRoles) || oldSelf.spec.virtualMachineRoles[key].roleCount == 0 || oldSelf.spec.virtualMachineRoles[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())"
+              message: the roleName of a role that has VMs cannot be changed; add another role, and then remove this one
+              fieldPath: .spec.virtualMachineRoles

@@ -97,6 +97,9 @@ spec:
                   description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
                   minLength: 1
                   maxLength: 63
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')
+                      message: must be at most 59 letters, digits and hyphens, since it starts the hostnames
                 cores:
                   type: integer
                   description: The CPU cores of each VM.
@@ -279,6 +282,9 @@ spec:
                   message: the root disk's storageAccessMode cannot be changed
                 - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                   message: the root disk's storageVolumeMode cannot be changed
+                - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.vmCount > 100 ? 3 : self.vmCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().vmCount > 100 ? 3 : oldSelf.value().vmCount > 10 ? 2 : 1) <= 56)))"
+                  message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
+                  optionalOldSelf: true
             status:
               type: object
               properties:
@@ -428,6 +434,10 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.vmHosts) || size(oldSelf.status.vmHosts) == 0 || self.spec.roleName.lowerAscii() == oldSelf.spec.roleName.lowerAscii() || [self.spec.roleName.lowerAscii()].all(role, oldSelf.status.vmHosts.exists(host, host.startsWith(role + '-') || host == role))"
+              message: roleName cannot be changed while the set has hosts; remove them first, or add another set
+              fieldPath: .spec.roleName
     - name: v1beta2
       served: true
       storage: true
@@ -509,6 +519,9 @@ spec:
                   description: The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.
                   minLength: 1
                   maxLength: 63
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')
+                      message: must be at most 59 letters, digits and hyphens, since it starts the hostnames
                 cores:
                   type: integer
                   description: The CPU cores of each VM.
@@ -691,6 +704,9 @@ spec:
                   message: the root disk's storageAccessMode cannot be changed
                 - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                   message: the root disk's storageVolumeMode cannot be changed
+                - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.vmCount > 100 ? 3 : self.vmCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().vmCount > 100 ? 3 : oldSelf.value().vmCount > 10 ? 2 : 1) <= 56)))"
+                  message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
+                  optionalOldSelf: true
             status:
               type: object
               properties:
@@ -840,3 +856,7 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.vmHosts) || size(oldSelf.status.vmHosts) == 0 || self.spec.roleName.lowerAscii() == oldSelf.spec.roleName.lowerAscii() || [self.spec.roleName.lowerAscii()].all(role, oldSelf.status.vmHosts.exists(host, host.startsWith(role + '-') || host == role))"
+              message: roleName cannot be changed while the set has hosts; remove them first, or add another set
+              fieldPath: .spec.roleName

@@ -1576,7 +1576,7 @@ spec:
                     vhost:
                       type: string
                       description: The virtual host on it.
-                  description: Where Keystone announces changes. Absent means nowhere.
+                  description: Where Keystone announces changes. Absent means nowhere, unless the original left a TransportURL.
               x-kubernetes-validations:
                 - rule: (has(self.externalKeystoneAPI) && self.externalKeystoneAPI) || has(self.externalDatabase) || (has(self.databaseInstance) && self.databaseInstance != '')
                   message: set databaseInstance or externalDatabase

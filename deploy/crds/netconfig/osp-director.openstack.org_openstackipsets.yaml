@@ -200,3 +200,7 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.hosts) || size(oldSelf.status.hosts) == 0 || self.spec.roleName.lowerAscii() == oldSelf.spec.roleName.lowerAscii() || [self.spec.roleName.lowerAscii()].all(role, oldSelf.status.hosts.exists(host, host.startsWith(role + '-') || host == role))"
+              message: roleName cannot be changed while the set has hosts; remove them first, or add another set
+              fieldPath: .spec.roleName

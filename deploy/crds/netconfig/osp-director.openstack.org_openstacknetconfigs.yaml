@@ -409,8 +409,6 @@ spec:
                           x-kubernetes-validations:
                             - rule: self.matches('(?i)^([0-9a-f]{2}([:-][0-9a-f]{2}){5}|[0-9a-f]{4}([.][0-9a-f]{4}){2})$')
                               message: must be a MAC address of six bytes
-                            - rule: self.lowerAscii() == oldSelf.lowerAscii()
-                              message: a static MAC address can be removed, but not changed
                         description: The MAC address on each physical network.
                         maxProperties: 16
                         default: {}
@@ -545,3 +543,7 @@ spec:
                         description: When the status last changed.
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
+          x-kubernetes-validations:
+            - rule: size(oldSelf.spec.reservations) == 0 || (has(oldSelf.status) && has(oldSelf.status.provisioningStatus) && has(oldSelf.status.provisioningStatus.state) && oldSelf.status.provisioningStatus.state == 'Error') || self.spec.reservations.all(host, !(host in oldSelf.spec.reservations) || self.spec.reservations[host].macReservations.all(net, !(net in oldSelf.spec.reservations[host].macReservations) || self.spec.reservations[host].macReservations[net].lowerAscii() == oldSelf.spec.reservations[host].macReservations[net].lowerAscii()))
+              message: a static MAC address can be removed, but not changed
+              fieldPath: .spec.reservations

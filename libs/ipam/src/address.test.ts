@@ -87,7 +87,9 @@ test.each([
 test.each([
   ['192.168.2.0/20', '192.168.0.0/20', '255.255.240.0', ['192.168.0.0', '192.168.15.255']],
   ['10.0.0.2/31', '10.0.0.2/31', '255.255.255.254', []],
-  ['FD00::1/64', 'fd00::/64', 'ffff:ffff:ffff:ffff::', []],
+  ['FD00::1/64', 'fd00::/64', 'ffff:ffff:ffff:ffff::', ['fd00::']],
+  ['fd00::41/122', 'fd00::40/122', 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffc0', ['fd00::40']],
+  ['fd00::2/127', 'fd00::2/127', 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:fffe', []],
 ])('%s is the network %s with mask %s', (text, canonical, mask, unusable) => {
   const cidr = parseCidr(text);
   expect(formatCidr(cidr)).toBe(canonical);

@@ -44,9 +44,11 @@ export const netmask = ({ family, first, last }: Cidr): Address => ({
   value: BigInt.asUintN(bitsOf(family), ~(last - first)),
 });
 
-/** The network and broadcast addresses of an IPv4 subnet. IPv6 and point-to-point links (RFC 3021) have none. */
-export const unusableAddresses = ({ family, first, last, prefix }: Cidr): Address[] =>
-  family === 4 && prefix < 31 ? [first, last].map((value) => ({ family, value })) : [];
+/** IPv4's network and broadcast addresses, and IPv6's subnet-router anycast address. Point-to-point links have none. */
+export function unusableAddresses({ family, first, last, prefix }: Cidr): Address[] {
+  if (prefix >= bitsOf(family) - 1) return [];
+  return (family === 4 ? [first, last] : [first]).map((value) => ({ family, value }));
+}
 
 export const encloses = (outer: Range, inner: Range): boolean =>
   outer.family === inner.family && outer.first <= inner.first && inner.last <= outer.last;

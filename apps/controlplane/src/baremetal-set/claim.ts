@@ -18,6 +18,7 @@ import {
 import { done } from '@plinth/conditions';
 import { apply, remove, type Step, update, type Write } from '@plinth/runtime';
 import { CONTROLLERS, DELETE_MARK, MUST_GATHER } from '../common/names';
+import { cloudInitOf } from '../hosts/inherited';
 import { type MachineRecord, READDRESSED, RECORD_ANNOTATIONS, recordAnnotations } from '../hosts/record';
 import {
   CLOUD_INIT_PARTS,
@@ -142,14 +143,24 @@ export function provision(inputs: Inputs, host: BareMetalHost, wanted: Provision
         id: nameOf(host),
         outcome: inTheWay('CloudInitSecretError', live, `name it in the ${part} of ${nameOf(host)}`),
       };
-    const metadata = { ...ref, labels: { ...labels, ...(part === 'networkData' && MUST_GATHER) } };
-    writes.push(apply(Secret, { metadata, data: secretData({ [part]: wanted[part] }) }, live));
+    const { data, annotations } = cloudInitOf(secretData({ [part]: wanted[part] }), live, [wanted.record]);
+    const metadata = {
+      ...ref,
+      annotations,
+      labels: { ...labels, ...(part === 'networkData' && MUST_GATHER) },
+    };
+    writes.push(apply(Secret, { metadata, data }, live));
     spec[part] = ref;
   }
 
   if (wanted.image && takesNewImage(host)) {
     const { image } = host.spec ?? {};
-    spec.image = { ...(image?.url === wanted.image.url && image), checksumType: undefined, ...wanted.image };
+    spec.image = {
+      ...(image?.url === wanted.image.url && image),
+      checksum: undefined,
+      checksumType: undefined,
+      ...wanted.image,
+    };
     // It is switched on only once. After that, its power is left to others, such as a fencing agent.
     if (!image) spec.online = true;
   }

@@ -14,6 +14,7 @@ export const baremetalSetController = (hostNamespace: string): Controller =>
     pause: ({ set, backups }) => pauseOf(set, backups),
     state: stateOf,
     marker: markerOf,
+    additions: { spec: ['baseImageChecksum'] },
     plan,
     finalizer: {
       name: FINALIZERS.baremetalSet,

@@ -1,7 +1,7 @@
 import { ProvisionServer } from '@plinth/api-director';
 import { nameOf } from '@plinth/api-kubernetes';
 import type { HostImage } from '@plinth/api-machines';
-import { awaiting, isReady, type Result, stalled, waiting } from '@plinth/conditions';
+import { awaiting, invalidField, isReady, type Result, stalled, waiting } from '@plinth/conditions';
 import type { Inputs } from './gather';
 
 const withChecksum = (url: string, checksum: string | undefined): HostImage =>
@@ -17,6 +17,17 @@ export function imageOf({
   const { baseImageUrl, provisionServerName: name = '' } = set.spec;
   const stated = set.spec.baseImageChecksum?.toLowerCase();
   const field = 'spec.provisionServerName';
+  // A registry gives the image's checksum itself, and metal3 refuses another.
+  if (!server && baseImageUrl?.startsWith('oci://'))
+    return stated
+      ? {
+          problem: invalidField(
+            'spec.baseImageChecksum',
+            'an oci:// image takes none',
+            'put a digest in the URL instead',
+          ),
+        }
+      : { value: { url: baseImageUrl } };
   if (!server && baseImageUrl) return { value: withChecksum(baseImageUrl, stated) };
   if (!server)
     return {

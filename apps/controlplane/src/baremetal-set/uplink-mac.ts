@@ -1,5 +1,5 @@
 // An image may call a NIC something other than `ctlplaneInterface`. Given its MAC, cloud-init finds and renames it.
-import { annotationOf, isList, isRecord, type Secret, secretValue } from '@plinth/api-kubernetes';
+import { annotationOf, isList, isRecord, parsedJson, type Secret, secretValue } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
 import { ADDRESSES_ANNOTATION } from '@plinth/api-vino';
 import { mayHaveBooted } from './claim';
@@ -7,14 +7,6 @@ import { mayHaveBooted } from './claim';
 /** The records in the list `key` of each of `parents`. */
 const listed = (parents: readonly unknown[], key: string) =>
   parents.flatMap((parent) => (isRecord(parent) && isList(parent[key]) ? parent[key].filter(isRecord) : []));
-
-function parsed(json: string | undefined): unknown {
-  try {
-    return JSON.parse(json ?? 'null');
-  } catch {
-    return undefined;
-  }
-}
 
 const asText = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
 
@@ -30,9 +22,12 @@ export function uplinkMacOf(
 ): string | undefined {
   if (networkData && mayHaveBooted(host))
     return asText(
-      listed([parsed(secretValue(networkData, 'networkData'))], 'links')[0]?.ethernet_mac_address,
+      listed([parsedJson(secretValue(networkData, 'networkData'))], 'links')[0]?.ethernet_mac_address,
     );
-  const ofVino = listed(listed([parsed(annotationOf(host, ADDRESSES_ANNOTATION))], 'domains'), 'interfaces');
+  const ofVino = listed(
+    listed([parsedJson(annotationOf(host, ADDRESSES_ANNOTATION))], 'domains'),
+    'interfaces',
+  );
   const nics = [
     ...(host.status?.hardware?.nics ?? []),
     ...ofVino.map(({ name, macAddress }) => ({ name, mac: asText(macAddress) })),

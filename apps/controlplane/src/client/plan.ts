@@ -21,7 +21,7 @@ import { addressBook, requestLabels, waitingForAddresses } from '../hosts/addres
 import { hostMap } from '../hosts/entries';
 import { type Network, resolveNetworks } from '../hosts/networks';
 import { definitionName, type Inputs, type Volume } from './gather';
-import { planPod } from './pod';
+import { hasPlinthSpec, planPod } from './pod';
 import { CLIENT_ACCOUNT, IDM_KEYS, renderPodSpec } from './render';
 import { SCRIPTS, SCRIPTS_CONFIG_MAP } from './scripts';
 
@@ -118,11 +118,13 @@ function missingParts(
   return problems;
 }
 
-/** Every client of the namespace owns this ConfigMap. Other keys are kept, because the original's pod mounts some. */
-function planScripts({ client, scripts }: Inputs): Step {
+/** Every client of the namespace owns this ConfigMap. The original's pod keeps the scripts that it would restart with. */
+function planScripts({ client, scripts, pod }: Inputs): Step {
   const { apiVersion, kind, name, uid } = controllerReference(client);
   const ours = { ...beside(client, SCRIPTS_CONFIG_MAP), ownerReferences: [{ apiVersion, kind, name, uid }] };
-  const next = { metadata: mergeMetadata(scripts?.metadata, ours), data: { ...scripts?.data, ...SCRIPTS } };
+  const isOriginals = pod !== undefined && !hasPlinthSpec(pod);
+  const data = isOriginals ? { ...SCRIPTS, ...scripts?.data } : { ...scripts?.data, ...SCRIPTS };
+  const next = { metadata: mergeMetadata(scripts?.metadata, ours), data };
   return {
     id: 'scripts',
     writes: [update(ConfigMap, next, scripts)],

@@ -7,13 +7,13 @@ import {
   jsonEqual,
   mergeMetadata,
   nameOf,
+  parsedJson,
   Pod,
   type PodSpec,
 } from '@plinth/api-kubernetes';
 import { awaiting, done, waiting } from '@plinth/conditions';
 import { createIfAbsent, remove, type Step, update } from '@plinth/runtime';
 import { labelledChild } from '../common/children';
-import { parsedJson } from '../common/json';
 import { CONTROLLERS } from '../common/names';
 import { beingDeleted } from '../common/status';
 
@@ -21,6 +21,12 @@ const NETWORKS = 'k8s.v1.cni.cncf.io/networks';
 
 /** What the pod was made from. Admission rewrites pods, so comparing the pod itself would replace it for ever. */
 const POD_HASH = 'plinth.internal/pod-hash';
+
+/** On a pod that the original made, once it has our hash too. */
+const ADOPTED = 'plinth.internal/adopted';
+
+export const hasPlinthSpec = (pod: Pod): boolean =>
+  annotationOf(pod, POD_HASH) !== undefined && annotationOf(pod, ADOPTED) === undefined;
 
 export interface WantedPod {
   readonly spec: PodSpec;
@@ -42,7 +48,7 @@ export function planPod(client: Client, wanted: WantedPod, live: Pod | undefined
   const step = { id: 'pod', failureReason: 'PodError' };
   const metadata = {
     ...labelledChild(client, CONTROLLERS.client, client.metadata.name),
-    annotations: { [POD_HASH]: digest(wanted) },
+    annotations: { [POD_HASH]: digest(wanted), ...(live && !hasPlinthSpec(live) && { [ADOPTED]: 'true' }) },
   };
   if (!live) {
     const annotations = { ...metadata.annotations, [NETWORKS]: JSON.stringify(wanted.attachments) };

@@ -1,4 +1,4 @@
-import { ControlPlane } from '@plinth/api-director';
+import { ADDED_VM_FIELDS, ControlPlane } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { type Controller, defineController } from '@plinth/runtime';
 import { outcomeOf, withOutcome } from '../common/status';
@@ -16,6 +16,7 @@ export const controlPlaneController = (defaults: Defaults): Controller =>
     pause: ({ pause }) => pause,
     state: stateOf,
     marker: markerOf,
+    additions: { spec: ADDED_VM_FIELDS.map((field) => `virtualMachineRoles.*.${field}`) },
     plan,
     report({ plane, version, pod }, results, now, planned) {
       const status = withOutcome(plane, outcomeOf(results, planned), now, {
@@ -26,7 +27,7 @@ export const controlPlaneController = (defaults: Defaults): Controller =>
       const provisioningState = status.provisioningStatus.state;
       return {
         ...status,
-        ospVersion: version.value ?? plane.status?.ospVersion,
+        ospVersion: version.value ?? plane.status?.ospVersion ?? '',
         vipStatus:
           planned.hosts &&
           hostMap(Object.values(planned.hosts).map((host) => ({ ...host, provisioningState }))),

@@ -4,12 +4,19 @@ import { DELETE_MARK, UNASSIGNED } from '../common/names';
 
 export type HostMap = Record<string, HostStatus>;
 
-/** With the schema's defaults, or the stored status would never equal ours. */
+/** With the schema's defaults, or the stored status would never equal ours, and with what the original's CRD requires. */
 export const hostMap = (hosts: readonly HostStatus[]): HostMap =>
   Object.fromEntries(
     hosts.map(({ hostRef = UNASSIGNED, annotatedForDeletion = false, ...host }) => [
       host.hostname,
-      { ...host, hostRef, annotatedForDeletion },
+      {
+        ...host,
+        hostRef,
+        annotatedForDeletion,
+        provisioningState: host.provisioningState ?? '',
+        userDataSecretName: host.userDataSecretName ?? '',
+        networkDataSecretName: host.networkDataSecretName ?? '',
+      },
     ]),
   );
 

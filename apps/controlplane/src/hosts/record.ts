@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { HostStatus } from '@plinth/api-director';
+import { ADDRESS_DIFFERS, type HostStatus } from '@plinth/api-director';
 import {
   annotationOf,
   isRecord,
@@ -7,6 +7,7 @@ import {
   type Labels,
   nameOf,
   own,
+  parsedJson,
   sortedEntries,
 } from '@plinth/api-kubernetes';
 import { awaiting, type Cause, listSome, type Outcome, stalled } from '@plinth/conditions';
@@ -31,13 +32,9 @@ export interface MachineRecord {
 }
 
 function parseAddresses(text: string | undefined): Labels | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text ?? '');
-    if (!isRecord(parsed)) return undefined;
-    return Object.fromEntries(Object.entries(parsed).map(([subnet, address]) => [subnet, String(address)]));
-  } catch {
-    return undefined;
-  }
+  const parsed = parsedJson(text);
+  if (!isRecord(parsed)) return undefined;
+  return Object.fromEntries(Object.entries(parsed).map(([subnet, address]) => [subnet, String(address)]));
 }
 
 /** The record of a machine that has booted. It is taken to have any subnet that its entry has gained since. */
@@ -102,7 +99,7 @@ export function divergenceOf(
       const recorded = own(ipaddresses, subnet);
       if (recorded) {
         const cause = `${has}, but the ledger gives ${hostname} ${recorded}; nobody else gets the old address meanwhile`;
-        problems.push(stalled('MachineAddressDiffers', cause, { remedy, awaited: awaiting(machine) }));
+        problems.push(stalled(ADDRESS_DIFFERS, cause, { remedy, awaited: awaiting(machine) }));
       } else if (!subnets.includes(subnet)) left.push(has);
     }
   }

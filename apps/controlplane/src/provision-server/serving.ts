@@ -1,9 +1,15 @@
 // What a server's pod, or the original's Deployment, serves now.
 import { imagePathOf, originOf, type ProvisionServer, servedImageSchema } from '@plinth/api-director';
-import { type Deployment, faultOf, type KubeObject, nameOf, type Pod } from '@plinth/api-kubernetes';
+import {
+  type Deployment,
+  faultOf,
+  type KubeObject,
+  nameOf,
+  parsedJson,
+  type Pod,
+} from '@plinth/api-kubernetes';
 import { awaiting, isTrue, type Outcome, type Result, stalled, waiting } from '@plinth/conditions';
 import { Check } from 'typebox/schema';
-import { parsedJson } from '../common/json';
 import { inState } from '../common/status';
 
 /** The fields of the status that say where the image is. */

@@ -8,6 +8,7 @@ import { CONTROLLERS, MUST_GATHER } from '../common/names';
 import type { Access } from '../guest/access';
 import { type Uplink, vmNetworkData } from '../guest/network-data';
 import { vmUserData } from '../guest/user-data';
+import { cloudInitOf } from '../hosts/inherited';
 import type { MachineRecord } from '../hosts/record';
 import { networkDataName, userDataName } from './disks';
 import type { Inputs } from './gather';
@@ -39,12 +40,19 @@ export function buildVms(
     live && !isOwnedBy(live, set, CONTROLLERS.vmSet)
       ? { id: step.id, outcome: inTheWay(step.failureReason, live, 'give this set and its role other names') }
       : step;
-  const secretStep = (id: string, name: string, data: Record<string, string>, labels?: Labels): Step => {
-    const manifest = {
-      metadata: labelledChild(set, CONTROLLERS.vmSet, name, labels),
-      data: secretData(data),
-    };
+  const secretStep = (
+    id: string,
+    name: string,
+    texts: Labels,
+    records: readonly MachineRecord[],
+    labels?: Labels,
+  ): Step => {
     const live = secrets.get(name);
+    const { data, annotations } = cloudInitOf(secretData(texts), live, records);
+    const manifest = {
+      metadata: { ...labelledChild(set, CONTROLLERS.vmSet, name, labels), annotations },
+      data,
+    };
     return ifOurs(live, {
       id,
       writes: [apply(Secret, manifest, live)],
@@ -54,8 +62,15 @@ export function buildVms(
   };
 
   const userdata = vmUserData(access, uplink.dns.domain, set.spec.isTripleoRole);
+  // Until a host is ready to be built, it is not known whose data the machines have.
+  if (hosts.size === 0 && secrets.has(userDataName(set))) return [];
   return [
-    secretStep('user data', userDataName(set), { userdata }),
+    secretStep(
+      'user data',
+      userDataName(set),
+      { userdata },
+      [...hosts.values()].map(({ record }) => record),
+    ),
     ...[...hosts].flatMap(([hostname, { address, record }]) => {
       const live = vms.get(hostname);
       if (live && isTerminating(live)) return [];
@@ -70,6 +85,7 @@ export function buildVms(
           `network data of ${hostname}`,
           networkDataName(set, hostname),
           { networkdata },
+          [record],
           MUST_GATHER,
         ),
         ifOurs(live, {

@@ -1,4 +1,4 @@
-import { VmSet } from '@plinth/api-director';
+import { ADDED_VM_FIELDS, VmSet } from '@plinth/api-director';
 import { defineController } from '@plinth/runtime';
 import { FINALIZERS } from '../common/names';
 import { outcomeOf, pauseOf, withOutcome } from '../common/status';
@@ -14,12 +14,13 @@ export const vmSetController = defineController({
   pause: ({ set, backups }) => pauseOf(set, backups),
   state: stateOf,
   marker: markerOf,
+  additions: { spec: ADDED_VM_FIELDS },
   plan,
   finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
-  report: ({ set, baseImage }, results, now, planned) => ({
+  report: ({ set, baseImage, baseVolume }, results, now, planned) => ({
     ...withOutcome(set, outcomeOf(results, planned), now, { readyCount: planned.readyCount }),
     vmHosts: planned.hosts,
-    baseImageDVReady: baseImageProblem(set, baseImage) === undefined,
+    baseImageDVReady: baseImageProblem(set, baseImage, baseVolume) === undefined,
   }),
   reportFailure: withOutcome,
 });

@@ -1,6 +1,6 @@
 import { diskWithDefaults, type VmSet } from '@plinth/api-director';
 import { annotationOf, isTerminating, nameOf, PersistentVolumeClaim } from '@plinth/api-kubernetes';
-import type { DataVolumeTemplate, VirtualMachine, VmDisk, VmVolume } from '@plinth/api-machines';
+import type { DataVolume, DataVolumeTemplate, VirtualMachine, VmDisk, VmVolume } from '@plinth/api-machines';
 import { type Outcome, waiting } from '@plinth/conditions';
 import { beingDeleted } from '../common/status';
 import { FENCING_DISK } from '../guest/user-data';
@@ -29,7 +29,11 @@ export const canMigrate = (set: VmSet): boolean =>
   );
 
 /** Why root disks cannot be copied yet, if so. The reasons are spelt as in the original. */
-export function baseImageProblem(set: VmSet, image: PersistentVolumeClaim | undefined): Outcome | undefined {
+export function baseImageProblem(
+  set: VmSet,
+  image: PersistentVolumeClaim | undefined,
+  volume: DataVolume | undefined,
+): Outcome | undefined {
   const name = rootDiskOf(set).baseImageVolumeName ?? '';
   const awaited = { kind: PersistentVolumeClaim.kind, name };
   if (!image)
@@ -40,14 +44,15 @@ export function baseImageProblem(set: VmSet, image: PersistentVolumeClaim | unde
     );
   if (isTerminating(image)) return beingDeleted('BaseImageNotReady', image);
   const phase = annotationOf(image, IMPORT_PHASE);
-  if (phase === 'Succeeded') return undefined;
+  // A clone by CSI or from a snapshot has no pod, and so no such annotation.
+  if (phase === 'Succeeded' || volume?.status?.phase === 'Succeeded') return undefined;
   return phase === 'Running'
     ? waiting('PersitentVolumeClaimCreating', `CDI is still importing the base image into ${nameOf(image)}`, {
         awaited,
       })
     : waiting(
         'BaseImageNotReady',
-        `the base image in ${nameOf(image)} is not ready: its annotation ${IMPORT_PHASE} is ${phase ?? 'absent'}, not Succeeded`,
+        `the base image in ${nameOf(image)} is not ready: ${volume ? `${nameOf(volume)} is ${volume.status?.phase || 'new'}` : `its annotation ${IMPORT_PHASE} is ${phase ?? 'absent'}`}, not Succeeded`,
         { remedy: 'see its DataVolume', awaited },
       );
 }

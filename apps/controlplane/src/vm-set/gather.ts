@@ -1,6 +1,6 @@
 import { isOwnedBy, ownerSelector, type VmSet } from '@plinth/api-director';
 import { controllerOf, PersistentVolumeClaim, Secret } from '@plinth/api-kubernetes';
-import { VirtualMachine } from '@plinth/api-machines';
+import { DataVolume, VirtualMachine } from '@plinth/api-machines';
 import { beside, type Sources } from '@plinth/runtime';
 import { readChildren } from '../common/children';
 import { CONTROLLERS } from '../common/names';
@@ -15,6 +15,7 @@ export interface Inputs extends SetInputs<VmSet> {
   readonly vms: ReadonlyMap<string, VirtualMachine>;
   readonly secrets: ReadonlyMap<string, Secret>;
   readonly baseImage: PersistentVolumeClaim | undefined;
+  readonly baseVolume: DataVolume | undefined;
   readonly wirings: readonly Wiring[];
   readonly fencing: FencingInputs;
 }
@@ -24,11 +25,12 @@ export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
   const ours = { namespace: set.metadata.namespace, labels: ownerSelector(set, CONTROLLERS.vmSet) };
   const stems = Object.keys(set.status?.vmHosts ?? {}).map((hostname) => hostname.replace(/\d+$/, ''));
   const secretStems = [userDataName(set), ...stems.map((stem) => `${set.metadata.name}-${stem}`)];
-  const [common, vms, secrets, baseImage, fencing] = await Promise.all([
+  const [common, vms, secrets, baseImage, baseVolume, fencing] = await Promise.all([
     gatherSet(set, read),
     readChildren(read, VirtualMachine, { ...ours, prefixes: stems }),
     readChildren(unlessDeleted(set, read), Secret, { ...ours, prefixes: secretStems }),
     read.get(PersistentVolumeClaim, beside(set, rootDiskOf(set).baseImageVolumeName)),
+    read.get(DataVolume, beside(set, rootDiskOf(set).baseImageVolumeName)),
     readFencing(set, { ...sources, read: unlessDeleted(set, read) }),
   ]);
   const wirings = await Promise.all(common.nets.map((net) => readWiring(read, net)));
@@ -38,6 +40,7 @@ export async function gather(set: VmSet, sources: Sources): Promise<Inputs> {
     vms,
     secrets,
     baseImage,
+    baseVolume,
     wirings,
     fencing,
   };

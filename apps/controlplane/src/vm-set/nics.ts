@@ -1,17 +1,12 @@
 import { LABELS, type Net, NetAttachment } from '@plinth/api-director';
 import { compareText, nameOf } from '@plinth/api-kubernetes';
-import {
-  NetworkAttachmentDefinition,
-  SRIOV_NAMESPACE,
-  SriovNetwork,
-  SriovNodePolicy,
-} from '@plinth/api-node-network';
+import { NetworkAttachmentDefinition, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
 import { allOf, awaiting, type Result, stalled, waiting } from '@plinth/conditions';
 import { beside, type Reader } from '@plinth/runtime';
 import type { Network } from '../hosts/networks';
 
 export interface Nic {
-  /** As the Net. */
+  /** As the Net, if KubeVirt takes that. */
   readonly name: string;
   readonly binding: 'bridge' | 'sriov';
   /** The NetworkAttachmentDefinition. */
@@ -38,18 +33,18 @@ export async function readWiring(read: Reader, net: Net): Promise<Wiring> {
 
   // netconfig names the pair after the attachment. The original's VMs look for one named after the Net.
   for (const stem of [name, ...attachments.map(({ metadata }) => metadata.name)]) {
-    const network = await read.get(SriovNetwork, {
-      namespace: SRIOV_NAMESPACE,
-      name: `${stem}-sriov-network`,
+    const [network] = await read.list(SriovNetwork, {
+      where: ({ metadata, spec }) =>
+        metadata.name === `${stem}-sriov-network` && spec?.networkNamespace === namespace,
     });
-    const policy = await read.get(SriovNodePolicy, {
-      namespace: SRIOV_NAMESPACE,
-      name: `${stem}-sriov-policy`,
-    });
-    if (policy && network?.spec?.networkNamespace === namespace) return found(network?.metadata.name);
+    if (network && (await read.get(SriovNodePolicy, beside(network, `${stem}-sriov-policy`))))
+      return found(network.metadata.name);
   }
   return found(undefined);
 }
+
+/** KubeVirt takes no dot in the name, and `default` is the pod network. No Net's name has an underscore. */
+const interfaceName = (net: string) => (net === 'default' ? 'default_' : net.replaceAll('.', '_'));
 
 /** Sorted by subnet, which is what makes `ctlplane` the guest's `enp2s0`. */
 export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[]): Result<Nic[]> =>
@@ -68,7 +63,9 @@ export const nicsOf = (networks: readonly Network[], wirings: readonly Wiring[])
             }),
           };
         if (attachment?.status?.attachType && multus)
-          return { value: { name, binding: isSriov(attachment) ? 'sriov' : 'bridge', multus } };
+          return {
+            value: { name: interfaceName(name), binding: isSriov(attachment) ? 'sriov' : 'bridge', multus },
+          };
         const absent = !attachment?.status?.attachType
           ? `a configured OpenStackNetAttachment labelled ${label}`
           : isSriov(attachment)

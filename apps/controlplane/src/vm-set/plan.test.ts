@@ -65,5 +65,5 @@ test('a teardown reads only the VMs and the base image, so that nothing else can
   const finding = (found) => async (kind) => kinds.add(kind.kind) && found;
   const read = { get: finding(undefined), list: finding([]), isInstalled: () => true };
   await gather({ ...set, metadata: { ...set.metadata, deletionTimestamp: 'now' } }, { read });
-  expect([...kinds].sort()).toEqual(['PersistentVolumeClaim', 'VirtualMachine']);
+  expect([...kinds].sort()).toEqual(['DataVolume', 'PersistentVolumeClaim', 'VirtualMachine']);
 });

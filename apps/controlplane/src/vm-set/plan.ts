@@ -1,7 +1,18 @@
 import { type HostStatus, isOwnedBy, notInstalled, VmSet } from '@plinth/api-director';
 import { controllerOf, isTerminating, nameOf, own, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
-import { awaiting, done, listSome, problemsIn, stalled, waiting, withCauses } from '@plinth/conditions';
+import {
+  awaiting,
+  type Cause,
+  done,
+  findCondition,
+  isTrue,
+  listSome,
+  problemsIn,
+  stalled,
+  waiting,
+  withCauses,
+} from '@plinth/conditions';
 import { annotate, remove, type Step } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
 import { inState, reporting } from '../common/status';
@@ -72,7 +83,7 @@ export function plan(inputs: Inputs): SetPlan {
   // These two keep new VMs from being made. Those that exist are still looked after.
   const cannotCreate = [
     inputs.hasKubeVirt || count === 0 ? undefined : notInstalled(VirtualMachine, 'KubeVirt'),
-    baseImageProblem(set, baseImage),
+    baseImageProblem(set, baseImage, inputs.baseVolume),
   ].flatMap((problem) => problem ?? []);
   const guests = new Map<string, Guest>();
   for (const [hostname, { isUsable, shown }] of addresses) {
@@ -130,7 +141,7 @@ export function plan(inputs: Inputs): SetPlan {
     irreversible: creates || toDelete.length > 0 || known.some((hostname) => !addresses.has(hostname)),
     hosts: hostMap(entries),
     readyCount,
-    progress: withCauses(progress, divergence.remarks),
+    progress: withCauses(progress, [...divergence.remarks, ...restartRemarks(vms.values())]),
   };
 }
 
@@ -148,7 +159,19 @@ function howItStands({ spec }: VmSet, vm: VirtualMachine | undefined): string {
   if (spec.runStrategy === 'Halted') return 'is halted by runStrategy';
   if (!created && !awaitsFirstBoot(vm) && spec.runStrategy === 'Manual')
     return 'is stopped, and stays so until someone runs "virtctl start"';
-  return `is not ready${printableStatus ? ` (${printableStatus})` : ''}`;
+  const scheduling = findCondition(vm?.status?.conditions, 'PodScheduled');
+  const refusal = scheduling?.status === 'False' ? scheduling.message : undefined;
+  const details = [printableStatus, refusal].filter(Boolean).join(': ');
+  const needsMarker = refusal?.includes('bridge.network.kubevirt.io/') ?? false;
+  return `is not ready${details && ` (${details})`}${needsMarker ? '; nodes offer a bridge only where bridge-marker runs' : ''}`;
+}
+
+/** KubeVirt applies some changes to a running guest, and says when the others wait for a restart. */
+function restartRemarks(vms: Iterable<VirtualMachine>): Cause[] {
+  const names = [...vms].filter(({ status }) => isTrue(status?.conditions, 'RestartRequired')).map(nameOf);
+  if (names.length === 0) return [];
+  const cause = `a change waits for a restart of ${listSome(names)}`;
+  return [{ reason: 'RestartRequired', cause, remedy: 'run "virtctl restart" when that suits' }];
 }
 
 const entryOf = (

@@ -1,9 +1,11 @@
 import { GROUP, LABELS, ownerLabels, type VmSet } from '@plinth/api-director';
-import { annotationOf, type Manifest } from '@plinth/api-kubernetes';
+import { annotationOf, jsonEqual, type Manifest } from '@plinth/api-kubernetes';
 import type { VirtualMachine, VmInterface } from '@plinth/api-machines';
+import { inheritance } from '@plinth/runtime';
 import { labelledChild } from '../common/children';
 import { CONTROLLERS } from '../common/names';
 import { type Dns, podDns } from '../guest/dns';
+import { isInherited } from '../hosts/inherited';
 import { type MachineRecord, recordAnnotations } from '../hosts/record';
 import { canMigrate, inOrderOf, storageOf } from './disks';
 import type { Nic } from './nics';
@@ -24,7 +26,38 @@ export interface VmSettings {
   readonly dns: Dns;
 }
 
+/** What a guest notices of a template. */
+const hardwareOf = ({ spec: { domain, nodeSelector = {} } }: VirtualMachine['spec']['template']) => ({
+  cores: domain.cpu?.cores,
+  memory: domain.resources?.requests.memory,
+  disks: domain.devices.disks?.map(({ name }) => name),
+  interfaces: domain.devices.interfaces?.map(({ name }) => name),
+  nodeSelector,
+});
+
+/** The VM, with the template that the original gave it for as long as that may stay. */
 export function renderVm(
+  settings: VmSettings,
+  hostname: string,
+  live: VirtualMachine | undefined,
+  record?: MachineRecord,
+): Manifest<VirtualMachine> {
+  const { metadata, spec } = renderOurs(settings, hostname, live, record);
+  if (!live || !record || !isInherited(record)) return { metadata, spec };
+  const { set, nics, dns } = settings;
+  const { rootDisk, additionalDisks, ioThreadsPolicy, blockMultiQueue, evictionStrategy } = set.spec;
+  const { stays, annotations } = inheritance(
+    live,
+    [rootDisk, additionalDisks, ioThreadsPolicy, blockMultiQueue, evictionStrategy, nics, dns],
+    jsonEqual(hardwareOf(live.spec.template), hardwareOf(spec.template)),
+  );
+  return {
+    metadata: { ...metadata, annotations: { ...metadata.annotations, ...annotations } },
+    spec: stays ? { ...spec, template: live.spec.template } : spec,
+  };
+}
+
+function renderOurs(
   { set, nics, dns }: VmSettings,
   hostname: string,
   live: VirtualMachine | undefined,

@@ -8,8 +8,6 @@ import {
 } from '@plinth/api-director';
 import {
   finalizersOf,
-  isList,
-  isRecord,
   isTerminating,
   jsonEqual,
   type Manifest,
@@ -21,7 +19,8 @@ import { awaiting, done, type Outcome, ready, stalled, waiting } from '@plinth/c
 import { apply, changeFinalizers, remove, type Step, update } from '@plinth/runtime';
 import { CONTROLLERS, FINALIZERS } from '../common/names';
 import { type Inputs, ownsPolicy } from './gather';
-import { isLastEditOurs, keepMark, markSuperseded, type Verdict, verdictOn } from './nmstate';
+import { isLastEditOurs, keepMark, markSuperseded, skipsNodes, type Verdict, verdictOn } from './nmstate';
+import { removalState } from './removal-state';
 
 const ERROR = 'NNCPError';
 const CONFIGURING = 'ConfigurationProgressing';
@@ -112,18 +111,8 @@ export const planPolicyOrphaning = (policy: NodePolicy): Step => ({
   failureReason: 'RemoveFinalizerError',
 });
 
-/** Every `state: up`, and a bridge in any state, becomes `absent`. */
-function undone(state: Record<string, unknown>): Record<string, unknown> {
-  const visit = (value: unknown): unknown =>
-    isList(value) ? value.map(visit) : isRecord(value) ? undone(value) : value;
-  const fields = Object.fromEntries(Object.entries(state).map(([key, value]) => [key, visit(value)]));
-  return state.state === 'up' || ('bridge' in state && 'name' in state)
-    ? { ...fields, state: 'absent' }
-    : fields;
-}
-
 /** Takes the bridge off the nodes, and then lets its policy go. Each step is read off the policy, so any can be resumed. */
-export function planBridgeRemoval(policy: NodePolicy): Step {
+export function planBridgeRemoval(policy: NodePolicy, { allPolicies }: Inputs): Step {
   const id = `remove ${policy.metadata.name}`;
   if (isTerminating(policy) && !finalizersOf(policy).includes(FINALIZERS.attachment))
     return { id, outcome: done };
@@ -135,7 +124,7 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
   );
   if (phase === 'applying') return { id, outcome: pending };
 
-  const spec = { ...policy.spec, desiredState: undone(policy.spec?.desiredState ?? {}) };
+  const spec = { ...policy.spec, desiredState: removalState(policy, allPolicies) };
   const isUndone = jsonEqual(spec, policy.spec);
   if (!isUndone || !isTerminating(policy)) {
     // Marked even if the spec stays as it is: deletion is a new generation too.
@@ -157,10 +146,18 @@ export function planBridgeRemoval(policy: NodePolicy): Step {
   const isFinal =
     isLastEditOurs(policy) ||
     Date.parse(condition?.lastTransitionTime ?? '') > Date.parse(policy.metadata.deletionTimestamp ?? '');
+  const orLeaveIt = `or take the finalizer ${FINALIZERS.attachment} off the policy to leave the bridge on them`;
+  if (isFinal && phase === 'configured' && skipsNodes(condition)) {
+    const cause = `${pending.cause}: ${condition?.message ?? ''}`;
+    return {
+      id,
+      outcome: { ...pending, cause, remedy: `bring those nodes back or delete them, ${orLeaveIt}` },
+    };
+  }
   if (phase === 'unmatched' || (isFinal && phase === 'configured'))
     return { id, writes: [removeFinalizer(policy)], outcome: done, failureReason: 'RemoveFinalizerError' };
   if (!isFinal || phase !== 'failed') return { id, outcome: pending };
-  const remedy = `repair the nodes, or take the finalizer ${FINALIZERS.attachment} off the policy to leave the bridge on them`;
+  const remedy = `repair the nodes, ${orLeaveIt}`;
   return {
     id,
     outcome: stalled(

@@ -24,7 +24,7 @@ function plan(inputs: Inputs): Plan {
   // An attachment that was written by hand can change its type, which leaves the other type's objects behind.
   const oldBridges = ownPolicies(inputs)
     .filter(({ metadata }) => metadata.name !== bridge)
-    .map(planBridgeRemoval);
+    .map((policy) => planBridgeRemoval(policy, inputs));
   const wanted =
     bridge === undefined ? planSriov(inputs) : [planBridge(inputs, bridge), ...planSriovRemoval(inputs)];
   return { steps: [...wanted, ...oldBridges], irreversible: oldBridges.length > 0 };
@@ -38,7 +38,10 @@ function planTeardown(inputs: Inputs): Plan {
     return { steps: [{ id: 'nets', outcome: waiting('Deleting', cause, { awaited: awaiting(first) }) }] };
   }
   return {
-    steps: [...ownPolicies(inputs).map(planBridgeRemoval), ...planSriovRemoval(inputs)],
+    steps: [
+      ...ownPolicies(inputs).map((policy) => planBridgeRemoval(policy, inputs)),
+      ...planSriovRemoval(inputs),
+    ],
     irreversible: true,
   };
 }

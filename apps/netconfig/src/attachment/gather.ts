@@ -7,8 +7,14 @@ import {
   ownerSelector,
   type States,
 } from '@plinth/api-director';
-import { controllerOf, hasLabels, isControlledBy, isTerminating } from '@plinth/api-kubernetes';
-import { NodePolicy, SRIOV_NAMESPACE, SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
+import { byAge, controllerOf, hasLabels, isControlledBy, isTerminating } from '@plinth/api-kubernetes';
+import {
+  NodePolicy,
+  SRIOV_NAMESPACE,
+  SriovNetwork,
+  SriovNodePolicy,
+  SriovOperatorConfig,
+} from '@plinth/api-node-network';
 import type { Reader, Sources } from '@plinth/runtime';
 import { CONTROLLERS } from '../common/names';
 import { readBackupPause } from '../common/surroundings';
@@ -21,6 +27,9 @@ export interface Inputs {
   readonly bridge: string | undefined;
   /** The policy that has the bridge's name, whoever owns it, and any other that this attachment owns. */
   readonly policies: readonly NodePolicy[];
+  /** Every policy, whoever made it. They are read only while a bridge is being removed. */
+  readonly allPolicies: readonly NodePolicy[];
+  readonly sriovNamespace: string;
   readonly sriovNetwork: SriovNetwork | undefined;
   readonly sriovPolicy: SriovNodePolicy | undefined;
   readonly hasNmstate: boolean;
@@ -30,14 +39,23 @@ export interface Inputs {
   readonly pause: string | undefined;
 }
 
-export const sriovNetworkRef = ({ metadata }: NetAttachment) => ({
-  namespace: SRIOV_NAMESPACE,
+export const sriovNetworkRef = ({ metadata }: NetAttachment, namespace: string) => ({
+  namespace,
   name: `${metadata.name}-sriov-network`,
 });
-export const sriovPolicyRef = ({ metadata }: NetAttachment) => ({
-  namespace: SRIOV_NAMESPACE,
+export const sriovPolicyRef = ({ metadata }: NetAttachment, namespace: string) => ({
+  namespace,
   name: `${metadata.name}-sriov-policy`,
 });
+
+/** The operator takes no settings but those called `default` in its own namespace. */
+async function readSriovNamespace(read: Reader): Promise<string> {
+  const configs = await read.list(SriovOperatorConfig, {
+    where: ({ metadata }) => metadata.name === 'default',
+    aspect: ({ metadata }) => metadata.uid,
+  });
+  return configs.toSorted(byAge)[0]?.metadata.namespace ?? SRIOV_NAMESPACE;
+}
 
 export const ownsPolicy = (attachment: NetAttachment, policy: NodePolicy): boolean =>
   hasLabels(policy, ownerSelector(attachment, CONTROLLERS.attachment));
@@ -45,20 +63,24 @@ export const ownsPolicy = (attachment: NetAttachment, policy: NodePolicy): boole
 export async function gather(attachment: NetAttachment, { read }: Sources): Promise<Inputs> {
   const configuration = attachment.spec.attachConfiguration;
   const bridge = attachTypeOf(configuration) === 'bridge' ? bridgeNameOf(configuration) : undefined;
+  const sriovNamespace = await readSriovNamespace(read);
   const [policies, sriovNetwork, sriovPolicy, earlierNets, pause] = await Promise.all([
     read.list(NodePolicy, {
       where: (policy) => policy.metadata.name === bridge || ownsPolicy(attachment, policy),
     }),
-    read.get(SriovNetwork, sriovNetworkRef(attachment)),
-    read.get(SriovNodePolicy, sriovPolicyRef(attachment)),
+    read.get(SriovNetwork, sriovNetworkRef(attachment, sriovNamespace)),
+    read.get(SriovNodePolicy, sriovPolicyRef(attachment, sriovNamespace)),
     readEarlierNets(attachment, read),
     readBackupPause(attachment, STATES, read),
   ]);
   const hasSriov = read.isInstalled(SriovNetwork) && read.isInstalled(SriovNodePolicy);
+  const isRemoving = isTerminating(attachment) || policies.some(({ metadata }) => metadata.name !== bridge);
   return {
     attachment,
     bridge,
     policies,
+    allPolicies: isRemoving ? await read.list(NodePolicy, { aspect: ({ spec }) => spec }) : [],
+    sriovNamespace,
     sriovNetwork,
     sriovPolicy,
     hasNmstate: read.isInstalled(NodePolicy),

@@ -56,3 +56,7 @@ export function verdictOn(policy: NodePolicy): Verdict {
     return { phase: 'configured', condition: available };
   return { phase: available?.status === 'Unknown' ? 'applying' : 'unseen', condition: available };
 }
+
+/** nmstate reports success without the nodes that are not ready. Only its message tells of them. */
+export const skipsNodes = (condition: NodePolicyCondition | undefined): boolean =>
+  condition?.message?.includes('NotReady') ?? false;

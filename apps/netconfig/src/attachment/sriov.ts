@@ -1,5 +1,12 @@
 import { inTheWay, labelledOwner, NetAttachment, notInstalled, ownerLabels } from '@plinth/api-director';
-import { isTerminating, type Kind, type KubeObject, type Manifest, nameOf } from '@plinth/api-kubernetes';
+import {
+  digest,
+  isTerminating,
+  type Kind,
+  type KubeObject,
+  type Manifest,
+  nameOf,
+} from '@plinth/api-kubernetes';
 import { SriovNetwork, SriovNodePolicy } from '@plinth/api-node-network';
 import { awaiting, done, waiting } from '@plinth/conditions';
 import { apply, remove, type Step } from '@plinth/runtime';
@@ -13,7 +20,19 @@ function isOurs({ metadata }: NetAttachment, object: KubeObject): boolean {
   return owner?.name === metadata.name && owner.namespace === metadata.namespace;
 }
 
-export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: Inputs): Step[] {
+const SUFFIX = '_sriovnics';
+const MAX_STEM = 63 - SUFFIX.length;
+
+/** The operator's webhook takes 63 letters, digits and `_`. A policy that exists keeps its name, since VMs ask for it. */
+function resourceNameOf({ attachment, sriovPolicy }: Inputs): string {
+  const { name } = attachment.metadata;
+  const isDistinct = !name.includes('.') && name.length <= MAX_STEM;
+  const stem = isDistinct ? name : `${name.slice(0, MAX_STEM - 9)}_${digest(name).slice(0, 8)}`;
+  return sriovPolicy?.spec?.resourceName ?? stem.replace(/[.-]/g, '_') + SUFFIX;
+}
+
+export function planSriov(inputs: Inputs): Step[] {
+  const { attachment, sriovNamespace, sriovNetwork, sriovPolicy, hasSriov } = inputs;
   const { attachConfiguration } = NetAttachment.withDefaults(attachment).spec;
   const { nodeSelector = {}, desiredState } = attachConfiguration.nodeSriovConfigurationPolicy;
   if (!hasSriov || !desiredState)
@@ -23,15 +42,21 @@ export function planSriov({ attachment, sriovNetwork, sriovPolicy, hasSriov }: I
     return [{ id: 'sriov', outcome: inTheWay(ERROR, foreign, 'give this attachment another name') }];
 
   const { port, numVfs, rootDevice, deviceType, mtu, spoofCheck, trust } = desiredState;
-  const resourceName = `${attachment.metadata.name}_sriovnics`;
+  const resourceName = resourceNameOf(inputs);
   const network = {
-    metadata: { ...sriovNetworkRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.attachment) },
+    metadata: {
+      ...sriovNetworkRef(attachment, sriovNamespace),
+      labels: ownerLabels(attachment, CONTROLLERS.attachment),
+    },
     spec: { resourceName, networkNamespace: attachment.metadata.namespace, spoofChk: spoofCheck, trust },
   };
   const nicSelector = { pfNames: [port], rootDevices: rootDevice ? [rootDevice] : undefined };
   const policy = {
     // The originals put the Net controller's label on this one.
-    metadata: { ...sriovPolicyRef(attachment), labels: ownerLabels(attachment, CONTROLLERS.net) },
+    metadata: {
+      ...sriovPolicyRef(attachment, sriovNamespace),
+      labels: ownerLabels(attachment, CONTROLLERS.net),
+    },
     spec: { resourceName, deviceType, mtu, numVfs, nodeSelector, priority: 5, nicSelector },
   };
   return [applyStep(SriovNetwork, network, sriovNetwork), applyStep(SriovNodePolicy, policy, sriovPolicy)];

@@ -1,4 +1,5 @@
 import {
+  ADDRESS_DIFFERS,
   BaremetalSet,
   Client,
   clientRole,
@@ -24,6 +25,8 @@ import { isOwnerless, type Reader, STATE_ANNOTATION } from '@plinth/runtime';
 
 export interface Host {
   readonly hostname: string;
+  /** The machine that plays it. */
+  readonly hostRef?: string;
   /** Marked for deletion: it keeps its IPs, and its MACs count as deleted. */
   readonly leaving: boolean;
   /** The `ip/prefix` per subnet that its consumer shows, and so may be using. */
@@ -49,6 +52,8 @@ export interface Claim {
   readonly isOrphaned?: boolean;
   /** The consumer's stamp says that it has machines, or may have. Each records the addresses that it runs with. */
   readonly hasMachines?: boolean;
+  /** A machine still has a former address, and the original's CRD has no place to say which. */
+  readonly hidesAddresses?: boolean;
 }
 
 export interface Consumers {
@@ -138,8 +143,9 @@ type HostMap = Readonly<Record<string, HostStatus>>;
 
 function hostsIn(entries: HostMap): Host[] {
   const hosts = Object.values(entries).map(
-    ({ hostname, annotatedForDeletion = false, ipaddresses = {}, heldAddresses = {} }) => ({
+    ({ hostname, hostRef, annotatedForDeletion = false, ipaddresses = {}, heldAddresses = {} }) => ({
       hostname,
+      hostRef,
       leaving: annotatedForDeletion,
       shown: ipaddresses,
       held: heldAddresses,
@@ -164,6 +170,9 @@ function labelled(
     consumer,
     role,
     hosts: named && hostsIn(named),
+    hidesAddresses:
+      consumer.status?.observedGeneration === undefined &&
+      findCondition(consumer.status?.conditions, 'Stalled')?.reason === ADDRESS_DIFFERS,
     subnets: new Set(requestedSubnets(consumer)),
     vip: false,
     serviceVIP: false,

@@ -1,12 +1,14 @@
-import { describeState, IpSet, isConsumersIpSet } from '@plinth/api-director';
+import { describeState, IpSet } from '@plinth/api-director';
 import { own } from '@plinth/api-kubernetes';
 import { defineController, type Plan } from '@plinth/runtime';
 import { assess, type Assessment } from './assess';
 import { gather, type Inputs, STATES } from './gather';
+import { planMirror } from './mirror';
 
 type IpSetPlan = Plan & Assessment;
 
 function plan(inputs: Inputs): IpSetPlan {
+  if (inputs.mirror) return planMirror(inputs.mirror.live, inputs.mirror.claims);
   const { hosts, outcome } = assess(inputs);
   // Dropping a host or a subnet follows from the set's own spec. Any other change of address rests on what was read.
   const changesAnAddress = Object.entries(hosts ?? {}).some(([hostname, { ipaddresses }]) =>
@@ -32,7 +34,6 @@ function report({ set, sources }: Inputs, { hosts, outcome }: IpSetPlan, now: Da
 
 export const ipSetController = defineController({
   kind: IpSet,
-  ignores: isConsumersIpSet,
   gather,
   pause: (inputs) => inputs.pause,
   plan,

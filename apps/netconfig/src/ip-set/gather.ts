@@ -1,9 +1,9 @@
-import { IpSet, Net, NetConfig, netConfigOf, type States } from '@plinth/api-director';
+import { IpSet, isConsumersIpSet, Net, NetConfig, netConfigOf, type States } from '@plinth/api-director';
 import type { WithDefaults } from '@plinth/api-schema';
 import type { Outcome } from '@plinth/conditions';
 import type { Sources } from '@plinth/runtime';
 import { readBackupPause } from '../common/surroundings';
-import { subnetsOf } from '../demand/claims';
+import { type Claim, subnetsOf } from '../demand/claims';
 import { readDemand } from '../demand/demand';
 
 export const STATES: States = { ready: 'Provisioned', waiting: 'Waiting' };
@@ -24,6 +24,8 @@ export interface Inputs {
   /** Why another consumer has this set's role or one of its hosts, if so. */
   readonly refusal: Outcome | undefined;
   readonly pause: string | undefined;
+  /** Set where it only repeats a consumer's request: the set as it is stored, and what the consumers ask for. */
+  readonly mirror: { readonly live: IpSet; readonly claims: readonly Claim[] } | undefined;
 }
 
 export async function gather(live: IpSet, { read }: Sources): Promise<Inputs> {
@@ -44,7 +46,7 @@ export async function gather(live: IpSet, { read }: Sources): Promise<Inputs> {
       config: owner === undefined ? undefined : await read.get(NetConfig, { namespace, name: owner }),
     };
   };
-  const [{ refusals }, sources, pause] = await Promise.all([
+  const [{ refusals, claims }, sources, pause] = await Promise.all([
     readDemand(read, namespace, isRival),
     Promise.all(subnetsOf(set).map(readSource)),
     readBackupPause(set, STATES, read),
@@ -52,5 +54,5 @@ export async function gather(live: IpSet, { read }: Sources): Promise<Inputs> {
   const refusal = [...refusals].find(
     ([{ consumer }]) => consumer.kind === set.kind && consumer.metadata.name === name,
   )?.[1];
-  return { set, sources, refusal, pause };
+  return { set, sources, refusal, pause, mirror: isConsumersIpSet(live) ? { live, claims } : undefined };
 }

@@ -9,7 +9,7 @@ import {
   freeAddresses,
   parseAddress,
 } from '@plinth/ipam';
-import type { Host } from '../demand/claims';
+import type { Claim, Host } from '../demand/claims';
 import { type Demand, holderOf, type Request, wantsSubnet } from '../demand/demand';
 import { roleKey } from '../demand/precedence';
 import { type Addressing, parsePublished } from './addressing';
@@ -121,11 +121,15 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
   return { entries, conflicts, unserved, awaited, irreversible: frees || moved || recovered };
 }
 
-/** Restored sets that have not named their hosts, and of which the ledger knows nothing. Any address may be theirs. */
+/** Sets that may have any address: restored ones of which the ledger knows nothing, and those that hide one. */
 function unrecordedConsumers({ subnet, recorded, demand }: IpAllocationInput): string[] {
+  const isUnknown = ({ hosts, role }: Claim) =>
+    !hosts && !recorded.some((entry) => roleKey(entry.role) === roleKey(role));
   return demand.claims
-    .filter(({ hasMachines, hosts, subnets }) => hasMachines && !hosts && subnets.has(subnet.name))
-    .filter((claim) => !recorded.some(({ role }) => roleKey(role) === roleKey(claim.role)))
+    .filter(
+      (claim) =>
+        claim.hasMachines && claim.subnets.has(subnet.name) && (claim.hidesAddresses || isUnknown(claim)),
+    )
     .map(({ consumer }) => nameOf(consumer));
 }
 

@@ -1,4 +1,4 @@
-import { MacAddress, Net, NetAttachment, type NetConfig, type States } from '@plinth/api-director';
+import { IpSet, MacAddress, Net, NetAttachment, type NetConfig, type States } from '@plinth/api-director';
 import type { Sources } from '@plinth/runtime';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { type Demand, readDemand } from '../demand/demand';
@@ -11,6 +11,7 @@ export interface Inputs {
   readonly nets: readonly Net[];
   readonly attachments: readonly NetAttachment[];
   readonly macLedgers: readonly MacAddress[];
+  readonly ipSets: readonly IpSet[];
   readonly demand: Demand;
   readonly pause: string | undefined;
   readonly namespaceIsGoing: boolean;
@@ -20,13 +21,24 @@ export interface Inputs {
 
 export async function gather(config: NetConfig, { read, randomBytes }: Sources): Promise<Inputs> {
   const { namespace } = config.metadata;
-  const [nets, attachments, macLedgers, demand, pause, namespaceIsGoing] = await Promise.all([
+  const [nets, attachments, macLedgers, ipSets, demand, pause, namespaceIsGoing] = await Promise.all([
     read.list(Net, { namespace }),
     read.list(NetAttachment, { namespace }),
     read.list(MacAddress, { namespace }),
+    read.list(IpSet, { namespace }),
     readDemand(read, namespace),
     readBackupPause(config, STATES, read),
     readNamespaceDeletion(config, read),
   ]);
-  return { config, nets, attachments, macLedgers, demand, pause, namespaceIsGoing, seed: randomBytes(32) };
+  return {
+    config,
+    nets,
+    attachments,
+    macLedgers,
+    ipSets,
+    demand,
+    pause,
+    namespaceIsGoing,
+    seed: randomBytes(32),
+  };
 }

@@ -39,7 +39,13 @@ export function parsePins(
       else if (!cidr) unknown.push(`subnet ${subnet}`);
       else if (unusableAddresses(cidr).every(({ value }) => value !== address.value))
         ips.push({ hostname, subnet, address });
-      else complain(invalidField(field, `${text} is the subnet's network or broadcast address`));
+      else
+        complain(
+          invalidField(
+            field,
+            `${text} is the subnet's ${cidr.family === 4 ? 'network or broadcast' : 'router anycast'} address`,
+          ),
+        );
     }
     for (const [physnet, text] of sortedEntries(macReservations)) {
       const mac = parseMac(text);

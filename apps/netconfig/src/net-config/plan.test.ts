@@ -41,6 +41,7 @@ class History {
       nets: this.ledgers.filter(Net.is),
       macLedgers: this.ledgers.filter(MacAddress.is),
       attachments: [],
+      ipSets: [],
       demand: demandOf(...consumers, ...this.ledgers),
       seed: Uint8Array.of(seed),
     };

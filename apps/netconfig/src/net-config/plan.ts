@@ -2,6 +2,7 @@ import { IpSet } from '@plinth/api-director';
 import { introducedBy, listSome, type Outcome, ready, withReason } from '@plinth/conditions';
 import type { Plan } from '@plinth/runtime';
 import { resolveDemand } from '../demand/demand';
+import { planNewMirrors } from '../ip-set/mirror';
 import { overCapacity } from './capacity';
 import type { Part } from './children';
 import type { Inputs } from './gather';
@@ -38,6 +39,10 @@ function planLayout(given: Inputs, layout: Layout): Part[] {
     ...planNets(inputs, layout),
     planMacs(inputs, layout),
     ...planAttachments(inputs, layout),
+    ...planNewMirrors(
+      inputs.ipSets,
+      inputs.demand.claims.filter((claim) => !inputs.demand.refusals.has(claim)),
+    ),
     ...refusals.map(([, refusal], index) => ({
       id: `refusal ${index}`,
       outcome: withReason('IPReservationError', refusal),

@@ -1,4 +1,4 @@
-import { causes, column, integer, list, object, optional, text } from '@plinth/api-schema';
+import { causes, column, integer, list, object, optional, type Rule, text } from '@plinth/api-schema';
 
 export const GROUP = 'osp-director.openstack.org';
 
@@ -23,6 +23,13 @@ export const reported = {
     }),
   ),
 };
+
+/** Hostnames start with the role. So a set may still take the name that its hosts have, which corrects an earlier change. */
+export const roleStays = (hosts: string): Rule => ({
+  rule: `!has(oldSelf.status) || !has(oldSelf.status.${hosts}) || size(oldSelf.status.${hosts}) == 0 || self.spec.roleName.lowerAscii() == oldSelf.spec.roleName.lowerAscii() || [self.spec.roleName.lowerAscii()].all(role, oldSelf.status.${hosts}.exists(host, host.startsWith(role + '-') || host == role))`,
+  message: 'roleName cannot be changed while the set has hosts; remove them first, or add another set',
+  fieldPath: '.spec.roleName',
+});
 
 export const currentState = text('The type of the true state condition.');
 

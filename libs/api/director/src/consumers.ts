@@ -13,11 +13,17 @@ export const clientRole = (clientName: string): string => `OpenstackClient${clie
 
 const LABEL_DRIVEN_KINDS = [Client, ControlPlane, VmSet, BaremetalSet];
 
+/** The `controller` label of a consumer's IPSet, whichever kind owns it. */
+export const MIRROR_CONTROLLER = 'osp-controlplane';
+
 /** The originals' consumers each own an IPSet that repeats their request. After a restore only its label says so. */
 export const isConsumersIpSet = (set: IpSet): boolean =>
-  labelOf(set, LABELS.controller) === 'osp-controlplane' ||
+  labelOf(set, LABELS.controller) === MIRROR_CONTROLLER ||
   (set.metadata.ownerReferences ?? []).some((owner) =>
     LABEL_DRIVEN_KINDS.some(
       ({ kind, group }) => owner.kind === kind && owner.apiVersion.startsWith(`${group}/`),
     ),
   );
+
+/** The reason of a set one of whose machines has another address than the ledger gives it. */
+export const ADDRESS_DIFFERS = 'MachineAddressDiffers';

@@ -4,7 +4,7 @@ export * from './compute/baremetal-set';
 export * from './compute/client';
 export * from './compute/control-plane';
 export type { HostStatus } from './compute/hosts';
-export { diskWithDefaults } from './compute/virtual-machine';
+export { ADDED_VM_FIELDS, diskWithDefaults } from './compute/virtual-machine';
 export * from './compute/vm-set';
 export * from './consumers';
 export * from './labels';

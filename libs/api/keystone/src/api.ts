@@ -129,11 +129,14 @@ const options = optionalFields({
     'A Secret whose `federation-config.json` maps file names to the JSON to put in `/var/lib/httpd/metadata`.',
   ),
   rabbitMqClusterName: text('The earlier spelling of `notificationsBus.cluster`.'),
-  notificationsBus: object('Where Keystone announces changes. Absent means nowhere.', {
-    cluster: text('The RabbitMQ cluster.', { minLength: 1 }),
-    user: optional(text('The user on it.')),
-    vhost: optional(text('The virtual host on it.')),
-  }),
+  notificationsBus: object(
+    'Where Keystone announces changes. Absent means nowhere, unless the original left a TransportURL.',
+    {
+      cluster: text('The RabbitMQ cluster.', { minLength: 1 }),
+      user: optional(text('The user on it.')),
+      vhost: optional(text('The virtual host on it.')),
+    },
+  ),
 });
 
 export const KeystoneApi = defineResource({

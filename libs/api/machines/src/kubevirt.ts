@@ -86,6 +86,8 @@ export interface VirtualMachine extends KubeObject {
     printableStatus?: string;
     /** Starts and stops that KubeVirt has accepted and has yet to carry out. */
     stateChangeRequests?: { action: string }[];
+    /** Its own, such as `RestartRequired`, and those of its instance. */
+    conditions?: { type: string; status: string; reason?: string; message?: string }[];
   };
 }
 
@@ -94,6 +96,19 @@ export const VirtualMachine = defineKind<VirtualMachine>({
   version: 'v1',
   kind: 'VirtualMachine',
   plural: 'virtualmachines',
+  namespaced: true,
+});
+
+export interface DataVolume extends KubeObject {
+  status?: { phase?: string };
+}
+
+/** CDI's record of how the PersistentVolumeClaim of the same name is filled. */
+export const DataVolume = defineKind<DataVolume>({
+  group: 'cdi.kubevirt.io',
+  version: 'v1beta1',
+  kind: 'DataVolume',
+  plural: 'datavolumes',
   namespaced: true,
 });
 

@@ -1,8 +1,16 @@
 import { defineKind, type KubeObject } from '@plinth/api-kubernetes';
 
+/** Where the operator runs on OpenShift. */
 export const SRIOV_NAMESPACE = 'openshift-sriov-network-operator';
 
 const api = { group: 'sriovnetwork.openshift.io', version: 'v1', namespaced: true };
+
+/** The operator's settings. It acts only on the policies and networks in the namespace of these. */
+export const SriovOperatorConfig = defineKind({
+  ...api,
+  kind: 'SriovOperatorConfig',
+  plural: 'sriovoperatorconfigs',
+});
 
 export interface SriovNetwork extends KubeObject {
   spec?: { resourceName: string; networkNamespace?: string; spoofChk?: string; trust?: string };

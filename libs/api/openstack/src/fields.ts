@@ -165,6 +165,15 @@ export const serviceFields = {
   }),
 };
 
+/** The fields of every service that the originals' CRDs lack. */
+export const ADDED_SERVICE_FIELDS = [
+  'externalDatabase',
+  'customServiceConfigSecrets',
+  'expose',
+  'networkPolicy',
+  ...Object.keys(podFields),
+];
+
 type ServiceSchema = ReturnType<typeof optionals<typeof serviceFields>>;
 /** A control plane exposes its services itself, so `expose` is not among the fields of its templates. */
 export type ServiceSpec = Static<ServiceSchema> & { expose?: Expose };

@@ -195,6 +195,17 @@ export const Vino = defineResource({
   ],
 });
 
+/** The fields that the second generation's CRD lacks. */
+export const ADDED_FIELDS = [
+  ...['allocationStart', 'allocationStop'].map((field) => `networks.*.${field}`),
+  ...['cpus', 'memoryMiB', 'diskGiB', 'firmware', 'labels'].map((field) => `nodes.*.${field}`),
+  'accelerator',
+  'redfish',
+  'daemonSetOptions.tolerations',
+  'vmBridge',
+  'pxeBootImagePath',
+];
+
 export type Vino = ObjectOf<typeof Vino>;
 export type VinoSpec = Vino['spec'];
 export type NetworkSpec = Static<typeof network>;

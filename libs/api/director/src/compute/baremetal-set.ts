@@ -12,7 +12,7 @@ import {
   text,
   textMap,
 } from '@plinth/api-schema';
-import { countColumn, GROUP, provisioningColumns, reported } from '../common';
+import { countColumn, GROUP, provisioningColumns, reported, roleStays } from '../common';
 import {
   deploymentSSHSecret,
   dnsSearchDomains,
@@ -96,6 +96,7 @@ export const BaremetalSet = defineResource({
     provisioningStatus: setProgress,
     ...reported,
   }),
+  rules: [roleStays('baremetalHosts')],
   columns: [
     column('Desired', '.spec.count', 'integer'),
     countColumn('Ready', 'readyCount'),

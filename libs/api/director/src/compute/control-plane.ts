@@ -19,7 +19,7 @@ import {
 } from '@plinth/api-schema';
 import { countColumn, GROUP, provisioning, provisioningColumns, reported } from '../common';
 import { CLIENT_NETWORKS, clientAccess, hostMap, passwordSecret } from './hosts';
-import { rootDiskRules, virtualMachine } from './virtual-machine';
+import { diskNamesFit, rootDiskRules, virtualMachine } from './virtual-machine';
 
 const role = object(
   '',
@@ -28,11 +28,13 @@ const role = object(
     isTripleoRole: optional(defaulted(true, flag('Whether TripleO deploys onto the VMs.'))),
     ...virtualMachine,
   },
-  { rules: rootDiskRules },
+  { rules: [...rootDiskRules, diskNamesFit('roleCount')] },
 );
 
 /** `ControlPlane.withDefaults` does not reach into maps. */
 export const roleWithDefaults = (fields: Static<typeof role>) => withDefaults(role, fields);
+
+const OLD_ROLES = 'oldSelf.spec.virtualMachineRoles';
 
 export const ControlPlane = defineResource({
   group: GROUP,
@@ -101,6 +103,15 @@ export const ControlPlane = defineResource({
     }),
     ...reported,
   }),
+  rules: [
+    {
+      // In any other state, the new name may be the correction of a typo.
+      rule: `!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in ${OLD_ROLES}) || ${OLD_ROLES}[key].roleCount == 0 || ${OLD_ROLES}[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())`,
+      message:
+        'the roleName of a role that has VMs cannot be changed; add another role, and then remove this one',
+      fieldPath: '.spec.virtualMachineRoles',
+    },
+  ],
   columns: [
     countColumn('VMSets Desired', 'desiredCount'),
     countColumn('VMSets Ready', 'readyCount'),

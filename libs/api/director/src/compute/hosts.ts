@@ -44,6 +44,12 @@ export const setProgress = optionals('How far the set has come.', {
 export const roleName = text('The role, unique in the namespace. Hosts are named `<lower-cased role>-<n>`.', {
   minLength: 1,
   maxLength: 63,
+  rules: [
+    {
+      rule: "self.matches('^[A-Za-z0-9][A-Za-z0-9-]{0,58}$')",
+      message: 'must be at most 59 letters, digits and hyphens, since it starts the hostnames',
+    },
+  ],
 });
 
 export const networks = (defaults?: readonly string[]) =>

@@ -11,6 +11,7 @@ import {
   type Static,
   text,
   textMap,
+  unlessStored,
   withDefaults,
 } from '@plinth/api-schema';
 import { networks, roleName } from './hosts';
@@ -109,4 +110,23 @@ export const rootDiskRules: Rule[] = [
     rule: sameValue(rootDisk('self', field), rootDisk('oldSelf', field)),
     message: `the root disk's ${field} cannot be changed`,
   })),
+];
+
+/** KubeVirt takes 63 characters for a disk's name, which is `<role>-<n>-<four digits>-<name>`. */
+export const diskNamesFit = (count: string): Rule =>
+  unlessStored(
+    (self) =>
+      `!has(${self}.additionalDisks) || ${self}.additionalDisks.all(d, !has(d.name) || size(${self}.roleName) + size(d.name) + (${self}.${count} > 100 ? 3 : ${self}.${count} > 10 ? 2 : 1) <= 56)`,
+    "roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name",
+  );
+
+/** The fields that the original's `v1beta1` lacks, and without which a VM would change. */
+export const ADDED_VM_FIELDS = [
+  'rootDisk',
+  'additionalDisks',
+  'ioThreadsPolicy',
+  'blockMultiQueue',
+  'nodeSelector',
+  'evictionStrategy',
+  'runStrategy',
 ];

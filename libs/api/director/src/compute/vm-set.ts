@@ -8,7 +8,7 @@ import {
   optionals,
   textList,
 } from '@plinth/api-schema';
-import { countColumn, GROUP, provisioningColumns, reported } from '../common';
+import { countColumn, GROUP, provisioningColumns, reported, roleStays } from '../common';
 import {
   deploymentSSHSecret,
   dnsSearchDomains,
@@ -18,7 +18,7 @@ import {
   passwordSecret,
   setProgress,
 } from './hosts';
-import { rootDiskRules, virtualMachine } from './virtual-machine';
+import { diskNamesFit, rootDiskRules, virtualMachine } from './virtual-machine';
 
 export const VmSet = defineResource({
   group: GROUP,
@@ -39,7 +39,7 @@ export const VmSet = defineResource({
       dnsSearchDomains,
       ...virtualMachine,
     },
-    { rules: rootDiskRules },
+    { rules: [...rootDiskRules, diskNamesFit('vmCount')] },
   ),
   status: optionals('', {
     vmHosts: hostMap('The VMs, by hostname.'),
@@ -48,6 +48,7 @@ export const VmSet = defineResource({
     vmpods: textList('Unused.'),
     ...reported,
   }),
+  rules: [roleStays('vmHosts')],
   columns: [
     column('Cores', '.spec.cores', 'integer'),
     column('RAM', '.spec.memory', 'integer'),

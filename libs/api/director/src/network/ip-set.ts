@@ -15,7 +15,7 @@ import {
   textList,
   textMap,
 } from '@plinth/api-schema';
-import { GROUP, reported } from '../common';
+import { GROUP, reported, roleStays } from '../common';
 
 export const ROLE_NAME = /^[A-Za-z0-9_.-]{1,63}$/;
 
@@ -69,6 +69,7 @@ export const IpSet = defineResource({
     networks: integer('How many subnets the set asks for.'),
     ...reported,
   }),
+  rules: [roleStays('hosts')],
   columns: [
     column('Desired', '.spec.hostCount', 'integer'),
     column('Reserved', '.status.reserved', 'integer'),

@@ -93,12 +93,17 @@ const staticMac = text('', {
       rule: "self.matches('(?i)^([0-9a-f]{2}([:-][0-9a-f]{2}){5}|[0-9a-f]{4}([.][0-9a-f]{4}){2})$')",
       message: 'must be a MAC address of six bytes',
     },
-    {
-      rule: 'self.lowerAscii() == oldSelf.lowerAscii()',
-      message: 'a static MAC address can be removed, but not changed',
-    },
   ],
 });
+
+const macsOf = (self: string) => `${self}.spec.reservations[host].macReservations`;
+
+/** A NetConfig in error is exempt, so that a MAC which was given twice can be corrected. */
+const staticMacsStay = {
+  rule: `size(oldSelf.spec.reservations) == 0 || (has(oldSelf.status) && has(oldSelf.status.provisioningStatus) && has(oldSelf.status.provisioningStatus.state) && oldSelf.status.provisioningStatus.state == 'Error') || self.spec.reservations.all(host, !(host in oldSelf.spec.reservations) || ${macsOf('self')}.all(net, !(net in ${macsOf('oldSelf')}) || ${macsOf('self')}[net].lowerAscii() == ${macsOf('oldSelf')}[net].lowerAscii()))`,
+  message: 'a static MAC address can be removed, but not changed',
+  fieldPath: '.spec.reservations',
+};
 
 const domain = (self: string) => `(${self} == '' ? '${DEFAULT_DOMAIN}' : ${self})`;
 
@@ -192,6 +197,7 @@ export const NetConfig = defineResource({
   description: "The networks of a cloud: how nodes reach them, their subnets, and every host's addresses.",
   spec,
   status,
+  rules: [staticMacsStay],
   columns: [
     countColumn('AttachConfig Desired', 'attachDesiredCount'),
     countColumn('AttachConfig Ready', 'attachReadyCount'),
