@@ -23,7 +23,6 @@ const CLIENT_GRACE_MS = 300_000;
 export const keystone: App = {
   name: 'keystone',
   summary: 'runs Keystone, and keeps its keys and its catalog',
-  predecessors: ['manager'],
   flags: {
     'default-image': {
       value: 'image',
@@ -64,7 +63,7 @@ export const keystone: App = {
       grants: [POD_RULE],
       uses: [
         { kind: KeystoneService, writes: ['finalizers'] },
-        { kind: KeystoneEndpoint, addedStatus: ['formerIDs'] },
+        { kind: KeystoneEndpoint },
         ...APPLICATION_CREDENTIAL_USES,
         ...usesOf(KEYSTONE, [
           { kind: KeystoneApi, writes: ['finalizers'] },

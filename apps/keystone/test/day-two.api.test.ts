@@ -1,6 +1,6 @@
 import { KeystoneApi, KeystoneService } from '@plinth/api-keystone';
-import { ConfigMap, CronJob, Deployment, Job, Pod, Secret, Service } from '@plinth/api-kubernetes';
-import { MariaDbAccount, TransportUrl } from '@plinth/api-openstack';
+import { complete, ConfigMap, CronJob, Deployment, Job, Pod, Secret, Service } from '@plinth/api-kubernetes';
+import { MariaDbAccount, MariaDbDatabase, TransportUrl } from '@plinth/api-openstack';
 import { isReleaseQuery, simulateTransportUrls } from '@plinth/lab-stand-ins';
 import { saying, suite } from '@plinth/lab/testing';
 import { api, login, memcached, passwords, secret, service, standalone, valuesOf } from './fixtures';
@@ -14,6 +14,10 @@ const ROTATE = 'plinth.internal/rotate-credential-keys';
 const runs = (argument) => (pod) => pod.spec.containers[0].command.includes(argument);
 const decide = (ns, isSingledOut, result) =>
   suite.kubelet.decide(ns.namespace, (pod) => (isSingledOut(pod) ? result : 'works'));
+async function holdNewPods(ns) {
+  const old = (await ns.apiPods()).map(({ metadata }) => metadata.uid);
+  await decide(ns, (pod) => runs('serve')(pod) && !old.includes(pod.metadata.uid), 'hangs');
+}
 const annotate = (ns, annotations) => ns.patch(KeystoneApi, 'keystone', { metadata: { annotations } });
 const imageOf = async (ns) => (await ns.get(Deployment)).spec.template.spec.containers[0].image;
 const jobsMade = (ns) =>
@@ -319,8 +323,7 @@ test.concurrent(
     await ns.rolledFrom({ status });
     expect((await ns.files())['keystone.conf']).toContain('rabbit_quorum_queue=true');
 
-    const old = (await ns.apiPods()).map(({ metadata }) => metadata.uid);
-    await decide(ns, (pod) => runs('serve')(pod) && !old.includes(pod.metadata.uid), 'hangs');
+    await holdNewPods(ns);
     await ns.setSpec({ notificationsBus: null, rabbitMqClusterName: null });
     await ns.says('DeploymentReady', { status: 'False' });
     expect(await ns.list(TransportUrl)).toHaveLength(1);
@@ -329,3 +332,97 @@ test.concurrent(
     expect((await ns.files())['keystone.conf']).not.toContain('oslo_messaging');
   },
 );
+
+test.concurrent(
+  'a former RabbitMQ user stays until no pod has it, and no login outlasts the KeystoneAPI',
+  async () => {
+    const ns = await readyNamespace({ notificationsBus: { cluster: 'bus', user: 'first' } });
+    const first = (await ns.ready()).status.transportURLSecret;
+    await holdNewPods(ns);
+    await ns.setSpec({ notificationsBus: { user: 'second' } });
+    await ns.eventually(async () =>
+      expect((await ns.files())['keystone.conf']).toContain('rabbit://second:'),
+    );
+    expect((await ns.get(Secret, first)).metadata.deletionTimestamp).toBeUndefined();
+    await decide(ns, () => false);
+    await ns.gone(Secret, first);
+
+    const second = (await ns.ready()).status.transportURLSecret;
+    await ns.delete(KeystoneApi);
+    await ns.gone(Secret, second);
+  },
+);
+
+test.concurrent(
+  'notifications that the original sent unasked go on, until its TransportURL is deleted',
+  async () => {
+    const ns = await namespaceWith(passwords(), login());
+    const name = 'keystone-keystone-transport';
+    const left = complete(TransportUrl, {
+      metadata: ns.ref(name),
+      spec: { rabbitmqClusterName: 'rabbitmq' },
+    });
+    const { uid } = (await suite.lab.connect('manager').create(TransportUrl, left)).metadata;
+    await ns.put(standalone());
+    const before = await ns.ready();
+    expect((await ns.files())['keystone.conf']).toContain('topics=notifications,barbican_notifications');
+    expect(await ns.get(TransportUrl, name)).toMatchObject({ metadata: { uid }, spec: left.spec });
+
+    await ns.delete(TransportUrl, name);
+    await ns.rolledFrom(before);
+    expect([
+      (await ns.files())['keystone.conf'].includes('oslo_messaging'),
+      await ns.list(TransportUrl),
+    ]).toEqual([false, []]);
+  },
+);
+
+describe('with mariadb-operator', () => {
+  async function withAccount() {
+    const ns = await namespaceWith(passwords(), memcached(), api());
+    await ns.ready();
+    const { metadata, spec } = await ns.get(MariaDbAccount);
+    return { ns, uid: metadata.uid, user: `${ns.namespace}/${spec.userName}`, secretName: spec.secret };
+  }
+
+  test.concurrent('a deleted MariaDBDatabase is made again, and its user is never dropped', async () => {
+    const { ns, uid, user } = await withAccount();
+    const deleted = await ns.delete(MariaDbDatabase);
+    await ns.until(MariaDbDatabase, 'keystone', (live) => {
+      expect(live.metadata.uid).not.toBe(deleted.metadata.uid);
+      expect(live.metadata.finalizers).toContain('openstack.org/mariadbaccount-keystone');
+    });
+    await ns.ready();
+    expect([(await ns.get(MariaDbAccount)).metadata.uid, suite.mariadb.users.has(user)]).toEqual([uid, true]);
+  });
+
+  test.concurrent('a deleted password Secret goes, and the password lives on in another', async () => {
+    const { ns, secretName } = await withAccount();
+    const { data } = await ns.get(Secret, secretName);
+    await ns.delete(Secret, secretName);
+    await ns.gone(Secret, secretName);
+    await ns.ready();
+    expect((await ns.get(Secret, (await ns.get(MariaDbAccount)).spec.secret)).data).toEqual(data);
+  });
+
+  test.concurrent(
+    'another instance gets the user, and a move to an external database can be taken back',
+    async () => {
+      const { ns, uid, user, secretName } = await withAccount();
+      await suite.mariadb.provide(ns.namespace, 'other');
+      await ns.setSpec({ databaseInstance: 'other' });
+      await ns.eventually(() => expect(suite.mariadb.grants.get(uid)).toBe(`other/${secretName}`));
+
+      await ns.put(login());
+      await ns.setSpec({ externalDatabase: standalone().spec.externalDatabase });
+      await ns.until(MariaDbAccount, 'keystone', ({ metadata }) =>
+        expect(metadata.finalizers).not.toContain('openstack.org/keystoneapi'),
+      );
+      await ns.setSpec({ externalDatabase: null });
+      expect([(await ns.ready()).status.databaseHostname, suite.mariadb.users.has(user)]).toEqual([
+        `other.${ns.namespace}.svc`,
+        true,
+      ]);
+    },
+  );
+});

@@ -16,18 +16,33 @@ import { FLAGS, type Settings, settingsFrom } from './settings';
 import { versionController } from './version/controller';
 
 function controlPlaneUses({ mode }: Settings): Use[] {
+  const isStandalone = mode === 'standalone';
   return [
     { kind: CoreControlPlane },
-    { kind: OpenStackVersion, writes: mode === 'standalone' ? ['create', 'update', 'annotations'] : [] },
-    { kind: Issuer, writes: mode === 'standalone' ? ['apply'] : [], onDemand: true },
-    { kind: Route, writes: ['apply', 'delete'], onDemand: true },
+    {
+      kind: OpenStackVersion,
+      writes: isStandalone ? ['create', 'update', 'annotations'] : [],
+      setsOwners: isStandalone,
+    },
+    {
+      kind: Issuer,
+      writes: isStandalone ? ['apply', 'update'] : [],
+      setsOwners: isStandalone,
+      onDemand: true,
+    },
+    // OpenShift asks for this of whoever gives a Route a host or a certificate.
+    {
+      kind: Route,
+      writes: ['apply', 'delete'],
+      subresources: { 'custom-host': ['create', 'update'] },
+      onDemand: true,
+    },
   ];
 }
 
 export const placement: App = {
   name: 'placement',
   summary: "runs Placement from a control plane's section, and registers it in Keystone",
-  predecessors: ['manager'],
   flags: { ...FLAGS, ...MONITOR_FLAGS },
   assemble(flags) {
     const settings = settingsFrom(flags);
@@ -41,13 +56,7 @@ export const placement: App = {
       gauges: servingGauges(PLACEMENT),
       grants: [POD_RULE],
       uses: [
-        ...usesOf(PLACEMENT, [
-          {
-            kind: PlacementApi,
-            writes: mode === 'off' ? [] : ['apply', 'delete'],
-            addedStatus: ['selector', 'release', 'applicationCredentialSecret'],
-          },
-        ]),
+        ...usesOf(PLACEMENT, [{ kind: PlacementApi, writes: mode === 'off' ? [] : ['apply', 'delete'] }]),
         ...REGISTRATION_USES,
         ...(mode === 'off' ? [] : controlPlaneUses(settings)),
       ],

@@ -356,7 +356,7 @@ test.concurrent('bad input is refused with its cause', async () => {
 });
 
 test.concurrent(
-  'started on what the original left, it rolls to its own pods, and the log sidecar and the rights on pods go',
+  "started on what the original left, it keeps the old pods' files until its own pods serve, and the log sidecar goes",
   async () => {
     const ns = await cloudWith({
       ...api(),
@@ -394,13 +394,21 @@ test.concurrent(
     await leave(Role, 'placement-placement-role', {
       rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['create', 'delete'] }],
     });
-    await leave(Secret, 'placement-config-data', {
+    const { data } = await leave(Secret, 'placement-config-data', {
       data: secret('', { 'placement-api-config.json': '{}' }).data,
     });
     await ns.eventually(async () => expect((await ns.apiPods())[0]?.status.phase).toBe('Running'));
 
+    const isNewApiPod = ({ metadata, spec }) =>
+      metadata.labels.service === 'placement' && spec.containers[0].command?.includes('serve');
+    await suite.kubelet.decide(ns.namespace, (each) => (isNewApiPod(each) ? 'hangs' : 'works'));
     await ns.patch(PlacementApi, 'placement', { metadata: { annotations: null } });
+    await ns.says('DeploymentReady', saying('rolling out'));
+    expect((await ns.get(Secret, 'placement-config-data')).data).toEqual(data);
+
+    await suite.kubelet.decide(ns.namespace, () => 'works');
     await ns.ready();
+    await ns.gone(Secret, 'placement-config-data');
     const after = await ns.get(Deployment);
     expect([
       after.metadata.uid,

@@ -319,6 +319,28 @@ describe('TLS', () => {
   );
 });
 
+test.concurrent(
+  "an endpoint's label is on the Issuer in use alone, and stays put for a misspelt one",
+  async () => {
+    const ns = await externalCloudWith(
+      secret('company-ca', signCertificate({ commonName: 'company', isCA: true })),
+      object(Issuer, 'company-ca', { spec: { ca: { secretName: 'company-ca' } } }),
+      plane({ tls: levels(false, true) }),
+    );
+    const labelled = () => ns.names(Issuer, { 'osp-rootca-issuer-internal': '' });
+    const use = (customIssuer) => ns.setPlane({ tls: { podLevel: { internal: { ca: { customIssuer } } } } });
+    await ns.planeReady();
+    await use('compnay-ca');
+    await ns.planeSays(API, saying('Issuer compnay-ca does not exist'));
+    expect(await labelled()).toEqual(['rootca-internal']);
+    await use('company-ca');
+    await ns.eventually(async () => expect(await labelled()).toEqual(['company-ca']));
+    await use(null);
+    await ns.eventually(async () => expect(await labelled()).toEqual(['rootca-internal']));
+    await ns.planeReady();
+  },
+);
+
 describe('the Route', () => {
   test.concurrent(
     "is waited for without holding up the PlacementAPI, and a refusal has the router's words",

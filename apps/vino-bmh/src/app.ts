@@ -1,6 +1,6 @@
 import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
-import { Hypervisor, IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
+import { ADDED_FIELDS, Hypervisor, IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
 import { type App, defineController, type Plan } from '@plinth/runtime';
 import { gather } from './gather';
 import type { Inputs } from './inputs';
@@ -22,6 +22,7 @@ const vinoController = (settings: Settings) =>
     gather: (vino, sources) => gather(vino, sources, settings),
     plan: confirmedByReplanning(plan),
     state: stateOf,
+    additions: { spec: ADDED_FIELDS },
     // All that a Vino yields is in another namespace, so no child would show an orphaning delete.
     marker: () => ({}),
     finalizer: { name: VINO_FINALIZER, plan: confirmedByReplanning(planTeardown) },
@@ -32,7 +33,6 @@ const vinoController = (settings: Settings) =>
 export const vinoBmh: App = {
   name: 'vino-bmh',
   summary: 'turns each Vino into VMs on its nodes, and a BareMetalHost for each of them',
-  predecessors: ['manager'],
   // Every Vino draws on the same pools.
   isUnsharded: true,
   flags: FLAGS,
@@ -44,11 +44,11 @@ export const vinoBmh: App = {
       controllers: [vinoController(settings)],
       gauges: poolGauges,
       uses: [
-        { kind: Vino, addedStatus: ['nodes'] },
-        { kind: IpPool, writes: ['create', 'update'], namespaces },
+        { kind: Vino },
+        { kind: IpPool, writes: ['create', 'update'], mayBePruned: true, namespaces },
         { kind: Hypervisor, writes: ['create', 'update', 'delete'], namespaces },
         { kind: DaemonSet, writes: ['apply', 'delete'], namespaces },
-        // Updated, not applied. A first apply takes over the fields of whoever is called `manager` or restored the
+        // Updated, not applied. A first apply takes over the fields of whoever made or restored the
         // object, and on these two kinds those include a consumer's claim and a node's taints.
         { kind: BareMetalHost, writes: ['create', 'update', 'delete'], namespaces },
         { kind: Node, writes: ['update'] },

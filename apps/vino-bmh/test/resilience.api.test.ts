@@ -1,4 +1,4 @@
-import { DaemonSet, Node, Secret, secretData } from '@plinth/api-kubernetes';
+import { DaemonSet, Node, Pod, Secret, secretData } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import {
   IpPool,
@@ -132,7 +132,7 @@ describe('what the original left', () => {
   /** As the second generation makes it: without labels, and with the password in the pods. */
   async function leftBehind() {
     const ns = await VinoNamespace.create();
-    const original = suite.lab.connect('manager');
+    const original = suite.lab.connect('vino');
     const host = ns.hostName();
     const node = ns.nodeName();
     const ip = (last) => `10.${ns.octet}.0.${last}`;
@@ -208,7 +208,7 @@ describe('what the original left', () => {
       },
       { labels: { rack: '' } },
     );
-    return { ns, live };
+    return { ns, live, original, containers };
   }
 
   test('is taken over with its addresses, hosts and DaemonSet, or is cleared away if its Vino is deleted first', async () => {
@@ -245,5 +245,38 @@ describe('what the original left', () => {
       const { items } = await doomed.client.list(kind, { namespace: RUNTIME });
       expect(items.filter(({ metadata }) => metadata.name.startsWith(doomed.stem))).toEqual([]);
     }
+  });
+
+  test("keeps its pods until they are deleted, and a provisioned host's network data, also after a rollback", async () => {
+    const { ns, original, containers } = await leftBehind();
+    const theirs = { data: secretData({ networkData: 'theirs' }) };
+    await original.mergePatch(Secret, inRuntime(`${ns.hostName()}-network-data`), theirs);
+    const pods = async () => (await ns.made(Pod)).map(({ metadata }) => metadata.uid);
+    const strategy = async () =>
+      (await ns.client.get(DaemonSet, inRuntime(ns.stem))).spec.updateStrategy.type;
+    await ns.eventually(async () => expect(await pods()).toHaveLength(1));
+    const before = await pods();
+    await ns.patchHost({ spec: { consumerRef: { name: 'user' } } });
+
+    for (let takeovers = 0; takeovers < 2; takeovers++) {
+      const app = await start({ args: [`--namespaces=${ns.namespace}`] });
+      await ns.eventually(async () =>
+        expect(JSON.stringify(await ns.made(DaemonSet))).toContain('secretKeyRef'),
+      );
+      await ns.ready();
+      expect([await pods(), await ns.networkData()]).toEqual([before, 'theirs']);
+      await app.stop('SIGTERM');
+      if (takeovers === 0)
+        await original.mergePatch(DaemonSet, inRuntime(ns.stem), {
+          spec: { template: { spec: { containers } } },
+        });
+    }
+
+    await start({ args: [`--namespaces=${ns.namespace}`] });
+    await ns.patchHost({ spec: { consumerRef: null } });
+    await ns.eventually(async () => expect(await ns.networkData()).not.toBe('theirs'));
+    expect([await pods(), await strategy()]).toEqual([before, 'OnDelete']);
+    await ns.client.delete(Pod, (await ns.made(Pod))[0].metadata);
+    await ns.eventually(async () => expect(await strategy()).toBe('RollingUpdate'));
   });
 });

@@ -80,6 +80,18 @@ export const apiController = (images: DefaultImages, monitor: Monitor): Controll
     configure,
     extend,
     state: durableState,
+    additions: {
+      // The last four mark an older manifest, which has another database protocol and other Services.
+      spec: [
+        'externalCache',
+        'ldapDomains',
+        'databaseUser',
+        'passwordSelectors.database',
+        'debug',
+        'externalEndpoints',
+      ],
+      status: ['credentialRotation'],
+    },
     texts: KEYSTONE_TEXTS,
     status,
     awaitDependants,

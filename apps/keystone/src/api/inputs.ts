@@ -27,6 +27,8 @@ export interface KeystoneInputs {
     readonly transport: TransportUrl | undefined;
     readonly secretName: string;
     readonly secret: Secret | undefined;
+    /** The Secrets of the current login and of earlier ones. */
+    readonly logins: readonly Secret[];
     readonly hasOperator: boolean;
   };
   /** The KeystoneServices and KeystoneEndpoints. They are read only during deletion, which waits for them. */

@@ -551,3 +551,25 @@ test('a deletion takes our finalizer off the neighbours, and keeps the keys and 
     'finalizers MariaDBDatabase keystone',
   ]);
 });
+
+describe("mariadb-operator's older protocol", () => {
+  const older = (spec) => api({ databaseUser: 'keystone', ...spec });
+
+  test("uses the name in Galera's certificate once it connects by TLS", async () => {
+    const bundle = storedSecret('bundle', { 'tls-ca-bundle.pem': PEM });
+    const urlOf = async (spec) =>
+      /mysql\+pymysql:\/\/([^/]+)/.exec(filesOf((await pass(older(spec), { bundle })).rendered('Secret keystone-config-data')))[1];
+    expect(await urlOf({})).toBe('openstack');
+    expect(await urlOf({ tls: { caBundleSecretName: 'bundle' } })).toMatch(/^openstack\.[^.]+\.svc$/);
+  });
+
+  test.each(["it's", 'back\\slash'])(
+    'refuses the password %s, which would break its SQL',
+    async (DatabasePassword) => {
+      const passwords = storedSecret('osp-secret', { AdminPassword: 'admin-pw', DatabasePassword });
+      expect((await pass(older(), { passwords })).status.causes).toMatchObject([
+        { cause: expect.stringContaining('puts into SQL') },
+      ]);
+    },
+  );
+});

@@ -4,6 +4,7 @@ import { type Step, update, type Write } from '@plinth/runtime';
 import { awaitHolders } from '../catalog/holders';
 import { removeCacheFinalizers } from './cache';
 import type { Inputs } from './inputs';
+import { releaseLogins } from './notifications';
 
 /** Waits for the Services and Endpoints that have a finalizer on it. After an orphaning delete they wait for the next one. */
 export const awaitDependants = ({ api, dependants }: Inputs, isOrphaning: boolean): Step =>
@@ -18,5 +19,5 @@ export function onDeletion(inputs: Inputs): Write[] {
   const disown = secret?.metadata.ownerReferences
     ? [update(Secret, { ...secret, metadata: { ...secret.metadata, ownerReferences: undefined } }, secret)]
     : [];
-  return [...disown, ...removeCacheFinalizers(inputs, 'all')];
+  return [...disown, ...removeCacheFinalizers(inputs, 'all'), ...releaseLogins(inputs, 'all')];
 }

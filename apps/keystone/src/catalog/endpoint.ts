@@ -114,6 +114,7 @@ export const endpointController = (options: CatalogOptions): Controller =>
     plan: (inputs) => plan(inputs, options),
     send: (call, { link }, guard) => sendCall(call, link, options, guard),
     marker: () => ({}),
+    additions: { status: ['formerIDs', 'unmanagedIDs'] },
     finalizer: {
       name: FINALIZER,
       aliases: EARLIER_FINALIZERS,

@@ -134,6 +134,7 @@ export function serviceController(options: CatalogOptions): Controller {
     send: (call, { link }, guard) =>
       recordingLogins(call, link.catalog?.found, logins, () => sendCall(call, link, options, guard)),
     marker: () => ({}),
+    additions: { status: ['refusedPasswordVersion', 'formerUsers', 'unmanagedIDs'] },
     finalizer: {
       name: FINALIZER,
       aliases: EARLIER_FINALIZERS,

@@ -29,6 +29,7 @@ export const apiController = (images: DefaultImages, monitor: Monitor): Controll
     resource: PlacementApi,
     images,
     monitor,
+    additions: { spec: ['auth.applicationCredential', 'override.probes'] },
     layout: ({ spec }) => ({ registration: { serviceType: 'placement', spec } }),
     gather: () => ({}),
     status: credentialStatus,

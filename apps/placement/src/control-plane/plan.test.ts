@@ -20,6 +20,7 @@ function writesFor(tls, { installed, settings, ...live }) {
   const { steps } = plan({
     ...sectionOf(cloud),
     publicRoots: [],
+    labelledIssuers: [],
     hasVersionCrd: true,
     serving: cloud,
     now: new Date(0),

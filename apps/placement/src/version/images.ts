@@ -1,4 +1,4 @@
-import { annotationOf, isRecord, nameOf, own, sortedEntries } from '@plinth/api-kubernetes';
+import { annotationOf, isRecord, nameOf, own, parsedJson, sortedEntries } from '@plinth/api-kubernetes';
 import type { CoreControlPlane, OpenStackVersion } from '@plinth/api-placement';
 import { done, listSome, type Outcome, stalled } from '@plinth/conditions';
 import { isEnabled } from '@plinth/openstack';
@@ -17,12 +17,7 @@ export interface Resolution {
 export const DEFAULT_IMAGES = 'plinth.internal/default-images';
 
 function annotatedDefaults(version: OpenStackVersion): Resolution['defaults'] {
-  let images: unknown;
-  try {
-    images = JSON.parse(annotationOf(version, DEFAULT_IMAGES) ?? '{}');
-  } catch {
-    return {};
-  }
+  const images = parsedJson(annotationOf(version, DEFAULT_IMAGES));
   return Object.fromEntries(
     Object.entries(isRecord(images) ? images : {}).flatMap(([name, placementAPIImage]) =>
       typeof placementAPIImage === 'string' ? [[name, { placementAPIImage }] as const] : [],

@@ -1,6 +1,6 @@
 // The annotations of nodes and hosts are further copies of their parts of the ledger. They outlive an IPPool that was
 // deleted, rolled back or never restored.
-import { annotationOf, isList, isRecord, type Node, remembered } from '@plinth/api-kubernetes';
+import { annotationOf, isList, isRecord, type Node, parsedJson, remembered } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
 import { ADDRESSES_ANNOTATION, type AddressRange, VALUES_ANNOTATION } from '@plinth/api-vino';
 import { parseDocument } from 'yaml';
@@ -78,9 +78,6 @@ function orNothing(parse: () => unknown): unknown {
   }
 }
 
-export const jsonIn = (annotation: string | undefined): unknown =>
-  orNothing((): unknown => JSON.parse(annotation ?? 'null'));
-
 export const publishedOn = remembered((node: Node) => {
   const annotation = annotationOf(node, VALUES_ANNOTATION) ?? '';
   const document = parseDocument(annotation, { schema: 'failsafe', logLevel: 'silent' });
@@ -88,7 +85,7 @@ export const publishedOn = remembered((node: Node) => {
 });
 
 export const publishedOnHost = remembered((host: BareMetalHost) =>
-  publishedIn(jsonIn(annotationOf(host, ADDRESSES_ANNOTATION))),
+  publishedIn(parsedJson(annotationOf(host, ADDRESSES_ANNOTATION))),
 );
 
 /** What each node and its hosts show, by the node's name. */

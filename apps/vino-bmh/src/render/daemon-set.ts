@@ -1,4 +1,5 @@
 import {
+  annotationOf,
   type ConfigMap,
   type Container,
   type DaemonSet,
@@ -9,13 +10,15 @@ import {
 } from '@plinth/api-kubernetes';
 import type { Vino } from '@plinth/api-vino';
 import { affinityOf } from '../agent/pods';
-import { credentialsNameOf, labelsOf, stemOf } from '../names';
+import { credentialsNameOf, isUnlabelled, labelsOf, stemOf } from '../names';
 import type { DaemonSetTemplate } from '../spec/daemon-set-template';
 import { isFirstGeneration } from '../spec/layout';
 import { toYaml } from './yaml';
 
 /** The key of the ConfigMap, and the name of its volume. */
 const SPEC = 'vino-spec';
+
+const PASSWORD_VARIABLE = 'BASIC_AUTH_PASSWORD';
 
 /** On a template. The original never read a Vino's images, so they count only where a template asks for them. */
 const TAKES_IMAGES = 'plinth.internal/images-from-vino';
@@ -40,7 +43,7 @@ function variablesOf(vino: Vino): EnvVar[] {
       ? []
       : [{ name: 'VM_BRIDGE_INTERFACE', value: vmBridge.split('$').join('$$') }]),
     credential('BASIC_AUTH_USERNAME', 'username'),
-    credential('BASIC_AUTH_PASSWORD', 'password'),
+    credential(PASSWORD_VARIABLE, 'password'),
   ];
 }
 
@@ -87,6 +90,24 @@ function decoratedPod(vino: Vino, template: DaemonSetTemplate): PodSpec {
   };
 }
 
+/** On a DaemonSet while some of its pods are the original's. */
+const HAS_OLD_PODS = 'plinth.internal/has-original-pods';
+
+/** The original puts no label on its DaemonSet, and the password itself into the pods. */
+function hasOriginalsPods(live: DaemonSet): boolean {
+  const { observedGeneration, updatedNumberScheduled = 0, currentNumberScheduled = 0 } = live.status ?? {};
+  const isReplaced =
+    observedGeneration === live.metadata.generation && updatedNumberScheduled >= currentNumberScheduled;
+  const hasPassword = live.spec?.template.spec?.containers.some(({ env }) =>
+    env?.some(({ name, value }) => name === PASSWORD_VARIABLE && value),
+  );
+  return (
+    isUnlabelled(live) ||
+    hasPassword === true ||
+    (annotationOf(live, HAS_OLD_PODS) !== undefined && !isReplaced)
+  );
+}
+
 export function renderDaemonSet(
   vino: Vino,
   template: DaemonSetTemplate,
@@ -97,6 +118,8 @@ export function renderDaemonSet(
   const pod = spec.template;
   const name = stemOf(vino);
   const ours = labelsOf(vino);
+  // A move to the agent is the user's choice to replace them.
+  const keepsPods = live !== undefined && !hasAgent && hasOriginalsPods(live);
   // A selector cannot change, and a new DaemonSet would stop every VM.
   const selector = live?.spec?.selector ?? {
     ...spec.selector,
@@ -107,13 +130,13 @@ export function renderDaemonSet(
       namespace,
       name,
       labels: { ...metadata?.labels, ...ours },
-      annotations: metadata?.annotations,
+      annotations: keepsPods ? { ...metadata?.annotations, [HAS_OLD_PODS]: 'true' } : metadata?.annotations,
     },
     spec: {
       ...spec,
       selector,
-      // A rolling update would stop libvirt under hosts that are in use, even for a typo.
-      ...(hasHostsInUse && { updateStrategy: { type: 'OnDelete' } }),
+      // A rolling update stops libvirt and its VMs. Neither a typo nor a takeover may do that.
+      ...((hasHostsInUse || keepsPods) && { updateStrategy: { type: 'OnDelete' } }),
       template: {
         metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...selector.matchLabels, ...ours } },
         spec: hasAgent ? { ...pod.spec, affinity: affinityOf(vino) } : decoratedPod(vino, template),

@@ -14,6 +14,7 @@ import {
 } from '@plinth/conditions';
 import { remove, type Step, update } from '@plinth/runtime';
 import type { AgentState } from '../agent/steps';
+import { isInUse } from '../in-use';
 import type { Inputs } from '../inputs';
 import type { Addressing, Host } from '../ledger/addressing';
 import { credentialsNameOf, isLabelledFor, networkDataNameOf } from '../names';
@@ -94,7 +95,7 @@ export function convergeHost(
       ...(next.spec.bmc?.credentialsName === credentialsName
         ? [applyCredentials(credentialsName, written, inputs)]
         : []),
-      ...(data ? [applyNetworkData(dataName, data, inputs)] : []),
+      ...(data ? [applyNetworkData(dataName, data, live !== undefined && isInUse(live), inputs)] : []),
       update(BareMetalHost, next, live),
       ...(unusedData && isLabelledFor(vino, unusedData) ? [remove(Secret, unusedData)] : []),
     ],

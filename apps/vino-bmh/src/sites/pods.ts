@@ -8,6 +8,7 @@ import {
   jsonEqual,
   type Node,
   own,
+  parsedJson,
   Pod,
   remembered,
   secretValue,
@@ -16,7 +17,7 @@ import { HOLDER_ANNOTATION, STARTED_ANNOTATION, VALUES_ANNOTATION, type Vino } f
 import { done } from '@plinth/conditions';
 import { annotate, type Step } from '@plinth/runtime';
 import type { Inputs } from '../inputs';
-import { jsonIn, type Published, publishedIn, publishedOn } from '../ledger/published';
+import { type Published, publishedIn, publishedOn } from '../ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from '../names';
 import { slowHash } from '../spec/credentials';
 
@@ -46,7 +47,7 @@ const restartsOf = ({ status }: Pod): Record<string, number> =>
 
 /** Empty if it was copied from another pod, or if every container has started again since, as after a reboot. */
 const recordOn = remembered((pod: Pod) => {
-  const record = jsonIn(annotationOf(pod, STARTED_ANNOTATION));
+  const record = parsedJson(annotationOf(pod, STARTED_ANNOTATION));
   if (!isRecord(record) || record.uid !== pod.metadata.uid) return {};
   const { credentials, values, restarts } = record;
   const before = isRecord(restarts) ? restarts : {};

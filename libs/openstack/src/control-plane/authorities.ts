@@ -8,7 +8,7 @@ import {
 } from '@plinth/api-kubernetes';
 import { Certificate, DURATIONS, Issuer } from '@plinth/api-openstack';
 import { done, type Outcome, waiting } from '@plinth/conditions';
-import { combine, ensure, type Work } from '@plinth/runtime';
+import { combine, ensure, update, type Work } from '@plinth/runtime';
 import { absent } from '../outcomes';
 import { certificatesIn, type PemCertificate } from '../pem';
 import { issuanceOf } from '../network/issuance';
@@ -16,7 +16,7 @@ import { issuerRef } from './certificates';
 import { generatedMetadata, isMadeFor } from './children';
 import type { SectionInputs, SectionResources } from './inputs';
 import { certificateNames, secretOf } from './section';
-import { authoritiesOf, type Authority } from './tls-levels';
+import { authoritiesOf, type Authority, issuerLabel } from './tls-levels';
 
 export const SELF_SIGNED = 'selfsigned-issuer';
 
@@ -61,7 +61,7 @@ function generate(inputs: SectionInputs, { endpoint, issuer: name, issuance: { c
     },
   };
   const issuer = {
-    metadata: generatedMetadata(plane, name, { [`osp-rootca-issuer-${endpoint}`]: '' }),
+    metadata: generatedMetadata(plane, name, { [issuerLabel(endpoint)]: '' }),
     spec: { ca: { secretName: name } },
   };
   return combine(
@@ -103,12 +103,40 @@ function check(inputs: SectionInputs, authority: Authority): Outcome {
   });
 }
 
+/** Gives each label to the Issuer in use alone. Those that lose one come first, as a look-up fails on two. */
+function planLabels(inputs: SectionInputs): Work {
+  const { issuers, labelledIssuers, settings } = inputs;
+  if (!settings.keepsAuthorities) return { outcome: done };
+  // A label stays where it is while its next Issuer does not exist, as the name may be a typo.
+  const wanted = authoritiesIn(inputs).filter(({ issuer }) => issuers.get(issuer));
+  const labels = wanted.map(({ endpoint }) => issuerLabel(endpoint));
+  const generated = wanted.filter((authority) => isGenerated(inputs, authority)).map(({ issuer }) => issuer);
+  const inUse = wanted.flatMap(({ issuer }) => issuers.get(issuer) ?? []);
+  const retired = labelledIssuers.filter(
+    ({ metadata }) => !wanted.some(({ issuer }) => issuer === metadata.name),
+  );
+  const byName = new Map([...retired, ...inUse].map((issuer) => [issuer.metadata.name, issuer]));
+  const writes = [...byName].flatMap(([name, live]) => {
+    const kept = Object.entries(live.metadata.labels ?? {}).filter(([key]) => !labels.includes(key));
+    const own = wanted
+      .filter(({ issuer }) => issuer === name)
+      .map(({ endpoint }) => [issuerLabel(endpoint), ''] as const);
+    const next = { ...live, metadata: { ...live.metadata, labels: Object.fromEntries([...kept, ...own]) } };
+    // A generated Issuer gets its own label with the rest of it.
+    const isLeftToApply =
+      generated.includes(name) && !labelledIssuers.some(({ metadata }) => metadata.name === name);
+    return isLeftToApply ? [] : update(Issuer, next, live);
+  });
+  return { writes, outcome: done };
+}
+
 /** Makes the CAs that are ours to make, and waits for them all. */
 export function planAuthorities(inputs: SectionInputs): Work {
   const authorities = authoritiesIn(inputs);
   const generated = authorities.filter((authority) => isGenerated(inputs, authority));
   const signer = { metadata: generatedMetadata(inputs.plane, SELF_SIGNED), spec: { selfSigned: {} } };
   return combine(
+    planLabels(inputs),
     ...(generated.length > 0
       ? [ensureUnlessTheirs(inputs, Issuer, signer, inputs.issuers.get(SELF_SIGNED))]
       : []),

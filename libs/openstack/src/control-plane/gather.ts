@@ -1,5 +1,5 @@
 import { type Kind, type KubeObject, Secret } from '@plinth/api-kubernetes';
-import { Certificate, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
+import { Certificate, ENDPOINTS, HttpRoute, Issuer, Route } from '@plinth/api-openstack';
 import { beside, type Sources } from '@plinth/runtime';
 import { all } from '../all';
 import { SELF_SIGNED } from './authorities';
@@ -7,7 +7,7 @@ import { hasRemovedCas } from './bundle';
 import type { SectionInputs, SectionResources, SectionSettings } from './inputs';
 import { certificateNames, routeName, secretOf, type Section, usersSecrets } from './section';
 import { gatherServers } from './served';
-import { authoritiesOf, BUNDLE_NAME, ROOT_CAS } from './tls-levels';
+import { authoritiesOf, BUNDLE_NAME, issuerLabel, ROOT_CAS } from './tls-levels';
 
 export async function gatherSection(
   section: Section,
@@ -36,6 +36,11 @@ async function gatherResources(
     route: get(Route, routeName(section)),
     httpRoute: get(HttpRoute, routeName(section)),
     issuers: byName(Issuer, [SELF_SIGNED, ...issuerNames]),
+    labelledIssuers: Promise.all(
+      ENDPOINTS.map((endpoint) =>
+        read.list(Issuer, { namespace: plane.metadata.namespace, labels: { [issuerLabel(endpoint)]: '' } }),
+      ),
+    ).then((lists) => lists.flat()),
     certificates: byName(Certificate, [...issued, ...issuerNames]),
   });
   const bundleName = settings.keepsAuthorities ? BUNDLE_NAME : (plane.status?.tls?.caBundleSecretName ?? '');

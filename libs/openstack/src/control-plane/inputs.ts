@@ -18,6 +18,8 @@ export interface SectionResources extends Section {
   readonly route: Route | undefined;
   readonly httpRoute: HttpRoute | undefined;
   readonly issuers: ReadonlyMap<string, Issuer | undefined>;
+  /** Those that have the label of an endpoint's Issuer. */
+  readonly labelledIssuers: readonly Issuer[];
   readonly certificates: ReadonlyMap<string, Certificate | undefined>;
   readonly secrets: ReadonlyMap<string, Secret | undefined>;
   readonly bundle: Secret | undefined;

@@ -12,6 +12,9 @@ export const tlsLevelsOf = ({ spec }: ControlPlaneObject) => ({
 /** The names of the generated CAs' Issuers, Certificates and Secrets. */
 export const ROOT_CAS = ENDPOINTS.map((endpoint) => `rootca-${endpoint}`);
 
+/** The data plane and other operators look an endpoint's Issuer up by this label. */
+export const issuerLabel = (endpoint: Endpoint): string => `osp-rootca-issuer-${endpoint}`;
+
 /** One of the two CAs: `public` signs what clients outside see, and `internal` the rest. */
 export interface Authority {
   readonly endpoint: Endpoint;

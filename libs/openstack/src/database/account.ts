@@ -19,10 +19,13 @@ import { allowDeletion, waitingForOperator } from './operator';
 /** The key that mariadb-operator reads, in both protocols. */
 export const PASSWORD_KEY = 'DatabasePassword';
 
+/** mariadb-operator watches only the account. A change of this has it make the user on a new instance or MariaDBDatabase. */
+const DATABASE = 'plinth.internal/database';
+
 /** The MariaDBAccount, and the Secret with its generated password. */
 export function planAccount(
   subject: Subject,
-  { account, secret, secretName, random }: DatabaseInputs,
+  { account, database, secret, secretName, successor, random }: DatabaseInputs,
   password: Result<string>,
 ): Work {
   const schema = account && labelOf(account, 'mariaDBDatabaseName');
@@ -31,10 +34,19 @@ export function planAccount(
     return { outcome: stalled('NameTaken', `${nameOf(account)} is for the database ${schema}`, details) };
   }
   if (account && isTerminating(account)) return allowDeletion(subject, MariaDbAccount, account);
-  if (secret && isTerminating(secret))
+  if (secret && isTerminating(secret)) {
+    const outcome = waiting('Deleting', `${nameOf(secret)} is being deleted`, { awaited: awaiting(secret) });
+    if (!account || !successor) return { outcome };
+    // mariadb-operator holds the Secret until the account names another.
+    const copy = { metadata: ownedMetadata(subject, successor.name, {}), immutable: true, data: secret.data };
+    const moved = { metadata: account.metadata, spec: { ...account.spec, secret: successor.name } };
+    const message = `${nameOf(secret)} was deleted, so its password is now in Secret ${successor.name}`;
     return {
-      outcome: waiting('Deleting', `${nameOf(secret)} is being deleted`, { awaited: awaiting(secret) }),
+      writes: [createIfAbsent(Secret, copy, successor.live), update(MariaDbAccount, moved, account)],
+      outcome,
+      notice: { reason: 'PasswordMoved', message },
     };
+  }
   const hex = Buffer.from(random).toString('hex');
   // An account can be shared, so an object that has another controller keeps it.
   const adopted = (name: string, live: KubeObject | undefined, labels = {}) => {
@@ -57,6 +69,9 @@ export function planAccount(
 
   const ours = {
     ...adopted(accountName(subject), account, accountLabels(subject)),
+    annotations: {
+      [DATABASE]: `${subject.owner.spec.databaseInstance ?? ''}/${database?.metadata.uid ?? ''}`,
+    },
     finalizers: [subject.profile.finalizers[0]],
   };
   const spec = account?.spec ?? {

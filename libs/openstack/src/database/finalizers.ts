@@ -21,7 +21,8 @@ export function dropUnusedDatabase(
     ...(hasSchema
       ? [
           ...removeFinalizers(MariaDbDatabase, [database], finalizers),
-          ...(discard(subject.owner, MariaDbDatabase, database).writes ?? []),
+          // An account would hold it, and the external login may be that account's.
+          ...(accounts.length > 0 ? [] : (discard(subject.owner, MariaDbDatabase, database).writes ?? [])),
         ]
       : []),
   ];

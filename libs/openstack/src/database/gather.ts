@@ -1,4 +1,4 @@
-import { type Labels, Secret, Service } from '@plinth/api-kubernetes';
+import { digest, isTerminating, type Labels, Secret, Service } from '@plinth/api-kubernetes';
 import { MariaDbAccount, MariaDbDatabase } from '@plinth/api-openstack';
 import { beside, type Sources } from '@plinth/runtime';
 import type { Subject } from '../service/subject';
@@ -27,6 +27,8 @@ export interface DatabaseInputs {
   /** The Secret with the password. */
   readonly secretName: string;
   readonly secret: Secret | undefined;
+  /** While an account's Secret is being deleted: the one that takes its password over. */
+  readonly successor: { readonly name: string; readonly live: Secret | undefined } | undefined;
   /** For a new account's name and password. */
   readonly random: Uint8Array;
 }
@@ -62,6 +64,11 @@ export async function gatherDatabase(
     account: account?.spec.secret ?? `${accountName(subject)}-db-secret`,
   }[protocol];
   const secret = await read.get(Secret, beside(subject.owner, secretName));
+  const nextName = `${accountName(subject)}-db-secret-${digest(secret?.metadata.uid).slice(0, 5)}`;
+  const successor =
+    protocol === 'account' && account && secret && isTerminating(secret)
+      ? { name: nextName, live: await read.get(Secret, beside(subject.owner, nextName)) }
+      : undefined;
   const database = databases.find(({ metadata }) => metadata.name === subject.profile.name);
   const hasOperator = read.isInstalled(MariaDbDatabase);
   return {
@@ -75,6 +82,7 @@ export async function gatherDatabase(
     accounts,
     secretName,
     secret,
+    successor,
     random: randomBytes(18),
   };
 }

@@ -16,9 +16,18 @@ export function waitingForOperator(
   });
 }
 
+/** What mariadb-operator puts on an account's MariaDBDatabase. It puts it on the next one too. */
+export const finalizerOfAccount = ({ metadata }: KubeObject): string =>
+  `openstack.org/mariadbaccount-${metadata.name}`;
+
 /** Lets an object that is being deleted go, so that it can be made again. */
-export const allowDeletion = (subject: Subject, kind: Kind, live: KubeObject): Work => ({
-  writes: removeFinalizers(kind, [live], subject.profile.finalizers),
+export const allowDeletion = (
+  subject: Subject,
+  kind: Kind,
+  live: KubeObject,
+  others: readonly string[] = [],
+): Work => ({
+  writes: removeFinalizers(kind, [live], [...subject.profile.finalizers, ...others]),
   outcome: waiting('Deleting', `${nameOf(live)} is being deleted, and is made again once it is gone`, {
     awaited: awaiting(live),
   }),

@@ -8,7 +8,7 @@ import { ownedMetadata, type Subject } from '../service/subject';
 import { PASSWORD_KEY, planAccount } from './account';
 import type { DatabaseConnection } from './connection';
 import type { DatabaseInputs } from './gather';
-import { allowDeletion, waitingForOperator } from './operator';
+import { allowDeletion, finalizerOfAccount, waitingForOperator } from './operator';
 
 export interface DatabasePlan {
   /** What is wrong with the credentials that the user gave. It belongs to InputReady. */
@@ -48,10 +48,13 @@ export function planDatabase(subject: Subject, inputs: DatabaseInputs): Database
   const schema = subject.profile.name;
   const password = read(PASSWORD_KEY);
   const { name = '', namespace = '' } = inputs.hosts[0]?.metadata ?? {};
+  const longName = `${name}.${namespace}.svc`;
   const trust = tls?.caBundleSecretName && inputs.database?.status?.tlsSupport ? 'bundle' : undefined;
   const database = planSchema(subject, inputs);
   if (inputs.protocol === 'shared') {
-    const connection = { host: name, schema, user: schema, password: password.value ?? '', trust } as const;
+    // Galera's certificate has only the long names.
+    const host = trust ? longName : name;
+    const connection = { host, schema, user: schema, password: password.value ?? '', trust } as const;
     return {
       input: password.problem ?? checkSharedLogin(schema, inputs, password.value),
       database,
@@ -59,7 +62,7 @@ export function planDatabase(subject: Subject, inputs: DatabaseInputs): Database
     };
   }
   const connection = {
-    host: `${name}.${namespace}.svc`,
+    host: longName,
     schema,
     user: inputs.account?.spec.userName ?? '',
     password: password.value ?? '',
@@ -79,6 +82,12 @@ function checkSharedLogin(
       `spec.databaseUser is ${user}, but mariadb-operator names the user as the schema`,
       `set it to ${schema}`,
     );
+  if (/['\\]/.test(password))
+    return invalidSecret(
+      secretName,
+      `${PASSWORD_KEY} of Secret ${secretName} has a single quote or a backslash, which mariadb-operator puts into SQL as it is`,
+      'use a password without',
+    );
   if ((secretValue(secret, key) ?? password) === password) return done;
   return invalidSecret(
     secretName,
@@ -89,7 +98,7 @@ function checkSharedLogin(
 
 function planSchema(
   subject: Subject,
-  { protocol, hasOperator, hosts, database, secretName }: DatabaseInputs,
+  { protocol, hasOperator, hosts, database, accounts, secretName }: DatabaseInputs,
 ): Work {
   const { profile, owner } = subject;
   const instance = owner.spec.databaseInstance ?? '';
@@ -99,7 +108,14 @@ function planSchema(
         remedy: 'install it, or set spec.externalDatabase',
       }),
     };
-  if (database && isTerminating(database)) return allowDeletion(subject, MariaDbDatabase, database);
+  // An account holds its MariaDBDatabase for as long as it exists, and deleting it would drop the user under the pods.
+  if (database && isTerminating(database))
+    return allowDeletion(
+      subject,
+      MariaDbDatabase,
+      database,
+      accounts.filter((account) => !isTerminating(account)).map(finalizerOfAccount),
+    );
 
   const manifest = {
     metadata: {

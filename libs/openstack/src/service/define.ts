@@ -1,5 +1,7 @@
-import type { Kind } from '@plinth/api-kubernetes';
+import { isRecord, type Kind } from '@plinth/api-kubernetes';
+import { ADDED_SERVICE_FIELDS } from '@plinth/api-openstack';
 import {
+  type Additions,
   type Controller,
   defineController,
   type DurableState,
@@ -42,6 +44,8 @@ export interface ServiceDefinition<
   readonly gather: (shared: ServiceInputs<Api>, sources: Sources) => Own | Promise<Own>;
   /** Adds the service's own state to what a restored object waits for. */
   readonly state?: (inputs: Inputs<Api, Own>, shared: ServiceState) => DurableState;
+  /** Its own fields that the original's CRD lacks. */
+  readonly additions?: Pick<Additions, 'spec' | 'status'>;
   /** The wording of the service's own conditions. */
   readonly texts?: Readonly<Record<string, Texts>>;
   /** The service's own status fields. `facts` are absent where `planInstead` made the plan. */
@@ -102,6 +106,11 @@ export function defineService<
     gather,
     plan: (inputs) => planService(inputs, definition),
     state: (inputs) => definition.state?.(inputs, serviceState(inputs)) ?? serviceState(inputs),
+    additions: {
+      spec: [...ADDED_SERVICE_FIELDS, ...(definition.additions?.spec ?? [])],
+      status: definition.additions?.status,
+      isPruned: ({ hash, selector }) => isRecord(hash) && hash.input !== undefined && selector === undefined,
+    },
     // Without dependants, an orphaning delete is like any other.
     marker: hasDependants ? () => ({}) : undefined,
     finalizer: {

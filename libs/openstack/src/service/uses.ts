@@ -36,8 +36,8 @@ export const usesOf = (profile: Profile, further: readonly Use[] = []): Use[] =>
 export const REGISTRATION_USES: readonly Use[] = [
   { kind: KeystoneApi },
   { kind: KeystoneApplicationCredential },
-  { kind: KeystoneService, writes: ['apply', 'finalizers'] },
-  { kind: KeystoneEndpoint, writes: ['apply', 'finalizers'] },
+  { kind: KeystoneService, writes: ['apply', 'finalizers'], setsOwners: true },
+  { kind: KeystoneEndpoint, writes: ['apply', 'finalizers'], setsOwners: true },
 ];
 
 /** Built-in kinds are mostly other people's, so they are held on demand. */
@@ -46,7 +46,7 @@ const sharedUses = ({ kind, name }: Profile): Use[] => [
   { kind: Secret, writes: ['apply', 'create', 'update', 'finalizers', 'delete'], onDemand: true },
   { kind: ConfigMap, writes: ['create', 'update'], onDemand: true },
   { kind: Job, writes: ['create', 'update', 'delete'], onDemand: true, followed: true },
-  { kind: Deployment, writes: ['apply'], onDemand: true, followed: true },
+  { kind: Deployment, writes: ['apply'], setsOwners: true, onDemand: true, followed: true },
   ...[Service, PodDisruptionBudget, NetworkPolicy, Ingress, HttpRoute, Certificate].map((kind): Use => ({
     kind,
     writes: ['apply', 'delete'],
@@ -55,12 +55,13 @@ const sharedUses = ({ kind, name }: Profile): Use[] => [
   ...[ServiceAccount, Role, RoleBinding].map((kind): Use => ({
     kind,
     writes: ['apply'],
+    setsOwners: true,
     onDemand: true,
   })),
   { kind: Event, fields: { reason: POD_REFUSED, 'involvedObject.kind': Job.kind }, mayLag: true },
   { kind: Pod, labels: { service: name } },
   { kind: NetworkAttachmentDefinition, onDemand: true },
   { kind: MariaDbDatabase, writes: ['apply', 'finalizers', 'delete'] },
-  { kind: MariaDbAccount, writes: ['create', 'update', 'finalizers'] },
+  { kind: MariaDbAccount, writes: ['create', 'update', 'finalizers'], setsOwners: true },
   { kind: Topology, writes: ['finalizers'] },
 ];

@@ -1,4 +1,12 @@
-import { annotationOf, isList, isRecord, isTerminating, type Labels, type Pod } from '@plinth/api-kubernetes';
+import {
+  annotationOf,
+  isList,
+  isRecord,
+  isTerminating,
+  type Labels,
+  parsedJson,
+  type Pod,
+} from '@plinth/api-kubernetes';
 import { NetworkAttachmentDefinition } from '@plinth/api-node-network';
 import { done, listSome, type Outcome, waiting } from '@plinth/conditions';
 import { beside, type Reader } from '@plinth/runtime';
@@ -20,14 +28,6 @@ export const gatherAttachments = ({ owner }: Subject, read: Reader): Promise<Att
     })),
   );
 
-function parseJson(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
 export function checkAttachments(attachments: readonly Attachment[]): Outcome {
   const names = attachments.filter(({ definition }) => !definition).map(({ name }) => name);
   const [name] = names;
@@ -44,7 +44,7 @@ export function networkAnnotations(
   attachments: readonly Attachment[],
 ): Labels | undefined {
   const networks = attachments.map(({ name, definition }) => {
-    const config = parseJson(definition?.spec?.config);
+    const config = parsedJson(definition?.spec?.config);
     const gateway = isRecord(config) && isRecord(config.ipam) ? config.ipam.gateway : undefined;
     // An interface's name has at most 15 characters.
     return {
@@ -66,7 +66,7 @@ export function attachedAddresses(
 ) {
   const reported = pods
     .filter((pod) => !isTerminating(pod))
-    .map((pod) => parseJson(annotationOf(pod, 'k8s.v1.cni.cncf.io/network-status')))
+    .map((pod) => parsedJson(annotationOf(pod, 'k8s.v1.cni.cncf.io/network-status')))
     .flatMap((networks) => (isList(networks) ? networks.filter(isRecord) : []));
   const entries = attachments.map(({ name }) => {
     const key = `${owner.metadata.namespace ?? ''}/${name}`;
