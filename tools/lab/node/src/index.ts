@@ -18,3 +18,4 @@ export { startIronic, trustBmcCa } from './provisioning/ironic-pod';
 export { IRONIC_FILES, IRONIC_URL } from './provisioning/ironic-settings';
 export { chartImageOf } from './hypervisor-images';
 export { ctr, importHypervisorImages, importOnce, importRelease, isInsideLab, startFullLab } from './node';
+export { applyInOwnKernel } from './own-kernel';

@@ -1,5 +1,5 @@
 import { NAMESPACE_NAMES, suite } from '@plinth/lab/testing';
-import { SimulatedKeystone, SimulatedKubelet, SimulatedMariaDb } from '../src';
+import { enforceCustomHost, SimulatedKeystone, SimulatedKubelet, SimulatedMariaDb } from '../src';
 
 /** What a service needs in a lab without a node. */
 export async function startServiceStandIns() {
@@ -7,6 +7,7 @@ export async function startServiceStandIns() {
   suite.keystone = await SimulatedKeystone.start(lab);
   suite.kubelet = await SimulatedKubelet.start(lab, suite.keystone);
   suite.mariadb = await SimulatedMariaDb.start(lab);
+  await enforceCustomHost(lab);
 }
 
 /** The keystone app, which finds the simulated Keystone in each test's namespace. */

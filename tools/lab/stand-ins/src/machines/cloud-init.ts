@@ -4,42 +4,10 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { cacheFolder, findProgram, runToEnd, scratchFolder } from '@plinth/lab';
+import { unpackFromDebian } from './debian';
 
-const rootFolder = () => join(cacheFolder(), 'cloud-init');
-
-/**
- * Unpacks Debian's cloud-init into the cache, with those of its dependencies that the host lacks. Nothing is
- * installed, so no service of it can start. It needs apt and, the first time, a network; it needs no root.
- */
-export async function installCloudInit(signal?: AbortSignal): Promise<void> {
-  if (existsSync(rootFolder())) return;
-  if (!findProgram('apt-get', ['/usr/bin']))
-    throw new Error('cloud-init is taken from Debian, and this machine has no apt-get');
-  const scratch = scratchFolder(join(cacheFolder(), 'partial-'));
-  const inScratch = (...path: string[]) => join(scratch.path, ...path);
-  const run = (program: string, ...args: string[]) =>
-    runToEnd(program, args, { log: inScratch('log'), env: process.env, signal });
-  const apt = (...args: string[]) =>
-    run(
-      '/usr/bin/apt-get',
-      ...[
-        `Dir::State::lists=${inScratch('lists')}`,
-        `Dir::Cache=${scratch.path}`,
-        'Debug::NoLocking=1',
-      ].flatMap((option) => ['-o', option]),
-      ...args,
-    );
-  try {
-    for (const folder of ['lists', 'archives']) mkdirSync(inScratch(folder, 'partial'), { recursive: true });
-    await apt('update', '-qq');
-    await apt('install', '-qy', '--download-only', '--reinstall', '--no-install-recommends', 'cloud-init');
-    for (const file of readdirSync(inScratch('archives')))
-      if (file.endsWith('.deb')) await run('dpkg', '-x', inScratch('archives', file), inScratch('root'));
-    if (!existsSync(rootFolder())) renameSync(inScratch('root'), rootFolder());
-  } finally {
-    await scratch.remove();
-  }
-}
+export const installCloudInit = (signal?: AbortSignal): Promise<string> =>
+  unpackFromDebian('cloud-init', ['cloud-init'], signal);
 
 /** `yaml` is network config version 1 or 2; `network_data.json` is OpenStack's format. */
 export type NetworkFormat = 'yaml' | 'network_data.json';
@@ -55,8 +23,7 @@ export class CloudInit {
   private constructor(private readonly root: string) {}
 
   static async install(signal?: AbortSignal): Promise<CloudInit> {
-    await installCloudInit(signal);
-    return new CloudInit(rootFolder());
+    return new CloudInit(await installCloudInit(signal));
   }
 
   /** Renders user data that starts with `## template: jinja`, as it would be on a host of that name. */

@@ -9,6 +9,8 @@ import {
 import { VirtualMachine } from '@plinth/api-machines';
 import { FaultProxy, type Lab, NotYet, simulate } from '@plinth/lab';
 import { type ApiClient, ApiError, hasCode } from '@plinth/runtime';
+import { startAdmission } from '../admission';
+import { vmRefusals } from './kubevirt-admission';
 import { guard, keyOf } from './simulation';
 import { isAllowed, virtApi } from './virt-api';
 
@@ -48,6 +50,7 @@ export class SimulatedKubeVirt {
       (ref, action) => kubevirt.request(ref, action),
       (...asked) => isAllowed(kubevirt.client, ...asked),
     );
+    await startAdmission(lab, VirtualMachine, vmRefusals);
     kubevirt.wake = await simulate(lab, 'kubevirt', VirtualMachine, (vm) => kubevirt.step(vm));
     return kubevirt;
   }
@@ -126,7 +129,7 @@ export class SimulatedKubeVirt {
         throw new NotYet(`Secret ${name} does not exist`);
   }
 
-  private async report(vm: VirtualMachine, status: VirtualMachine['status']): Promise<void> {
+  async report(vm: VirtualMachine, status: VirtualMachine['status']): Promise<void> {
     await this.client.replaceStatus(VirtualMachine, vm, status).catch((error: unknown) => {
       // A CRD that was generated from KubeVirt's types alone has no status subresource.
       if (!hasCode(error, 404)) throw error;

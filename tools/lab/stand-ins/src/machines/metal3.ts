@@ -9,6 +9,8 @@ import {
 } from '@plinth/api-machines';
 import { type Lab, NotYet, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
+import { startAdmission } from '../admission';
+import { refusalsOf } from './baremetal-operator/admission';
 import { guard, keyOf } from './simulation';
 
 /** metal3's own way to skip inspection: the annotation holds the hardware, as JSON. */
@@ -52,6 +54,7 @@ export class SimulatedMetal3 {
   /** It stops with the lab. */
   static async start(lab: Lab): Promise<SimulatedMetal3> {
     const metal3 = new SimulatedMetal3();
+    await startAdmission(lab, BareMetalHost, refusalsOf);
     metal3.wake = await simulate(lab, 'metal3', BareMetalHost, (host, client) => metal3.step(host, client));
     return metal3;
   }

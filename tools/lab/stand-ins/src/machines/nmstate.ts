@@ -1,9 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { isList, isRecord } from '@plinth/api-kubernetes';
+import { isList, isRecord, jsonEqual } from '@plinth/api-kubernetes';
 import { NodePolicy, type NodePolicyCondition } from '@plinth/api-node-network';
 import { isTrue, timestamp } from '@plinth/conditions';
 import { type Lab, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
+import { nmstatectlPath, nmstateRefusal } from './nmstatectl';
 
 /** The simulated node has every NIC whose name starts like this, and no other. */
 const NICS = /^(en|eth|bond)/;
@@ -19,8 +20,9 @@ const REPORTS: Record<Phase, { reason: string; message: string }> = {
   Degraded: { reason: 'FailedToConfigure', message: '1/1 simulated nodes failed to configure' },
 };
 
-function conditionsFor(phase: Phase): NodePolicyCondition[] {
-  const { reason, message } = REPORTS[phase];
+function conditionsFor(phase: Phase, remark: string): NodePolicyCondition[] {
+  const { reason } = REPORTS[phase];
+  const message = REPORTS[phase].message + remark;
   const time = timestamp(new Date());
   return Object.keys(REPORTS).map((type) => ({
     type,
@@ -34,16 +36,25 @@ function conditionsFor(phase: Phase): NodePolicyCondition[] {
 
 const recordsIn = (value: unknown) => (isList(value) ? value.filter(isRecord) : []);
 
+/** The NICs that a state names anywhere. */
+const nicsIn = (state: object) =>
+  [...new Set(JSON.stringify(state).split('"'))].filter((word) => /^(en|eth|bond)[\w-]*\d[a-z]?$/.test(word));
+
 /**
  * Stands in for kubernetes-nmstate on one imaginary node, and touches no real interface. Like the real one, it goes
- * over each generation of a policy once, and its conditions name none.
+ * over each generation of a policy once, and its conditions name none. Where the real nmstatectl has been installed,
+ * that judges each state first.
  */
 export class SimulatedNmstate {
   /** The interfaces that the node has been given, by name. */
   readonly interfaces = new Map<string, Record<string, unknown>>();
+  /** Every state that the node has been given, by the name of its policy. */
+  readonly applied = new Map<string, Record<string, unknown>[]>();
+  /** The policies that also select a node which is not ready. */
+  private readonly withNodeDown = new Set<string>();
   /** The step that a policy does not get past until it is taken out of here. */
   private readonly held = new Map<string, 'start' | 'finish'>();
-  private readonly finishedGenerations = new Map<string | undefined, number | undefined>();
+  private readonly finishedGenerations = new Map<string, string>();
   private readonly verdictSeconds = new Map<string | undefined, number>();
   private wake: (ref: { name: string }) => void = () => undefined;
 
@@ -66,12 +77,21 @@ export class SimulatedNmstate {
     this.wake({ name });
   }
 
+  /** nmstate skips such a node, and goes over the policy again once it is back. */
+  setNodeDown(name: string, isDown: boolean): void {
+    if (isDown) this.withNodeDown.add(name);
+    else this.withNodeDown.delete(name);
+    this.finishedGenerations.delete(name);
+    this.wake({ name });
+  }
+
   /** Makes one change to the policy's status, whose watch event runs this again. */
   private async step(policy: NodePolicy, client: ApiClient): Promise<void> {
     const { name, uid, generation } = policy.metadata;
-    if (this.finishedGenerations.get(uid) === generation || this.held.get(name) === 'start') return;
-    const report = (phase: Phase) =>
-      client.replaceStatus(NodePolicy, policy, { conditions: conditionsFor(phase) });
+    const version = `${uid ?? ''}/${generation ?? 0}`;
+    if (this.finishedGenerations.get(name) === version || this.held.get(name) === 'start') return;
+    const report = (phase: Phase, remark = '') =>
+      client.replaceStatus(NodePolicy, policy, { conditions: conditionsFor(phase, remark) });
     if (!isTrue(policy.status?.conditions, 'Progressing')) {
       await report('Progressing');
       return;
@@ -83,21 +103,42 @@ export class SimulatedNmstate {
     const second = () => Math.floor(Date.now() / 1000);
     const deletedAt = Date.parse(policy.metadata.deletionTimestamp ?? '') / 1000;
     while ([this.verdictSeconds.get(uid), deletedAt].includes(second())) await setTimeout(50);
-    await report(this.configure(policy) ? 'Available' : 'Degraded');
-    this.finishedGenerations.set(uid, generation);
+    const refusal = await this.configure(policy);
+    const skipped = this.withNodeDown.has(name) ? ', 1 nodes ignored due to NotReady state' : '';
+    await (refusal === undefined ? report('Available', skipped) : report('Degraded', `: ${refusal}`));
+    this.finishedGenerations.set(name, version);
     this.verdictSeconds.set(uid, second());
   }
 
-  private configure(policy: NodePolicy): boolean {
-    const interfaces = recordsIn(policy.spec?.desiredState?.interfaces);
+  /** Resolves to why the node refuses the state, if it does. */
+  private async configure({ metadata: { name: policy }, spec }: NodePolicy): Promise<string | undefined> {
+    const desired = spec?.desiredState ?? {};
+    const interfaces = recordsIn(desired.interfaces);
     const ports = interfaces.flatMap(({ state, bridge }) =>
       state !== 'absent' && isRecord(bridge) ? recordsIn(bridge.port) : [],
     );
-    if (!ports.every(({ name }) => NICS.test(String(name)))) return false;
+    const unknown = ports.find(({ name }) => !NICS.test(String(name)));
+    if (unknown) return `there is no port ${String(unknown.name)}`;
+    // Tests share the node and its NICs, so each policy is judged on what it has made itself.
+    const history = this.applied.get(policy) ?? [];
+    const made = recordsIn(history.at(-1)?.interfaces).filter(({ state }) => state !== 'absent');
+    const nics = nicsIn([desired, made])
+      .filter(
+        (name) => ![...interfaces, ...made].some((entry) => entry.name === name && entry.type !== 'ethernet'),
+      )
+      .map((name) => ({ name, type: 'ethernet', state: 'up' }));
+    const current = {
+      ...history.at(-1),
+      interfaces: [...nics, ...made.filter(({ type }) => type !== 'ethernet')],
+    };
+    const nmstatectl = nmstatectlPath();
+    const refusal = nmstatectl && (await nmstateRefusal(nmstatectl, desired, current));
+    if (refusal) return refusal;
+    if (!jsonEqual(history.at(-1), desired)) this.applied.set(policy, [...history, desired]);
     for (const entry of interfaces) {
       if (entry.state === 'absent') this.interfaces.delete(String(entry.name));
       else this.interfaces.set(String(entry.name), entry);
     }
-    return true;
+    return undefined;
   }
 }

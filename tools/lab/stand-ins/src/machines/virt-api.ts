@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
-import { isRecord, type ObjectRef } from '@plinth/api-kubernetes';
+import { isList, isRecord, type ObjectRef } from '@plinth/api-kubernetes';
 import { KUBEVIRT_SUBRESOURCES, VirtualMachine } from '@plinth/api-machines';
 import type { Interceptor } from '@plinth/lab';
 import { type ApiClient, ApiError, messageOf } from '@plinth/runtime';
+import { mayDo } from '../admission';
 
 const { group, version } = KUBEVIRT_SUBRESOURCES;
 const ACTION = new RegExp(
@@ -16,23 +17,16 @@ export async function isAllowed(
   ref: ObjectRef,
   subresource: string,
 ): Promise<boolean> {
-  const review = async (api: string, plural: string, spec: object) => {
-    const reply = await client.request({
-      method: 'POST',
-      path: `/apis/${api}.k8s.io/v1/${plural}`,
-      body: { spec },
-    });
-    return isRecord(reply) && isRecord(reply.status) ? reply.status : {};
-  };
   const token = request.headers.authorization?.replace(/^Bearer /, '');
-  const { user } = token ? await review('authentication', 'tokenreviews', { token }) : {};
-  if (!isRecord(user) || !user.username) return false;
-  const { allowed } = await review('authorization', 'subjectaccessreviews', {
-    user: user.username,
-    groups: user.groups,
-    resourceAttributes: { ...ref, group, resource: VirtualMachine.plural, subresource, verb: 'update' },
-  });
-  return allowed === true;
+  const path = '/apis/authentication.k8s.io/v1/tokenreviews';
+  const reply = token && (await client.request({ method: 'POST', path, body: { spec: { token } } }));
+  const user = isRecord(reply) && isRecord(reply.status) ? reply.status.user : undefined;
+  if (!isRecord(user) || typeof user.username !== 'string') return false;
+  return mayDo(
+    client,
+    { username: user.username, groups: isList(user.groups) ? user.groups.map(String) : [] },
+    { ...ref, group, resource: VirtualMachine.plural, subresource, verb: 'update' },
+  );
 }
 
 /** Answers `start` and `stop` in the place of KubeVirt's API. `act` refuses by throwing an `ApiError`. */

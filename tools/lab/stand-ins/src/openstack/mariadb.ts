@@ -32,6 +32,8 @@ const sha1 = (data: string | Buffer) => createHash('sha1').update(data).digest()
 export class SimulatedMariaDb {
   /** `namespace/user` for each user that exists. */
   readonly users = new Set<string>();
+  /** The instance and Secret that each account's user was last made with, by the account's UID. */
+  readonly grants = new Map<string | undefined, string>();
 
   private constructor(
     private readonly lab: Lab,
@@ -131,6 +133,7 @@ export class SimulatedMariaDb {
       secret === undefined
         ? undefined
         : { user: name, password: await passwordIn(client, namespace, secret) };
+    if (login && /['\\]/.test(login.password)) throw new Error("the password breaks the operator's SQL");
     await this.grant(namespace, labelOf(database, 'dbName') ?? '', name, login);
     const conditions = trueConditions(database, 'Ready', 'MariaDBDatabaseReady', 'MariaDBServerReady');
     await report(client, MariaDbDatabase, database, { completed: true, tlsSupport: false, conditions });
@@ -165,15 +168,30 @@ export class SimulatedMariaDb {
       return setFinalizers(false);
     }
     if (!database?.status?.completed) throw new NotYet('the schema comes first');
-    if (!finalizersOf(account).includes(ACCOUNT_FINALIZER)) return setFinalizers(true);
-    if (account.status?.currentSecret === secret) return;
+    await setFinalizers(true);
+    const grant = `${instance}/${secret}`;
+    if (!finalizersOf(account).includes(ACCOUNT_FINALIZER)) return;
+    const { currentSecret } = account.status ?? {};
+    if (this.grants.get(account.metadata.uid) === grant && currentSecret === secret) return;
     const password = await passwordIn(client, namespace, secret);
-    if (!/^[\w@#%^*=+:,.!~-]+$/.test(password)) throw new Error('the operator accepts no such password');
+    const conditions = trueConditions(account, 'Ready', 'MariaDBAccountReady');
+    if (!/^[\w@#%^*=+:,.!~-]+$/.test(password)) {
+      const refusal = { status: 'False', message: 'the password has a character that is not allowed' };
+      return report(client, MariaDbAccount, account, {
+        conditions: conditions.map((each) => ({ ...each, ...refusal })),
+      });
+    }
     await this.grant(namespace, instance, database.spec.name ?? '', { user: userName, password });
-    await report(client, MariaDbAccount, account, {
-      currentSecret: secret,
-      conditions: trueConditions(account, 'Ready', 'MariaDBAccountReady'),
-    });
+    this.grants.set(account.metadata.uid, grant);
+    if (currentSecret && currentSecret !== secret)
+      await setFinalizer(
+        client,
+        Secret,
+        await client.get(Secret, { namespace, name: currentSecret }),
+        ACCOUNT_FINALIZER,
+        false,
+      );
+    await report(client, MariaDbAccount, account, { currentSecret: secret, conditions });
   }
 }
 

@@ -1,6 +1,12 @@
 // The rules of baremetal-operator 0.11's webhook, for the fields that Plinth knows.
 import { isIP } from 'node:net';
-import { type BareMetalHost, type BareMetalHostSpec, provisioningStateOf } from '@plinth/api-machines';
+import {
+  type BareMetalHost,
+  type BareMetalHostSpec,
+  type HostImage,
+  provisioningStateOf,
+} from '@plinth/api-machines';
+import { type Refusal } from '../../admission';
 
 const REDFISH_TYPES = /^(redfish(-virtualmedia|-uefihttp)?|(ilo5|idrac)-(redfish|virtualmedia))(\+https?)?$/;
 const OTHER_TYPES = /^(ipmi|libvirt|irmc|(ilo4(-virtualmedia)?|ilo5)(\+https)?)$/;
@@ -8,7 +14,7 @@ const MAC = /^[\da-f]{2}([:-])[\da-f]{2}(\1[\da-f]{2}){4}$/i;
 const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
 const DNS_LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/i;
 
-type Refusal = string | false | undefined;
+const isOci = ({ url }: HostImage) => url.startsWith('oci://');
 
 function ofBmc({ bmc, bootMACAddress }: BareMetalHostSpec): Refusal[] {
   if (!bmc?.address) return [];
@@ -40,7 +46,8 @@ function ofHost({ metadata, spec }: BareMetalHost): Refusal[] {
       !/^\/dev\/(disk\/by-path\/)?[^/]*$/.test(deviceName) &&
       `the root device ${deviceName} is neither in /dev/ nor in /dev/disk/by-path/`,
     image && !URL.canParse(image.url) && !image.url.startsWith('/') && `${image.url} is no URL of an image`,
-    image && !image.checksum && 'the image has no checksum',
+    image && isOci(image) && image.checksum && 'an OCI image takes no checksum',
+    image && !isOci(image) && !image.checksum && 'the image has no checksum',
   ];
 }
 

@@ -8,11 +8,12 @@ import {
 } from '@plinth/api-machines';
 import { type Lab, NotYet, simulate } from '@plinth/lab';
 import type { ApiClient } from '@plinth/runtime';
+import { startAdmission } from '../../admission';
 import { guard } from '../simulation';
+import { refusalsOf } from './admission';
 import { Ironic, type IronicNode } from './ironic';
 import { nextStep } from './next-step';
 import { configDriveOf, deployChangesOf, driverInfoOf, newNodeOf, nodeNameOf } from './node-fields';
-import { startHostWebhook } from './webhook';
 
 /** How long an error is shown before the step is tried again. */
 const RETRY_MS = 5000;
@@ -36,7 +37,7 @@ export class SimulatedBaremetalOperator {
   static async start(lab: Lab, ironicUrl: string): Promise<SimulatedBaremetalOperator> {
     const client = lab.connect('simulated-baremetal-operator');
     const operator = new SimulatedBaremetalOperator(new Ironic(ironicUrl), client);
-    await startHostWebhook(lab);
+    await startAdmission(lab, BareMetalHost, refusalsOf);
     await simulate(lab, 'baremetal-operator', BareMetalHost, async (host) => {
       await operator.step(host);
       throw new NotYet('Ironic and the Secrets are polled');
