@@ -68,7 +68,11 @@ export function healthOf(object: KubeObject): Health {
       : reported('Deleting');
   // An IPPool has no status.
   if (IpPool.is(object)) return READY;
-  if (valueAt(object.status, 'observedGeneration') !== object.metadata.generation)
+  // The original's CRD may have no place for the generation.
+  const { generation } = object.metadata;
+  const observed =
+    valueAt(object.status, 'observedGeneration') ?? valueAt(condition('Ready'), 'observedGeneration');
+  if (!condition('Ready') || (observed ?? generation) !== generation)
     return because('Waiting', notObserved(object));
   return isTrue('Ready') ? READY : reported(isTrue('Stalled') ? 'Stalled' : 'Waiting');
 }

@@ -8,6 +8,7 @@ import { exportNamespace } from './commands/export';
 import { crds, lab } from './commands/package';
 import { plan } from './commands/plan';
 import { status } from './commands/status';
+import { takeover } from './commands/takeover';
 import { validate } from './commands/validate';
 
 const repeated = (value: string, earlier: readonly string[] = []) => [...earlier, value];
@@ -123,6 +124,14 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     .option('--secrets', 'include Secrets, and the keys and passwords in other objects')
     .addOption(output('yaml', 'json'))
     .action(exiting(exportNamespace));
+  command(
+    'takeover',
+    'Show what taking over from the original operators would do, and write nothing. Exits 1 if something would be lost.',
+    ['apps', 'cluster'],
+    ['% takeover', '% takeover -o yaml'],
+  )
+    .addOption(output('text', 'json', 'yaml'))
+    .action(exiting(takeover));
   command(
     'crds',
     'Print the CRDs of one app, or of all',

@@ -1,6 +1,15 @@
-import { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node';
 import type { Kind, KubeObject, Labels, ObjectRef } from '@plinth/api-kubernetes';
-import { ApiClient, Connection, hasCode, ifFound, messageOf, Transport } from '@plinth/runtime';
+import {
+  ApiClient,
+  Connection,
+  hasCode,
+  ifFound,
+  kubeConfigFromEnvironment,
+  kubeConfigFromFiles,
+  messageOf,
+  Transport,
+} from '@plinth/runtime';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -14,14 +23,11 @@ export interface ClusterOptions {
 }
 
 function loadConfig({ kubeconfig, context }: ClusterOptions): KubeConfig {
-  const config = new KubeConfig();
-  // client-node would otherwise fall back to an unprotected port on this machine.
-  const isFound =
-    [process.env.KUBECONFIG, process.env.KUBERNETES_SERVICE_HOST].some(Boolean) ||
-    existsSync(join(homedir(), '.kube/config'));
-  if (kubeconfig !== undefined) config.loadFromFile(kubeconfig);
-  else if (isFound) config.loadFromDefault(undefined, true);
-  else throw new Error('there is none; set KUBECONFIG or --kubeconfig');
+  const usual = join(homedir(), '.kube/config');
+  const files = kubeconfig ?? (process.env.KUBECONFIG || (existsSync(usual) ? usual : undefined));
+  if (files === undefined && !process.env.KUBERNETES_SERVICE_HOST)
+    throw new Error('there is none; set KUBECONFIG or --kubeconfig');
+  const config = files === undefined ? kubeConfigFromEnvironment() : kubeConfigFromFiles(files);
   if (context === undefined) return config;
   if (!config.getContextObject(context)) throw new Error(`it has no context ${context}`);
   config.setCurrentContext(context);

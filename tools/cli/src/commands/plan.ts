@@ -4,40 +4,17 @@ import { CommandError } from '../errors';
 import { load } from '../manifests/load';
 import type { Problem } from '../manifests/parse';
 import { readSources } from '../manifests/sources';
-import { columns, count, paint, print, printable } from '../output/print';
+import { showChange, SIGNS } from '../output/changes';
+import { columns, count, print, printable, section } from '../output/print';
 import { inFileOrder, showProblem } from '../output/problems';
-import { type Change, type Forecast, forecastOf } from '../dry-run/outcome';
+import { type Forecast, forecastOf } from '../dry-run/outcome';
 import { dryRun } from '../dry-run/dry-run';
 import { World } from '../dry-run/world';
 import type { FileOptions } from './validate';
 
 type Options = FileOptions & ClusterOptions & { readonly offline?: boolean };
 
-const MAX_FIELDS = 12;
-const SIGNS = {
-  create: paint('green', '+'),
-  change: paint('yellow', '~'),
-  delete: paint('red', '-'),
-  issue: paint('green', '+'),
-  preserve: paint('yellow', '~'),
-  free: paint('red', '-'),
-};
-
-function showChange({ action, kind, namespace, name, fields = [] }: Change): string[] {
-  return [
-    `${SIGNS[action]} ${kind} ${namespace ? `${namespace}/` : ''}${name}`,
-    ...fields
-      .slice(0, MAX_FIELDS)
-      .map(({ field, from = 'nothing', to = 'nothing' }) => `    ${printable(`${field}: ${from} → ${to}`)}`),
-    ...(fields.length > MAX_FIELDS
-      ? [`    and ${fields.length - MAX_FIELDS} more, which -o yaml shows`]
-      : []),
-  ];
-}
-
 function showForecast({ addresses, objects, restarts, notReady, assumptions }: Forecast): string[] {
-  const section = (title: string, lines: readonly string[]) =>
-    lines.length > 0 ? [paint('bold', title), ...lines.map((line) => `  ${line}`), ''] : [];
   const rows = columns(
     addresses.map(({ action, network, host, ip, mac }) => [
       network,

@@ -13,7 +13,7 @@ const MAX_SHOWN = 80;
 
 /** Fields that hold a secret value, or text that may have one inside it. */
 const SENSITIVE =
-  /^(password|key|value|args|command|customServiceConfig|defaultConfigOverwrite|bmcCredentials)$|network-values|last-applied/i;
+  /^(password|key|value|args|command|customServiceConfig|defaultConfigOverwrite|bmcCredentials)$|network-values|last-applied|inherited/i;
 
 function show(value: unknown, isHidden: boolean): string | undefined {
   if (value === undefined) return undefined;

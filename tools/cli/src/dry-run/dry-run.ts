@@ -92,12 +92,12 @@ export async function dryRun(
   world: World,
   flags: AppFlags,
   apiServer = '',
+  namespaces = [...new Set(manifests.flatMap(({ object }) => object.metadata.namespace ?? []))],
 ): Promise<DryRun> {
   const server = new SimulatedServer(world);
   const assumed = new Set<string>();
   const imagined = new Set<string>();
   const pauses = new Map<string, string>();
-  const namespaces = [...new Set(manifests.flatMap(({ object }) => object.metadata.namespace ?? []))];
   const run = {
     world,
     server,
@@ -115,7 +115,9 @@ export async function dryRun(
     apps
       .flatMap(({ uses }) => uses)
       .filter(({ kind }) => kind.group.includes('.'))
-      .map(({ kind, namespaces: own }) => world.list(kind, { namespace: own?.[0] ?? namespaces[0] })),
+      .map(({ kind, namespaces: own }) =>
+        world.list(kind, { namespace: (own?.[0] ?? namespaces[0]) || undefined }),
+      ),
   );
   const read = {
     get: world.get.bind(world),

@@ -43,3 +43,7 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 
 export const count = (number: number, noun: string): string =>
   `${number} ${noun}${number === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+
+/** Nothing, if there are no lines. */
+export const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [paint('bold', title), ...lines.map((line) => `  ${line}`), ''] : [];

@@ -77,6 +77,7 @@ export function admit(
     type: 'object',
     required: ['metadata', 'spec'],
     properties: { apiVersion, kind: text, metadata: METADATA, spec: definition.spec, status: {} },
+    'x-kubernetes-validations': definition.rules,
   };
   const faults: Fault[] = [];
   const object = recordAt(conform(schema, given, old, [], faults));

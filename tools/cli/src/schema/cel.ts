@@ -63,10 +63,17 @@ function toCel(value: unknown): unknown {
   return isRecord(value) ? new Map(Object.entries(value).map(([key, field]) => [key, toCel(field)])) : value;
 }
 
+/** The library's `has` takes no call, so an optional `oldSelf` is given as its value or as null. */
+const translated = (rule: string) =>
+  rule
+    .replaceAll('.matches(', '.matchesRe2(')
+    .replaceAll('oldSelf.hasValue()', 'oldSelf != null')
+    .replaceAll('oldSelf.value()', 'oldSelf');
+
 /** As on the API server, a rule that cannot be evaluated fails, and one about a change holds where there is none. */
 export function holds(rule: string, self: unknown, oldSelf: unknown): boolean {
-  if (oldSelf === undefined && rule.includes('oldSelf')) return true;
-  const program = programs.get(rule) ?? environment.parse(rule.replaceAll('.matches(', '.matchesRe2('));
+  if (oldSelf === undefined && /oldSelf(?!\.hasValue|\.value\()/.test(rule)) return true;
+  const program = programs.get(rule) ?? environment.parse(translated(rule));
   programs.set(rule, program);
   try {
     return program({ self: toCel(self), oldSelf: toCel(oldSelf ?? null) }) === true;

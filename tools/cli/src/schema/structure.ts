@@ -1,5 +1,5 @@
 // A CRD's schema as the API server applies it: nulls are dropped, defaults are filled in, and unknown fields are refused.
-import { isList, isRecord, own } from '@plinth/api-kubernetes';
+import { isList, isRecord, jsonEqual, own } from '@plinth/api-kubernetes';
 import { listAt, parsePath, type Path, recordAt, textAt, valueAt } from '../paths';
 import { suggestion } from '../suggest';
 import { holds, matches } from './cel';
@@ -8,6 +8,8 @@ export interface Fault {
   readonly path: Path;
   readonly message: string;
 }
+
+export const UNKNOWN_FIELD = 'there is no such field';
 
 const TYPES = new Map<unknown, { name: string; is: (value: unknown) => boolean }>([
   ['string', { name: 'text', is: (value) => typeof value === 'string' }],
@@ -77,7 +79,8 @@ export function conform(schema: unknown, given: unknown, old: unknown, path: Pat
       : given;
   faults.push(...valueProblems(schema, value).map((message) => ({ path, message })));
   // Rules are skipped on a malformed value, as they would only repeat that fault.
-  if (faults.length > earlier) return value;
+  // The API server also spares a value that has not changed.
+  if (faults.length > earlier || jsonEqual(value, old)) return value;
   for (const rule of listAt(schema, 'x-kubernetes-validations')) {
     if (holds(textAt(rule, 'rule') ?? '', value, old)) continue;
     faults.push({
@@ -105,7 +108,7 @@ function conformFields(
     if (field === undefined && !valueAt(schema, 'x-kubernetes-preserve-unknown-fields'))
       faults.push({
         path: [...path, name],
-        message: `there is no such field${suggestion(name, Object.keys(properties))}`,
+        message: `${UNKNOWN_FIELD}${suggestion(name, Object.keys(properties))}`,
       });
     else if (value !== undefined)
       fields.set(name, conform(field, value, valueAt(old, name), [...path, name], faults));
