@@ -5,7 +5,6 @@ import { BackupRequest, Client, ControlPlane, IpSet, NetConfig, VmSet } from '@p
 import { ConfigMap, Event, Namespace, PersistentVolumeClaim, Pod, Secret } from '@plinth/api-kubernetes';
 import { VirtualMachine } from '@plinth/api-machines';
 import { SRIOV_NAMESPACE } from '@plinth/api-node-network';
-import { until } from '@plinth/lab';
 import { baseImage } from '@plinth/lab-stand-ins';
 import { suite, writes } from '@plinth/lab/testing';
 import { parse } from 'yaml';

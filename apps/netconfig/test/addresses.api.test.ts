@@ -495,20 +495,25 @@ describe('IPSets', () => {
     });
   });
 
-  test.concurrent('a set that a consumer owns is left alone', async () => {
-    const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0']));
-    const { apiVersion, kind, metadata } = await ns.get(VmSet, 'web');
-    await ns.put(
-      object(
-        IpSet,
-        'web',
-        { roleName: 'Web', hostCount: 3 },
-        { ownerReferences: [{ apiVersion, kind, name: 'web', uid: metadata.uid }] },
-      ),
-      ipSet('Db', 1),
-    );
-    await ns.inState(IpSet, 'db', 'Provisioned');
-    expect((await ns.get(IpSet, 'web')).status).toBeUndefined();
-    expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10', 'db-0': '10.0.0.11' });
-  });
+  test.concurrent(
+    'a set that a consumer owns repeats its hosts, and asks for no address of its own',
+    async () => {
+      const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0']));
+      const { apiVersion, kind, metadata } = await ns.get(VmSet, 'web');
+      await ns.put(
+        object(
+          IpSet,
+          'web',
+          { roleName: 'Web', hostCount: 3 },
+          { ownerReferences: [{ apiVersion, kind, name: 'web', uid: metadata.uid }] },
+        ),
+        ipSet('Db', 1),
+      );
+      await ns.inState(IpSet, 'db', 'Provisioned');
+      expect(shownOn(await ns.inState(IpSet, 'web', 'Provisioned'), 'ctlplane')).toEqual({
+        'web-0': '10.0.0.10/24',
+      });
+      expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10', 'db-0': '10.0.0.11' });
+    },
+  );
 });

@@ -10,7 +10,7 @@ import {
 } from '@plinth/api-vino';
 import { FaultProxy, until } from '@plinth/lab';
 import { suite, writes } from '@plinth/lab/testing';
-import { oldNetwork, PASSWORD, pool, RUNTIME, workers } from './fixtures';
+import { daemonSetTemplate, oldNetwork, PASSWORD, POD, pool, RUNTIME, workers } from './fixtures';
 import { inRuntime, put, useVinoBmh, VinoNamespace } from './setup';
 
 useVinoBmh({ startApp: false });
@@ -130,13 +130,13 @@ test('two leaders and four Vinos, on shared subnets and one MAC sequence, issue 
 
 describe('what the original left', () => {
   /** As the second generation makes it: without labels, and with the password in the pods. */
-  async function leftBehind() {
+  async function leftBehind(more = {}) {
     const ns = await VinoNamespace.create();
     const original = suite.lab.connect('vino');
     const host = ns.hostName();
     const node = ns.nodeName();
     const ip = (last) => `10.${ns.octet}.0.${last}`;
-    const spec = ns.vino({ nodeLabelKeysToCopy: ['rack'] });
+    const spec = ns.vino({ nodeLabelKeysToCopy: ['rack'], ...more });
     const { macPrefix } = spec.spec.networks[0];
     const mac = (last) => `${macPrefix.slice(0, -2)}${last}`;
     const labels = { 'vino-role': 'vino-builder', [NAME_LABEL]: 'v', [NAMESPACE_LABEL]: ns.namespace };
@@ -248,7 +248,10 @@ describe('what the original left', () => {
   });
 
   test("keeps its pods until they are deleted, and a provisioned host's network data, also after a rollback", async () => {
-    const { ns, original, containers } = await leftBehind();
+    const { ns, original, containers } = await leftBehind({
+      daemonSetOptions: { namespacedName: { name: 'rolling' } },
+    });
+    await put(daemonSetTemplate(POD, ns.namespace, 'rolling'));
     const theirs = { data: secretData({ networkData: 'theirs' }) };
     await original.mergePatch(Secret, inRuntime(`${ns.hostName()}-network-data`), theirs);
     const pods = async () => (await ns.made(Pod)).map(({ metadata }) => metadata.uid);

@@ -558,7 +558,9 @@ describe("mariadb-operator's older protocol", () => {
   test("uses the name in Galera's certificate once it connects by TLS", async () => {
     const bundle = storedSecret('bundle', { 'tls-ca-bundle.pem': PEM });
     const urlOf = async (spec) =>
-      /mysql\+pymysql:\/\/([^/]+)/.exec(filesOf((await pass(older(spec), { bundle })).rendered('Secret keystone-config-data')))[1];
+      /mysql\+pymysql:\/\/([^/]+)/.exec(
+        filesOf((await pass(older(spec), { bundle })).rendered('Secret keystone-config-data')),
+      )[1];
     expect(await urlOf({})).toBe('openstack');
     expect(await urlOf({ tls: { caBundleSecretName: 'bundle' } })).toMatch(/^openstack\.[^.]+\.svc$/);
   });

@@ -2,6 +2,7 @@
 // equal to their consumers. Otherwise going back to it would revive removed hosts, and free the addresses of new ones.
 import {
   Client,
+  consumerOwnerOf,
   IpSet,
   isConsumersIpSet,
   labelledOwner,
@@ -10,7 +11,6 @@ import {
   ownerLabels,
 } from '@plinth/api-director';
 import {
-  controllerOf,
   controllerReference,
   isTerminating,
   labelOf,
@@ -40,7 +40,7 @@ function render(claim: Claim, live: IpSet | undefined): Manifest<IpSet> {
   ];
   // To block the owner's deletion would need a right on its finalizers.
   const owner = { ...controllerReference(consumer), blockOwnerDeletion: undefined };
-  const isOwned = (live && controllerOf(live)?.uid === owner.uid) ?? false;
+  const isOwned = (live && consumerOwnerOf(live)?.uid === owner.uid) ?? false;
   const ours = { ...beside(consumer, mirrorName(claim)), ownerReferences: isOwned ? undefined : [owner] };
   return {
     metadata: { ...mergeMetadata(live?.metadata, ours), labels: Object.fromEntries(labels) },
@@ -82,7 +82,7 @@ export interface MirrorPlan {
 }
 
 export function planMirror(set: IpSet, claims: readonly Claim[]): MirrorPlan {
-  const { name = '', kind } = controllerOf(set) ?? { ...labelledOwner(set), kind: undefined };
+  const { name = '', kind } = consumerOwnerOf(set) ?? { ...labelledOwner(set), kind: undefined };
   const ofOwner = claims.filter(
     (claim) =>
       isMirrored(claim) &&

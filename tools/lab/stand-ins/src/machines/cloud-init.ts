@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheFolder, findProgram, runToEnd, scratchFolder } from '@plinth/lab';
+import { findProgram, scratchFolder } from '@plinth/lab';
 import { unpackFromDebian } from './debian';
 
 export const installCloudInit = (signal?: AbortSignal): Promise<string> =>
