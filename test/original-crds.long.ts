@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as director from '@plinth/api-director';
 import * as identity from '@plinth/api-keystone';
-import { Deployment, Event, resourceName } from '@plinth/api-kubernetes';
+import { Deployment, Event, resourceName, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost, VirtualMachine } from '@plinth/api-machines';
 import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { Hypervisor, Vino } from '@plinth/api-vino';
@@ -11,6 +11,7 @@ import { findCondition, isReady } from '@plinth/conditions';
 import { isWrite, Lab, upstreamFolder } from '@plinth/lab';
 import { FOREIGN_KINDS, NAMESPACE, startEnvironment } from '@plinth/lab-start';
 import { kindsIn, object, TestNamespace } from '@plinth/lab/testing';
+import { blocksOf, openTerminal } from './guide';
 
 // Another operator's update puts the originals' CRDs back under the examples. One story, in order.
 
@@ -173,5 +174,25 @@ async function idle() {
     const withoutHypervisors = (all) =>
       Object.entries(all).filter(([name]) => !name.startsWith('Hypervisor'));
     expect(withoutHypervisors(await workloads())).toEqual(withoutHypervisors(before));
+  });
+
+  test("the guide to handing back leaves no condition and no finalizer of Plinth's own, and changes no workload", async () => {
+    await idle();
+    await Promise.all(apps.map((app) => app.stop('SIGTERM')));
+    const running = await workloads();
+    const login = 'rabbitmq-transport-url-keystone-keystone-transport';
+    const finalizers = ['example.org/other', 'openstack.org/keystoneapi-transport-consumer'];
+    await ns.put(object(Secret, login, {}, { finalizers }));
+    const run = await openTerminal(lab, { cwd: lab.folder });
+    const heading = 'Remove what the original would not keep current';
+    for (const block of blocksOf('docs/how-to/hand-back.md', 'sh', heading)) await run(block);
+    await lab.kubectl(['replace', ...theirCrds()]);
+
+    const kinds = [...kindsIn(director).filter((kind) => kind !== director.BackupRequest), Vino];
+    const objects = (await Promise.all(kinds.map((kind) => ns.list(kind)))).flat();
+    expect(objects.length).toBeGreaterThan(10);
+    expect(objects.flatMap(({ status }) => status.conditions ?? [])).toEqual([]);
+    expect((await ns.get(Secret, login)).metadata.finalizers).toEqual(['example.org/other']);
+    expect(await workloads()).toEqual(running);
   });
 });
