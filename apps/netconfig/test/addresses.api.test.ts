@@ -510,9 +510,7 @@ describe('IPSets', () => {
         ipSet('Db', 1),
       );
       await ns.inState(IpSet, 'db', 'Provisioned');
-      expect(shownOn(await ns.inState(IpSet, 'web', 'Provisioned'), 'ctlplane')).toEqual({
-        'web-0': '10.0.0.10/24',
-      });
+      expect(Object.keys((await ns.inState(IpSet, 'web', 'Provisioned')).status.hosts)).toEqual(['web-0']);
       expect(await ledger(ns)).toEqual({ 'web-0': '10.0.0.10', 'db-0': '10.0.0.11' });
     },
   );

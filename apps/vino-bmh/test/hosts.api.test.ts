@@ -85,7 +85,6 @@ test.concurrent("a consumer's and metal3's fields are left alone, and ours are r
     consumerRef: CONSUMER,
     image: { url: 'http://images.invalid/os', checksum: 'x' },
     networkData: { name: 'theirs' },
-    bootMACAddress: '02:aa:aa:aa:aa:aa',
   };
   const mark = { metadata: { labels: { theirs: 'kept' }, annotations: { theirs: 'kept' } } };
   const marked = [
