@@ -54,7 +54,7 @@ export default defineConfig(
   },
   {
     // Decisions are pure: time, randomness and I/O reach them as arguments.
-    files: ['libs/{api,conditions,ipam,mac,openstack,templating}/**/*.ts', 'apps/*/src/**/*.ts'],
+    files: ['libs/{api,conditions,ipam,mac,openstack,templating,yaml}/**/*.ts', 'apps/*/src/**/*.ts'],
     ignores: [...tests, 'apps/*/src/main.ts', 'apps/{image-server,vino-agent}/src/io/**'],
     rules: {
       'no-restricted-imports': [
@@ -66,11 +66,13 @@ export default defineConfig(
               allowImportNames: [
                 'createHash',
                 'hash',
+                'isDeepStrictEqual',
                 'scryptSync',
                 'X509Certificate',
                 'stripVTControlCharacters',
               ],
             },
+            { regex: '^yaml$', importNamePattern: '^parse', message: 'Use @plinth/yaml, which has limits.' },
           ],
         },
       ],

@@ -511,11 +511,11 @@ spec:
   });
 
   test.each([
-    ['are too many', `x: [${'&a 1, *a, '.repeat(257)}]`],
-    ['make it too long', `a: &a ${'x'.repeat(20_000)}\nb: &b [*a, *a]\nc: [*b, *b]`],
-  ])('a template whose aliases %s is refused', (_, text) => {
+    ['are too many', `x: [${'&a 1, *a, '.repeat(5001)}]`, 'more than 10000 anchors and aliases'],
+    ['make it too long', `a: &a ${'x'.repeat(20_000)}\nb: &b [*a, *a]\nc: [*b, *b]`, 'its aliases expand'],
+  ])('a template whose aliases %s is refused', (_, text, cause) => {
     expect(problemsOf(given({}, { daemonSetTemplate: daemonSetTemplate(`${text}\n${POD}`) }))).toEqual([
-      expect.stringContaining('more than 256 aliases, or they make it longer than 131072 characters'),
+      expect.stringContaining(cause),
     ]);
   });
 
@@ -533,7 +533,7 @@ spec:
 
   test.each([
     ['spec: [', 'not valid YAML'],
-    ['a: &a [*a]', 'not valid YAML'],
+    ['a: &a [*a]', 'its aliases expand without end'],
     ['', 'not a DaemonSet'],
     ['spec: {template: {spec: {nodeSelector: a=b, containers: [{}]}}}', 'nodeSelector: labels must be a map'],
     ['spec: {template: {spec: {containers: [null]}}}', 'not a DaemonSet'],

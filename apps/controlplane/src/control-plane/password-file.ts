@@ -1,5 +1,6 @@
 import { compareText } from '@plinth/api-kubernetes';
-import { isMap, isScalar, parseDocument, Scalar, visit } from 'yaml';
+import { isPastLimit, parseDocument } from '@plinth/yaml';
+import { isMap, isScalar, Scalar, visit } from 'yaml';
 import { PARAMETERS } from './passwords';
 
 // TripleO's environment file. Values are kept as written, never as read: `007` or `1e3` would not survive a round trip.
@@ -8,7 +9,10 @@ const SECTION = 'parameter_defaults';
 
 export const EMPTY_FILE = `${SECTION}: {}\n`;
 
-const parse = (text: string) => parseDocument(text, { schema: 'failsafe' });
+/** TripleO's own file has about 15,000 characters. */
+const MAX_LENGTH = 128 * 1024;
+
+const parse = (text: string) => parseDocument(text, { schema: 'failsafe', maxLength: MAX_LENGTH });
 
 const isNull = (node: unknown) =>
   node === null ||
@@ -19,6 +23,7 @@ export function inspectFile(text: string): { readonly lacking: string[] } | { re
   if (text.includes('\ufffd')) return { fault: 'is not UTF-8 text' };
   const document = parse(text);
   const [error] = document.errors;
+  if (error && isPastLimit(error)) return { fault: `is too large: ${error.message}` };
   if (error) return { fault: `is not valid YAML (${error.code} in line ${error.linePos?.[0].line ?? 1})` };
   const section = document.get(SECTION);
   if (!isMap(section)) return { fault: `has no map ${SECTION}` };

@@ -119,6 +119,11 @@ test.each([
     'a: &a { AdminToken: b }\nparameter_defaults: { <<: *a }',
     { fault: 'has a merge key (<<) in parameter_defaults' },
   ],
+  [
+    'has 100,000 keys',
+    `parameter_defaults:\n${Array.from({ length: 100_000 }, (_, index) => ` k${index}: x\n`).join('')}`,
+    { fault: 'is too large: it is longer than 131072 characters' },
+  ],
   ['is empty', '', { fault: 'has no map parameter_defaults' }],
   ['has a null section', 'parameter_defaults:\n', { fault: 'has no map parameter_defaults' }],
 ])('a file that %s', (_what, text, expected) => {

@@ -1,7 +1,7 @@
 import { annotationOf, type ConfigMap, own } from '@plinth/api-kubernetes';
 import { done, type Outcome, stalled } from '@plinth/conditions';
 import { type Check, recordIn, servingCheck, type Skipped, type Workload } from '@plinth/openstack';
-import { parseDocument } from 'yaml';
+import { parseDocument } from '@plinth/yaml';
 import { ADOPT_USER, isSameName } from '../catalog/ownership';
 import type { Inputs } from './inputs';
 import { adminOf } from './profile';
@@ -9,7 +9,7 @@ import { adminOf } from './profile';
 /** The client's file is written after each bootstrap, and backups hold it. */
 function bootstrappedUser(clouds: ConfigMap | undefined): unknown {
   const text = own(clouds?.data, 'clouds.yaml') ?? '';
-  return parseDocument(text, { uniqueKeys: false }).getIn(['clouds', 'default', 'auth', 'username']);
+  return parseDocument(text, { maxLength: 64 * 1024 }).getIn(['clouds', 'default', 'auth', 'username']);
 }
 
 /** Bootstrap resets the password of any user who has the name, and makes that user an administrator. */

@@ -1,7 +1,6 @@
 import { type ConfigMap, isRecord, own, remembered } from '@plinth/api-kubernetes';
 import { awaiting, type Result, stalled } from '@plinth/conditions';
-import { parseDocument } from 'yaml';
-import { expandedLength } from '../spec/aliases';
+import { readYaml } from '@plinth/yaml';
 
 export const FLAVORS = 'vino-flavors';
 
@@ -43,22 +42,13 @@ export const flavorsIn = remembered((configMap: ConfigMap): Result<ReadonlyMap<s
   });
   const text = own(configMap.data, KEY);
   if (text === undefined) return invalid(`it has no key "${KEY}"`);
-  const tooLong = invalid(`${KEY} is longer than ${MAX_LENGTH} characters`);
-  if (text.length > MAX_LENGTH) return tooLong;
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+  const read = readYaml(text.replace(/\r\n?/g, '\n'), {
     version: '1.1',
-    uniqueKeys: false,
-    logLevel: 'error',
+    mayRepeatKeys: true,
+    maxLength: MAX_LENGTH,
   });
-  if (expandedLength(document, text.length) > MAX_LENGTH) return tooLong;
-  let content: unknown;
-  try {
-    if (document.errors[0]) throw document.errors[0];
-    content = document.toJS();
-  } catch (error) {
-    const [cause = ''] = (error instanceof Error ? error.message : '').split(/:?\n/);
-    return invalid(`${KEY} is not valid YAML: ${cause}`);
-  }
+  if (read.fault !== undefined) return invalid(`${KEY} ${read.fault}`);
+  const content = read.value;
   if (!isRecord(content) || !isRecord(content.flavors)) return invalid(`${KEY} has no map "flavors"`);
 
   const flavors = new Map<string, Flavor>();

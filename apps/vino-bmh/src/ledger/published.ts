@@ -3,7 +3,7 @@
 import { annotationOf, isList, isRecord, type Node, parsedJson, remembered } from '@plinth/api-kubernetes';
 import type { BareMetalHost } from '@plinth/api-machines';
 import { ADDRESSES_ANNOTATION, type AddressRange, VALUES_ANNOTATION } from '@plinth/api-vino';
-import { parseDocument } from 'yaml';
+import { readYaml } from '@plinth/yaml';
 
 export interface Shown {
   readonly ip: string;
@@ -69,19 +69,14 @@ export function publishedIn(data: unknown): Published {
   return { values, addresses, slices, vms: new Set(values.domains.map(({ name }) => name)) };
 }
 
-/** An annotation that cannot be parsed counts as empty, and is replaced. */
-function orNothing(parse: () => unknown): unknown {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
-}
+/** All the annotations of an object may have this many bytes. */
+const MAX_LENGTH = 256 * 1024;
 
+/** An annotation that cannot be parsed counts as empty, and is replaced. */
 export const publishedOn = remembered((node: Node) => {
   const annotation = annotationOf(node, VALUES_ANNOTATION) ?? '';
-  const document = parseDocument(annotation, { schema: 'failsafe', logLevel: 'silent' });
-  return publishedIn(orNothing((): unknown => document.toJS()));
+  const read = readYaml(annotation, { schema: 'failsafe', mayRepeatKeys: true, maxLength: MAX_LENGTH });
+  return publishedIn(read.fault === undefined ? read.value : undefined);
 });
 
 export const publishedOnHost = remembered((host: BareMetalHost) =>

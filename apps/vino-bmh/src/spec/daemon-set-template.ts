@@ -9,9 +9,8 @@ import {
   remembered,
 } from '@plinth/api-kubernetes';
 import { awaiting, type Result, stalled, waiting } from '@plinth/conditions';
-import { type Document, parseDocument } from 'yaml';
+import { readYaml } from '@plinth/yaml';
 import type { Inputs } from '../inputs';
-import { expandedLength, MAX_ALIASES } from './aliases';
 import { labelFault } from './layout';
 import { daemonSetTemplateRef, permissionProblem, showRef, TEMPLATE_KEY } from './references';
 
@@ -52,11 +51,11 @@ function asText(value: unknown): unknown {
 }
 
 // As Kubernetes reads YAML: 0555 is octal, a lone CR ends a line, and the last of two equal keys wins.
-const parseYaml = (text: string): Document =>
-  parseDocument(text.replace(/\r\n?/g, '\n'), { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+const parseYaml = (text: string) =>
+  readYaml(text.replace(/\r\n?/g, '\n'), { version: '1.1', mayRepeatKeys: true, maxLength: MAX_LENGTH });
 
-const toJson = (document: Document): unknown =>
-  JSON.parse(JSON.stringify(document.toJS() ?? {}), (key, value: unknown) =>
+const toJson = (content: unknown): unknown =>
+  JSON.parse(JSON.stringify(content ?? {}), (key, value: unknown) =>
     value === null ? undefined : TEXT_FIELDS.has(key) ? asText(value) : value,
   );
 
@@ -98,24 +97,9 @@ const templateIn = remembered(({ metadata, data }: ConfigMap): Result<DaemonSetT
   const invalid = (cause: string) => ({ problem: stalled('InvalidTemplate', cause, { awaited }) });
   const text = own(data, TEMPLATE_KEY);
   if (text === undefined) return invalid(`${source} has no key "${TEMPLATE_KEY}"`);
-  if (text.length > MAX_LENGTH)
-    return invalid(`${source}: the template is longer than ${MAX_LENGTH} characters`);
-
-  let template: unknown;
-  try {
-    const document = parseYaml(text);
-    const [error] = document.errors;
-    if (error) throw error;
-    if (expandedLength(document, text.length) > MAX_LENGTH)
-      return invalid(
-        `${source}: the template has more than ${MAX_ALIASES} aliases, or they make it longer than ${MAX_LENGTH} characters`,
-      );
-    template = toJson(document);
-  } catch (error) {
-    // Only the first line: the rest quotes the template.
-    const [cause = ''] = (error instanceof Error ? error.message : '').split(/:?\n/);
-    return invalid(`${source}: the template is not valid YAML: ${cause}`);
-  }
+  const read = parseYaml(text);
+  if (read.fault !== undefined) return invalid(`${source}: the template ${read.fault}`);
+  const template = toJson(read.value);
   if (!isTemplate(template))
     return invalid(
       `${source}: the template is not a DaemonSet with spec.template.spec.containers, and lists for env, volumeMounts and volumes`,

@@ -1,19 +1,10 @@
 import { isList, isRecord } from '@plinth/api-kubernetes';
 import { messageOf } from '@plinth/runtime';
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  type YAMLError,
-} from 'yaml';
+import { isPastLimit, parseDocuments, valueOf } from '@plinth/yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from 'yaml';
 import { type Path, textAt } from '../paths';
 import { KUBECTL_SCALARS } from './scalars';
-import type { Source } from './sources';
+import { MAX_BYTES, type Source } from './sources';
 
 export interface Problem {
   readonly file: string;
@@ -32,9 +23,6 @@ export interface Entry {
   readonly lineOf: (path: Path) => number;
 }
 
-/** Far more than people write, and far fewer than in a file that is built to exhaust memory. */
-const MAX_ALIASES = 5000;
-
 function offsetOf(document: Document, path: Path): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
@@ -51,7 +39,9 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-function explain({ code, message, pos }: YAMLError, text: string): string {
+function explain(error: YAMLError, text: string): string {
+  const { code, message, pos } = error;
+  if (isPastLimit(error)) return `the file is too large: ${message}`;
   if (code === 'TAB_AS_INDENT')
     return 'this line is indented with a tab, which YAML does not allow; use spaces';
   if (/(:|^ *)\u00a0/m.test(text.slice(pos[0], pos[1] + 200)) && code !== 'DUPLICATE_KEY')
@@ -74,37 +64,29 @@ export function parseSource(source: Source): { entries: Entry[]; problems: Probl
   const { file } = source;
   if ('problem' in source) return { entries: [], problems: [{ file, line: 1, message: source.problem }] };
   const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
+  const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line);
   const options = {
     schema: 'failsafe',
     customTags: KUBECTL_SCALARS,
     merge: true,
     lineCounter,
-    prettyErrors: false,
-    logLevel: 'silent',
+    maxLength: MAX_BYTES,
   } as const;
   const entries: Entry[] = [];
   const problems: Problem[] = [];
-  for (const document of parseAllDocuments(source.text, options)) {
-    // Errors after a syntax error mostly follow from it, so they are left out.
-    const errors = document.errors.filter(({ code }, index) => index === 0 || code === 'DUPLICATE_KEY');
+  for (const document of parseDocuments(source.text, options)) {
+    const { errors } = document;
     problems.push(
       ...errors.map((error) => ({ file, line: lineAt(error.pos[0]), message: explain(error, source.text) })),
     );
     if (errors.length > 0) continue;
     const lineOf = (path: Path) => lineAt(offsetOf(document, path));
     try {
-      // Like kubectl, this converts through JSON, which copies what aliases share and refuses an alias that contains itself.
-      const value: unknown = JSON.parse(
-        JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? null),
-      );
+      // Like kubectl, this converts through JSON, which copies what aliases share.
+      const value: unknown = JSON.parse(JSON.stringify(valueOf(document) ?? null));
       entries.push(...entriesOf({ value, file, lineOf }));
     } catch (error) {
-      const isBomb = /Excessive alias|circular/.test(messageOf(error));
-      const message = isBomb
-        ? 'its aliases expand without end, or to far more than any manifest holds'
-        : messageOf(error);
-      problems.push({ file, line: lineOf([]), message });
+      problems.push({ file, line: lineOf([]), message: messageOf(error) });
     }
   }
   return { entries, problems };

@@ -7,6 +7,7 @@ import { decode } from 'whatwg-encoding';
 import { CommandError } from '../errors';
 
 const MAX_MIB = 8;
+export const MAX_BYTES = MAX_MIB * 2 ** 20;
 
 /** A file's text, or why it has none. */
 export type Source = { readonly file: string } & ({ readonly text: string } | { readonly problem: string });
@@ -24,7 +25,7 @@ function filesIn(path: string): string[] {
 }
 
 async function readSource(file: string, stream: Readable): Promise<Source> {
-  const bytes = await getStreamAsBuffer(stream, { maxBuffer: MAX_MIB * 2 ** 20 }).catch((error: unknown) => {
+  const bytes = await getStreamAsBuffer(stream, { maxBuffer: MAX_BYTES }).catch((error: unknown) => {
     if (!(error instanceof MaxBufferError)) throw error;
   });
   if (!bytes) return { file, problem: `the file is larger than ${MAX_MIB} MiB; split it` };

@@ -1,0 +1,15 @@
+import { type ErrorCode, YAMLParseError } from 'yaml';
+
+export const MAX_DEPTH = 100;
+/** Items of lists and maps. Each takes about 500 bytes while it is parsed. */
+export const MAX_ITEMS = 1_000_000;
+/** The library searches all of them for each alias. */
+export const MAX_ANCHORS_AND_ALIASES = 10_000;
+
+export const TOO_LARGE: ErrorCode = 'RESOURCE_EXHAUSTION';
+
+export const pastLimit = (offset: number, message: string): YAMLParseError =>
+  new YAMLParseError([offset, offset + 1], TOO_LARGE, message);
+
+export const tooDeep = (offset: number): YAMLParseError =>
+  pastLimit(offset, `it is nested more than ${MAX_DEPTH} deep`);
