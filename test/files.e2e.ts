@@ -78,6 +78,33 @@ test('each app is enabled, sized and scaled on its own', async () => {
   ).toEqual([]);
 });
 
+test('the combined Deployment runs the apps that have none of their own, with their flags and rights', async () => {
+  const objects = await render(
+    'combined.enabled=true',
+    'netconfig.runsIn=own',
+    'keystone.runsIn=both',
+    'keystone.flags.shards=2',
+    'vino-bmh.enabled=false',
+    'monitoring.serviceMonitor=true',
+  );
+  const deployments = ['keystone', 'netconfig', 'combined'].map((name) => `plinth-system/plinth-${name}`);
+  for (const kind of ['Deployment', 'ServiceAccount', 'PodDisruptionBudget', 'ServiceMonitor'])
+    expect(named(objects, kind).sort()).toEqual(deployments.toSorted());
+  const find = (kind, name) =>
+    objects.find((each) => each.kind === kind && each.metadata.name === `plinth-${name}`);
+  const [{ image, args }] = find('Deployment', 'combined').spec.template.spec.containers;
+  expect([image, args.slice(0, 4)]).toEqual([
+    'localhost/plinth/cli:0.1.0',
+    ['run', 'controlplane', 'keystone', 'placement'],
+  ]);
+  expect(args).toContain('--keystone.shards=2');
+  expect(
+    ['netconfig', 'keystone', 'placement'].map((app) =>
+      find('ClusterRoleBinding', app).subjects.map(({ name }) => name),
+    ),
+  ).toEqual([['plinth-netconfig'], ['plinth-keystone', 'plinth-combined'], ['plinth-combined']]);
+});
+
 test('each release in deploy/images is published, tested and on offer, and the newest is the default', async () => {
   const releases = RELEASES.filter(({ context }) => context === 'deploy/images').map(({ name }) => name);
   const { jobs } = parse(readFileSync('.github/workflows/release.yml', 'utf8'));

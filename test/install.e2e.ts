@@ -238,6 +238,30 @@ describe('keystone under load in many namespaces', () => {
   });
 });
 
+test('the apps move into one Deployment, and one moves out again and goes on working', async () => {
+  await buildAppImages(lab, ['cli']);
+  const upgrade = (...values) =>
+    helm('upgrade', 'plinth', 'deploy/chart', '--reuse-values', ...values.map((value) => `--set=${value}`));
+  const holders = async () => {
+    const { items } = await lab.client.list(Lease, { labels: { 'plinth.internal/app': 'plinth-keystone' } });
+    return new Set(items.map(({ spec }) => /^plinth-[a-z]*/.exec(spec.holderIdentity)?.[0]));
+  };
+  await upgrade('combined.enabled=true', 'keystone.replicas=1');
+  await running(1);
+  await eventually(async () => expect(await holders()).toEqual(new Set(['plinth-combined'])));
+  await upgrade('keystone.runsIn=both');
+  await running(2);
+  await eventually(async () =>
+    expect(await holders()).toEqual(new Set(['plinth-combined', 'plinth-keystone'])),
+  );
+  await upgrade('keystone.runsIn=own');
+  await eventually(async () => expect(await holders()).toEqual(new Set(['plinth-keystone'])));
+  await running(2);
+  const ref = { namespace: 'openstack', name: 'openstack-config' };
+  await lab.client.delete(ConfigMap, ref);
+  await eventually(async () => expect(await lab.client.get(ConfigMap, ref)).toBeDefined());
+});
+
 test('neither the install nor the upgrade has replaced the core CRD that was there', async () => {
   expect(
     await lab.kubectl([

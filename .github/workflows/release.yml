@@ -35,7 +35,7 @@ jobs:
     runs-on: ubuntu-24.04
     strategy:
       matrix:
-        app: [netconfig, controlplane, keystone, placement, vino-bmh, image-server]
+        app: [netconfig, controlplane, keystone, placement, vino-bmh, image-server, cli]
     env:
       APP: ${{ matrix.app }}
     steps:
@@ -57,6 +57,7 @@ jobs:
           platforms: linux/amd64,linux/arm64
           build-args: |
             APP=${{ matrix.app }}
+            FOLDER=${{ matrix.app == 'cli' && 'tools' || 'apps' }}
             VERSION=${{ needs.check.outputs.version }}
             REVISION=${{ github.sha }}
             SOURCE=${{ github.server_url }}/${{ github.repository }}

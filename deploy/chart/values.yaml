@@ -25,7 +25,16 @@ monitoring:
   # For Prometheus to select them by.
   labels: {}
 
-# Each app also takes nodeSelector, tolerations, affinity, priorityClassName and podAnnotations.
+# Runs the enabled apps in one Deployment, for small clusters. It then has the replicas and resources, and each app
+# keeps its flags. An app's `runsIn: own` keeps it out, and `runsIn: both` is the step between.
+combined:
+  enabled: false
+  replicas: 1
+  resources:
+    requests: { cpu: 100m, memory: 192Mi }
+    limits: { memory: 1Gi }
+
+# Each app, and `combined`, also takes nodeSelector, tolerations, affinity, priorityClassName and podAnnotations.
 # `flags` are its command-line flags, such as `log-level: debug`. docs/performance.md says how the resources were measured.
 netconfig:
   enabled: true

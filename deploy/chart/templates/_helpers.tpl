@@ -5,8 +5,27 @@
 {{- $values := index $root.Values $app -}}
 {{- if $values.enabled -}}
 {{- $fullName := printf "%s-%s" $root.Release.Name $app -}}
-{{ include $.name (dict "root" $root "app" $app "fullName" $fullName "values" $values "facts" $facts) }}
+{{- $runsIn := ternary ($values.runsIn | default "combined") "own" $root.Values.combined.enabled -}}
+{{ include $.name (dict "root" $root "app" $app "fullName" $fullName "values" $values "facts" $facts "isOwn" (ne $runsIn "combined") "isCombined" (ne $runsIn "own") "into" $.into) }}
 {{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "plinth.collect" -}}
+{{- $_ := set .into "apps" (append .into.apps (omit . "into")) -}}
+{{- end -}}
+
+{{/* Renders the template `name` once for each Deployment, with the `apps` that it runs. */}}
+{{- define "plinth.eachDeployment" -}}
+{{- $found := dict "apps" list -}}
+{{- $_ := include "plinth.eachApp" (dict "root" .root "name" "plinth.collect" "into" $found) -}}
+{{- $combined := list -}}
+{{- range $found.apps -}}
+{{- if .isCombined }}{{ $combined = append $combined . }}{{ end -}}
+{{- if .isOwn }}{{ include $.name (set (omit .) "apps" (list .)) }}{{ end -}}
+{{- end -}}
+{{- if $combined -}}
+{{ include .name (dict "root" .root "app" "combined" "fullName" (printf "%s-combined" .root.Release.Name) "values" .root.Values.combined "apps" $combined) }}
 {{- end -}}
 {{- end -}}
 

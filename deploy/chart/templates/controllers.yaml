@@ -40,22 +40,32 @@ spec:
       containers:
         - name: {{ .app }}
           {{- with .root.Values.image }}
-          image: {{ printf "%s/%s:%s" .repository $.app (.tag | default $.root.Chart.AppVersion) | quote }}
+          image: {{ printf "%s/%s:%s" .repository (ternary "cli" $.app (eq $.app "combined")) (.tag | default $.root.Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .pullPolicy }}
           {{- end }}
           args:
+            {{- if eq .app "combined" }}
+            - run
+            {{- range .apps }}
+            - {{ .app }}
+            {{- end }}
+            {{- end }}
             - --listen=:8080
             {{- with .root.Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- $tag := .root.Values.image.tag | default .root.Chart.AppVersion }}
+            {{- range .apps }}
+            {{- $prefix := ternary (print "--" .app ".") "--" (gt (len $.apps) 1) }}
             {{- if eq .app "controlplane" }}
-            - {{ printf "--image-server-image=%s/image-server:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+            - {{ printf "%simage-server-image=%s/image-server:%s" $prefix .root.Values.image.repository $tag | quote }}
             {{- end }}
             {{- if and .facts.hasInitialImage (not (hasKey .values.flags "initial-image")) }}
-            - {{ printf "--initial-image=%s/openstack-%v:%s" .root.Values.image.repository .root.Values.openstack.release (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+            - {{ printf "%sinitial-image=%s/openstack-%v:%s" $prefix .root.Values.image.repository .root.Values.openstack.release $tag | quote }}
             {{- end }}
             {{- range $flag, $value := .values.flags }}
-            - {{ printf "--%s=%v" $flag $value | replace "$" "$$" | quote }}
+            - {{ printf "%s%s=%v" $prefix $flag $value | replace "$" "$$" | quote }}
+            {{- end }}
             {{- end }}
           ports:
             - name: http
@@ -87,4 +97,4 @@ spec:
   selector:
     matchLabels: {{- include "plinth.selector" . | nindent 6 }}
 {{- end }}
-{{- include "plinth.eachApp" (dict "root" . "name" "plinth.controller") }}
+{{- include "plinth.eachDeployment" (dict "root" . "name" "plinth.controller") }}

@@ -28,7 +28,7 @@ spec:
 {{- end }}
 
 {{- if .Values.monitoring.serviceMonitor }}
-{{- include "plinth.eachApp" (dict "root" . "name" "plinth.serviceMonitor") }}
+{{- include "plinth.eachDeployment" (dict "root" . "name" "plinth.serviceMonitor") }}
 {{- end }}
 
 {{- if .Values.monitoring.alerts }}

@@ -113,7 +113,8 @@ const almanac = {
       ...usesOf(ALMANAC, [{ kind: AlmanacApi, writes: ['apply', 'delete'] }]),
       ...REGISTRATION_USES,
       { kind: CoreControlPlane },
-      ...[Issuer, Route].map((kind) => ({ kind, writes: ['apply', 'delete'] })),
+      { kind: Issuer, writes: ['apply', 'update'] },
+      { kind: Route, writes: ['apply', 'delete'] },
     ],
   }),
 };

@@ -12,7 +12,7 @@ export * from './plan/restore';
 export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';
-export { runApp, version } from './process/run-app';
+export { runApp, runApps, version } from './process/run-app';
 export { startApp } from './process/start-app';
 export { withoutSecrets } from './redact';
 export { shardOf } from './leader-election/assignment';

@@ -12,13 +12,14 @@ import {
   update,
 } from '../src';
 import { Cache } from '../src/cache/cache';
+import { InformerPool } from '../src/cache/informer-pool';
 import { topicOf } from '../src/cache/subscriptions';
 import { TrackingReader } from '../src/cache/tracking-reader';
 import { confirm } from '../src/reconcile/confirm';
 import { OutdatedError, Writer } from '../src/write/writer';
 import { ConfigMap, Deployment, newNamespace, Secret, Widget } from './kinds';
 
-let lab, proxy, namespace, client, cache, writer;
+let pool, lab, proxy, namespace, client, cache, writer;
 const log = createLogger('test', 'silent');
 
 beforeAll(async () => void (lab = await borrowLab()), 600_000);
@@ -40,11 +41,12 @@ beforeEach(async () => {
     { kind: Secret, writes, onDemand: true },
     { kind: ServiceAccount, onDemand: true, followed: true },
   ];
-  cache = new Cache(uses, { client, log, namespaces: [namespace] });
+  pool = new InformerPool({ client, log });
+  cache = new Cache(uses, { client, pool, namespaces: [namespace] });
   writer = new Writer(client, cache, log);
-  await cache.start();
+  await pool.start();
 });
-afterEach(() => cache.stop());
+afterEach(() => pool.stop());
 
 const ref = (name = 'a') => ({ namespace, name });
 const cached = (kind, name) => new TrackingReader(cache).get(kind, ref(name));
@@ -434,10 +436,11 @@ describe('reading', () => {
 
 async function cacheWithShortTimeouts(use) {
   const timing = { timeoutSeconds: 1, retryMaxMs: 100, patienceMs: 1000 };
-  const own = new Cache([use], { client, log, namespaces: [namespace], timing });
-  lab.onStop(() => own.stop());
-  await own.start();
-  return own;
+  const informers = new InformerPool({ client, log, timing });
+  const own = new Cache([use], { client, pool: informers, namespaces: [namespace] });
+  lab.onStop(() => informers.stop());
+  await informers.start();
+  return Object.assign(own, { stop: () => informers.stop() });
 }
 
 test('a watch that keeps failing is a problem, a cache that cannot list either is not read, and both recover', async () => {

@@ -1,6 +1,6 @@
 import { isNamespaceName } from '@plinth/api-kubernetes';
 import { APPS } from './apps';
-import { runApp, version } from '@plinth/runtime';
+import { runApps, version, type App } from '@plinth/runtime';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { addresses } from './commands/addresses';
 import { SCRIPTS } from './commands/completion';
@@ -10,6 +10,8 @@ import { plan } from './commands/plan';
 import { status } from './commands/status';
 import { takeover } from './commands/takeover';
 import { validate } from './commands/validate';
+import { CommandError } from './errors';
+import { suggestion } from './suggest';
 
 const repeated = (value: string, earlier: readonly string[] = []) => [...earlier, value];
 
@@ -51,6 +53,15 @@ const output = (...formats: string[]) =>
   new Option('-o, --output <format>', 'how to print the result').choices(formats).default(formats[0]);
 
 const appArgument = (name: string) => new Argument(name).choices(APPS.map((app) => app.name));
+
+function appNamed(name: string): App {
+  const app = APPS.find((each) => each.name === name);
+  if (app) return app;
+  const names = APPS.map((each) => each.name);
+  throw new CommandError(
+    `there is no app ${name}${suggestion(name, names) || `; the apps are ${names.join(', ')}`}`,
+  );
+}
 
 /** The command line. `finish` is given each command's exit code. */
 export function createProgram(name: string, finish: (code: number) => void): Command {
@@ -143,16 +154,23 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     .action(exiting(crds));
   command(
     'run',
-    'Run one controller against the cluster in KUBECONFIG',
+    'Run one app, or several in one process, against the cluster in KUBECONFIG',
     [],
-    ['% run netconfig --namespaces=openstack', '% run keystone --help'],
+    [
+      '% run netconfig --namespaces=openstack',
+      '% run keystone --help',
+      '% run keystone placement --keystone.shards=1',
+    ],
   )
     .addArgument(appArgument('<app>'))
-    .argument('[flags...]', "the app's own flags")
+    .argument('[more...]', "further apps, and then the apps' own flags")
     .passThroughOptions()
-    .action((app: string, flags: string[]) =>
-      APPS.filter((each) => each.name === app).forEach((each) => runApp(each, flags)),
-    );
+    .action((first: string, rest: string[]) => {
+      const words = [first, ...rest];
+      const end = words.findIndex((word) => word.startsWith('-'));
+      const names = words.splice(0, end < 0 ? words.length : end);
+      runApps([...new Set(names)].map(appNamed), words);
+    });
   command('lab', 'Start a cluster on loopback, and run the examples on it', [], ['% lab', '% lab --once'])
     .option('--once', 'stop after printing, with exit 0 only if everything became ready')
     .option('--node', 'add a real node, with a real Keystone and Placement; needs root')

@@ -36,6 +36,16 @@ export function factsOf(app: App): object {
 const closed = (properties: object) => ({ type: 'object', additionalProperties: false, properties });
 const [text, flag, anyObject, anyList] = ['string', 'boolean', 'object', 'array'].map((type) => ({ type }));
 
+const DEPLOYMENT = {
+  replicas: { type: 'integer', minimum: 0 },
+  resources: anyObject,
+  nodeSelector: anyObject,
+  tolerations: anyList,
+  affinity: anyObject,
+  priorityClassName: text,
+  podAnnotations: anyObject,
+};
+
 /** With it, Helm refuses a misspelt value or flag, which would otherwise do nothing or crash the pod. */
 export const valuesSchema = (apps: readonly App[], releases: readonly string[]): object =>
   closed({
@@ -55,13 +65,14 @@ export const valuesSchema = (apps: readonly App[], releases: readonly string[]):
     },
     crds: closed({ install: flag }),
     monitoring: closed({ serviceMonitor: flag, alerts: flag, labels: anyObject }),
+    combined: closed({ enabled: flag, ...DEPLOYMENT }),
     ...Object.fromEntries(
       apps.map((app) => [
         app.name,
         closed({
           enabled: flag,
           ...(app.flags?.['runtime-namespace'] && { createRuntimeNamespace: flag }),
-          replicas: { type: 'integer', minimum: 0 },
+          runsIn: { enum: ['combined', 'both', 'own'] },
           flags: closed(
             Object.fromEntries(
               ownFlags(app).map(([name, { description }]) => [
@@ -70,12 +81,7 @@ export const valuesSchema = (apps: readonly App[], releases: readonly string[]):
               ]),
             ),
           ),
-          resources: anyObject,
-          nodeSelector: anyObject,
-          tolerations: anyList,
-          affinity: anyObject,
-          priorityClassName: text,
-          podAnnotations: anyObject,
+          ...DEPLOYMENT,
         }),
       ]),
     ),

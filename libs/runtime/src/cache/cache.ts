@@ -1,5 +1,6 @@
 import { type Kind, resourceName } from '@plinth/api-kubernetes';
 import type { Use } from '../plan/use';
+import type { Scope } from './informer';
 import { type CacheOptions, KindCache } from './kind-cache';
 
 /** Everything that an app watches. */
@@ -16,18 +17,9 @@ export class Cache {
     return cache;
   }
 
-  /** Resolves once every kind has been tried. One that failed keeps trying, and blocks only those who read it. */
-  async start(): Promise<void> {
-    await Promise.all([...this.kinds.values()].map((cache) => cache.start()));
-  }
-
-  /** Call it when the scope has changed. Resolves once every kind that it concerns has been tried. */
-  async rescope(): Promise<void> {
-    await Promise.all([...this.kinds.values()].map((cache) => cache.rescope()));
-  }
-
-  async stop(): Promise<void> {
-    await Promise.all([...this.kinds.values()].map((cache) => cache.stop()));
+  /** Call it when namespaces have entered or left the scope. Resolves once every kind that this concerns has been tried. */
+  async rescope(changed: Scope): Promise<void> {
+    await Promise.all([...this.kinds.values()].map((cache) => cache.rescope(changed)));
   }
 
   problems(): string[] {

@@ -3,11 +3,14 @@ import type { Logger } from 'pino';
 import { backoffMs, pause } from '../backoff';
 import type { ApiClient, ListOptions } from '../client/api-client';
 import { ApiError, hasCode, ifFound, messageOf } from '../client/errors';
+import type { Discovery } from './discovery';
 import { type ChangeListener, Store } from './store';
 
 export interface WatchTiming {
   /** Each watch asks the server to end it after one to two times this long, which bounds a silent stall. */
   readonly timeoutSeconds: number;
+  /** The same over HTTP/2, where pings find a dead connection sooner. */
+  readonly multiplexedTimeoutSeconds: number;
   readonly graceMs: number;
   readonly retryBaseMs: number;
   /** Also how often an API that is not installed is looked for. */
@@ -18,6 +21,7 @@ export interface WatchTiming {
 
 const DEFAULT_TIMING: WatchTiming = {
   timeoutSeconds: 30,
+  multiplexedTimeoutSeconds: 300,
   graceMs: 5000,
   retryBaseMs: 100,
   retryMaxMs: 5000,
@@ -43,8 +47,12 @@ export interface InformerOptions<T> {
   readonly onChange: ChangeListener<T>;
   /** The kind has been found served or absent, or a store that was stale is current again. */
   readonly onAvailability?: () => void;
-  /** A watch has opened, which happens at least once a minute. */
+  /** A watch has opened, which also follows each change of the kind's CRD. */
   readonly onWatch?: () => void;
+  /** Says when to look for a kind that is not installed. Without it, the informer keeps asking. */
+  readonly discovery?: Discovery;
+  /** Runs each list, so that the informers of many namespaces take turns. */
+  readonly inTurn?: (list: () => Promise<void>) => Promise<void>;
 }
 
 /** `unknown` lasts until the first list has an answer: a forbidden kind stays so. */
@@ -117,15 +125,21 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private async run(): Promise<void> {
+    const { discovery, inTurn = (list) => list() } = this.options;
     let failures = 0;
     while (!this.stopped) {
       const { signal } = (this.attempt = new AbortController());
       const client = this.options.client.under({ signal });
       const started = performance.now();
       try {
-        if (this.mustList) await this.list(client);
+        const kindsVersion = discovery?.version;
+        if (this.mustList) await inTurn(() => this.list(client));
         if (!signal.aborted) this.wakeListWaiters();
         if (this.availability === 'served') await this.watch(client);
+        else if (discovery) {
+          await discovery.changedSince(kindsVersion, signal);
+          continue;
+        }
       } catch (error) {
         if (signal.aborted) continue;
         this.recover(error, failures);
@@ -186,7 +200,8 @@ export class Informer<T extends KubeObject = KubeObject> {
 
   private watch(client: ApiClient): Promise<void> {
     const { selection, onWhole, keep = (object: T) => object } = this.options;
-    const timeoutSeconds = Math.round(this.timing.timeoutSeconds * (1 + Math.random()));
+    const least = client.isMultiplexed ? this.timing.multiplexedTimeoutSeconds : this.timing.timeoutSeconds;
+    const timeoutSeconds = Math.round(least * (1 + Math.random()));
     const watch = {
       ...selection,
       metadataOnly: selection?.metadataOnly && !onWhole,

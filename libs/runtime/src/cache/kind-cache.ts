@@ -1,29 +1,23 @@
-import {
-  byName,
-  hasLabels,
-  type Kind,
-  type KubeObject,
-  type ObjectRef,
-  resourceName,
-} from '@plinth/api-kubernetes';
+import { hasLabels, type Kind, type KubeObject, type ObjectRef, resourceName } from '@plinth/api-kubernetes';
 import pLimit from 'p-limit';
-import type { Logger } from 'pino';
 import type { ApiClient, Selection } from '../client/api-client';
 import { ifFound } from '../client/errors';
+import type { Index } from '../plan/reader';
 import { ALL_NAMESPACES, type Use } from '../plan/use';
-import { EVERYWHERE, Informer, isIn, type Scope, type WatchTiming } from './informer';
+import { EVERYWHERE, type Informer, isIn, type Scope } from './informer';
+import { type Form, type InformerPool, reduced } from './informer-pool';
+import { ObjectIndex } from './object-index';
 import { OlderCrd } from './older-crd';
 import { type ChangeListener, refKey, versionOf } from './store';
 import { Subscriptions } from './subscriptions';
 
 export interface CacheOptions {
   readonly client: ApiClient;
-  readonly log: Logger;
+  readonly pool: InformerPool;
   /** Empty means all. */
   readonly namespaces: readonly string[];
   /** The namespaces that this replica works on now. Absent means all that it watches. */
   readonly scope?: () => Scope;
-  readonly timing?: Partial<WatchTiming>;
 }
 
 /** Beyond this many, one list is cheaper than reading each object. */
@@ -39,14 +33,19 @@ export class KindCache {
   private readonly informers = new Map<string, Informer>();
   private readonly bodies = new Map<string, KubeObject>();
   private readonly fetching = new Map<string, Promise<KubeObject | undefined>>();
+  private readonly indexes = new Map<unknown, ObjectIndex>();
   private readonly client: ApiClient;
+  private readonly scope: () => Scope;
+  /** Only an apply needs to know who owns which field. */
+  private readonly bodyForm: Form;
+  private readonly entryForm: Form;
   private readonly limit = pLimit(PARALLEL_READS);
   /** It holds only the namespaces of this replica's shards. */
   readonly isSharded: boolean;
 
   constructor(
     readonly use: Use,
-    { client, log, namespaces, scope, timing }: CacheOptions,
+    { client, pool, namespaces, scope }: CacheOptions,
   ) {
     this.kind = use.kind;
     this.client = client;
@@ -55,48 +54,52 @@ export class KindCache {
     });
     const onChange: ChangeListener<KubeObject> = (before, after) => {
       if (before && !(after && this.bodyOf(after))) this.bodies.delete(refKey(before.metadata));
-      this.subscriptions.objectChanged(before, after);
+      const topics = [...this.indexes.values()].flatMap((index) => index.update(before, after));
+      this.subscriptions.objectChanged(before, after, topics);
     };
     this.isSharded = scope !== undefined && use.kind.namespaced && !use.namespaces;
-    const scopeWithShared = (): Scope => {
-      const ours = scope?.() ?? EVERYWHERE;
+    this.scope = () => {
+      const ours = (this.isSharded && scope?.()) || EVERYWHERE;
       return (namespace) => ours(namespace) || (use.alsoIn?.includes(namespace) ?? false);
     };
+    this.bodyForm = use.writes?.includes('apply') ? 'whole' : 'without managedFields';
+    this.entryForm = use.onDemand ? 'metadata' : this.bodyForm;
     const managed = namespaces.length > 0 ? [...new Set([...namespaces, ...(use.alsoIn ?? [])])] : [];
     const watched = use.kind.namespaced ? (use.namespaces ?? managed) : [];
     for (const namespace of watched.length > 0 ? watched : [ALL_NAMESPACES]) {
-      const selection = { namespace, labels: use.labels, fields: use.fields, metadataOnly: use.onDemand };
-      const keep = (object: KubeObject) => this.entryFor(object);
+      const selection = { namespace, labels: use.labels, fields: use.fields };
       this.informers.set(
         namespace,
-        new Informer(use.kind, {
+        pool.listen(use.kind, selection, this.entryForm, {
           onAvailability: () => this.subscriptions.availabilityChanged(),
           onWatch: () => void this.olderCrd.check(),
           onWhole: use.followed ? (object) => this.follow(object) : undefined,
-          client,
-          log,
-          timing,
-          selection,
-          keep,
           onChange,
-          scope: this.isSharded ? scopeWithShared : undefined,
+          scope: this.scope,
         }),
       );
     }
   }
 
-  async start(): Promise<void> {
-    await Promise.all([...this.informers.values()].map((informer) => informer.start()));
-  }
-
-  async stop(): Promise<void> {
-    await Promise.all([...this.informers.values()].map((informer) => informer.stop()));
-  }
-
-  /** Lists again for a new scope, and where an outage has left the store stale. */
-  async rescope(): Promise<void> {
-    const due = [...this.informers.values()].filter(({ isStale }) => this.isSharded || isStale);
+  /** Lists again where `changed` namespaces have entered or left the scope, and where an outage has left the store stale. */
+  async rescope(changed: Scope): Promise<void> {
+    const due = [...this.informers.values()].filter(
+      ({ isStale, namespace }) =>
+        isStale || (this.isSharded && (namespace === undefined || changed(namespace))),
+    );
     await Promise.all(due.map((informer) => informer.relist()));
+  }
+
+  /** It is built on first use, and kept current from then on. */
+  indexBy<T extends KubeObject>(kind: Kind<T>, keysOf: Index<T>): ObjectIndex {
+    const known = this.indexes.get(keysOf);
+    if (known) return known;
+    if (this.use.onDemand) throw new Error(`${resourceName(kind)} is held on demand, and has no index`);
+    const index = new ObjectIndex(this.indexes.size, (object) => (kind.is(object) ? keysOf(object) : []));
+    for (const { store } of this.informers.values())
+      for (const object of store.list()) index.update(undefined, object);
+    this.indexes.set(keysOf, index);
+    return index;
   }
 
   /** Why this kind cannot be read, if so. */
@@ -122,11 +125,13 @@ export class KindCache {
 
   /** What is held, without a request: for an on-demand kind, metadata alone. */
   entries({ namespace, name, labels }: Selection = {}): KubeObject[] {
+    // An informer that is shared also holds the namespaces of other apps' shards.
+    const scope = namespace === undefined ? this.scope() : EVERYWHERE;
     return this.informersFor(namespace)
       .flatMap(({ store }) =>
         name === undefined ? store.list(namespace) : (store.get({ namespace, name }) ?? []),
       )
-      .filter((object) => hasLabels(object, labels));
+      .filter((object) => hasLabels(object, labels) && isIn(scope, object));
   }
 
   /** A promise only if the object's body has to be fetched. The caller must have checked `problem`. */
@@ -136,10 +141,8 @@ export class KindCache {
     return this.bodyOf(entry) ?? this.fetch(entry);
   }
 
-  async read(selection: Selection): Promise<KubeObject[]> {
-    const problem = this.problem(selection.namespace);
-    if (problem) throw new Error(problem);
-    const entries = this.entries(selection).sort(byName);
+  /** The bodies of these entries of a selection. */
+  async bodiesOf(entries: readonly KubeObject[], selection: Selection): Promise<readonly KubeObject[]> {
     if (!this.use.onDemand) return entries;
     if (entries.filter((entry) => !this.bodyOf(entry)).length > MAX_SINGLE_READS)
       await this.fetchAll(selection);
@@ -155,8 +158,8 @@ export class KindCache {
     const known = this.bodies.get(key);
     // This comes before the store is updated, because the store's listener drops bodies that are out of date.
     if (this.use.onDemand && (!known || versionOf(known) < versionOf(object)))
-      this.bodies.set(key, this.trimmed(object));
-    informer.store.upsert(this.entryFor(object));
+      this.bodies.set(key, reduced(object, this.bodyForm));
+    informer.store.upsert(reduced(object, this.entryForm));
     if (!informer.store.get(object.metadata)) this.bodies.delete(key);
   }
 
@@ -199,7 +202,7 @@ export class KindCache {
   private follow(object: KubeObject): void {
     const key = refKey(object.metadata);
     const known = this.bodies.get(key);
-    if (known && versionOf(known) < versionOf(object)) this.bodies.set(key, this.trimmed(object));
+    if (known && versionOf(known) < versionOf(object)) this.bodies.set(key, reduced(object, this.bodyForm));
   }
 
   /** Concurrent reads of the same version share one request. */
@@ -230,23 +233,6 @@ export class KindCache {
     return body && body.metadata.uid === entry.metadata.uid && versionOf(body) >= versionOf(entry)
       ? body
       : undefined;
-  }
-
-  private entryFor(object: KubeObject): KubeObject {
-    if (!this.use.onDemand) return this.trimmed(object);
-    // No annotations: kubectl keeps a copy of the whole object in one.
-    const { name, namespace, uid, resourceVersion, labels } = object.metadata;
-    return {
-      apiVersion: object.apiVersion,
-      kind: object.kind,
-      metadata: { name, namespace, uid, resourceVersion, labels },
-    };
-  }
-
-  /** Only an apply needs to know who owns which field. */
-  private trimmed(object: KubeObject): KubeObject {
-    if (this.use.writes?.includes('apply')) return object;
-    return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
   }
 }
 

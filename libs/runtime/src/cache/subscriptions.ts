@@ -27,14 +27,21 @@ export class Subscriptions {
     if (subscribers?.delete(subscriber) && subscribers.size === 0) this.topics.delete(topic);
   }
 
-  objectChanged(before: KubeObject | undefined, after: KubeObject | undefined): void {
+  /** `indexTopics` are those that the object has, or had, in the kind's indexes. */
+  objectChanged(
+    before: KubeObject | undefined,
+    after: KubeObject | undefined,
+    indexTopics: readonly string[] = [],
+  ): void {
     const object = after ?? before;
     if (!object) return;
     const { namespace, name } = object.metadata;
-    for (const selection of namespace ? [{ namespace, name }, { namespace }, {}] : [{ name }, {}]) {
-      for (const subscriber of this.topics.get(topicOf(selection)) ?? [])
-        if (isConcerned(subscriber, before, after)) subscriber.wake(object);
-    }
+    const selections = namespace ? [{ namespace, name }, { namespace }, {}] : [{ name }, {}];
+    const subscribers = [...selections.map(topicOf), ...indexTopics].flatMap((topic) => [
+      ...(this.topics.get(topic) ?? []),
+    ]);
+    for (const subscriber of new Set(subscribers))
+      if (isConcerned(subscriber, before, after)) subscriber.wake(object);
   }
 
   availabilityChanged(): void {

@@ -9,7 +9,7 @@ import {
 } from '@plinth/api-kubernetes';
 import pLimit from 'p-limit';
 import type { Selection } from '../client/api-client';
-import type { GetOptions, Query, Reader } from '../plan/reader';
+import { bodyFilter, type GetOptions, type Query, type Reader } from '../plan/reader';
 import type { Cache } from './cache';
 import { type KindCache, PARALLEL_READS } from './kind-cache';
 import { AVAILABILITY, type Subscriber, topicOf } from './subscriptions';
@@ -17,9 +17,11 @@ import { AVAILABILITY, type Subscriber, topicOf } from './subscriptions';
 /** One read of a pass. Keep it small: each object holds dozens for as long as it exists. */
 interface Interest extends Subscriber {
   readonly cache: KindCache;
-  readonly topic: string;
+  readonly topics: readonly string[];
   readonly selection: Selection | undefined;
 }
+
+type Narrowing = Partial<Pick<Interest, 'concerns' | 'topics'>>;
 
 /** The reader of one pass. It subscribes before it reads, so no change can fall between the two. */
 export class TrackingReader implements Reader {
@@ -47,9 +49,10 @@ export class TrackingReader implements Reader {
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query<T> = {}): Promise<T[]> {
-    const { labels, where, namePrefix = '', aspect } = query;
+    const { labels, indexed, namePrefix = '', aspect } = query;
     const selection = { namespace: kind.namespaced ? query.namespace : undefined, labels };
-    const isWanted = (object: KubeObject): object is T => kind.is(object) && (where?.(object) ?? true);
+    const matches = bodyFilter(query);
+    const isWanted = (object: KubeObject): object is T => kind.is(object) && matches(object);
     const isNamed = ({ metadata }: KubeObject) => metadata.name.startsWith(namePrefix);
     // An on-demand kind's changes come without bodies, which `where` and `aspect` would need.
     const hasBodies = !this.cache.of(kind).use.onDemand;
@@ -59,11 +62,16 @@ export class TrackingReader implements Reader {
       const { uid, resourceVersion } = object.metadata;
       return [uid, hasBodies && aspect && kind.is(object) ? aspect(object) : resourceVersion];
     };
-    const cache = this.open(kind, selection, (before, after) => !jsonEqual(seenOf(before), seenOf(after)));
-    if (!namePrefix) return (await cache.read(selection)).filter(isWanted);
-    const named = cache.entries(selection).filter(isNamed).sort(byName);
-    const objects = await Promise.all(named.map(async ({ metadata }) => cache.get(metadata)));
-    return objects.filter((object) => object !== undefined).filter(isWanted);
+    const index = indexed && this.cache.of(kind).indexBy(kind, indexed.by);
+    const topics = index && indexed.keys.map((key) => index.topicOf(selection.namespace, key));
+    const cache = this.open(kind, selection, {
+      topics,
+      concerns: (before, after) => !jsonEqual(seenOf(before), seenOf(after)),
+    });
+    const entries = topics
+      ? index.objectsIn(topics).filter((object) => hasLabels(object, labels))
+      : cache.entries(selection);
+    return (await cache.bodiesOf(entries.filter(isNamed), selection)).filter(isWanted).sort(byName);
   }
 
   isInstalled(kind: Kind): boolean {
@@ -86,7 +94,10 @@ export class TrackingReader implements Reader {
   async catchUp(): Promise<boolean> {
     const limit = pLimit(PARALLEL_READS);
     const reads = new Map(
-      this.interests.map((read) => [`${resourceName(read.cache.kind)} ${read.topic}`, read]),
+      this.interests.map((read) => [
+        `${resourceName(read.cache.kind)} ${read.selection ? topicOf(read.selection) : ''}`,
+        read,
+      ]),
     );
     const checks = [...reads.values()].flatMap(({ cache, selection }) =>
       selection ? limit(() => cache.catchUp(selection)) : [],
@@ -97,16 +108,16 @@ export class TrackingReader implements Reader {
   close(): void {
     this.closed = true;
     for (const interest of this.interests.splice(0))
-      interest.cache.subscriptions.remove(interest.topic, interest);
+      for (const topic of interest.topics) interest.cache.subscriptions.remove(topic, interest);
   }
 
   /** Subscribes, and throws if the selection cannot be read. */
-  private open(kind: Kind, selection: Selection, concerns?: Subscriber['concerns']): KindCache {
+  private open(kind: Kind, selection: Selection, narrowing?: Narrowing): KindCache {
     const cache = this.cache.of(kind);
     // Only a scrape may read just this replica's shards. A plan would mistake them for the whole cluster.
     if (!this.closed && cache.isSharded && selection.namespace === undefined)
       throw new Error(`${resourceName(kind)} is read across namespaces, which only an unsharded app may do`);
-    this.subscribe(cache, selection, concerns);
+    this.subscribe(cache, selection, narrowing);
     const problem = cache.problem(selection.namespace);
     if (problem === undefined) return cache;
     this.subscribe(cache);
@@ -114,12 +125,12 @@ export class TrackingReader implements Reader {
   }
 
   /** Subscribes to a selection or, without one, to the kind's availability. */
-  private subscribe(cache: KindCache, selection?: Selection, concerns?: Subscriber['concerns']): void {
+  private subscribe(cache: KindCache, selection?: Selection, narrowing: Narrowing = {}): void {
     if (this.closed) return;
-    const topic = selection ? topicOf(selection) : AVAILABILITY;
-    const interest = { cache, topic, selection, concerns, wake: this.wake };
+    const { concerns, topics = [selection ? topicOf(selection) : AVAILABILITY] } = narrowing;
+    const interest = { cache, topics, selection, concerns, wake: this.wake };
     this.interests.push(interest);
-    cache.subscriptions.add(topic, interest);
+    for (const topic of topics) cache.subscriptions.add(topic, interest);
   }
 
   private readonly wake = (): void => {

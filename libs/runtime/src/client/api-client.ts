@@ -67,6 +67,22 @@ export class ApiClient {
     this.guard?.check?.();
   }
 
+  get isMultiplexed(): boolean {
+    return this.transport.isMultiplexed;
+  }
+
+  /** A text that changes with the kinds that the server has. With the last one, an unchanged answer has no body. */
+  discoveryVersion(last: string | undefined): Promise<string | undefined> {
+    const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
+    return this.transport.etag({
+      method: 'GET',
+      path: '/apis',
+      accept,
+      ifNoneMatch: last,
+      guard: this.guard,
+    });
+  }
+
   request(request: ApiRequest): Promise<unknown> {
     return this.transport.json({ guard: this.guard, ...request });
   }

@@ -9,7 +9,7 @@ test('the agent of an earlier certificate is dropped once it carries no request'
   }));
   const renew = async () => {
     connection.reload();
-    return (await connection.requestOptions()).agent;
+    return (await connection.route()).options.agent;
   };
   const watching = await renew();
   watching.sockets.server = [{}];

@@ -25,10 +25,10 @@ test('a tokenFile is sent, and is read again after a refusal', async () => {
   file('token', 'first\n');
   const path = file('config', kubeconfig('https://127.0.0.1:1', { tokenFile: 'token' }));
   const connection = new Connection(() => kubeConfigFromFiles(path));
-  expect((await connection.requestOptions()).headers.Authorization).toBe('Bearer first');
+  expect((await connection.route()).options.headers.Authorization).toBe('Bearer first');
   file('token', 'second');
   connection.reload();
-  expect((await connection.requestOptions()).headers.Authorization).toBe('Bearer second');
+  expect((await connection.route()).options.headers.Authorization).toBe('Bearer second');
 });
 
 test('in a list, the first file with a name wins, and missing and empty files are skipped', () => {

@@ -1,4 +1,4 @@
-import { annotationOf, complete, Lease, mergeMetadata } from '@plinth/api-kubernetes';
+import { annotationOf, complete, jsonEqual, Lease, mergeMetadata } from '@plinth/api-kubernetes';
 import type { Logger } from 'pino';
 import { Informer } from '../cache/informer';
 import type { ApiClient } from '../client/api-client';
@@ -165,7 +165,9 @@ export class Leases {
     // A request for a Lease changes the object, but is not a renewal by its holder.
     const isRenewed = last?.lease.spec?.renewTime !== lease.spec?.renewTime;
     this.seen.set(index, { lease, renewedAt: !last || isRenewed ? performance.now() : last.renewedAt });
-    this.onChange(index);
+    const terms = ({ metadata, spec }: Lease) => [metadata.annotations, { ...spec, renewTime: undefined }];
+    // A plain renewal changes no decision, and the electors look at the clock by themselves.
+    if (!last || !isRenewed || !jsonEqual(terms(last.lease), terms(lease))) this.onChange(index);
   }
 
   private stateOf(lease: Lease, renewedAt: number): LeaseState {

@@ -30,18 +30,19 @@ export class ShardWorkers {
     let drained: Promise<unknown> | undefined;
     const drain = () => (drained ??= Promise.all(ends.map((end) => end())));
 
+    const inShard: Scope = (namespace) => shardOf(namespace, shards) === shard;
     this.leaderships.set(leadership, shard);
-    void this.rescope().then(() => {
+    void this.rescope(inShard).then(() => {
       if (drained || !this.isListing) return;
       const io = ioUnder(leadership);
-      ends = runners.map((runner) => runner.assign((namespace) => shardOf(namespace, shards) === shard, io));
+      ends = runners.map((runner) => runner.assign(inShard, io));
       onChange(shard, true);
     });
     leadership.signal.addEventListener('abort', () => {
       onChange(shard, false);
       void drain().then(() => {
         this.leaderships.delete(leadership);
-        return this.rescope();
+        return this.rescope(inShard);
       });
     });
     return drain;
@@ -52,9 +53,10 @@ export class ShardWorkers {
     this.isListing = false;
   }
 
-  private async rescope(): Promise<void> {
+  private async rescope(changed: Scope): Promise<void> {
     const held = new Set(this.leaderships.values());
-    this.scope = (namespace) => held.has(shardOf(namespace, this.options.shards));
-    if (this.isListing) await this.options.cache.rescope();
+    const { shards } = this.options;
+    this.scope = (namespace) => held.size === shards || held.has(shardOf(namespace, shards));
+    if (this.isListing) await this.options.cache.rescope(changed);
   }
 }

@@ -9,10 +9,23 @@ const RESULTS: readonly Reconciled['result'][] = ['success', 'error', 'requeue',
 const BY_CONTROLLER = ['controller'];
 const BY_QUEUE = ['name', 'controller'];
 
+/** Sampling the event loop would wake an idle process 100 times a second. `nodejs_eventloop_lag_seconds` needs none. */
+const SAMPLED_LAG = /^nodejs_eventloop_lag_.+_seconds$/;
+const NO_SAMPLING_MS = 2 ** 31 - 1;
+
+export type ControllerMetrics = QueueObserver & { reconciled(result: Reconciled['result']): void };
+
+/** `{ app }` where several apps share the process, and otherwise empty. */
+export type AppLabel = Readonly<{ app?: string }>;
+
+type Sampler = () => ReturnType<GaugeDefinition['collect']>;
+
 /** The names and labels are controller-runtime's, so dashboards made for the original operators keep working. */
 export class Metrics {
   readonly registry = new Registry();
-  private readonly queues = new Map<string, () => WorkQueue>();
+  private readonly queues: { controller: string; app: AppLabel; queue: () => WorkQueue }[] = [];
+  /** By the gauge's name: one for each app that has it. */
+  private readonly samplers = new Map<string, Sampler[]>();
 
   readonly requests = this.counter('rest_client_requests_total', 'Requests to the API server.', [
     'code',
@@ -61,7 +74,9 @@ export class Metrics {
   );
 
   constructor() {
-    collectDefaultMetrics({ register: this.registry });
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: NO_SAMPLING_MS });
+    for (const { name } of this.registry.getMetricsAsArray())
+      if (SAMPLED_LAG.test(name)) this.registry.removeSingleMetric(name);
     const seconds = (queue: WorkQueue) => queue.runningTimes.map((ms) => ms / 1000);
     this.queueGauge(
       'controller_runtime_active_workers',
@@ -86,41 +101,57 @@ export class Metrics {
 
   forController(
     controller: string,
+    app: AppLabel,
     concurrency: number,
     queue: () => WorkQueue,
-  ): QueueObserver & { reconciled(result: Reconciled['result']): void } {
-    const labels = { name: controller, controller };
-    this.queues.set(controller, queue);
-    this.maxWorkers.set({ controller }, concurrency);
+  ): ControllerMetrics {
+    const ofController = { controller, ...app };
+    const ofQueue = { name: controller, ...ofController };
+    this.queues.push({ controller, app, queue });
+    this.maxWorkers.set(ofController, concurrency);
     // A counter that starts at 0 makes its first increase visible to rate().
-    for (const result of RESULTS) this.reconciles.inc({ controller, result }, 0);
-    this.errors.inc({ controller }, 0);
-    this.retries.inc(labels, 0);
+    for (const result of RESULTS) this.reconciles.inc({ ...ofController, result }, 0);
+    this.errors.inc(ofController, 0);
+    this.retries.inc(ofQueue, 0);
     return {
-      added: () => this.adds.inc(labels),
-      retried: () => this.retries.inc(labels),
-      started: (ms) => this.waitTime.observe(labels, ms / 1000),
+      added: () => this.adds.inc(ofQueue),
+      retried: () => this.retries.inc(ofQueue),
+      started: (ms) => this.waitTime.observe(ofQueue, ms / 1000),
       finished: (ms) => {
-        this.workTime.observe(labels, ms / 1000);
-        this.reconcileTime.observe({ controller }, ms / 1000);
+        this.workTime.observe(ofQueue, ms / 1000);
+        this.reconcileTime.observe(ofController, ms / 1000);
       },
       reconciled: (result) => {
-        this.reconciles.inc({ controller, result });
-        if (result === 'error') this.errors.inc({ controller });
+        this.reconciles.inc({ ...ofController, result });
+        if (result === 'error') this.errors.inc(ofController);
       },
     };
   }
 
   /** A gauge that cannot be worked out keeps its last samples, so that no alert goes quiet. */
-  addGauge(definition: GaugeDefinition, read: Reader, onError: (error: unknown) => void): void {
-    const gauge = this.gauge(definition.name, definition.help, definition.labelNames, async () => {
+  addGauge(
+    definition: GaugeDefinition,
+    read: Reader,
+    onError: (error: unknown) => void,
+    app: AppLabel = {},
+  ): void {
+    let last: Awaited<ReturnType<Sampler>> = [];
+    const sampler = async () => {
       try {
-        const samples = await definition.collect(read, onError);
-        gauge.reset();
-        for (const { labels, value } of samples) gauge.set(labels, value);
+        last = await definition.collect(read, onError);
       } catch (error) {
         onError(error);
       }
+      return last.map(({ labels, value }) => ({ labels: { ...labels, ...app }, value }));
+    };
+    const { name, help, labelNames } = definition;
+    const samplers = this.samplers.get(name) ?? [];
+    this.samplers.set(name, samplers);
+    if (samplers.push(sampler) > 1) return;
+    const gauge = this.gauge(name, help, labelNames, async () => {
+      const samples = await Promise.all(samplers.map((sample) => sample()));
+      gauge.reset();
+      for (const { labels, value } of samples.flat()) gauge.set(labels, value);
     });
   }
 
@@ -131,13 +162,16 @@ export class Metrics {
     measure: (queue: WorkQueue) => number,
   ): void {
     const gauge = this.gauge(name, help, labelNames, () => {
-      for (const [controller, queue] of this.queues)
-        gauge.labels(...labelNames.map(() => controller)).set(measure(queue()));
+      for (const { controller, app, queue } of this.queues)
+        gauge.set(
+          { ...Object.fromEntries(labelNames.map((label) => [label, controller])), ...app },
+          measure(queue()),
+        );
     });
   }
 
   private counter(name: string, help: string, labelNames: readonly string[]): Counter {
-    return new Counter({ name, help, labelNames, registers: [this.registry] });
+    return new Counter({ name, help, labelNames: [...labelNames, 'app'], registers: [this.registry] });
   }
 
   private gauge(
@@ -146,10 +180,22 @@ export class Metrics {
     labelNames: readonly string[],
     collect?: () => void | Promise<void>,
   ): Gauge {
-    return new Gauge({ name, help, labelNames, registers: [this.registry], ...(collect && { collect }) });
+    return new Gauge({
+      name,
+      help,
+      labelNames: [...labelNames, 'app'],
+      registers: [this.registry],
+      ...(collect && { collect }),
+    });
   }
 
   private histogram(name: string, help: string, labelNames: readonly string[]): Histogram {
-    return new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
+    return new Histogram({
+      name,
+      help,
+      labelNames: [...labelNames, 'app'],
+      buckets: SECONDS,
+      registers: [this.registry],
+    });
   }
 }

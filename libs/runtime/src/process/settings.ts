@@ -21,7 +21,7 @@ export interface Settings {
   readonly flags: ReadonlyMap<string, string>;
 }
 
-const COMMON_FLAGS: Record<string, Flag> = {
+export const COMMON_FLAGS: Record<string, Flag> = {
   listen: {
     value: 'host:port',
     description: 'Where to serve /healthz, /readyz and /metrics',
@@ -53,12 +53,15 @@ const ONE_SHARD: Flag = { value: 'n', description: 'This app has one shard', def
 const MAX_SHARDS = 32;
 
 /** The common flags and the app's own. */
-export const flagsOf = (app: App) =>
+export const flagsOf = (app: Program) =>
   Object.entries({ ...COMMON_FLAGS, ...(app.isUnsharded && { shards: ONE_SHARD }), ...app.flags });
 
-const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replaceAll('-', '_')}`;
+const variableFor = (flag: string) => `PLINTH_${flag.toUpperCase().replace(/[-.]/g, '_')}`;
 
-function commandOf(app: App): Command {
+/** What a command line is parsed for. */
+export type Program = Pick<App, 'name' | 'summary' | 'flags' | 'isUnsharded'>;
+
+function commandOf(app: Program): Command {
   const command = new Command(app.name)
     .description(`${app.name} ${app.summary}`)
     .helpOption(false)
@@ -72,7 +75,7 @@ function commandOf(app: App): Command {
   return command.option('-h, --help', 'Print this text').option('--version', 'Print the version');
 }
 
-export const helpText = (app: App): string =>
+export const helpText = (app: Program): string =>
   [
     commandOf(app).configureHelp({ helpWidth: 120 }).helpInformation(),
     `A flag with a value can also be set in the environment, as in ${variableFor('log-level')}=debug.`,
@@ -81,7 +84,7 @@ export const helpText = (app: App): string =>
 
 /** A flag wins over its `PLINTH_` variable, which wins over an original's variable. */
 export function parseSettings(
-  app: App,
+  app: Program,
   args: readonly string[],
   env: Readonly<Record<string, string | undefined>>,
 ): Settings | 'help' | 'version' {
@@ -125,7 +128,7 @@ export function parseSettings(
 }
 
 /** By the flag's name. */
-function parseFlags(app: App, args: readonly string[]): Map<string, unknown> {
+function parseFlags(app: Program, args: readonly string[]): Map<string, unknown> {
   const command = commandOf(app);
   try {
     command.parse(args, { from: 'user' });

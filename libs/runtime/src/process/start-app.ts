@@ -1,112 +1,79 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import type { Logger } from 'pino';
-import { Cache } from '../cache/cache';
-import { TrackingReader } from '../cache/tracking-reader';
+import { InformerPool } from '../cache/informer-pool';
 import { ApiClient } from '../client/api-client';
 import type { Connection } from '../client/connection';
-import { Transport } from '../client/transport';
-import { type App, identityOf } from '../plan/app';
-import { Runner } from '../reconcile/runner';
+import { Transport, type TransportOptions } from '../client/transport';
 import type { LeaseTiming } from '../leader-election/leases';
-import { ShardElectors } from '../leader-election/shard-electors';
-import { ShardWorkers } from '../leader-election/shard-workers';
-import { EventRecorder } from '../write/events';
-import { Writer } from '../write/writer';
-import { Metrics } from './metrics';
+import { type App, identityOf } from '../plan/app';
+import { type AppLabel, Metrics } from './metrics';
+import { createReplica } from './replica';
 import { serve } from './server';
 import type { Settings } from './settings';
-import { stalledGauge } from './stalled-gauge';
 
-export interface StartOptions {
+export interface Member {
+  readonly app: App;
   readonly settings: Settings;
+  readonly log: Logger;
+}
+
+export interface ProcessOptions {
+  readonly listen: Settings['listen'];
   readonly connection: Connection;
   readonly log: Logger;
   readonly version: string;
   readonly leaseTiming?: Partial<LeaseTiming>;
 }
 
-export interface RunningApp {
+export interface RunningApps {
   /** Where `/healthz`, `/readyz` and `/metrics` are served. */
   readonly url: string;
   /** Finishes the reconciles that are writing, hands the Leases over and closes everything. */
   stop(): Promise<void>;
 }
 
-/** A replica watches everything, but holds and reconciles only the namespaces of the shards whose Leases it has. */
-export async function startApp(
+export const startApp = (
   app: App,
-  { settings, connection, log, version, leaseTiming }: StartOptions,
-): Promise<RunningApp> {
-  const { uses, controllers, gauges = [] } = app.assemble(settings.flags);
-  const identity = identityOf(app);
+  { settings, ...options }: Omit<ProcessOptions, 'listen'> & Pick<Member, 'settings'>,
+): Promise<RunningApps> =>
+  startApps([{ app, settings, log: options.log }], { ...options, listen: settings.listen });
+
+/** The apps share the connections, the informers and the port. Each has its own Leases, shards and field manager. */
+export async function startApps(members: readonly Member[], options: ProcessOptions): Promise<RunningApps> {
+  const { listen, connection, log, version, leaseTiming } = options;
   const metrics = new Metrics();
-  const transport = new Transport(connection, {
+  const sole = members.length === 1 ? members[0] : undefined;
+  const labelFor = (app: string): AppLabel => (sole ? {} : { app });
+  const callerOf = (identity: string, app: string): TransportOptions => ({
     userAgent: `${identity}/${version}`,
-    onResponse: (labels) => metrics.requests.inc(labels),
+    onResponse: (labels) => metrics.requests.inc({ ...labels, ...labelFor(app) }),
   });
-  const client = new ApiClient(transport, identity);
-  const { namespaces, shards, concurrency } = settings;
-  const cache: Cache = new Cache(uses, {
-    client,
-    log,
-    namespaces,
-    scope: shards > 1 ? () => workers.scope : undefined,
+  const watcher = sole ? identityOf(sole.app) : 'plinth';
+  const transport = new Transport(connection, callerOf(watcher, 'shared'));
+  const pool = new InformerPool({ client: new ApiClient(transport, watcher), log });
+  const replicas = members.map(({ app, settings, log }) => {
+    const client = new ApiClient(transport.sibling(callerOf(identityOf(app), app.name)), identityOf(app));
+    const appLabel = labelFor(app.name);
+    const shared = { connection, pool, metrics, leaseTiming };
+    return { name: app.name, ...createReplica(app, { ...shared, settings, log, client, appLabel }) };
   });
-
-  // Closed at once, so that a scrape subscribes to nothing.
-  const scrapeReader = new TrackingReader(cache);
-  scrapeReader.close();
-  for (const gauge of [stalledGauge(controllers), ...gauges])
-    metrics.addGauge(gauge, scrapeReader, (error) =>
-      log.warn({ error, gauge: gauge.name }, 'cannot collect'),
-    );
-
-  const runners = controllers.map(
-    (controller) => new Runner(controller, { cache, log, metrics, concurrency }),
-  );
-  const workers = new ShardWorkers({
-    shards,
-    cache,
-    runners,
-    ioUnder: (leadership) => ({
-      writer: new Writer(client.under(leadership), cache, log),
-      events: new EventRecorder(client.under(leadership), log),
-      log,
-      apiServer: connection.server.href.replace(/\/$/, ''),
-      replica: { namespace: connection.isInCluster ? connection.namespace : undefined },
-    }),
-    onChange(shard, isWorking) {
-      log.info({ shard }, isWorking ? 'working on a shard' : 'left a shard');
-      metrics.leader.set({ name: electors.leaseNames[shard] }, Number(isWorking));
-    },
-  });
-  const electors: ShardElectors = new ShardElectors({
-    client,
-    log,
-    namespace: settings.leaseNamespace ?? connection.namespace ?? 'default',
-    app: identity,
-    replica: `${hostname()}_${randomUUID()}`,
-    shards,
-    timing: leaseTiming,
-    work: (shard, leadership) => workers.begin(shard, leadership),
-    mayAsk: () => cache.problems().length === 0,
-  });
-  for (const name of electors.leaseNames) metrics.leader.set({ name }, 0);
 
   let stopping = false;
-  const problems = () => (stopping ? ['stopping'] : [...cache.problems(), ...electors.problems()]);
-  const server = await serve({ ...settings.listen, registry: metrics.registry, problems });
+  const problems = () =>
+    stopping
+      ? ['stopping']
+      : replicas.flatMap((replica) =>
+          replica.problems().map((problem) => (sole ? problem : `${replica.name}: ${problem}`)),
+        );
+  const server = await serve({ ...listen, registry: metrics.registry, problems });
   log.info({ url: server.url, version, apiServer: connection.server.origin }, 'listening');
-  const started = cache.start().then(() => electors.start());
+  const started = pool.start().then(() => Promise.all(replicas.map((replica) => replica.start())));
 
   return {
     url: server.url,
     async stop() {
       stopping = true;
-      workers.stopListing();
-      await electors.stop();
-      await Promise.all([cache.stop(), server.close(), started, ...runners.map((runner) => runner.stop())]);
+      await Promise.all(replicas.map((replica) => replica.resign()));
+      await Promise.all([pool.stop(), server.close(), started, ...replicas.map((replica) => replica.stop())]);
       connection.close();
     },
   };

@@ -20,6 +20,7 @@ import { announcement, isObserved, lossNotice } from './announce';
 import { confirm, type ConfirmingReader } from './confirm';
 import { execute, type Execution, failureOf } from './execute';
 import { checkOrphaning, keepMarker } from './marker';
+import { Pacer } from './pacing';
 import { generateRsaKey } from './rsa';
 
 export const PAUSE_ANNOTATION = 'plinth.internal/paused';
@@ -40,6 +41,13 @@ export interface Reconciled {
   readonly wakeAt?: Date;
   /** An object was changed, whatever else failed. */
   readonly hasProgressed?: boolean;
+  readonly restMs?: number;
+}
+
+interface Turn {
+  /** Starts another pass of the object. */
+  readonly wake: () => void;
+  readonly pacer: Pacer;
 }
 
 const SUCCESS: Reconciled = { result: 'success' };
@@ -68,10 +76,16 @@ export class Reconciler {
   }
 
   async reconcile(ref: ObjectRef, read: ConfirmingReader, wake = (): void => undefined): Promise<Reconciled> {
+    const pacer = new Pacer();
+    const reconciled = await this.attempt(ref, read, { wake, pacer });
+    return { ...reconciled, restMs: pacer.restMs };
+  }
+
+  private async attempt(ref: ObjectRef, read: ConfirmingReader, turn: Turn): Promise<Reconciled> {
     let object: KubeObject | undefined;
     try {
       object = await read.get(this.controller.kind, ref);
-      return object && this.controller.handles(object) ? await this.converge(object, read, wake) : SUCCESS;
+      return object && this.controller.handles(object) ? await this.converge(object, read, turn) : SUCCESS;
     } catch (error) {
       const reconciled = this.afterErrors(ref, [error]);
       if (object && reconciled.result === 'error') {
@@ -81,7 +95,7 @@ export class Reconciler {
     }
   }
 
-  private async converge(object: KubeObject, read: ConfirmingReader, wake: () => void): Promise<Reconciled> {
+  private async converge(object: KubeObject, read: ConfirmingReader, turn: Turn): Promise<Reconciled> {
     const { kind, additions } = this.controller;
     const finalizers = this.controller.finalizersFor(object);
     const deleting = isTerminating(object);
@@ -122,7 +136,7 @@ export class Reconciler {
     if (!deleting && pass.pause !== undefined) return this.standStill(object, pass.pause);
     this.forget(object);
 
-    const state = deleting ? undefined : pass.state();
+    const state = deleting ? undefined : await turn.pacer.run(() => pass.state());
     const restore = state && checkRestore(object, state);
     if (restore?.isRestored) {
       // Once nothing is awaited, the new stamp wakes the next pass.
@@ -135,12 +149,13 @@ export class Reconciler {
     const replan = async () => {
       const current = await read.get(kind, object.metadata);
       if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
-      return (await this.gather(object, sources, orphaning)).plan();
+      const again = await this.gather(object, sources, orphaning);
+      return turn.pacer.run(() => again.plan());
     };
-    const { irreversible, steps } = pass.plan();
+    const { irreversible, steps } = await turn.pacer.run(() => pass.plan());
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
-    return this.carryOut(object, pass, wake, restore);
+    return this.carryOut(object, pass, turn, restore);
   }
 
   private async annotate(object: KubeObject, annotations: RestoreCheck['annotations']): Promise<KubeObject> {
@@ -172,21 +187,21 @@ export class Reconciler {
   private async carryOut(
     object: KubeObject,
     pass: Pass,
-    wake: () => void,
+    { wake, pacer }: Turn,
     restore?: RestoreCheck,
   ): Promise<Reconciled> {
     const { writer, events } = this.io;
     const { steps } = pass.plan();
     const { results, errors } = await execute(
       steps,
-      (write) => writer.writeDeclared(write),
+      (write) => pacer.run(() => writer.writeDeclared(write)),
       (call) => writer.call(call, (guard) => pass.send(call, guard, wake)),
     );
     for (const { step, changed } of results) {
       if (changed && step.notice) await events.record(object, { type: 'Normal', ...step.notice });
     }
     const hasProgressed = results.some(({ step, changed }) => changed && !step.calls?.length);
-    return { ...(await this.conclude(object, pass, { results, errors }, restore)), hasProgressed };
+    return { ...(await this.conclude(object, pass, { results, errors }, restore, pacer)), hasProgressed };
   }
 
   private async conclude(
@@ -194,6 +209,7 @@ export class Reconciler {
     pass: Pass,
     { results, errors }: Execution,
     restore: RestoreCheck | undefined,
+    pacer: Pacer,
   ): Promise<Reconciled> {
     const { wakeAt } = pass.plan();
     // The results of an outdated plan say nothing about the object.
@@ -206,7 +222,7 @@ export class Reconciler {
         .findLast(({ metadata }) => metadata.uid === object.metadata.uid) ?? object;
     if (isTerminating(object) && results.every(({ outcome }) => outcome?.kind === 'ready'))
       return this.removeFinalizers(latest);
-    await this.report(latest, pass.report(results, new Date()), restore);
+    await this.report(latest, await pacer.run(() => pass.report(results, new Date())), restore);
     if (errors.length > 0) return { ...this.afterErrors(object.metadata, errors), wakeAt };
     // No watch reports what a call did, so the next pass has to look.
     if (results.some(({ step, changed }) => changed && step.calls?.some((call) => !call.isBackground)))

@@ -6,7 +6,7 @@ import { refKey } from '../cache/store';
 import { type Subscriber, topicOf } from '../cache/subscriptions';
 import { TrackingReader } from '../cache/tracking-reader';
 import type { Controller } from '../plan/controller';
-import type { Metrics } from '../process/metrics';
+import type { AppLabel, ControllerMetrics, Metrics } from '../process/metrics';
 import { type Io, Reconciler } from './reconciler';
 import { type Next, WorkQueue } from './work-queue';
 
@@ -14,6 +14,7 @@ export interface RunnerOptions {
   readonly cache: Cache;
   readonly log: Logger;
   readonly metrics: Metrics;
+  readonly appLabel: AppLabel;
   readonly concurrency: number;
 }
 
@@ -35,15 +36,15 @@ interface Assignment {
 export class Runner {
   private readonly assignments = new Set<Assignment>();
   private readonly queue: WorkQueue;
-  private readonly metrics: ReturnType<Metrics['forController']>;
+  private readonly metrics: ControllerMetrics;
   private readonly unsubscribe: () => void;
 
   constructor(
     private readonly controller: Controller,
     private readonly options: RunnerOptions,
   ) {
-    const { cache, log, metrics, concurrency } = options;
-    this.metrics = metrics.forController(controller.name, concurrency, () => this.queue);
+    const { cache, log, metrics, appLabel, concurrency } = options;
+    this.metrics = metrics.forController(controller.name, appLabel, concurrency, () => this.queue);
     this.queue = new WorkQueue({
       concurrency,
       work: (key) => this.work(key),
@@ -107,7 +108,7 @@ export class Runner {
     readers.set(key, read);
     const pass = reconciler.reconcile(ref, read, wake);
     running.add(pass);
-    const { result, wakeAt, hasProgressed } = await pass.finally(() => running.delete(pass));
+    const { result, wakeAt, hasProgressed, restMs } = await pass.finally(() => running.delete(pass));
     // The old reader is dropped only now, so that the index of subscriptions keeps its entries from one pass to the next.
     previous?.close();
     this.metrics.reconciled(result);
@@ -118,6 +119,7 @@ export class Runner {
     return {
       retry: result === 'error' || result === 'requeue',
       hasProgressed,
+      restMs,
       wakeInMs: wakeAt && wakeAt.getTime() - Date.now(),
     };
   }

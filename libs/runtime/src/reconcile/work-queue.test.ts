@@ -118,3 +118,17 @@ test('work that is under way gets its turn between the starts of two keys', asyn
   while (order.length < 6) await new Promise(setImmediate);
   expect(order.indexOf('end a')).toBeLessThan(order.indexOf('begin c'));
 });
+
+test('a key that rests counts as waiting, and lets others pass', async () => {
+  const { queue, started, finish } = manualQueue(1);
+  queue.add('a');
+  await tick();
+  await finish('a', { restMs: 300 });
+  for (const key of 'ab') queue.add(key);
+  await tick();
+  await finish('b');
+  await tick(280);
+  expect([started, queue.depth]).toEqual([['a', 'b'], 1]);
+  await tick(30);
+  expect(started).toEqual(['a', 'b', 'a']);
+});

@@ -13,6 +13,8 @@ export interface Next {
   /** Some of the work was done, so earlier failures no longer lengthen the wait. */
   readonly hasProgressed?: boolean;
   readonly wakeInMs?: number;
+  /** However soon the key is added again, it waits this long. */
+  readonly restMs?: number;
 }
 
 export interface QueueOptions {
@@ -37,6 +39,7 @@ export class WorkQueue {
   private readonly waiting = new Map<string, number>();
   private readonly running = new Map<string, { since: number; finished: Promise<void> }>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly resting = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
   private dispatching = false;
   private stopped = false;
@@ -63,7 +66,7 @@ export class WorkQueue {
   async stop(): Promise<void> {
     this.stopped = true;
     this.waiting.clear();
-    for (const timer of this.timers.values()) clearTimeout(timer);
+    for (const timer of [...this.timers.values(), ...this.resting.values()]) clearTimeout(timer);
     await Promise.all([...this.running.values()].map(({ finished }) => finished));
   }
 
@@ -78,7 +81,7 @@ export class WorkQueue {
     this.dispatching = false;
     if (this.running.size >= this.options.concurrency) return;
     for (const [key, since] of this.waiting) {
-      if (this.running.has(key)) continue;
+      if (this.running.has(key) || this.resting.has(key)) continue;
       this.begin(key, since);
       this.dispatchSoon();
       return;
@@ -101,9 +104,18 @@ export class WorkQueue {
         this.running.delete(key);
         this.options.observer?.finished(performance.now() - since);
         this.schedule(key, next);
+        if (next.restMs && !this.stopped) this.rest(key, next.restMs);
         this.dispatchSoon();
       });
     this.running.set(key, { since, finished });
+  }
+
+  private rest(key: string, ms: number): void {
+    const end = () => {
+      this.resting.delete(key);
+      this.dispatchSoon();
+    };
+    this.resting.set(key, setTimeout(end, ms));
   }
 
   private schedule(key: string, { retry, hasProgressed, wakeInMs = Infinity }: Next): void {

@@ -17,10 +17,17 @@ const MAX_REMEMBERED = 10_000;
 export class Applier {
   /** Pairs of manifest and result, for manifests that the server rewrites (`1024Mi` to `1Gi`) or adds defaults inside. */
   private readonly rewritten = new LRUCache<string, true>({ max: MAX_REMEMBERED });
+  /** A plan may give the very same write again, which names the same version of its object. */
+  private readonly applied = new WeakSet<Apply>();
 
   constructor(private readonly client: ApiClient) {}
 
-  isApplied({ object, live }: Apply): boolean {
+  isApplied(write: Apply): boolean {
+    if (!this.applied.has(write) && this.matches(write)) this.applied.add(write);
+    return this.applied.has(write);
+  }
+
+  private matches({ object, live }: Apply): boolean {
     const owned = live && ownedPart(live, this.client.fieldManager);
     return (
       owned !== undefined &&

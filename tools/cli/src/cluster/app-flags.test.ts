@@ -17,3 +17,22 @@ test.each([
   const cluster = { listAnywhere: async (kind) => (kind === BareMetalHost ? hosts : deployments) };
   expect((await appFlags(cluster, given)).flags.get('controlplane').get('host-namespace')).toBe(expected);
 });
+
+test("an app in the combined Deployment has the common flags and its own, and no other app's", async () => {
+  const args = [
+    'run',
+    'keystone',
+    'placement',
+    '--shards=2',
+    '--keystone.default-image=a.b/c',
+    '--placement.gateway=x/y',
+  ];
+  const combined = {
+    metadata: { labels: { 'app.kubernetes.io/name': 'combined' } },
+    spec: { template: { spec: { containers: [{ args }] } } },
+  };
+  const cluster = { listAnywhere: async (kind) => (kind === BareMetalHost ? [] : [combined]) };
+  const { flags, guessed } = await appFlags(cluster, []);
+  expect(Object.fromEntries(flags.get('keystone'))).toEqual({ shards: '2', 'default-image': 'a.b/c' });
+  expect(guessed).toEqual(['netconfig', 'controlplane', 'vino-bmh']);
+});

@@ -16,6 +16,16 @@ const pairsIn = (texts: readonly string[]) =>
     return name === undefined || value === undefined ? [] : [[name, value] as const];
   });
 
+const argsIn = (deployments: readonly Deployment[], name: string) =>
+  deployments.find(({ metadata }) => own(metadata.labels, 'app.kubernetes.io/name') === name)?.spec?.template
+    .spec?.containers[0]?.args;
+
+/** One app's part of the arguments of `plinth run`, if that runs the app. */
+const argsWithin = (args: readonly string[] | undefined, app: string) =>
+  args?.includes(app)
+    ? args.map((arg) => arg.replace(`--${app}.`, '--')).filter((arg) => /^--[^.=]+=/.test(arg))
+    : undefined;
+
 const HOST_NAMESPACE = 'host-namespace';
 
 /** The namespace of the hosts that BaremetalSets have claimed, if that is a single one. */
@@ -45,8 +55,7 @@ export async function appFlags(
   const deployments =
     (await cluster?.listAnywhere(Deployment, { 'app.kubernetes.io/part-of': 'plinth' })) ?? [];
   const argsOf = (app: string) =>
-    deployments.find(({ metadata }) => own(metadata.labels, 'app.kubernetes.io/name') === app)?.spec?.template
-      .spec?.containers[0]?.args;
+    argsIn(deployments, app) ?? argsWithin(argsIn(deployments, 'combined'), app);
   const flags = APPS.map(({ name }) => {
     const overrides = given
       .filter((text) => text.startsWith(`${name}.`))

@@ -7,7 +7,7 @@ import {
   Pod,
   resourceName,
 } from '@plinth/api-kubernetes';
-import type { Query, Reader } from '@plinth/runtime';
+import { bodyFilter, type Query, type Reader } from '@plinth/runtime';
 import type { Cluster } from '../cluster/connect';
 import { keyOf } from '../kinds';
 
@@ -34,10 +34,8 @@ export class World implements Reader {
     return object && kind.is(object) ? object : undefined;
   }
 
-  async list<T extends KubeObject>(
-    kind: Kind<T>,
-    { namespace, labels, namePrefix = '', where }: Query<T> = {},
-  ): Promise<T[]> {
+  async list<T extends KubeObject>(kind: Kind<T>, query: Query<T> = {}): Promise<T[]> {
+    const { namespace, labels, namePrefix = '' } = query;
     const scope = kind.namespaced ? namespace : undefined;
     await this.fetch(kind, scope);
     return [...this.objects.values()]
@@ -47,7 +45,8 @@ export class World implements Reader {
           (scope === undefined || object.metadata.namespace === scope) &&
           object.metadata.name.startsWith(namePrefix),
       )
-      .filter((object) => hasLabels(object, labels) && (where?.(object) ?? true))
+      .filter((object) => hasLabels(object, labels))
+      .filter(bodyFilter(query))
       .sort(byName);
   }
 

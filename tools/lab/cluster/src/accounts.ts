@@ -6,12 +6,12 @@ import { until } from './until';
 const RBAC = 'rbac.authorization.k8s.io';
 const YEAR_SECONDS = 365 * 24 * 3600;
 
-/** A service account, bound to the roles of the same name that `deploy/rbac` holds. */
-export function accountManifests(name: string, leaseNamespace: string): object[] {
+/** A service account, bound to the roles that `deploy/rbac` holds for these apps. */
+export function accountManifests(name: string, apps: readonly string[], leaseNamespace: string): object[] {
   const binding = (kind: string, role: string, namespace?: string) => ({
     apiVersion: `${RBAC}/v1`,
     kind,
-    metadata: { name: role, namespace },
+    metadata: { name: apps.length > 1 ? `${name}.${role}` : role, namespace },
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: role },
     subjects: [{ kind: 'ServiceAccount', name, namespace: SYSTEM_NAMESPACE }],
   });
@@ -22,8 +22,8 @@ export function accountManifests(name: string, leaseNamespace: string): object[]
       metadata: { name: namespace },
     })),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: SYSTEM_NAMESPACE } },
-    binding('ClusterRoleBinding', name),
-    binding('RoleBinding', `${name}-lease`, leaseNamespace),
+    ...apps.map((app) => binding('ClusterRoleBinding', `plinth-${app}`)),
+    ...apps.map((app) => binding('RoleBinding', `plinth-${app}-lease`, leaseNamespace)),
   ];
 }
 

@@ -9,12 +9,13 @@ export class AppProcess extends Supervised {
   private url: unknown;
 
   constructor(
-    bundle: string,
+    /** The bundle, and what comes before its flags. */
+    command: readonly string[],
     args: readonly string[],
     options: SupervisedOptions & { log: string },
     nodeFlags: readonly string[] = [],
   ) {
-    super(process.execPath, [...nodeFlags, bundle, '--listen=127.0.0.1:0', ...args], options);
+    super(process.execPath, [...nodeFlags, ...command, '--listen=127.0.0.1:0', ...args], options);
     this.log = new JsonLines(options.log, (value) => (isRecord(value) ? value : {}));
   }
 

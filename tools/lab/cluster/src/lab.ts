@@ -179,23 +179,26 @@ export class Lab {
   }
 
   /** Starts an app's bundle under its own service account, with the rights in `deploy/rbac`, and waits until it is ready. */
-  async startApp(name: string, options?: AppOptions): Promise<AppProcess> {
+  async startApp(name: string | readonly string[], options?: AppOptions): Promise<AppProcess> {
     return (await this.launchApp(name, options)).ready(this.signal);
   }
 
   /** The same, without the wait. */
-  async launchApp(name: string, options: AppOptions = {}): Promise<AppProcess> {
+  async launchApp(name: string | readonly string[], options: AppOptions = {}): Promise<AppProcess> {
+    const names = [name].flat();
+    const isCombined = names.length > 1;
     const { args = [], leaseNamespace = SYSTEM_NAMESPACE, server } = options;
-    const { bundle = resolve('dist/apps', name, 'main.js') } = options;
+    const { bundle = resolve(isCombined ? 'dist/tools/cli' : `dist/apps/${names.join()}`, 'main.js') } =
+      options;
     if (!existsSync(bundle)) throw new Error(`${bundle} is missing; run "npm run build"`);
-    const prefix = join(this.folder, `${name}-${++this.appsStarted}`);
+    const prefix = join(this.folder, `${names.join('-')}-${++this.appsStarted}`);
     const kubeconfig = this.controlPlane.writeKubeconfig(
       `${prefix}.kubeconfig`,
-      await this.tokenFor(name, leaseNamespace),
+      await this.tokenFor(names, leaseNamespace),
       server,
     );
     const app = new AppProcess(
-      bundle,
+      isCombined ? [bundle, 'run', ...names] : [bundle],
       [`--lease-namespace=${leaseNamespace}`, ...args],
       {
         log: `${prefix}.log`,
@@ -222,14 +225,15 @@ export class Lab {
     for (const cleanUp of this.cleanUps.splice(0).reverse()) await cleanUp();
   }
 
-  /** The token of an app's service account. */
-  tokenFor(app: string, leaseNamespace = SYSTEM_NAMESPACE): Promise<string> {
-    const account = `plinth-${app}`;
-    const key = `${app}/${leaseNamespace}`;
+  /** The token of the service account of an app, or of several in one process. */
+  tokenFor(app: string | readonly string[], leaseNamespace = SYSTEM_NAMESPACE): Promise<string> {
+    const apps = [app].flat();
+    const account = `plinth-${apps.join('-')}`;
+    const key = `${account}/${leaseNamespace}`;
     const issue = async () => {
       await this.kubectl(
-        ['apply', '--server-side', '-f', `deploy/rbac/${app}.yaml`, '-f', '-'],
-        accountManifests(account, leaseNamespace),
+        ['apply', '--server-side', ...apps.map((each) => `--filename=deploy/rbac/${each}.yaml`), '-f', '-'],
+        accountManifests(account, apps, leaseNamespace),
       );
       return issueToken(this.client, account, leaseNamespace);
     };

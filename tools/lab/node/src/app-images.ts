@@ -22,9 +22,12 @@ export async function buildAppImages({ folder }: Lab, apps = plainApps()): Promi
     const image = chartImageOf(app);
     const [, version = ''] = image.split(':');
     const archive = join(folder, 'image.tar');
-    const buildArguments = [`BASE=${NODE_IMAGE}`, `APP=${app}`, `VERSION=${version}`].map(
-      (pair) => `--build-arg=${pair}`,
-    );
+    const buildArguments = [
+      `BASE=${NODE_IMAGE}`,
+      `APP=${app}`,
+      `FOLDER=${app === 'cli' ? 'tools' : 'apps'}`,
+      `VERSION=${version}`,
+    ].map((pair) => `--build-arg=${pair}`);
     await buildah('build', '--isolation=chroot', '--pull-never', ...buildArguments, `--tag=${image}`, '.');
     await buildah('push', image, `docker-archive:${archive}:${image}`);
     await ctr('images', 'import', archive);
