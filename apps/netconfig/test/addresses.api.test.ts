@@ -515,3 +515,20 @@ describe('IPSets', () => {
     },
   );
 });
+
+test('one more IPSet, or one more host of a VMSet, wakes no other IPSet', async () => {
+  const others = Array.from({ length: 20 }, (_, index) => ipSet(`Role${index}`, 1));
+  const ns = await NetconfigNamespace.with({}, vmSet('Web', ['web-0']), ...others);
+  for (const { metadata } of others) await ns.inState(IpSet, metadata.name, 'Provisioned');
+  const passes = async () => {
+    await suite.app.idle();
+    return suite.app.metric('controller_runtime_reconcile_total', { controller: 'openstackipset' });
+  };
+  const before = await passes();
+  await ns.put(vmSet('Web', ['web-0', 'web-1']));
+  await ns.until(Net, 'ctlplane', (net) => expect(ledgerOf(net)['web-1']).toBeDefined());
+  expect(await passes()).toBe(before);
+  await ns.put(ipSet('Last', 1));
+  await ns.inState(IpSet, 'last', 'Provisioned');
+  expect((await passes()) - before).toBeLessThan(10);
+});

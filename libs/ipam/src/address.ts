@@ -17,11 +17,13 @@ export function parseAddress(text: string): Address | undefined {
   return text.includes(':') ? parseIPv6(text) : parseIPv4(text);
 }
 
+const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
+const DOTTED_DECIMAL = new RegExp(`^${OCTET}\\.${OCTET}\\.${OCTET}\\.${OCTET}$`);
+
+// ipaddr.js also takes octal and short forms, so the text has to be matched in any case.
 function parseIPv4(text: string): Address | undefined {
-  // ipaddr.js refuses by a costly exception, and a plan asks about many texts that are empty.
-  if (!/^[\d.]{7,15}$/.test(text) || !ipaddr.IPv4.isValidFourPartDecimal(text)) return undefined;
-  const value = ipaddr.IPv4.parse(text).octets.reduce((sum, octet) => sum * 256 + octet, 0);
-  return { family: 4, value: BigInt(value) };
+  const octets = DOTTED_DECIMAL.exec(text)?.slice(1);
+  return octets && { family: 4, value: BigInt(octets.reduce((sum, octet) => sum * 256 + Number(octet), 0)) };
 }
 
 function parseIPv6(text: string): Address | undefined {

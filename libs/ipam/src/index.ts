@@ -1,3 +1,4 @@
 export { bitsOf, type Address, addressKey, type Family, formatAddress, parseAddress } from './address';
 export * from './pool';
 export * from './range';
+export * from './search';

@@ -1,8 +1,9 @@
-import { LABELS, type Net, requestedSubnets } from '@plinth/api-director';
+import { LABELS, requestedSubnets } from '@plinth/api-director';
 import { type KubeObject, type Labels, nameOf, own } from '@plinth/api-kubernetes';
 import { awaiting, isTrue, listSome, type Outcome, quoting, waiting } from '@plinth/conditions';
 import type { HostMap } from './entries';
 import type { Network } from './networks';
+import { liveReservations } from './reservations';
 
 /** `object`'s labels, asking for addresses on these networks. No others stay but those of the `held` subnets. */
 export function requestLabels(
@@ -23,14 +24,6 @@ export function requestLabels(
     ...(config ? [LABELS.netConfig, LABELS.netConfigToWake].map((key) => [key, config] as const) : []),
   ];
   return labels.length > 0 ? Object.fromEntries(labels) : undefined;
-}
-
-/** The live reservations that one subnet's ledger has under a role: the address of each hostname. */
-export function liveReservations(net: Net, role: string): Map<string, string> {
-  const reservations = Object.entries(net.spec.roleReservations ?? {})
-    .filter(([name]) => name.toLowerCase() === role.toLowerCase())
-    .flatMap(([, { reservations }]) => reservations);
-  return new Map(reservations.filter(({ deleted }) => !deleted).map(({ hostname, ip }) => [hostname, ip]));
 }
 
 export const reservedHostnames = (networks: readonly Network[], role: string): string[] =>

@@ -1,7 +1,8 @@
 import { LABELS, Net, NetConfig, netConfigOf } from '@plinth/api-director';
-import { labelOf, nameOf } from '@plinth/api-kubernetes';
-import { allOf, awaiting, listSome, type Result, stalled, waiting } from '@plinth/conditions';
-import type { Reader } from '@plinth/runtime';
+import { labelOf, nameOf, own } from '@plinth/api-kubernetes';
+import { allOf, awaiting, isTrue, listSome, stalled, waiting, type Result } from '@plinth/conditions';
+import type { Index, Reader } from '@plinth/runtime';
+import { liveReservations } from './reservations';
 
 /** A subnet that a spec names, with the objects that stand for it. */
 export interface Network {
@@ -17,16 +18,33 @@ export interface NetworkInputs {
 
 const subnetOf = (net: Net) => labelOf(net, LABELS.subnet) ?? '';
 
+const BY_SUBNET: Index<Net> = (net) => [subnetOf(net)];
+
+/** With `role`, the reader uses no other role's addresses, and is not woken by them. */
 export async function readNetworks(
   read: Reader,
   namespace: string | undefined,
   subnets: readonly string[],
+  role?: string,
 ): Promise<NetworkInputs> {
-  const nets = await read.list(Net, { namespace, where: (net) => subnets.includes(subnetOf(net)) });
+  const ofNet = (net: Net) => [
+    net.metadata.labels,
+    netConfigOf(net),
+    { ...net.spec, roleReservations: [...liveReservations(net, role ?? '')] },
+  ];
+  const indexed = { by: BY_SUBNET, keys: subnets };
+  const nets = await read.list(Net, { namespace, indexed, aspect: role === undefined ? undefined : ofNet });
+  const hostnames = [...new Set(nets.flatMap((net) => [...liveReservations(net, role ?? '').keys()]))];
+  const ofConfig = ({ metadata, status }: NetConfig) => [
+    metadata.generation,
+    hostnames.map((hostname) => own(status?.hosts, hostname)?.ipaddresses),
+    isTrue(status?.conditions, 'Stalled') && [status?.conditions, status?.causes],
+  ];
   const owners = new Set(nets.map(netConfigOf));
   const configs = await read.list(NetConfig, {
     namespace,
     where: ({ metadata }) => owners.has(metadata.name),
+    aspect: role === undefined ? undefined : ofConfig,
   });
   return { nets, configs };
 }

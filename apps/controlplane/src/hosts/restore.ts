@@ -1,8 +1,8 @@
 import { LABELS, requestedSubnets } from '@plinth/api-director';
 import { type KubeObject, labelOf } from '@plinth/api-kubernetes';
 import type { StateRef } from '@plinth/runtime';
-import { liveReservations } from './addresses';
 import type { NetworkInputs } from './networks';
+import { liveReservations } from './reservations';
 
 // A backup without a stamp does not say what an object had. The ledgers do: they record its hosts.
 

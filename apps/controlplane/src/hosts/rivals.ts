@@ -13,7 +13,7 @@ import {
 } from '@plinth/api-director';
 import { byAge, byName, ConfigMap, type Labels, nameOf, own } from '@plinth/api-kubernetes';
 import { awaiting, type Outcome, stalled } from '@plinth/conditions';
-import { isOwnerless, markerLabels, type Reader } from '@plinth/runtime';
+import { isOwnerless, markerLabels, type Index, type Reader } from '@plinth/runtime';
 
 /** An object that asks netconfig for addresses under a role name of its own choosing. */
 export type Consumer = ControlPlane | VmSet | BaremetalSet | IpSet;
@@ -23,6 +23,8 @@ const KINDS = [ControlPlane.kind, VmSet.kind, BaremetalSet.kind, IpSet.kind];
 
 const rolesOf = (consumer: Consumer): string[] =>
   ControlPlane.is(consumer) ? [VIP_ROLE, ...Object.keys(serviceVips(consumer))] : [consumer.spec.roleName];
+
+const BY_ROLE: Index<Consumer> = (consumer) => rolesOf(consumer).map((role) => role.toLowerCase());
 
 const asksFor = (consumer: Consumer, role: string) =>
   rolesOf(consumer).some((name) => name.toLowerCase() === role.toLowerCase());
@@ -66,8 +68,8 @@ export async function readRivals(
 ): Promise<Consumer[]> {
   const query = {
     namespace: self.metadata.namespace,
-    where: (other: Consumer) =>
-      other.metadata.uid !== self.metadata.uid && roles.some((role) => asksFor(other, role)),
+    indexed: { by: BY_ROLE, keys: roles.map((role) => role.toLowerCase()) },
+    where: (other: Consumer) => other.metadata.uid !== self.metadata.uid,
   };
   const [planes, vmSets, baremetalSets, ipSets] = await Promise.all([
     read.list(ControlPlane, query),

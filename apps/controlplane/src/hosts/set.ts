@@ -64,7 +64,7 @@ export async function gatherSet<T extends HostSet>(set: T, reader: Reader): Prom
     readRivals(read, set, [set.spec.roleName]),
     readOwnerlessMarkers(read, namespace),
     readPlanes(read, namespace),
-    readNetworks(read, namespace, set.spec.networks ?? []),
+    readNetworks(read, namespace, set.spec.networks ?? [], set.spec.roleName),
     read.get(Secret, beside(set, set.spec.deploymentSSHSecret)),
     read.get(Secret, beside(set, set.spec.passwordSecret)),
   ]);

@@ -53,6 +53,14 @@ test.each([
   ]).toEqual([['apply'], must]);
 });
 
+test('one more VM renders no other host again, and a change of the spec renders all', () => {
+  const inputs = inputsOf(1);
+  const withSpec = (spec) => ({ ...inputs, set: { ...inputs.set, spec: { ...inputs.set.spec, ...spec } } });
+  const [first] = vmWrites(plan(inputs));
+  expect(vmWrites(plan(withSpec({ vmCount: 2 })))[0]).toBe(first);
+  expect(vmWrites(plan(withSpec({ cores: 99 })))[0].object.spec.template.spec.domain.cpu.cores).toBe(99);
+});
+
 test('a host names its VM once that exists', () => {
   const hostRefWith = (inputs) => plan(inputs).hosts['controller-0'].hostRef;
   expect(hostRefWith({ ...inputsOf(1), vms: new Map() })).toBe('unassigned');

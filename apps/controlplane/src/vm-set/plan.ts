@@ -73,6 +73,7 @@ export function plan(inputs: Inputs): SetPlan {
 
   const known = stored ? Object.keys(stored) : reservedHostnames(networks, roleName);
   const { hostnames, toDelete, problem: mismatch } = scale(roleName, count, known, vms);
+  const doomed = new Set(toDelete);
   const addressesOf = addressBook(networks, roleName, stored);
   const addresses = new Map(hostnames.map((hostname) => [hostname, addressesOf(hostname)]));
 
@@ -88,7 +89,7 @@ export function plan(inputs: Inputs): SetPlan {
   const guests = new Map<string, Guest>();
   for (const [hostname, { isUsable, shown }] of addresses) {
     const vm = vms.get(hostname);
-    const isDue = vm ? !toDelete.includes(vm) && !isReaddressed(vm) : cannotCreate.length === 0;
+    const isDue = vm ? !doomed.has(vm) && !isReaddressed(vm) : cannotCreate.length === 0;
     if (!isUsable || !isDue || !access.value || !uplink.value || !nics.value) continue;
     const record = records.get(hostname) ?? recordFor(shown, access.value);
     guests.set(hostname, { address: own(shown, uplink.value.subnet) ?? '', record });
@@ -100,7 +101,7 @@ export function plan(inputs: Inputs): SetPlan {
   const creates = [...guests.keys()].some((hostname) => !inputs.vms.has(hostname));
   // A VM that is built gets its record with the rest.
   const recording = [...vms]
-    .filter(([hostname, vm]) => !guests.has(hostname) && !toDelete.includes(vm) && !isTerminating(vm))
+    .filter(([hostname, vm]) => !guests.has(hostname) && !doomed.has(vm) && !isTerminating(vm))
     .map(([hostname, vm]) => recordStep(vm, records.get(hostname)));
 
   const entries = [...addresses].map(([hostname, { shown }]) => ({
@@ -115,7 +116,7 @@ export function plan(inputs: Inputs): SetPlan {
     pending: hostnames.flatMap((hostname) => {
       const vm = vms.get(hostname);
       const awaited = { kind: VirtualMachine.kind, name: hostname };
-      if (vm && (isTerminating(vm) || toDelete.includes(vm)))
+      if (vm && (isTerminating(vm) || doomed.has(vm)))
         return { cause: `${nameOf(vm)} is being deleted`, awaited };
       return isUp(vm) ? [] : { cause: `VirtualMachine ${hostname} ${howItStands(set, vm)}`, awaited };
     }),

@@ -4,7 +4,15 @@ import {
   KeystoneEndpoint,
   KeystoneService,
 } from '@plinth/api-keystone';
-import { isTerminating, type KubeObject, nameOf, Secret, secretValue } from '@plinth/api-kubernetes';
+import {
+  digest,
+  isTerminating,
+  nameOf,
+  remembered,
+  Secret,
+  secretValue,
+  type KubeObject,
+} from '@plinth/api-kubernetes';
 import { awaiting, done, failed, findCondition, isCurrent, type Outcome, waiting } from '@plinth/conditions';
 import { type IdentityClient, IdentityError, type Login } from '@plinth/keystone-client';
 import {
@@ -66,18 +74,28 @@ export interface Link<Found> {
   readonly catalog?: { readonly found: Found; readonly login: Login };
 }
 
+/** Every dependant puts a finalizer on the KeystoneAPI, and that concerns no other. */
+const contentOf = remembered(({ metadata, ...content }: KeystoneApi) => ({
+  version: digest([content, { ...metadata, finalizers: [], managedFields: [], resourceVersion: '' }]),
+}));
+
 /** Logs in to the namespace's Keystone, if it is ready, and reads from it with `look`. A failure is a value. */
 export async function connect<Found>(
-  { metadata: { namespace } }: KubeObject,
+  object: KubeObject,
   read: Reader,
   { clientFor }: CatalogOptions,
   look: (client: IdentityClient, api: KeystoneApiWithDefaults) => Promise<Found>,
 ): Promise<Link<Found>> {
-  const apis = await read.list(KeystoneApi, { namespace });
+  const { namespace } = object.metadata;
+  const ours = finalizersOfDependant(object);
+  const apis = await read.list(KeystoneApi, {
+    namespace,
+    aspect: (api) => [contentOf(api).version, ours.map((name) => api.metadata.finalizers?.includes(name))],
+  });
   const serving = servingAmong(apis);
   const api = serving && KeystoneApi.withDefaults(serving);
   const link = { apis, api, apiOutcome: checkApi(api), clientOutcome: done };
-  if (!api || link.apiOutcome.kind !== 'ready') return link;
+  if (!serving || !api || link.apiOutcome.kind !== 'ready') return link;
 
   const { user, passwordKey } = adminOf(api);
   const [secret, bundle] = await Promise.all(
@@ -91,7 +109,7 @@ export async function connect<Found>(
   const login = { url, user, password, ca: secretValue(bundle, CA_BUNDLE_KEY) };
   const client = clientFor(namespace ?? '', login);
   try {
-    await client.connect(`${api.metadata.resourceVersion ?? ''}/${secret?.metadata.resourceVersion ?? ''}`);
+    await client.connect(`${contentOf(serving).version}/${secret?.metadata.resourceVersion ?? ''}`);
     return { ...link, catalog: { login, found: await look(client, api) } };
   } catch (error) {
     return { ...link, clientOutcome: failed('KeystoneUnavailable', messageOf(error)) };

@@ -18,10 +18,19 @@ import {
   VIP_ROLE,
   VmSet,
 } from '@plinth/api-director';
-import { annotationOf, compareText, ConfigMap, type KubeObject, sortedEntries } from '@plinth/api-kubernetes';
+import {
+  annotationOf,
+  compareText,
+  ConfigMap,
+  groupBy,
+  own,
+  remembered,
+  sortedEntries,
+  type KubeObject,
+} from '@plinth/api-kubernetes';
 import type { WithDefaults } from '@plinth/api-schema';
 import { findCondition } from '@plinth/conditions';
-import { isOwnerless, type Reader, STATE_ANNOTATION } from '@plinth/runtime';
+import { isOwnerless, STATE_ANNOTATION, type Index, type Query, type Reader } from '@plinth/runtime';
 
 export interface Host {
   readonly hostname: string;
@@ -65,62 +74,85 @@ export interface Consumers {
   readonly markers: readonly ConfigMap[];
 }
 
+type Consumer = Client | ControlPlane | VmSet | BaremetalSet | IpSet;
+
+/** `indexed` and `whichMarkers` narrow it to a part of the namespace. */
 export async function readConsumers(
   read: Reader,
   namespace: string | undefined,
-  whichIpSets?: (set: IpSet) => boolean,
+  indexed?: Query<Consumer>['indexed'],
+  whichMarkers: (marker: ConfigMap) => boolean = namesRoles,
 ): Promise<Consumers> {
   const [clients, controlPlanes, vmSets, baremetalSets, ipSets, markers] = await Promise.all([
-    read.list(Client, { namespace }),
-    read.list(ControlPlane, { namespace }),
-    read.list(VmSet, { namespace }),
-    read.list(BaremetalSet, { namespace }),
-    read.list(IpSet, { namespace, where: whichIpSets }),
-    read.list(ConfigMap, { namespace, where: namesRoles }),
+    read.list(Client, { namespace, indexed }),
+    read.list(ControlPlane, { namespace, indexed }),
+    read.list(VmSet, { namespace, indexed }),
+    read.list(BaremetalSet, { namespace, indexed }),
+    read.list(IpSet, { namespace, indexed }),
+    read.list(ConfigMap, { namespace, where: whichMarkers }),
   ]);
   return { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers };
 }
 
 const isStamped = (set: KubeObject) => annotationOf(set, STATE_ANNOTATION) !== undefined;
 
+const ownClaims = remembered((consumer: Consumer): Claim[] => {
+  if (Client.is(consumer)) {
+    const claim = labelled(consumer, clientRole(consumer.metadata.name), consumer.status?.netStatus, false);
+    return [{ ...claim, addToPredictableIPs: false }];
+  }
+  if (ControlPlane.is(consumer)) return controlPlaneClaims(consumer);
+  if (IpSet.is(consumer)) return isConsumersIpSet(consumer) ? [] : [ipSetClaim(IpSet.withDefaults(consumer))];
+  const hasMachines = isStamped(consumer);
+  if (VmSet.is(consumer)) {
+    const { roleName, vmCount, isTripleoRole } = consumer.spec;
+    const claim = labelled(consumer, roleName, consumer.status?.vmHosts, vmCount === 0);
+    return [{ ...claim, addToPredictableIPs: isTripleoRole, wantsMacs: isTripleoRole, hasMachines }];
+  }
+  const claim = labelled(
+    consumer,
+    consumer.spec.roleName,
+    consumer.status?.baremetalHosts,
+    !consumer.spec.count,
+  );
+  return [{ ...claim, wantsMacs: true, hasMachines }];
+});
+
+/** The keys of `BY_CLAIM`. */
+export const CLAIM_KEY = {
+  role: (role: string) => `role ${role.toLowerCase()}`,
+  host: (hostname: string) => `host ${hostname}`,
+  name: (name: string) => `name ${name}`,
+  controlPlane: 'control plane',
+};
+
+/** Finds consumers by what they ask for. */
+export const BY_CLAIM: Index<Consumer> = remembered((consumer: Consumer) => [
+  ...(IpSet.is(consumer) ? [] : [CLAIM_KEY.name(consumer.metadata.name)]),
+  ...(ControlPlane.is(consumer) ? [CLAIM_KEY.controlPlane] : []),
+  ...ownClaims(consumer).flatMap(({ role, hosts = [] }) => [
+    CLAIM_KEY.role(role),
+    ...hosts.map(({ hostname }) => CLAIM_KEY.host(hostname)),
+  ]),
+]);
+
 /** In the order in which they are served. */
 export function claimsOf(consumers: Consumers): Claim[] {
   const { clients, controlPlanes, vmSets, baremetalSets, ipSets, markers } = consumers;
-  const orphans = orphansOf(markers.filter(isOwnerless), [
-    ...clients,
-    ...controlPlanes,
-    ...vmSets,
-    ...baremetalSets,
-  ]);
-  const claims: Claim[] = [
-    ...clients.map((client) => ({
-      ...labelled(client, clientRole(client.metadata.name), client.status?.netStatus, false),
-      addToPredictableIPs: false,
-    })),
-    ...controlPlanes.flatMap(controlPlaneClaims),
-    ...vmSets.map((set) => ({
-      ...labelled(set, set.spec.roleName, set.status?.vmHosts, set.spec.vmCount === 0),
-      addToPredictableIPs: set.spec.isTripleoRole,
-      wantsMacs: set.spec.isTripleoRole,
-      hasMachines: isStamped(set),
-    })),
-    ...baremetalSets.map((set) => ({
-      ...labelled(set, set.spec.roleName, set.status?.baremetalHosts, !set.spec.count),
-      wantsMacs: true,
-      hasMachines: isStamped(set),
-    })),
-    ...ipSets
-      .filter((set) => !isConsumersIpSet(set))
-      .map(IpSet.withDefaults)
-      .map(ipSetClaim),
-  ];
+  const withMachines = [...clients, ...controlPlanes, ...vmSets, ...baremetalSets];
+  const orphans = orphansOf(markers.filter(isOwnerless), withMachines);
+  const claims = [...withMachines, ...ipSets].flatMap((consumer) => ownClaims(consumer));
+  const markersByKind = groupBy(markers, ({ data }) => own(data, 'kind'));
   // Orphans stay under their old role until the consumer that takes them back has named them.
   const withMarkedRoles = (claim: Claim): Claim =>
     claim.hosts
       ? claim
       : {
           ...claim,
-          possibleRoles: [...(claim.possibleRoles ?? []), ...markedRoles(markers, claim.consumer)],
+          possibleRoles: [
+            ...(claim.possibleRoles ?? []),
+            ...markedRoles(markersByKind.get(claim.consumer.kind) ?? [], claim.consumer),
+          ],
         };
   return [...claims.map(withMarkedRoles), ...orphans.flatMap(orphanClaims)];
 }

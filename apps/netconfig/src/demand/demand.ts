@@ -1,5 +1,5 @@
 import { clientRole, type IpSet, Net } from '@plinth/api-director';
-import { nameOf } from '@plinth/api-kubernetes';
+import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';
 import { type Claim, claimsOf, type Host, readConsumers } from './claims';
@@ -40,13 +40,9 @@ export const wantsSubnet =
     claim.subnets.has(subnet);
 export const wantsMacs: Wants = (claim) => claim.wantsMacs;
 
-export async function readDemand(
-  read: Reader,
-  namespace: string | undefined,
-  whichIpSets?: (set: IpSet) => boolean,
-): Promise<Demand> {
+export async function readDemand(read: Reader, namespace: string | undefined): Promise<Demand> {
   const [consumers, nets] = await Promise.all([
-    readConsumers(read, namespace, whichIpSets),
+    readConsumers(read, namespace),
     read.list(Net, { namespace }),
   ]);
   return resolveDemand(claimsOf(consumers), nets);
@@ -67,7 +63,12 @@ export function resolveDemand(
       else requests.set(host.hostname, { ...host, claim });
     }
   }
-  const undecided = ranked.filter(({ hosts }) => !hosts);
+  const undecided = groupBy(
+    ranked
+      .filter(({ hosts }) => !hosts)
+      .flatMap((claim) => [claim.role, ...(claim.possibleRoles ?? [])].map((role) => ({ role, claim }))),
+    ({ role }) => roleKey(role),
+  );
   const served = new Map(
     claims
       .filter((claim) => claim.hosts && !refusals.has(claim))
@@ -82,10 +83,9 @@ export function resolveDemand(
     const request = requests.get(hostname);
     if (refused && (!request || (wants(refused) && !wants(request.claim)))) return refused;
     const owner = served.get(roleKey(role));
-    const hasRole = (claim: Claim) =>
-      [claim.role, ...(claim.possibleRoles ?? [])].some((name) => roleKey(name) === roleKey(role));
     // Where a rival has the role, only the ledgers that the rival has no use for are kept.
-    return undecided.find((claim) => hasRole(claim) && (!owner || (wants(claim) && !wants(owner))));
+    return undecided.get(roleKey(role))?.find(({ claim }) => !owner || (wants(claim) && !wants(owner)))
+      ?.claim;
   }
 
   function claimantOf(hostname: string, wants: Wants): Claim | undefined {
@@ -97,6 +97,22 @@ export function resolveDemand(
   }
 
   return { claims, ranked, requests, refusals, keeperOf, claimantOf };
+}
+
+/** Gives a function that narrows the demand to the claims which ask for a subnet, or show an address on it. */
+export function demandBySubnet(demand: Demand): (subnet: string) => Demand {
+  const touches = demand.claims.flatMap((claim) => {
+    const subnets = new Set(claim.subnets);
+    for (const { shown, held } of claim.hosts ?? [])
+      for (const subnet of [...Object.keys(shown), ...Object.keys(held)]) subnets.add(subnet);
+    return [...subnets].map((subnet) => ({ subnet, claim }));
+  });
+  const bySubnet = groupBy(touches, ({ subnet }) => subnet);
+  const requestsOf = groupBy(demand.requests, ([, { claim }]) => claim);
+  return (subnet) => {
+    const claims = bySubnet.get(subnet)?.map(({ claim }) => claim) ?? [];
+    return { ...demand, claims, requests: new Map(claims.flatMap((claim) => requestsOf.get(claim) ?? [])) };
+  };
 }
 
 /** The claim that a live entry still serves, if any does. */

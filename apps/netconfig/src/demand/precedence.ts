@@ -1,5 +1,5 @@
 import type { Net } from '@plinth/api-director';
-import { byAge, groupBy, nameOf } from '@plinth/api-kubernetes';
+import { byAge, groupBy, nameOf, remembered } from '@plinth/api-kubernetes';
 import { awaiting, type Outcome, stalled } from '@plinth/conditions';
 import type { Claim, Host } from './claims';
 
@@ -7,24 +7,23 @@ export const roleKey = (role: string): string => role.toLowerCase();
 
 const isShown = (host: Host) => Object.keys(host.shown).length > 0;
 
-/** The live hosts that the ledgers record under a claim's role, on the subnets that it asks for. */
-function recordedHosts(nets: readonly Net[]): (claim: Claim) => Set<string> {
-  const roles = nets.flatMap(({ spec }) =>
-    Object.entries(spec.roleReservations ?? {}).map(([role, { reservations }]) => ({
-      role,
-      subnet: spec.nameLower,
-      reservations,
-    })),
+const reservationsByRole = remembered(({ spec }: Net) =>
+  groupBy(Object.entries(spec.roleReservations ?? {}), ([role]) => roleKey(role)),
+);
+
+/** The live hosts that a ledger records under a role. */
+export const recordedUnder = (net: Net, role: string): string[] =>
+  (reservationsByRole(net).get(roleKey(role)) ?? []).flatMap(([, { reservations }]) =>
+    reservations.filter(({ deleted }) => !deleted).map(({ hostname }) => hostname),
   );
-  const byRole = groupBy(roles, ({ role }) => roleKey(role));
-  return (claim) => {
-    const ours = byRole.get(roleKey(claim.role))?.filter(({ subnet }) => claim.subnets.has(subnet)) ?? [];
-    return new Set(
-      ours.flatMap(({ reservations }) =>
-        reservations.filter(({ deleted }) => !deleted).map(({ hostname }) => hostname),
-      ),
+
+/** The same for a claim's role, on the subnets that it asks for. */
+function recordedHosts(nets: readonly Net[]): (claim: Claim) => Set<string> {
+  const bySubnet = groupBy(nets, ({ spec }) => spec.nameLower);
+  return ({ role, subnets }) =>
+    new Set(
+      [...subnets].flatMap((subnet) => bySubnet.get(subnet) ?? []).flatMap((net) => recordedUnder(net, role)),
     );
-  };
 }
 
 /** A claim, and the facts that decide its precedence. */

@@ -2,8 +2,6 @@ import { type IpSet, Net, ROLE_NAME } from '@plinth/api-director';
 import { isTerminating, nameOf, own } from '@plinth/api-kubernetes';
 import {
   awaiting,
-  currentState,
-  isCurrent,
   listSome,
   type Outcome,
   quoting,
@@ -12,8 +10,9 @@ import {
   summarize,
   waiting,
 } from '@plinth/conditions';
-import { byHostname, ipEntriesOf, poolUsage } from '../ledger/ip-ledger';
-import type { DefaultedIpSet, Inputs, Source } from './gather';
+import { poolUsage } from '../ledger/ip-ledger';
+import { ledgerIndexOf } from '../ledger/ledger-index';
+import { type DefaultedIpSet, hasError, type Inputs, type Source } from './gather';
 import { hostnamesOf, isVip, keptHostnames } from './hostnames';
 
 type Hosts = NonNullable<NonNullable<IpSet['status']>['hosts']>;
@@ -47,7 +46,9 @@ export function assess({ set, sources, ...inputs }: Inputs): Assessment {
 
   const hostnames = hostnamesOf(
     set,
-    sources.flatMap(({ nets }) => ipEntriesOf(nets[0])),
+    sources.flatMap(
+      ({ nets: [net] }) => (net && ledgerIndexOf(net).roles.get(set.spec.roleName.toLowerCase())) ?? [],
+    ),
   );
   const answers = sources.map((source) => answer(set, source, hostnames));
   const hosts = hostnames.map((hostname) => {
@@ -114,12 +115,11 @@ function countProblems(set: DefaultedIpSet, hostnames: readonly string[]): Outco
 /** The hosts' addresses on one subnet, and what they wait for. */
 function answer(set: DefaultedIpSet, source: Source, hostnames: readonly string[]) {
   const { subnet, nets, config } = source;
-  const ledger = byHostname(ipEntriesOf(nets[0]));
-  const recordedIps = new Set([...ledger.values()].map(({ ip }) => ip));
+  const ledger = nets[0] && ledgerIndexOf(nets[0]);
   const addresses = new Map<string, string>();
   const pending: string[] = [];
   for (const hostname of hostnames) {
-    const entry = ledger.get(hostname);
+    const entry = ledger?.hosts.get(hostname);
     const published = own(own(config?.status?.hosts, hostname)?.ipaddresses, subnet);
     // The ledger must agree, or the address could be that of another role's host of the same name.
     const isConfirmed =
@@ -129,14 +129,14 @@ function answer(set: DefaultedIpSet, source: Source, hostnames: readonly string[
     const [shownIp = ''] = shown?.split('/') ?? [];
     const address = isConfirmed
       ? published
-      : entry?.ip === shownIp || !recordedIps.has(shownIp)
+      : entry?.ip === shownIp || !ledger?.ips.has(shownIp)
         ? shown
         : undefined;
     if (address !== undefined) addresses.set(hostname, address);
     if (!isConfirmed) pending.push(hostname);
   }
   const isNew = (hostname: string) =>
-    !ledger.has(hostname) &&
+    !ledger?.hosts.has(hostname) &&
     own(own(config?.spec.reservations, hostname)?.ipReservations, subnet) === undefined;
   return {
     subnet,
@@ -158,8 +158,7 @@ function delay(
       remedy: 'apply it again once it is gone',
       awaited,
     });
-  const state = isCurrent(config) ? currentState(config.status?.conditions) : undefined;
-  if (state?.type !== 'Error')
+  if (!hasError(config))
     return waiting('WaitingOnIPsForHost', `waiting for ${nameOf(config)} to give addresses to ${hosts}`, {
       awaited,
     });

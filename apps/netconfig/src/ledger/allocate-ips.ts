@@ -123,8 +123,8 @@ export function allocateIps(input: IpAllocationInput): IpAllocation {
 
 /** Sets that may have any address: restored ones of which the ledger knows nothing, and those that hide one. */
 function unrecordedConsumers({ subnet, recorded, demand }: IpAllocationInput): string[] {
-  const isUnknown = ({ hosts, role }: Claim) =>
-    !hosts && !recorded.some((entry) => roleKey(entry.role) === roleKey(role));
+  const roles = new Set(recorded.map(({ role }) => roleKey(role)));
+  const isUnknown = ({ hosts, role }: Claim) => !hosts && !roles.has(roleKey(role));
   return demand.claims
     .filter(
       (claim) =>

@@ -1,5 +1,5 @@
 import type { Net, NetConfig } from '@plinth/api-director';
-import { compareText, groupBy, own, sortedEntries } from '@plinth/api-kubernetes';
+import { compareText, groupBy, remembered, rememberedFor, sortedEntries } from '@plinth/api-kubernetes';
 import { type Outcome, stalled } from '@plinth/conditions';
 import { addressKey, countFree, parseAddress } from '@plinth/ipam';
 import { type Demand, holdersOf, type Recorded, wantsSubnet } from '../demand/demand';
@@ -87,18 +87,28 @@ export const holdersOfNet = (demand: Demand, net: Net): string[] =>
   holdersOf(demand, ipEntriesOf(net), wantsSubnet(net.spec.nameLower));
 
 /** How many addresses a Net's range can issue in all, and how many are left beside its ledger and `config`'s pins. */
-export function poolUsage(
+export const poolUsage = (
   net: Net,
   config: NetConfig | undefined,
-): { size: bigint; free: bigint } | undefined {
+): { size: bigint; free: bigint } | undefined =>
+  usageOf(net, net, (config && pinsBySubnet(config).get(net.spec.nameLower)) ?? []);
+
+const pinsBySubnet = remembered(({ spec }: NetConfig) =>
+  groupBy(
+    Object.values(spec.reservations ?? {}).flatMap(({ ipReservations = {} }) =>
+      Object.entries(ipReservations),
+    ),
+    ([subnet]) => subnet,
+  ),
+);
+
+// Every set that waits for an address asks for this.
+const usageOf = rememberedFor((net: Net, pins: readonly [string, string][]) => {
   const { value: addressing } = parseAddressing(net.spec, 'spec');
   if (!addressing) return undefined;
-  const pins = Object.values(config?.spec.reservations ?? {}).map(
-    ({ ipReservations }) => own(ipReservations, net.spec.nameLower) ?? '',
-  );
   const taken = [
     ...ipEntriesOf(net).flatMap(({ ip, formerIPs = [] }) => [ip, ...formerIPs]),
-    ...pins,
+    ...pins.map(([, ip]) => ip),
   ].flatMap((text) => parseAddress(text) ?? []);
   return { size: countFree(addressing.pool), free: countFree(addressing.pool, taken) };
-}
+});

@@ -67,9 +67,10 @@ export function holdersOfMacs(
   ledger: MacAddress | undefined,
   nets: readonly Net[],
 ): string[] {
+  const bySubnet = groupBy(nets, ({ spec }) => spec.nameLower);
   return holdersOf(demand, macEntriesOf(ledger), wantsMacs, ({ subnets }) => {
-    const owners = nets
-      .filter(({ spec }) => subnets.has(spec.nameLower))
+    const owners = [...subnets]
+      .flatMap((subnet) => bySubnet.get(subnet) ?? [])
       .flatMap((net) => netConfigOf(net) ?? []);
     return owners.length === 0 || owners.some((name) => name === ledger?.metadata.name);
   });

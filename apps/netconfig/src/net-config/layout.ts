@@ -176,9 +176,10 @@ function checkSubnets(
   complain: Complain,
 ): void {
   const byNetName = groupBy(subnets, ({ netName }) => netName);
+  const keys = new Set(attachments.map(({ key }) => key));
   for (const subnet of subnets) {
     const { name, netName, path, attachKey } = subnet;
-    if (!attachments.some(({ key }) => key === attachKey)) {
+    if (!keys.has(attachKey)) {
       complain(
         invalidField(
           `${path}.attachConfiguration`,

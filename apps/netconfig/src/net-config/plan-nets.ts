@@ -1,5 +1,5 @@
-import { inTheWay, Net, type NetConfig } from '@plinth/api-director';
-import { groupBy, isTerminating, nameOf, own } from '@plinth/api-kubernetes';
+import { inTheWay, Net } from '@plinth/api-director';
+import { isTerminating, nameOf } from '@plinth/api-kubernetes';
 import {
   introducedBy,
   listSome,
@@ -9,15 +9,16 @@ import {
   waiting,
   withReason,
 } from '@plinth/conditions';
-import { addressKey, contains, formatAddress, formatRange, overlaps, parseCidr } from '@plinth/ipam';
+import { addressKey, formatAddress, formatRange } from '@plinth/ipam';
 import { remove, update, WAITING_FOR_RESTORE } from '@plinth/runtime';
 import { belongsTo } from '../common/ownership';
-import { allocateIps, type Holding, holdingsOf, type IpAllocation } from '../ledger/allocate-ips';
+import { allocateIps, holdingsOf, type IpAllocation, type IpSubnet } from '../ledger/allocate-ips';
 import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
 import { childOutcome, ledgerOutcome, type Part, STEP, waitingFor, waitingForRemoval } from './children';
 import type { Inputs } from './gather';
 import type { Layout, Subnet } from './layout';
 import { renderNet } from './render';
+import { inputsBySubnet, type SubnetInputs } from './subnet-inputs';
 
 const REASONS = { waiting: 'OpenStackNetCreated', error: 'OSNetError' };
 const CREATE_ERROR = 'OpenStackNetCreateError';
@@ -29,40 +30,30 @@ export function planNets(inputs: Inputs, layout: Layout): Part[] {
   const leftovers = inputs.nets.filter(
     (net) => belongsTo(net, inputs.config) && !wanted.has(net.metadata.name),
   );
+  const inputsOf = inputsBySubnet(inputs, layout);
   return [
-    ...layout.subnets.map((subnet) => planNet(inputs, layout, subnet, live.get(subnet.netName))),
+    ...layout.subnets.map((subnet) =>
+      planNet(inputs, layout, subnet, inputsOf(subnet), live.get(subnet.netName)),
+    ),
     ...leftovers.map((net) => planLeftover(inputs, net)),
   ];
 }
 
-function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | undefined): Part {
-  const { config, demand } = inputs;
+function planNet(
+  inputs: Inputs,
+  layout: Layout,
+  subnet: Subnet,
+  given: SubnetInputs,
+  live: Net | undefined,
+): Part {
+  const { config } = inputs;
   const id = STEP.net + subnet.netName;
   if (live && !belongsTo(live, config))
     return { id, outcome: inTheWay(CREATE_ERROR, live, `rename the subnet ${subnet.name}`) };
   const heldUnderOldName = live && live.spec.nameLower !== subnet.name && keptForHolders(inputs, live);
   if (heldUnderOldName) return { id, outcome: heldUnderOldName };
 
-  const pins = groupBy(layout.pins.ips, (pin) => pin.subnet === subnet.name);
-  // Subnets may share a CIDR, and with it each other's gateways.
-  const excluded = layout.subnets.flatMap(({ cidr, pool }) =>
-    overlaps(cidr, subnet.cidr) ? (pool.excluded ?? []) : [],
-  );
-  const allocation = allocateIps({
-    subnet: {
-      pool: { ...subnet.pool, excluded },
-      name: subnet.name,
-      cidr: subnet.cidr,
-      pins: new Map(pins.get(true)?.map(({ hostname, address }) => [hostname, address])),
-    },
-    recorded: ipEntriesOf(live),
-    demand,
-    preserve: layout.preserve,
-    published: publishedOn(config, subnet.name),
-    elsewhere: [...neighbours(inputs, subnet), ...(pins.get(false) ?? [])].filter(({ address }) =>
-      contains(subnet.cidr, address),
-    ),
-  });
+  const allocation = allocateIps({ ...given, recorded: ipEntriesOf(live), preserve: layout.preserve });
   if (allocation.conflicts.length > 0) {
     const conflicts = summarize(
       allocation.conflicts.map((conflict) => ({ field: subnet.path, ...conflict })),
@@ -83,20 +74,13 @@ function planNet(inputs: Inputs, layout: Layout, subnet: Subnet, live: Net | und
     id,
     writes: [update(Net, next, live)],
     outcome:
-      shortage(subnet, allocation, layout.preserve) ?? misplaced(subnet, layout, allocation) ?? standing,
+      shortage(subnet, allocation, layout.preserve) ??
+      misplaced(subnet, given.subnet, allocation) ??
+      standing,
     failureReason: live ? RESERVATION_ERROR : CREATE_ERROR,
     // A ledger that seems to be missing is rebuilt from statuses, which must then be the latest.
     irreversible: allocation.irreversible || !live,
   };
-}
-
-/** What the NetConfig's other Nets record, where their CIDRs overlap this subnet's. */
-function neighbours({ config, nets }: Inputs, subnet: Subnet): Holding[] {
-  return nets.flatMap((net) => {
-    const cidr =
-      net.metadata.name !== subnet.netName && belongsTo(net, config) ? parseCidr(net.spec.cidr) : undefined;
-    return cidr && overlaps(cidr, subnet.cidr) ? holdingsOf(ipEntriesOf(net)) : [];
-  });
 }
 
 function shortage(
@@ -129,16 +113,14 @@ function shortage(
 /** A host on the gateway or the broadcast address, by an edit or from an inherited ledger. It keeps the address meanwhile. */
 function misplaced(
   { name, path, pool }: Subnet,
-  { pins }: Layout,
+  { pins }: IpSubnet,
   { entries }: IpAllocation,
 ): Outcome | undefined {
   const excluded = new Set(pool.excluded?.map(addressKey));
   // A host may be pinned to the gateway's address on purpose, to be the router.
-  const isPinned = (hostname: string) =>
-    pins.ips.some((pin) => pin.hostname === hostname && pin.subnet === name);
   const hosts = holdingsOf(entries).filter(
     ({ hostname, address, deleted, isFormer }) =>
-      !deleted && !isFormer && excluded.has(addressKey(address)) && !isPinned(hostname),
+      !deleted && !isFormer && excluded.has(addressKey(address)) && !pins.has(hostname),
   );
   if (hosts.length === 0) return undefined;
   const who = listSome(hosts.map(({ hostname, address }) => `${hostname} has ${formatAddress(address)}`));
@@ -146,15 +128,6 @@ function misplaced(
     RESERVATION_ERROR,
     `${path}: ${who}, which is the gateway, network or broadcast address of subnet ${name}`,
     { remedy: 'pin the host to another', field: path },
-  );
-}
-
-function publishedOn({ status }: NetConfig, subnet: string): Map<string, string> {
-  return new Map(
-    Object.entries(status?.hosts ?? {}).flatMap(([hostname, { ipaddresses }]) => {
-      const address = own(ipaddresses, subnet);
-      return address === undefined ? [] : [[hostname, address] as const];
-    }),
   );
 }
 

@@ -6,7 +6,7 @@ import type { Sources } from '@plinth/runtime';
 import { staticDefinitionName } from '../common/names';
 import { readBackupPause, readNamespaceDeletion } from '../common/surroundings';
 import { readDemand } from '../demand/demand';
-import { holdersOfNet } from '../ledger/ip-ledger';
+import { holdersOfNet, ipEntriesOf } from '../ledger/ip-ledger';
 
 export const STATES: States = { ready: 'Configured', waiting: 'Waiting', readyReasonIsMessage: true };
 
@@ -40,8 +40,9 @@ export async function gather(net: Net, { read }: Sources): Promise<Inputs> {
     readBackupPause(net, STATES, read),
     readNamespaceDeletion(net, read),
   ]);
-  const holders =
-    isTerminating(net) && !namespaceIsGoing ? holdersOfNet(await readDemand(read, namespace), net) : [];
+  const mayBeHeld =
+    isTerminating(net) && !namespaceIsGoing && ipEntriesOf(net).some(({ deleted }) => !deleted);
+  const holders = mayBeHeld ? holdersOfNet(await readDemand(read, namespace), net) : [];
   return {
     net: Net.withDefaults(net),
     attachments,
