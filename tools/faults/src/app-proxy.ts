@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { FaultProxy, type Lab } from '@plinth/lab';
+import type { ShardHolders } from './invariants/leadership';
 
 export interface Reply {
   readonly status: number;
@@ -16,6 +17,8 @@ export interface Exchange {
   readonly path: string;
   readonly body: string;
   readonly isWrite: boolean;
+  /** Which replica sent it, where replicas share Leases. */
+  readonly replica: string | undefined;
   /** Whether the app has closed the connection. */
   isAbandoned(): boolean;
   /** Forwards it to the server. */
@@ -68,14 +71,20 @@ export class Watch {
   }
 }
 
+const isForLease = ({ url = '' }: IncomingMessage) => url.startsWith('/apis/coordination.k8s.io/');
+
 type Upstream = (incoming: IncomingMessage, body: Buffer) => Promise<IncomingMessage>;
 
-/** Proxies an app's requests to the real API server, and to the simulated Keystone. Leases pass undisturbed. */
+/** Proxies an app's requests to the real API server, and to the simulated Keystone. Only the Leases of replicas can be disturbed. */
 export class AppProxy {
   apiServer = '';
   keystone = '';
   intercept = untouched;
+  interceptLease = untouched;
   onWatch: (watch: Watch) => void = () => undefined;
+  onLeaseWatch: (watch: Watch, replica: string) => void = () => undefined;
+  /** Sees each reply of the server to a request for a Lease, and each other write as it arrives. */
+  holders: ShardHolders | undefined;
   readonly watches = new Set<Watch>();
   /** Each write so far, whatever became of it. */
   readonly writes: Exchange[] = [];
@@ -84,8 +93,10 @@ export class AppProxy {
     const appProxy = new AppProxy();
     const proxy = await FaultProxy.start(lab);
     proxy.intercept = (incoming, response) => {
-      if (incoming.url?.startsWith('/apis/coordination.k8s.io/')) return false;
-      appProxy.carry(incoming, response, (...args) => proxy.send(...args));
+      if (isForLease(incoming)) return false;
+      const [, replica, url = incoming.url] = /^\/replicas\/(\d+)(.*)/.exec(incoming.url ?? '') ?? [];
+      incoming.url = url;
+      appProxy.carry(incoming, response, (...args) => proxy.send(...args), replica);
       return true;
     };
     const toKeystone: Upstream = ({ method, url = '', headers }, body) =>
@@ -103,18 +114,32 @@ export class AppProxy {
     return appProxy;
   }
 
+  /** The address at which a replica reaches the API server, and by which its requests are told apart. */
+  apiServerFor(replica: number): string {
+    return `${this.apiServer}/replicas/${replica}`;
+  }
+
   /** Ends every fault but a stall, which only the app can end. */
   calm(): void {
     this.intercept = untouched;
-    this.onWatch = () => undefined;
+    this.interceptLease = untouched;
+    this.onWatch = this.onLeaseWatch = () => undefined;
+    this.holders = undefined;
     for (const watch of this.watches) watch.lagMs = 0;
   }
 
-  private carry(incoming: IncomingMessage, response: ServerResponse, upstream: Upstream): void {
+  private carry(
+    incoming: IncomingMessage,
+    response: ServerResponse,
+    upstream: Upstream,
+    replica?: string,
+  ): void {
     const carried = buffer(incoming).then((body) =>
       incoming.url?.includes('watch=true')
-        ? upstream(incoming, body).then((reply) => this.stream(reply, response))
-        : this.exchange(incoming, response, body, upstream),
+        ? upstream(incoming, body).then((reply) =>
+            this.stream(reply, response, isForLease(incoming) ? replica : undefined),
+          )
+        : this.exchange(incoming, response, body, upstream, replica),
     );
     carried.catch(() => response.destroy());
   }
@@ -124,10 +149,14 @@ export class AppProxy {
     response: ServerResponse,
     body: Buffer,
     upstream: Upstream,
+    replica: string | undefined,
   ) {
     const { method = '', url = '', socket } = incoming;
     const [path = ''] = url.split('?');
+    const { holders } = this;
+    const isLease = isForLease(incoming);
     const exchange: Exchange = {
+      replica,
       method,
       path,
       body: body.toString(),
@@ -135,20 +164,26 @@ export class AppProxy {
       isAbandoned: () => socket.destroyed,
       async send() {
         const reply = await upstream(incoming, body);
-        return { status: reply.statusCode ?? 502, headers: reply.headers, body: await buffer(reply) };
+        const content = await buffer(reply);
+        if (isLease && replica && exchange.isWrite) holders?.leaseWritten(replica, content.toString());
+        return { status: reply.statusCode ?? 502, headers: reply.headers, body: content };
       },
     };
-    if (exchange.isWrite) this.writes.push(exchange);
-    const reply = await this.intercept(exchange);
+    if (exchange.isWrite && !isLease) {
+      this.writes.push(exchange);
+      if (replica) holders?.wrote(replica, `${method} ${path}`);
+    }
+    const reply = await (isLease ? this.interceptLease : this.intercept)(exchange);
     if (reply) response.writeHead(reply.status, reply.headers).end(reply.body);
     else response.destroy();
   }
 
-  private stream(reply: IncomingMessage, response: ServerResponse): void {
+  private stream(reply: IncomingMessage, response: ServerResponse, leasesOf: string | undefined): void {
     if (response.destroyed) return void reply.destroy();
     const watch = new Watch(response);
     this.watches.add(watch);
-    this.onWatch(watch);
+    if (leasesOf) this.onLeaseWatch(watch, leasesOf);
+    else this.onWatch(watch);
     response.writeHead(reply.statusCode ?? 502, { 'content-type': 'application/json' }).flushHeaders();
     response.once('close', () => {
       this.watches.delete(watch);

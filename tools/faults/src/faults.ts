@@ -1,30 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Random } from '@plinth/lab/random';
-import { type Exchange, type Interceptor, refusal, type Reply, untouched, type AppProxy } from './app-proxy';
-
-/** What a fault can act on. */
-export interface FaultContext {
-  readonly appProxy: AppProxy;
-  readonly random: Random;
-  /** Counts one injection of the fault. A run without any proves nothing, and fails. */
-  countInjection(): void;
-  /** Kills the app, and starts it again. Resolves once it is dead. */
-  crash(): Promise<void>;
-  startRival(): Promise<void>;
-  restartApiServer(): Promise<void>;
-}
-
-export interface Fault {
-  readonly summary: string;
-  /** Called before the lifecycle begins. */
-  readonly setUp?: (context: FaultContext) => void | Promise<void>;
-  /** What is done to the objects between the lifecycle's phases. */
-  readonly between?: 'edits' | 'damage';
-  /** It would disturb every other app's run too. */
-  readonly isExclusive?: boolean;
-  /** How long the app may do nothing before it counts as stuck, where the usual time is too short. */
-  readonly stuckAfterMs?: number;
-}
+import { type Exchange, type Interceptor, refusal, type Reply, untouched } from './app-proxy';
+import type { Fault, FaultContext } from './fault';
+import { LEASE_FAULTS } from './lease-faults';
 
 /** Lets `intercept` have the writes one by one, so that a crash falls between two of them. */
 function inTurn(intercept: Interceptor): Interceptor {
@@ -214,6 +191,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
       return context.startRival();
     },
   },
+  ...LEASE_FAULTS,
   edits: { summary: 'A seeded sequence of edits, which ends where it began', between: 'edits' },
   damage: { summary: 'Children deleted, changed or annotated by someone else', between: 'damage' },
   mixed: {

@@ -28,15 +28,22 @@ export const MUTANTS: readonly Mutant[] = [
     summary: 'a ledger written without its version check',
     app: 'netconfig',
     fault: 'rivals',
-    edit: [/this\.client\.replace\((\w+)\.kind, ?\{[^{}]*\.\.\.\1\.object,[^}]*\}\s*\}\)/, overwrite],
+    edit: [/this\.client\.replace\(\s*(\w+)\.kind,\s*\{[^{}]*\.\.\.\1\.object,[^)]*\)/, overwrite],
     finding: /moved by itself|issued twice/,
   },
   {
     summary: 'a key generated again when its write is retried',
     app: 'keystone',
     fault: 'lost-replies',
-    edit: [/this\.client\.create\((\w+)\.kind, ?\1\.object\)/, overwrite],
+    edit: [/this\.client\.create\((\w+)\.kind, \1\.object, \w+\)/, overwrite],
     finding: /a key or password in Secret keystone was replaced/,
+  },
+  {
+    summary: 'a replica that writes on after its Lease has run out',
+    app: 'vino-bmh',
+    fault: 'leases-lost',
+    edit: [/renewDeadlineMs: 1e4/, 'renewDeadlineMs: 1e5'],
+    finding: /does not hold the Lease/,
   },
 ];
 

@@ -14,11 +14,29 @@ export class AppProcesses {
 
   /** Deletes the previous process's Leases first, so that the new one leads at once. It does not wait for readiness. */
   async start(app: string, options: AppOptions & { leaseNamespace: string }): Promise<AppProcess> {
-    const path = `/apis/coordination.k8s.io/v1/namespaces/${options.leaseNamespace}/leases`;
-    await this.lab.client.request({ method: 'DELETE', path });
+    await this.clearLeases(options.leaseNamespace);
+    return this.join(app, options);
+  }
+
+  async clearLeases(namespace: string): Promise<void> {
+    await this.lab.client.request({
+      method: 'DELETE',
+      path: `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`,
+    });
+  }
+
+  /** Starts a process that has to compete for the Leases. */
+  async join(app: string, options: AppOptions): Promise<AppProcess> {
     const process = await this.lab.launchApp(app, options);
     this.started.push(process);
     return process;
+  }
+
+  /** Asks a process to stop, and starts its successor. */
+  replace(process: AppProcess, startSuccessor: () => Promise<unknown>): void {
+    this.killed.add(process);
+    process.signal('SIGTERM');
+    this.turn = this.turn.then(startSuccessor);
   }
 
   /** Starts an app, and gives the function that kills it and starts another. That resolves once it is dead. */

@@ -13,11 +13,12 @@ import { type Lab, until } from '@plinth/lab';
 import { item } from '@plinth/lab-workloads';
 import { ApiError, messageOf } from '@plinth/runtime';
 import { AppProcesses } from './processes';
-import type { Fault } from './faults';
+import type { Fault, FaultContext } from './fault';
 import { damage, edit } from './interference';
 import { phaseLimit } from './phase-limit';
 import { violationsIn, BYSTANDER } from './invariants';
 import { claimsReady } from './invariants/readiness';
+import { Replicas } from './replicas';
 import { differences, type Snapshot, snapshotOf } from './snapshot';
 import type { StandIns } from './stand-ins';
 import { type Action, TIMEOUT_MS, PHASES, put, type Lifecycle } from './lifecycles/lifecycle';
@@ -60,6 +61,7 @@ export class Run {
   private readonly history: readonly Change[];
   private readonly states: Snapshot[] = [];
   private injections = 0;
+  private replicas: Replicas | undefined;
 
   constructor(
     private readonly setting: Setting,
@@ -144,7 +146,7 @@ export class Run {
             optionsFor(lifecycle.helper, 'helper', standIns.keystone.address),
           );
     // The fault is set up before the app starts, so that it affects the app's first watches too.
-    await this.disturbance?.fault.setUp?.({
+    const context: FaultContext = {
       appProxy,
       random,
       countInjection: () => this.injections++,
@@ -159,7 +161,15 @@ export class Run {
         await recorder.catchUp();
         helper?.signal('SIGCONT');
       },
-    });
+    };
+    const { setUp, setUpReplicas } = this.disturbance?.fault ?? {};
+    if (setUpReplicas) {
+      const setting = { lab, appProxy, namespace, processes: this.processes };
+      this.replicas = new Replicas(setting, lifecycle.app, throughProxy('lead'));
+      setUpReplicas(context, this.replicas);
+      return this.replicas.start();
+    }
+    await setUp?.(context);
     const crash = await this.processes.startKillable(lifecycle.app, throughProxy('lead'));
   }
 
@@ -184,7 +194,10 @@ export class Run {
 
   private violations(log = ''): string[] {
     const isDamaged = this.disturbance?.fault.between === 'damage';
-    return violationsIn({ history: this.history, writes: this.setting.appProxy.writes, log, isDamaged });
+    return [
+      ...violationsIn({ history: this.history, writes: this.setting.appProxy.writes, log, isDamaged }),
+      ...(this.replicas?.holders.violations.slice(0, 3) ?? []),
+    ];
   }
 
   private snapshot(): Snapshot {

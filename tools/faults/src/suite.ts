@@ -1,5 +1,6 @@
 import type { Lab } from '@plinth/lab';
-import { type Fault, FAULTS } from './faults';
+import type { Fault } from './fault';
+import { FAULTS } from './faults';
 import { bundleOf, type Mutant } from './mutants';
 import { type Outcome, Run } from './run';
 import type { Snapshot } from './snapshot';
