@@ -8,9 +8,11 @@ import { table } from '@plinth/lab-start';
 import { messageOf, UsageError } from '@plinth/runtime';
 import { measureCapacity } from './capacity';
 import { type Figure, isMet } from './figure';
+import { measureIdle } from './idle';
+import { AT_LIMITS, GROWING } from './large-workloads';
 import { measureLatency } from './latency';
-import { measureIdleMemory } from './memory';
 import { rowsOf, writePage } from './page';
+import { measureGrowth, measureOneMore, measureStall } from './scale';
 import { oneMoreHost, SCENARIOS } from './scenarios';
 import { measureSoak } from './soak';
 import { measureWork, profile } from './work';
@@ -22,10 +24,15 @@ const NODE = 24;
 
 const WORK = SCENARIOS.toSpliced(1, 0, oneMoreHost);
 
+const PROFILED = [...WORK, ...GROWING.slice(1), ...AT_LIMITS];
+
 const PARTS: readonly Part[] = [
   ...WORK.map((scenario): Part => [`work-${scenario.name}`, (repeats) => measureWork(scenario, repeats)]),
   ...SCENARIOS.map((scenario): Part => [`latency-${scenario.app}`, () => measureLatency(scenario)]),
-  ['memory', () => measureIdleMemory(SCENARIOS.map(({ app }) => app))],
+  ...GROWING.map((workload): Part => [`growth-${workload.name}`, () => measureGrowth(workload)]),
+  ['one-more', measureOneMore],
+  ...AT_LIMITS.map((workload): Part => [`limit-${workload.name}`, () => measureStall(workload)]),
+  ['idle-memory', () => measureIdle(SCENARIOS.map(({ app }) => app))],
   ['soak', measureSoak],
   ['capacity', measureCapacity],
 ];
@@ -36,7 +43,7 @@ npm run bench -- --profile <work>
 A part is chosen by any piece of its name: ${PARTS.map(([name]) => name).join(', ')}.
 Without any, all run but the soak, which takes a quarter of an hour by itself.
 --write puts this run's figures into docs/performance.md. The exit code is 1 if a count misses its pass mark.
---profile runs one of ${WORK.map(({ name }) => name).join(', ')} once, and leaves dist/bench/<work>.cpuprofile.`;
+--profile runs one of ${PROFILED.map(({ name }) => name).join(', ')} once, and leaves dist/bench/<work>.cpuprofile.`;
 
 const PROFILES = 'dist/bench';
 
@@ -62,7 +69,7 @@ async function main(): Promise<void> {
     return;
   }
   if (values.profile !== undefined) {
-    const scenario = WORK.find(({ name }) => name === values.profile);
+    const scenario = PROFILED.find(({ name }) => name === values.profile);
     if (!scenario) throw new UsageError(`no work is called "${values.profile}"; see --help`);
     mkdirSync(PROFILES, { recursive: true });
     return profile(scenario, `${PROFILES}/${scenario.name}.cpuprofile`);

@@ -106,7 +106,9 @@ export const daemonSets = neighbour(
   DaemonSet,
   ({ status }) => status?.numberReady && status.numberReady === status.desiredNumberScheduled,
   async (set, isUp, client) => {
-    const nodes = (await client.list(Node)).items.map(({ metadata }) => metadata.name);
+    const nodes = (await client.list(Node, { labels: set.spec?.template.spec?.nodeSelector })).items.map(
+      ({ metadata }) => metadata.name,
+    );
     const running = { phase: 'Running', conditions: conditions(true, 'Ready') };
     if (!set.status?.desiredNumberScheduled)
       await inParallel(nodes, (nodeName) => addPod(client, set, nodeName, { nodeName }, running));

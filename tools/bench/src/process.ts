@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type AppOptions, type AppProcess, type AuditedRequest, isWrite, Lab } from '@plinth/lab';
 import { FOREIGN_KINDS } from '@plinth/lab-start';
@@ -17,12 +17,19 @@ export function mebibytes({ pid }: Pick<AppProcess, 'pid'>, which: 'VmRSS' | 'Vm
   return Number(new RegExp(`^${which}:\\s*(\\d+)`, 'm').exec(status)?.[1]) / 1024;
 }
 
-/** Linux counts it in hundredths of a second. */
+/** The time for which the threads of a process have run. */
 export function cpuMs({ pid }: Pick<AppProcess, 'pid'>): number {
-  const [user, system] = readFileSync(`/proc/${pid ?? 0}/stat`, 'utf8')
-    .split(' ')
-    .slice(13, 15);
-  return (Number(user) + Number(system)) * 10;
+  const threads = `/proc/${pid ?? 0}/task`;
+  const nanoseconds = readdirSync(threads).map((id) =>
+    parseInt(readFileSync(`${threads}/${id}/schedstat`, 'utf8')),
+  );
+  return nanoseconds.reduce((sum, each) => sum + each, 0) / 1e6;
+}
+
+export function socketsOf({ pid }: Pick<AppProcess, 'pid'>): number {
+  const descriptors = `/proc/${pid ?? 0}/fd`;
+  return readdirSync(descriptors).filter((fd) => readlinkSync(`${descriptors}/${fd}`).startsWith('socket:'))
+    .length;
 }
 
 export const auditSize = (lab: Lab): number => statSync(lab.controlPlane.auditLog).size;
@@ -39,7 +46,7 @@ export async function rest(lab: Lab, app: AppProcess): Promise<void> {
   for (let size = -1; size !== auditSize(lab);) {
     size = auditSize(lab);
     await setTimeout(400);
-    if (size === auditSize(lab)) await app.idle(180_000);
+    if (size === auditSize(lab)) await app.idle(600_000);
   }
 }
 
@@ -50,6 +57,9 @@ export interface Work {
 
 /** An app that runs only in its turns, so that what others do meanwhile costs it no time. */
 export class SteppedApp {
+  /** Runs during each turn, until its signal aborts. */
+  meanwhile: ((signal: AbortSignal) => Promise<void>) | undefined;
+
   private constructor(
     private readonly lab: Lab,
     readonly app: AppProcess,
@@ -65,7 +75,8 @@ export class SteppedApp {
   async turn(): Promise<Work> {
     const start = Date.now();
     this.app.signal('SIGCONT');
-    await rest(this.lab, this.app);
+    const over = new AbortController();
+    await Promise.all([rest(this.lab, this.app).finally(() => over.abort()), this.meanwhile?.(over.signal)]);
     this.app.signal('SIGSTOP');
     const requests = requestsSince(this.lab, start);
     return { ms: Math.max(start, ...requests.filter(isWrite).map(({ to }) => to)) - start, requests };

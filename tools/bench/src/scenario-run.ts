@@ -3,7 +3,7 @@ import { claimsReady } from '@plinth/faults';
 import type { AppOptions, Lab } from '@plinth/lab';
 import { type Item, send } from '@plinth/lab-workloads';
 import { inParallel, SteppedApp, type Work } from './process';
-import type { Scenario } from './scenarios';
+import type { Workload } from './scenarios';
 
 const MAX_ROUNDS = 20;
 
@@ -11,17 +11,18 @@ const MAX_ROUNDS = 20;
 export class ScenarioRun {
   private constructor(
     private readonly lab: Lab,
-    private readonly scenario: Scenario,
+    private readonly scenario: Workload,
     readonly main: SteppedApp,
     private readonly helper: SteppedApp | undefined,
   ) {}
 
-  static async start(lab: Lab, scenario: Scenario, options?: AppOptions): Promise<ScenarioRun> {
+  static async start(lab: Lab, scenario: Workload, options?: AppOptions): Promise<ScenarioRun> {
     const helper = scenario.helper === undefined ? undefined : await SteppedApp.start(lab, scenario.helper);
+    const args = [...(scenario.args ?? []), ...((await scenario.setUp?.(lab)) ?? [])];
     return new ScenarioRun(
       lab,
       scenario,
-      await SteppedApp.start(lab, scenario.app, { args: scenario.args, ...options }),
+      await SteppedApp.start(lab, scenario.app, { args, ...options }),
       helper,
     );
   }

@@ -3,6 +3,7 @@ import { KeystoneApi } from '@plinth/api-keystone';
 import { type Kind, Namespace, Node } from '@plinth/api-kubernetes';
 import { PlacementApi } from '@plinth/api-placement';
 import { Vino } from '@plinth/api-vino';
+import type { Lab } from '@plinth/lab';
 import * as make from '@plinth/lab-workloads';
 import {
   bridges,
@@ -17,9 +18,11 @@ import {
 } from './neighbours';
 
 /** Work for one app, at any size. */
-export interface Scenario {
+export interface Workload {
   readonly app: string;
   readonly args?: readonly string[];
+  /** Starts what else it needs, and gives the flags that lead the app there. */
+  readonly setUp?: (lab: Lab) => Promise<string[]>;
   /** An app that it needs, which is not timed. */
   readonly helper?: string;
   readonly name: string;
@@ -31,6 +34,10 @@ export interface Scenario {
   readonly awaited: readonly Kind[];
   /** The last is the dependency whose latency is measured. */
   readonly neighbours: readonly [...Neighbour[], Neighbour];
+}
+
+/** Work that is compared with the release and with the floor. */
+export interface Scenario extends Workload {
   /** The resources that the result needs written, in the order in which they depend on each other. */
   readonly order: readonly (readonly string[])[];
   /** The pass marks. They lie about a quarter above what was measured, and more where timing changes a count. */
@@ -40,8 +47,8 @@ export interface Scenario {
 /** The floor works in copies of these namespaces, with another prefix. */
 export const PREFIX = 'bench-';
 
-const HOME = `${PREFIX}0`;
-const namespace = (name: string) => make.item(Namespace, { name });
+export const HOME = `${PREFIX}0`;
+export const namespace = (name: string) => make.item(Namespace, { name });
 const namespaces = (size: number) => make.times(size, (index) => `${PREFIX}${index}`);
 
 const hosts = (size: number) => [make.hostRequest(HOME, 'Compute', size, 6)];
@@ -71,7 +78,7 @@ export const oneMoreHost: Scenario = {
 };
 
 // These VMs start by themselves.
-const plane = (size: number) => make.controlPlane(HOME, size, { runStrategy: 'Always' });
+export const plane = (size: number) => make.controlPlane(HOME, size, { runStrategy: 'Always' });
 
 export const manyVms: Scenario = {
   app: 'controlplane',
@@ -94,8 +101,8 @@ export const manyVms: Scenario = {
   limits: { writes: 270, requests: 350, reconciles: 40 },
 };
 
-function node(index: number): make.Item {
-  const { name, labels, address } = make.hypervisor(HOME, index);
+export function node(index: number, cloud = HOME): make.Item {
+  const { name, labels, address } = make.hypervisor(cloud, index);
   return make.item(Node, { name, labels }, { status: { addresses: [{ type: 'InternalIP', address }] } });
 }
 
@@ -105,7 +112,11 @@ export const manyNodes: Scenario = {
   name: 'vino',
   size: 50,
   title: 'A Vino with 50 nodes × 10 hosts',
-  prerequisites: (size) => [namespace(HOME), ...make.vinoTemplates(HOME), ...make.times(size, node)],
+  prerequisites: (size) => [
+    namespace(HOME),
+    ...make.vinoTemplates(HOME),
+    ...make.times(size, (index) => node(index)),
+  ],
   request: () => [make.vino(HOME, 10)],
   awaited: [Vino],
   neighbours: [daemonSets],

@@ -1,11 +1,12 @@
 import { basename, dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type AppOptions, type AppProcess, isWrite, type Lab, releasedBuild } from '@plinth/lab';
+import type { Item } from '@plinth/lab-workloads';
 import { type Figure, median, shown } from './figure';
-import { holdings, measureFloor } from './floor';
+import { holdings, measureFloor, type Holdings } from './floor';
 import { cpuMs, inBareLab, mebibytes, requestsSince, rest } from './process';
 import { ScenarioRun } from './scenario-run';
-import type { Scenario } from './scenarios';
+import type { Scenario, Workload } from './scenarios';
 
 const IDLE_MS = 3000;
 const RECONCILES = 'controller_runtime_reconcile_total';
@@ -20,19 +21,27 @@ async function reconcilesOf(lab: Lab, app: AppProcess): Promise<number> {
 }
 
 /** Waits until the scenario's prerequisites have converged, and then measures what its request costs. */
-async function measureOnce(lab: Lab, scenario: Scenario, options?: AppOptions) {
+export async function measureOnce(
+  lab: Lab,
+  scenario: Workload,
+  options?: AppOptions,
+  beforeWork?: () => Promise<unknown>,
+) {
   const run = await ScenarioRun.start(lab, scenario, options);
   const { app } = run.main;
   await run.put(scenario.prerequisites(scenario.size));
   await run.converge();
-  const reconcilesBefore = await reconcilesOf(lab, app);
-  await run.put(scenario.request(scenario.size));
-  const before = await holdings(lab, scenario);
-  const cpuBefore = cpuMs(app);
-  const { ms, requests } = await run.converge();
-  const cpu = cpuMs(app) - cpuBefore;
-  const reconciles = (await reconcilesOf(lab, app)) - reconcilesBefore;
-  return { app, before, ms, cpu, requests, reconciles, peak: mebibytes(app, 'VmHWM') };
+  const measureNext = async (items: readonly Item[], beforeItsTurn?: () => Promise<unknown>) => {
+    const reconcilesBefore = await reconcilesOf(lab, app);
+    await run.put(items);
+    await beforeItsTurn?.();
+    const cpuBefore = cpuMs(app);
+    const { ms, requests } = await run.converge();
+    const cpu = cpuMs(app) - cpuBefore;
+    const reconciles = (await reconcilesOf(lab, app)) - reconcilesBefore;
+    return { app, ms, cpu, requests, reconciles, peak: mebibytes(app, 'VmHWM') };
+  };
+  return { ...(await measureNext(scenario.request(scenario.size), beforeWork)), measureNext };
 }
 
 /** The requests and reconciles of a converged app. */
@@ -47,11 +56,12 @@ async function idleCount(lab: Lab, app: AppProcess): Promise<number> {
 
 const measureCurrent = (scenario: Scenario, withFloor: boolean) =>
   inBareLab(async (lab) => {
-    const result = await measureOnce(lab, scenario);
+    let before: Holdings = new Map();
+    const result = await measureOnce(lab, scenario, {}, async () => (before = await holdings(lab, scenario)));
     if (!withFloor) return { ...result, idle: 0, floor: undefined };
     const idle = await idleCount(lab, result.app);
     const writes = result.requests.filter(isWrite);
-    const outcome = { before: result.before, after: await holdings(lab, scenario), writes };
+    const outcome = { before, after: await holdings(lab, scenario), writes };
     return { ...result, idle, floor: await measureFloor(lab, scenario, outcome) };
   });
 
@@ -92,7 +102,7 @@ export async function measureWork(scenario: Scenario, repeats: number): Promise<
 }
 
 /** Runs the scenario once, and leaves a CPU profile in `file`. */
-export const profile = (scenario: Scenario, file: string): Promise<void> =>
+export const profile = (scenario: Workload, file: string): Promise<void> =>
   inBareLab(async (lab) => {
     const nodeFlags = ['--cpu-prof', `--cpu-prof-dir=${dirname(file)}`, `--cpu-prof-name=${basename(file)}`];
     const { app } = await measureOnce(lab, scenario, { nodeFlags });

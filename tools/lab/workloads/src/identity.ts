@@ -26,10 +26,9 @@ export const keystoneApi = (namespace: string, spec: object): Item =>
 export const placementApi = (namespace: string, spec: object): Item =>
   item(PlacementApi, { namespace, name: 'placement' }, { spec: { ...service, ...spec } });
 
-export function glance(namespace: string): Item[] {
-  const metadata = { namespace, name: 'glance' };
-  const serviceName = 'glance';
-  const user = { serviceUser: 'glance', secret: 'passwords', passwordSelector: 'GlancePassword' };
+export function glance(namespace: string, serviceName = 'glance'): Item[] {
+  const metadata = { namespace, name: serviceName };
+  const user = { serviceUser: serviceName, secret: 'passwords', passwordSelector: 'GlancePassword' };
   return [
     item(KeystoneService, metadata, { spec: { serviceName, serviceType: 'image', enabled: true, ...user } }),
     item(KeystoneEndpoint, metadata, {

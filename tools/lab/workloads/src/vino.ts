@@ -36,23 +36,29 @@ export const hostSet = (name: string, count: number) => ({
   networkInterfaces: [{ name: 'eth0', type: 'network', network: 'provisioning' }],
 });
 
-export function vino(namespace: string, hostsPerNode: number): Item {
+/** One with a `name` selects the hypervisors of that name, and needs an `octet` of its own. */
+export function vino(
+  namespace: string,
+  hostsPerNode: number,
+  { name, octet = 23, isWide = false }: { name?: string; octet?: number; isWide?: boolean } = {},
+): Item {
+  const prefix = `10.${octet}`;
   const network = {
     name: 'provisioning',
     type: 'bridge',
     libvirtTemplate: 'management',
-    subnet: '10.23.0.0/20',
-    staticAllocationStart: '10.23.0.10',
-    staticAllocationStop: '10.23.7.250',
-    dhcpAllocationStart: '10.23.8.0',
-    dhcpAllocationStop: '10.23.15.255',
-    macPrefix: '52:54:00:23:00:00',
+    subnet: `${prefix}.0.0/${isWide ? 16 : 20}`,
+    staticAllocationStart: `${prefix}.0.10`,
+    staticAllocationStop: `${prefix}.${isWide ? 63 : 7}.250`,
+    dhcpAllocationStart: `${prefix}.${isWide ? 64 : 8}.0`,
+    dhcpAllocationStop: `${prefix}.${isWide ? 255 : 15}.255`,
+    macPrefix: `52:54:00:${octet}:00:00`,
   };
   const spec = {
-    nodeSelector: { matchLabels: hypervisor(namespace, 0).labels },
+    nodeSelector: { matchLabels: hypervisor(name ?? namespace, 0).labels },
     bmcCredentials: { username: 'admin', password: 'bmc-pw-1' },
     networks: [network],
     nodes: [hostSet('worker', hostsPerNode)],
   };
-  return item(Vino, { namespace, name: 'lab' }, { spec });
+  return item(Vino, { namespace, name: name ?? 'lab' }, { spec });
 }
