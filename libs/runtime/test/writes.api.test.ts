@@ -7,6 +7,7 @@ import {
   changeFinalizers,
   createIfAbsent,
   createLogger,
+  independently,
   kubeConfigFromFile,
   remove,
   update,
@@ -432,6 +433,19 @@ describe('reading', () => {
       Array(2).fill(`GET /api/v1/namespaces/${namespace}/secrets/a`),
     );
   });
+});
+
+test('independent finalizers from one version are all added, but not once anything else has changed', async () => {
+  await theyCreate(ConfigMap, withData({}));
+  const live = await until(
+    async () => (await cached(ConfigMap)) ?? Promise.reject(new Error('not yet cached')),
+  );
+  const add = (name) => writer.write(independently([changeFinalizers(ConfigMap, live, { add: [name] })])[0]);
+  const names = Array.from({ length: 20 }, (_, index) => `example.test/${index}`);
+  await Promise.all(names.map(add));
+  expect((await lab.client.get(ConfigMap, ref())).metadata.finalizers).toEqual(names);
+  await lab.client.mergePatch(ConfigMap, ref(), { data: { changed: 'yes' } });
+  await expect(add('example.test/late')).rejects.toThrow(OutdatedError);
 });
 
 async function cacheWithShortTimeouts(use) {

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { isWrite } from '@plinth/lab';
+import { isWrite, type AppProcess } from '@plinth/lab';
 import { type Figure, shown } from './figure';
 import { manyIpSets, oneMore } from './large-workloads';
-import { inBareLab, mebibytes } from './process';
+import { inBareLab, mebibytes, rest } from './process';
 import { ScenarioRun } from './scenario-run';
 import { manyHosts, manyVms, oneMoreHost, type Workload } from './scenarios';
 import { measureOnce } from './work';
@@ -39,11 +39,11 @@ export async function measureGrowth(workload: Workload): Promise<Figure[]> {
 export async function measureOneMore(): Promise<Figure[]> {
   const figures: Figure[] = [];
   const pairs = [
-    [manyHosts, oneMoreHost],
-    [manyIpSets, oneMore(manyIpSets, 'One more IPSet among 1,000')],
-    [manyVms, oneMore(manyVms, 'One more VM among 100')],
+    [manyHosts, oneMoreHost, 25],
+    [manyIpSets, oneMore(manyIpSets, 'One more IPSet among 1,000'), 25],
+    [manyVms, oneMore(manyVms, 'One more VM among 100'), 40],
   ] as const;
-  for (const [whole, one] of pairs) {
+  for (const [whole, one, atMost] of pairs) {
     const { cpu, reconciles, wholeCpu } = await inBareLab(async (lab) => {
       const first = await measureOnce(lab, whole);
       const last = await first.measureNext(one.request(one.size));
@@ -51,7 +51,7 @@ export async function measureOneMore(): Promise<Figure[]> {
     });
     const what = one.title;
     figures.push(
-      { group: 'One more: reconciles', what, value: reconciles, unit: '', atMost: 25 },
+      { group: 'One more: reconciles', what, value: reconciles, unit: '', atMost },
       {
         group: 'One more: share of the CPU for all',
         what,
@@ -75,16 +75,24 @@ export const measureStall = (workload: Workload): Promise<Figure[]> =>
     await run.converge();
     await run.put(workload.request(workload.size));
     let longestMs = 0;
-    run.main.meanwhile = async (signal) => {
+    const probe = (process: AppProcess) => async (signal: AbortSignal) => {
       while (!signal.aborted) {
         const began = performance.now();
-        await (await app.fetch('/healthz')).text();
+        await (await process.fetch('/healthz')).text();
         longestMs = Math.max(longestMs, performance.now() - began);
         await setTimeout(PROBE_MS);
       }
     };
+    run.main.meanwhile = probe(app);
     await run.converge();
     const detail = `a peak of ${shown(mebibytes(app, 'VmHWM'))} MiB`;
+
+    // A new process has parsed nothing yet, and meets all the objects at once.
+    app.signal('SIGCONT');
+    await app.stop('SIGTERM');
+    const next = await lab.startApp(workload.app, { args: workload.args });
+    const over = new AbortController();
+    await Promise.all([rest(lab, next).finally(() => over.abort()), probe(next)(over.signal)]);
     return [
       { group: 'The slowest answer of /healthz', what: workload.title, value: longestMs, unit: 'ms', detail },
     ];

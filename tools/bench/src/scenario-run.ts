@@ -48,7 +48,7 @@ export class ScenarioRun {
       const [late] = lists.flatMap(({ items }) => items).filter((object) => !claimsReady(object));
       if (!late) return total;
       if (round === MAX_ROUNDS)
-        throw new Error(`${nameOf(late)} is not ready: ${JSON.stringify(late.status).slice(0, 900)}`);
+        throw new Error(`${nameOf(late)} is not ready: ${JSON.stringify(late.status ?? null).slice(0, 900)}`);
     }
   }
 }

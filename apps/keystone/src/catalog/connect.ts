@@ -33,8 +33,9 @@ import {
 } from '@plinth/openstack';
 import {
   ApiError,
-  type Call,
+  independently,
   messageOf,
+  type Call,
   type Plan,
   type Reader,
   type RequestGuard,
@@ -140,14 +141,16 @@ export const connectionSteps = (
   {
     id: 'KeystoneAPIReady',
     writes:
-      api && apiOutcome.kind === 'ready' ? addFinalizer(KeystoneApi, api, finalizersOfDependant(object)) : [],
+      api && apiOutcome.kind === 'ready'
+        ? independently(addFinalizer(KeystoneApi, api, finalizersOfDependant(object)))
+        : [],
     outcome: apiOutcome,
   },
   { id: 'AdminServiceClientReady', outcome: clientOutcome },
 ];
 
 export const removeApiFinalizers = (object: KubeObject, { apis }: Link<unknown>): Write[] =>
-  removeFinalizers(KeystoneApi, apis, finalizersOfDependant(object));
+  independently(removeFinalizers(KeystoneApi, apis, finalizersOfDependant(object)));
 
 /** Whether Keystone is gone or being deleted, so that there is no catalog to clean. */
 export const isKeystoneGone = ({ api }: Link<unknown>): boolean => !api || isTerminating(api);

@@ -64,7 +64,7 @@ export const holdingsOf = (entries: readonly IpEntry[]): Holding[] =>
 
 /** What a consumer shows for a host, and what the host's machine still has. */
 const addressesInUse = ({ shown, held }: Host, subnet: string): Address[] =>
-  [shown, held].flatMap((addresses) => parsePublished(own(addresses, subnet)) ?? []);
+  [own(shown, subnet), own(held, subnet)].flatMap((text) => (text && parsePublished(text)) || []);
 
 const entryFor = ({ hostname, claim }: Pick<Request, 'hostname' | 'claim'>, ip: string): IpEntry => {
   const { role, vip, serviceVIP, addToPredictableIPs } = claim;
@@ -135,9 +135,8 @@ function unrecordedConsumers({ subnet, recorded, demand }: IpAllocationInput): s
 
 /** `entry`, with those addresses of `before` that the host no longer gets and still uses. */
 function withFormerIps(entry: IpEntry, host: Host, { name }: IpSubnet, before: IpEntry = entry): IpEntry {
-  const used = addressesInUse(host, name);
   const formerIPs = [...(before.formerIPs ?? []), before.ip].filter(
-    (ip) => ip !== entry.ip && used.some((address) => isAt({ ip }, address)),
+    (ip) => ip !== entry.ip && addressesInUse(host, name).some((address) => isAt({ ip }, address)),
   );
   return { ...entry, formerIPs: formerIPs.length > 0 ? formerIPs : undefined };
 }

@@ -32,7 +32,12 @@ export type Write = { readonly kind: Kind } & (
     }
   | { readonly type: 'create'; readonly object: KubeObject; readonly live: KubeObject | undefined }
   | { readonly type: 'update'; readonly object: KubeObject; readonly live: KubeObject }
-  | { readonly type: 'finalizers'; readonly finalizers: readonly string[]; readonly live: KubeObject }
+  | {
+      readonly type: 'finalizers';
+      readonly finalizers: readonly string[];
+      readonly live: KubeObject;
+      readonly isIndependent?: boolean;
+    }
   | { readonly type: 'annotations'; readonly annotations: AnnotationChanges; readonly live: KubeObject }
   | { readonly type: 'delete'; readonly live: KubeObject; readonly exact?: boolean }
   | { readonly type: 'invoke'; readonly action: Action; readonly live: KubeObject }
@@ -78,6 +83,32 @@ export function changeFinalizers(
 ): Write {
   const kept = finalizersOf(live).filter((name) => !change.remove?.includes(name));
   return { type: 'finalizers', kind, live, finalizers: [...new Set([...kept, ...(change.add ?? [])])] };
+}
+
+/** Marks changes of finalizers that hold whatever becomes of the object's other finalizers, so that many need not conflict. */
+export const independently = (writes: readonly Write[]): Write[] =>
+  writes.map((write) => (write.type === 'finalizers' ? { ...write, isIndependent: true } : write));
+
+/** The same change against `current`, if that differs in nothing but its finalizers. */
+export function rebased(
+  write: Extract<Write, { type: 'finalizers' }>,
+  current: KubeObject | undefined,
+): Write {
+  const rest = (object: KubeObject) => ({
+    ...object,
+    metadata: {
+      ...object.metadata,
+      finalizers: undefined,
+      managedFields: undefined,
+      resourceVersion: undefined,
+    },
+  });
+  if (!current || !jsonEqual(rest(current), rest(write.live))) return write;
+  const [before, after] = [new Set(finalizersOf(write.live)), new Set(write.finalizers)];
+  return changeFinalizers(write.kind, current, {
+    add: [...after].filter((name) => !before.has(name)),
+    remove: [...before].filter((name) => !after.has(name)),
+  });
 }
 
 /** Sets these annotations, removes those that are undefined, and keeps all others. */

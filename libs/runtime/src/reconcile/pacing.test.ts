@@ -17,7 +17,7 @@ async function paced(msEach) {
 }
 
 test.each([
-  ['a short pass neither pauses nor rests', 5, [[1, 2, 3, 'other'], 0]],
+  ['a short pass neither pauses nor rests', 3, [[1, 2, 3, 'other'], 0]],
   ['a long pass lets others run, and rests three times as long as it took', 30, [[1, 'other', 2, 3], 270]],
   ['a pass that was suspended does not rest for minutes', 60_000, [[1, 'other', 2, 3], 3000]],
 ])('%s', async (_what, msEach, expected) => {

@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 const SLICE_MS = 20;
 /** An object that keeps changing then gets at most a quarter of the thread. */
 const REST_FACTOR = 3;
-const LONG_PASS_MS = 50;
+const LONG_PASS_MS = 10;
 /** A process that was suspended seems to have been busy all that time. */
 const MAX_REST_MS = 3000;
 

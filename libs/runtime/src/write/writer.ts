@@ -15,7 +15,7 @@ import { type ApiClient, PRUNE } from '../client/api-client';
 import { ApiError, hasCode, messageOf } from '../client/errors';
 import type { RequestGuard } from '../client/transport';
 import type { Call } from '../plan/step';
-import { isRedundant, targetOf, type Write } from '../plan/write';
+import { isRedundant, rebased, targetOf, type Write } from '../plan/write';
 import { withoutSecretsOf } from '../redact';
 import { Applier } from './applier';
 
@@ -44,6 +44,8 @@ const UNCHANGED: Written = { changed: false };
 /** Makes writes, skips those that would change nothing, and shows the cache each result at once. */
 export class Writer {
   private readonly applier: Applier;
+  /** By the UID of an object whose finalizers are being changed. */
+  private readonly turns = new Map<string | undefined, Promise<unknown>>();
 
   constructor(
     private readonly client: ApiClient,
@@ -65,6 +67,7 @@ export class Writer {
   async write(write: Write): Promise<Written> {
     if (write.type === 'invoke') return this.invoke(write);
     if (write.type === 'apply' ? this.applier.isApplied(write) : isRedundant(write)) return UNCHANGED;
+    if (write.type === 'finalizers' && write.isIndependent) return this.writeInTurn(write);
     return this.attempt(
       { action: write.type, kind: write.kind, target: targetOf(write), live: write.live },
       () => this.send(write),
@@ -90,6 +93,18 @@ export class Writer {
       return stored;
     });
     return { ...written, lost };
+  }
+
+  private writeInTurn(write: Extract<Write, { type: 'finalizers' }>): Promise<Written> {
+    const { metadata } = write.live;
+    const written = Promise.resolve(this.turns.get(metadata.uid)).then(async () =>
+      this.write(rebased({ ...write, isIndependent: false }, await this.cache.of(write.kind).get(metadata))),
+    );
+    const turn: Promise<unknown> = written
+      .catch(() => undefined)
+      .then(() => this.turns.get(metadata.uid) === turn && this.turns.delete(metadata.uid));
+    this.turns.set(metadata.uid, turn);
+    return written;
   }
 
   private async invoke({ kind, action, live }: Extract<Write, { type: 'invoke' }>): Promise<Written> {
