@@ -1,31 +1,30 @@
 import { ConfigMap, DaemonSet, Node, Pod, Secret } from '@plinth/api-kubernetes';
 import { BareMetalHost } from '@plinth/api-machines';
 import { ADDED_FIELDS, Hypervisor, IpPool, Vino, VINO_FINALIZER } from '@plinth/api-vino';
-import { type App, defineController, type Plan } from '@plinth/runtime';
+import { defineController, type App, type Plan, type Sliced } from '@plinth/runtime';
 import { gather } from './gather';
-import type { Inputs } from './inputs';
 import { poolGauges } from './metrics';
-import { plan } from './plan';
+import { planInSlices } from './plan';
 import { report, reportFailure } from './report';
 import { stateOf } from './restore';
 import { FLAGS, type Settings, settingsOf } from './settings';
 import { planTeardown } from './teardown';
 
 /** Other Vinos write to the pools and metal3 to the hosts all the time, and that must not hold a plan up. */
-const confirmedByReplanning =
-  (planner: (inputs: Inputs) => Plan) =>
-  (inputs: Inputs): Plan => ({ ...planner(inputs), confirmedByReplanning: true });
+const REPLANNED = { confirmedByReplanning: true };
 
 const vinoController = (settings: Settings) =>
   defineController({
     kind: Vino,
     gather: (vino, sources) => gather(vino, sources, settings),
-    plan: confirmedByReplanning(plan),
+    *plan(inputs): Sliced<Plan> {
+      return { ...(yield* planInSlices(inputs)), ...REPLANNED };
+    },
     state: stateOf,
     additions: { spec: ADDED_FIELDS },
     // All that a Vino yields is in another namespace, so no child would show an orphaning delete.
     marker: () => ({}),
-    finalizer: { name: VINO_FINALIZER, plan: confirmedByReplanning(planTeardown) },
+    finalizer: { name: VINO_FINALIZER, plan: (inputs) => ({ ...planTeardown(inputs), ...REPLANNED }) },
     report,
     reportFailure,
   });

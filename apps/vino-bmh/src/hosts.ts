@@ -1,6 +1,6 @@
 // The steps for all that a Vino has per node and per host, and for the pools behind them.
 import { type Outcome, type Result, stalled } from '@plinth/conditions';
-import { isRedundant, type Plan } from '@plinth/runtime';
+import { isRedundant, mapSliced, type Plan, type Sliced } from '@plinth/runtime';
 import { namesInRecords, recordDepartureSteps } from './agent/departure';
 import type { Design } from './agent/design';
 import { addressesProblem } from './hold-back';
@@ -28,12 +28,12 @@ export interface HostContext extends Survey {
 }
 
 /** A problem here refuses the whole Vino. One that concerns only some hosts is the outcome of their steps. */
-export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
+export function* planHosts(context: HostContext, inputs: Inputs): Sliced<Result<Plan>> {
   const { sites, contested, allocator, credentials, design, hostsByNode, mayRemove } = context;
-  const { addressings, refused } = addressSites(context, inputs);
+  const { addressings, refused } = yield* addressSites(context, inputs);
   const heldBack = addressesProblem(addressings, inputs);
   if (heldBack) return { problem: heldBack };
-  const { value: networkData, problem } = renderNetworkData(addressings, inputs);
+  const { value: networkData, problem } = yield* renderNetworkData(addressings, inputs);
   if (problem) return { value: { steps: [{ id: 'templates', outcome: problem }] } };
 
   const blocked = new Map([...contested, ...refused]);
@@ -56,12 +56,13 @@ export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
       ]
     : [];
   const shared = { networkData, credentials, design, hostsByNode, nodeCount: sites.length };
+  const ofSites = yield* mapSliced(addressings, (addressing) => siteSteps(addressing, shared, inputs));
   const value = {
     steps: [
       ...pools,
       ...[...blocked].map(([site, outcome]) => ({ id: `node/${site.name}`, outcome })),
       ...kept.map(({ name, outcome }) => ({ id: `node/${name}`, outcome })),
-      ...addressings.flatMap((addressing) => siteSteps(addressing, shared, inputs)),
+      ...ofSites.flat(),
       ...removals,
     ],
     irreversible:
@@ -75,7 +76,7 @@ export function planHosts(context: HostContext, inputs: Inputs): Result<Plan> {
 }
 
 /** A node gets all its addresses or none, and one that gets none holds up no other. */
-function addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs) {
+function* addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs) {
   const addressings: Addressing[] = [];
   const refused = new Map<Site, Outcome>();
   const namedBy = new Map<string, string>();
@@ -99,6 +100,7 @@ function addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs)
     for (const host of site.hostNames) namedBy.set(host, site.name);
     if (problem) refused.set(site, problem);
     else addressings.push(value);
+    yield;
   }
   return { addressings, refused };
 }

@@ -1,6 +1,6 @@
 import type { Labels } from '@plinth/api-kubernetes';
 import { awaiting, listSome, type Result, summarize, waiting } from '@plinth/conditions';
-import type { Plan, Step } from '@plinth/runtime';
+import { mapSliced, type Plan, type Sliced, type Step, whole } from '@plinth/runtime';
 import { authorityStep } from './agent/authority';
 import { renewalTimeOf } from './agent/certificates';
 import { designOf } from './agent/design';
@@ -11,7 +11,7 @@ import { planHosts } from './hosts';
 import type { Inputs } from './inputs';
 import { Allocator } from './ledger/allocator';
 import { Ledger } from './ledger/ledger';
-import { publishedByNode } from './ledger/published';
+import { publishedByNode, publishedOn } from './ledger/published';
 import { credentialsNameOf, keyOf, stemOf } from './names';
 import { knownSelectorOf, nameConflict } from './sites/rivals';
 import { ownerConflict } from './sites/steps';
@@ -22,13 +22,16 @@ import { layoutOf } from './spec/layout';
 import { scaleProblem } from './spec/scale';
 import { agentDaemonSetStep, daemonSetStep, sharedSteps, STEP } from './workload';
 
-export function plan(inputs: Inputs): Plan {
-  const { value, problem } = planValid(inputs);
+export const plan = (inputs: Inputs): Plan => whole(planInSlices(inputs));
+
+/** A Vino has up to 2,000 hosts, so its plan pauses after each node. */
+export function* planInSlices(inputs: Inputs): Sliced<Plan> {
+  const { value, problem } = yield* planValid(inputs);
   // A Vino that is invalid or held back writes nothing at all.
   return value ?? { steps: [{ id: 'spec', outcome: problem }] };
 }
 
-function planValid(inputs: Inputs): Result<Plan> {
+function* planValid(inputs: Inputs): Sliced<Result<Plan>> {
   const { vino, pools, nodes, secrets } = inputs;
   const clash = nameConflict(inputs) ?? ownerConflict(secrets.get(credentialsNameOf(stemOf(vino))), vino);
   if (clash) return { problem: clash };
@@ -44,6 +47,8 @@ function planValid(inputs: Inputs): Result<Plan> {
   const selector = pod
     ? (vino.spec.nodeSelector?.matchLabels ?? pod.nodeSelector ?? {})
     : knownSelectorOf(vino, inputs);
+  // Each node's annotation is parsed here, and remembered for all that follows.
+  yield* mapSliced(nodes, publishedOn);
   const found = survey(inputs, selector);
   const problem =
     scaleProblem(vino, found.sites.length) ??
@@ -55,7 +60,7 @@ function planValid(inputs: Inputs): Result<Plan> {
   const published = publishedByNode(nodes, found.hostsByNode);
   const allocator = Allocator.open(new Ledger(pools), layout.value.networks, keyOf(vino), published);
   if (allocator.problem) return allocator;
-  const hosts = planHosts(
+  const hosts = yield* planHosts(
     {
       ...found,
       layout: layout.value,

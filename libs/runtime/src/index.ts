@@ -9,6 +9,7 @@ export * from './plan/permissions';
 export { type Additions, PRUNING_ANNOTATIONS } from './plan/pruning';
 export * from './plan/reader';
 export * from './plan/restore';
+export * from './plan/sliced';
 export * from './plan/step';
 export * from './plan/use';
 export * from './plan/write';

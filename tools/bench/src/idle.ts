@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { Deployment, Job, Namespace, Pod } from '@plinth/api-kubernetes';
+import { Deployment, Job, Namespace, Pod, ServiceAccount } from '@plinth/api-kubernetes';
 import { type AppOptions, type AppProcess, type Lab, releasedBuild } from '@plinth/lab';
 import { type Item, item, secret, times } from '@plinth/lab-workloads';
 import { type Figure, shown } from './figure';
@@ -76,6 +76,7 @@ export const measureIdle = (names: readonly string[]): Promise<Figure[]> =>
     }));
     const empty = await atRest([packages, ...released, ...current, ...limited]);
 
+    await create([item(ServiceAccount, { namespace: 'others', name: 'default' })]);
     await create(times(OTHERS, unrelated).flat());
     const again = await startEach(lab, groups, 'crowded');
     const uses = new Map([...empty, ...(await atRest(again))]);

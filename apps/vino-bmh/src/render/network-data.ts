@@ -1,6 +1,6 @@
 import { type ObjectRef, own, Secret } from '@plinth/api-kubernetes';
 import { type AwaitedObject, type Outcome, type Result, stalled, waiting } from '@plinth/conditions';
-import { withoutSecrets } from '@plinth/runtime';
+import { withoutSecrets, type Sliced } from '@plinth/runtime';
 import { Budget, LIMITS, parseTemplate, type Template, TemplateError } from '@plinth/templating';
 import type { Inputs } from '../inputs';
 import type { Addressing } from '../ledger/addressing';
@@ -15,14 +15,14 @@ import { templateData } from './template-data';
 
 export const TEMPLATE_NOT_PARSED = 'TemplateNotParsed';
 
-/** Rendering holds up every other Vino, so all the hosts of one share a limit. */
+/** Each pass renders every host, so all the hosts of a Vino share a limit. */
 const STEPS_PER_VINO = 2_000_000;
 
 /** The network data of each host that has a template, by the host's name. One broken template refuses them all. */
-export function renderNetworkData(
+export function* renderNetworkData(
   sites: readonly Addressing[],
   inputs: Inputs,
-): Result<ReadonlyMap<string, Buffer>> {
+): Sliced<Result<ReadonlyMap<string, Buffer>>> {
   const { vino } = inputs;
   const templates = parseTemplates(inputs);
   if (templates.problem) return templates;
@@ -33,6 +33,7 @@ export function renderNetworkData(
       const ref = networkTemplateRef(vino, host.vm.set.spec);
       const template = ref && templates.value.get(showRef(ref));
       if (!template) continue;
+      yield;
       try {
         rendered.set(host.name, template.render(templateData(vino, networks, host), budget));
       } catch (error) {

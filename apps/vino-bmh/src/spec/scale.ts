@@ -1,4 +1,4 @@
-// A Vino's size is limited, because every pass works through all its hosts while other Vinos wait.
+// A Vino's size is limited, because every pass works through all its hosts.
 import type { Vino } from '@plinth/api-vino';
 import { type Outcome, stalled } from '@plinth/conditions';
 

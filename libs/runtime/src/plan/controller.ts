@@ -4,6 +4,7 @@ import type { RequestGuard } from '../client/transport';
 import { type Additions, withKeptStatus } from './pruning';
 import type { Reader } from './reader';
 import type { DurableState } from './restore';
+import { type Sliced, whole } from './sliced';
 import type { Call, Plan, StepResult } from './step';
 
 export interface RsaKey {
@@ -56,7 +57,7 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
   readonly gather: (object: T, sources: Sources) => Promise<Inputs>;
   /** Why nothing may be written now, if so. Deletion goes on regardless. */
   readonly pause?: (inputs: Inputs) => string | undefined;
-  readonly plan: (inputs: Inputs) => P;
+  readonly plan: (inputs: Inputs) => P | Sliced<P>;
   /** Makes one of the plan's calls. It stops once `guard` lapses, and throws an `ApiError` for a refusal that needs a person. */
   readonly send?: (call: Call, inputs: Inputs, guard: RequestGuard | undefined) => Promise<unknown>;
   /** Starts one of the plan's background calls. `wake` starts another pass of the object. */
@@ -80,6 +81,8 @@ export interface ControllerDefinition<T extends KubeObject, Inputs, P extends Pl
 export interface Pass {
   readonly pause: string | undefined;
   state(): DurableState | undefined;
+  /** Works on the plan for one slice. True while there is more to do. */
+  advance(): boolean;
   plan(): Plan;
   send(call: Call, guard: RequestGuard | undefined, wake: () => void): Promise<unknown>;
   report(results: readonly StepResult[], now: Date): unknown;
@@ -106,6 +109,11 @@ export interface Controller {
   markerData(object: KubeObject): Labels | undefined;
   gather(object: KubeObject, sources: Sources, isOrphaning?: boolean): Promise<Pass>;
   reportFailure(object: KubeObject, failure: Outcome, now: Date): unknown;
+}
+
+function* slicesOf<P extends Plan>(plan: () => P | Sliced<P>): Sliced<P> {
+  const result = plan();
+  return 'steps' in result ? result : yield* result;
 }
 
 export function defineController<T extends KubeObject, Inputs, P extends Plan = Plan>(
@@ -135,10 +143,16 @@ export function defineController<T extends KubeObject, Inputs, P extends Plan = 
       const teardown = isOrphaning ? finalizer?.planOrphaning : finalizer?.plan;
       const plan = object.metadata.deletionTimestamp && teardown ? teardown : definition.plan;
       let made: P | undefined;
-      const planned = () => (made ??= plan(inputs));
+      const work = slicesOf(() => plan(inputs));
+      const planned = () => (made ??= whole(work));
       return {
         pause: definition.pause?.(inputs),
         state: () => definition.state?.(inputs),
+        advance() {
+          const next = made ? undefined : work.next();
+          if (next?.done) made = next.value;
+          return !made;
+        },
         plan: planned,
         async send(call, guard, wake) {
           if (call.isBackground && definition.start) {

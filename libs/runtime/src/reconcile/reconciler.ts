@@ -13,6 +13,7 @@ import { adoptsAny } from '../plan/adoption';
 import type { Controller, Pass, Sources } from '../plan/controller';
 import { additionNotes, lossOf } from '../plan/pruning';
 import { checkRestore, type RestoreCheck } from '../plan/restore';
+import type { Plan } from '../plan/step';
 import { annotate, changeFinalizers, isRedundant } from '../plan/write';
 import type { EventRecorder } from '../write/events';
 import { OutdatedError, type Writer } from '../write/writer';
@@ -51,6 +52,11 @@ interface Turn {
 }
 
 const SUCCESS: Reconciled = { result: 'success' };
+
+async function planOf(pass: Pass, { pacer }: Turn): Promise<Plan> {
+  while (await pacer.run(() => pass.advance()));
+  return pass.plan();
+}
 
 /** The one loop of every controller: gather, plan, write, report. */
 export class Reconciler {
@@ -149,10 +155,9 @@ export class Reconciler {
     const replan = async () => {
       const current = await read.get(kind, object.metadata);
       if (current?.metadata.resourceVersion !== object.metadata.resourceVersion) return undefined;
-      const again = await this.gather(object, sources, orphaning);
-      return turn.pacer.run(() => again.plan());
+      return planOf(await this.gather(object, sources, orphaning), turn);
     };
-    const { irreversible, steps } = await turn.pacer.run(() => pass.plan());
+    const { irreversible, steps } = await planOf(pass, turn);
     if ((irreversible || adoptsAny(object, steps)) && !(await confirm(pass.plan(), read, replan)))
       throw new OutdatedError('what the plan read has changed since');
     return this.carryOut(object, pass, turn, restore);
