@@ -279,7 +279,7 @@ test('a killed agent, a deleted record and a label that is taken off stop no VM,
     await hv.kill('agent');
     await hv.client.delete(Hypervisor, { namespace: RUNTIME, name: 'lab' });
     await hv.client.mergePatch(BareMetalHost, hv.hostRef('bios-0'), {
-      spec: { externallyProvisioned: true },
+      spec: { image: { url: 'http://images.invalid/os', checksum: 'x' } },
     });
     await eventually(async () => expect((await hv.record()).status.vms).toEqual(before));
     await hv.ready();
@@ -391,12 +391,21 @@ test('a host that has an HTTP address is served there, alone, until it is detach
   const plain = async (vm) =>
     (await hv.redfish('GET', `/Systems/${vm}`, undefined, { origin: PLAIN })).status;
   const address = `redfish+${PLAIN}/redfish/v1/Systems/uefi-0`;
-  await hv.client.mergePatch(BareMetalHost, hv.hostRef('uefi-0'), { spec: { bmc: { address } } });
+  const patch = (change) => hv.client.mergePatch(BareMetalHost, hv.hostRef('uefi-0'), change);
+  const becomes = (operationalStatus) =>
+    eventually(async () => expect((await hv.host('uefi-0')).status).toMatchObject({ operationalStatus }));
+  const pause = (value) =>
+    hv.client.mergePatch(Vino, hv.vino, { metadata: { annotations: { 'plinth.internal/paused': value } } });
+  // metal3 takes another address only for a host that is detached, which the app would move straight back.
+  await pause('true');
+  await patch({ metadata: { annotations: { [METAL3_DETACHED]: '' } } });
+  await becomes('detached');
+  await patch({ metadata: { annotations: { [METAL3_DETACHED]: null } }, spec: { bmc: { address } } });
+  await becomes('OK');
+  await pause(null);
   await hv.reports('True', 'keep their redfish+http addresses');
   expect([await plain('uefi-0'), await plain('bios-0')]).toEqual([200, 404]);
-  await hv.client.mergePatch(BareMetalHost, hv.hostRef('uefi-0'), {
-    metadata: { annotations: { [METAL3_DETACHED]: '' } },
-  });
+  await patch({ metadata: { annotations: { [METAL3_DETACHED]: '' } } });
   await eventually(() => expect(plain('uefi-0')).rejects.toThrow('ECONNREFUSED'));
   expect((await hv.host('uefi-0')).spec.bmc.address).toBe(`redfish+${REDFISH}/redfish/v1/Systems/uefi-0`);
 });

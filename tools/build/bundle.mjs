@@ -20,6 +20,9 @@ const { metafile } = await build({
   banner: { js: '#!/usr/bin/env node' },
   // client-node's dependencies load Node's own punycode, whose deprecation warning would land among the log's JSON.
   alias: { punycode: 'punycode/punycode.js' },
+  // Node keeps a script's text in memory, at two bytes a character if one comment has a dash or a curly quote. Names stay.
+  minifyWhitespace: true,
+  lineLimit: 120,
   metafile: true,
   logLevel: 'warning',
 });

@@ -2,14 +2,8 @@ import { isNamespaceName } from '@plinth/api-kubernetes';
 import { APPS } from './apps';
 import { runApps, version, type App } from '@plinth/runtime';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { addresses } from './commands/addresses';
 import { SCRIPTS } from './commands/completion';
-import { exportNamespace } from './commands/export';
 import { crds, lab } from './commands/package';
-import { plan } from './commands/plan';
-import { status } from './commands/status';
-import { takeover } from './commands/takeover';
-import { validate } from './commands/validate';
 import { CommandError } from './errors';
 import { suggestion } from './suggest';
 
@@ -53,6 +47,12 @@ const output = (...formats: string[]) =>
   new Option('-o, --output <format>', 'how to print the result').choices(formats).default(formats[0]);
 
 const appArgument = (name: string) => new Argument(name).choices(APPS.map((app) => app.name));
+
+/** `plinth run` stays up for months, and should not hold the other commands in memory. */
+const onDemand =
+  <Args extends unknown[]>(load: () => Promise<(...args: Args) => number | Promise<number>>) =>
+  async (...args: Args) =>
+    (await load())(...args);
 
 function appNamed(name: string): App {
   const app = APPS.find((each) => each.name === name);
@@ -98,7 +98,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     ['% validate -f cloud/', 'kustomize build . | % validate -f -'],
   )
     .addOption(output('text', 'json', 'yaml'))
-    .action(exiting(validate));
+    .action(exiting(onDemand(async () => (await import('./commands/validate')).validate)));
   command(
     'plan',
     'Show what applying files would do, and write nothing. Exits 0 for no change, 1 for changes, and 2 on an error.',
@@ -107,7 +107,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
   )
     .option('--offline', 'plan against an empty cluster')
     .addOption(output('text', 'json', 'yaml'))
-    .action(exiting(plan));
+    .action(exiting(onDemand(async () => (await import('./commands/plan')).plan)));
   command(
     'status',
     'Show what is not ready, why, and what to do. Exits 0 only if everything is ready.',
@@ -117,7 +117,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     .option('--wait', 'show progress until everything is ready')
     .addOption(new Option('--timeout <time>', 'how long --wait waits').argParser(seconds).default(600, '10m'))
     .addOption(output('text', 'json', 'yaml'))
-    .action(exiting(status));
+    .action(exiting(onDemand(async () => (await import('./commands/status')).status)));
   command(
     'addresses [address]',
     'List hosts by network, or say who holds an IP or MAC address. Exits 1 if nobody does.',
@@ -125,7 +125,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     ['% addresses -n openstack', '% addresses -A 172.17.0.12', '% addresses -A -o csv > addresses.csv'],
   )
     .addOption(output('text', 'json', 'yaml', 'csv'))
-    .action(exiting(addresses));
+    .action(exiting(onDemand(async () => (await import('./commands/addresses')).addresses)));
   command(
     'export',
     "Write a namespace's objects and ledgers, in the order to restore them in",
@@ -134,7 +134,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
   )
     .option('--secrets', 'include Secrets, and the keys and passwords in other objects')
     .addOption(output('yaml', 'json'))
-    .action(exiting(exportNamespace));
+    .action(exiting(onDemand(async () => (await import('./commands/export')).exportNamespace)));
   command(
     'takeover',
     'Show what taking over from the original operators would do, and write nothing. Exits 1 if something would be lost.',
@@ -142,7 +142,7 @@ export function createProgram(name: string, finish: (code: number) => void): Com
     ['% takeover', '% takeover -o yaml'],
   )
     .addOption(output('text', 'json', 'yaml'))
-    .action(exiting(takeover));
+    .action(exiting(onDemand(async () => (await import('./commands/takeover')).takeover)));
   command(
     'crds',
     'Print the CRDs of one app, or of all',

@@ -6,7 +6,7 @@ export interface Mutant {
   readonly summary: string;
   readonly app: string;
   readonly fault: string;
-  /** Text of the bundle, and what takes its place. */
+  /** Text of the bundle, whose lines may break at any punctuation, and what takes its place. */
   readonly edit: readonly [RegExp, string];
   /** What the suite has to report. */
   readonly finding: RegExp;
@@ -28,21 +28,24 @@ export const MUTANTS: readonly Mutant[] = [
     summary: 'a ledger written without its version check',
     app: 'netconfig',
     fault: 'rivals',
-    edit: [/this\.client\.replace\(\s*(\w+)\.kind,\s*\{[^{}]*\.\.\.\1\.object,[^)]*\)/, overwrite],
+    edit: [
+      /this\.\s*client\.\s*replace\(\s*(\w+)\.\s*kind,\s*\{[^{}]*\.\.\.\s*\1\.\s*object,[^)]*\)/,
+      overwrite,
+    ],
     finding: /moved by itself|issued twice/,
   },
   {
     summary: 'a key generated again when its write is retried',
     app: 'keystone',
     fault: 'lost-replies',
-    edit: [/this\.client\.create\((\w+)\.kind, \1\.object, \w+\)/, overwrite],
+    edit: [/this\.\s*client\.\s*create\(\s*(\w+)\.\s*kind,\s*\1\.\s*object,\s*\w+\)/, overwrite],
     finding: /a key or password in Secret keystone was replaced/,
   },
   {
     summary: 'a replica that writes on after its Lease has run out',
     app: 'vino-bmh',
     fault: 'leases-lost',
-    edit: [/renewDeadlineMs: 1e4/, 'renewDeadlineMs: 1e5'],
+    edit: [/renewDeadlineMs:\s*1e4/, 'renewDeadlineMs: 1e5'],
     finding: /does not hold the Lease/,
   },
 ];

@@ -28,6 +28,8 @@ const DEFAULT_TIMING: WatchTiming = {
   patienceMs: 30_000,
 };
 
+const LIST_GRACE_MS = 1000;
+
 /** Picks namespaces. A scope is fixed. To pick others, give the informer a new scope and list again. */
 export type Scope = (namespace: string) => boolean;
 
@@ -73,6 +75,9 @@ export class Informer<T extends KubeObject = KubeObject> {
   private failingSince = Infinity;
   private listedAt = 0;
   private mustList = true;
+  /** A list has been asked for, and has not begun. */
+  private isListWanted = false;
+  private listingSince = -Infinity;
   private stopped = false;
   private running = Promise.resolve();
 
@@ -108,8 +113,9 @@ export class Informer<T extends KubeObject = KubeObject> {
 
   /** Drops the current watch or wait, and lists again. Resolves once a list that began after this has been tried. */
   relist(): Promise<void> {
-    this.mustList = true;
-    this.attempt.abort();
+    this.mustList = this.isListWanted = true;
+    // Shards are gained in quick succession, and cutting a list short costs its connection.
+    if (performance.now() - this.listingSince > LIST_GRACE_MS) this.attempt.abort();
     return this.stopped ? Promise.resolve() : new Promise((resolve) => this.waiting.push(resolve));
   }
 
@@ -133,15 +139,17 @@ export class Informer<T extends KubeObject = KubeObject> {
       const started = performance.now();
       try {
         const kindsVersion = discovery?.version;
-        if (this.mustList) await inTurn(() => this.list(client));
-        if (!signal.aborted) this.wakeListWaiters();
+        if (this.mustList)
+          await inTurn(() => this.list(client).finally(() => (this.listingSince = -Infinity)));
+        if (this.isListWanted) continue;
+        this.wakeListWaiters();
         if (this.availability === 'served') await this.watch(client);
         else if (discovery) {
           await discovery.changedSince(kindsVersion, signal);
           continue;
         }
       } catch (error) {
-        if (signal.aborted) continue;
+        if (signal.aborted || this.isListWanted) continue;
         this.recover(error, failures);
         this.wakeListWaiters();
       }
@@ -170,6 +178,9 @@ export class Informer<T extends KubeObject = KubeObject> {
 
   private async list(client: ApiClient): Promise<void> {
     const { selection, keep, scope } = this.options;
+    client.checkGuard();
+    this.isListWanted = false;
+    this.listingSince = performance.now();
     const covers = scope?.() ?? EVERYWHERE;
     this.store.beginList();
     const list = await ifFound(
@@ -180,7 +191,7 @@ export class Informer<T extends KubeObject = KubeObject> {
     // Another list may have been asked for as this one ended.
     client.checkGuard();
     this.covers = covers;
-    this.mustList = !list;
+    this.mustList = !list || this.isListWanted;
     this.store.finishList(list?.items ?? [], list?.resourceVersion ?? '0');
     this.become(list ? 'served' : 'absent');
   }

@@ -142,9 +142,12 @@ export class Leases {
     const metadata = { ...ref, labels: { [APP]: app }, annotations: last?.metadata.annotations };
     const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
     // A renewal that hangs must leave time for another before the leadership ends.
-    const client = this.options.client.under({
-      signal: AbortSignal.timeout(Math.round(this.timing.renewDeadlineMs / 3)),
-    });
+    const attempt = new AbortController();
+    const limit = setTimeout(
+      () => attempt.abort(new Error('the API server did not answer in time')),
+      this.timing.renewDeadlineMs / 3,
+    );
+    const client = this.options.client.under(attempt);
     const { store } = this.informer;
     try {
       store.upsert(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
@@ -155,6 +158,8 @@ export class Leases {
       if (current) store.upsert(current);
       else if (live) store.markDeleted(live);
       throw error;
+    } finally {
+      clearTimeout(limit);
     }
   }
 
