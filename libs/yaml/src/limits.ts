@@ -1,8 +1,9 @@
 import { type ErrorCode, YAMLParseError } from 'yaml';
 
 export const MAX_DEPTH = 100;
-/** Items of lists and maps. Each takes about 500 bytes while it is parsed. */
-export const MAX_ITEMS = 1_000_000;
+/** 8 MiB of manifests have fewer of both. An item of a list or a map takes about 1 KiB while it is parsed. */
+export const MAX_ITEMS = 600_000;
+export const MAX_TOKENS = 3_000_000;
 /** The library searches all of them for each alias. */
 export const MAX_ANCHORS_AND_ALIASES = 10_000;
 

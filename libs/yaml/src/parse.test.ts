@@ -31,7 +31,8 @@ test.each([
     `- &a0 []\n${lines(200, (n) => `- &a${n + 1} [*a${n}]`)}`,
     'it is nested more than 100 deep',
   ],
-  ['a flat list', `[${'1,'.repeat(1_000_001)}]`, 'it has more than 1000000 items'],
+  ['a flat list', `[${'1,'.repeat(600_001)}]`, 'it has more than 600000 items'],
+  ['texts with nothing between them', `[${'"" '.repeat(1_500_000)}]`, 'it has more than 3000000 words'],
   ['a long text', 'x'.repeat(options.maxLength + 1), 'it is longer than 8388608 characters'],
 ])('%s is refused with the limit', (_what, text, limit) => {
   expect(readYaml(text, options).fault).toContain(`is too large: ${limit}`);

@@ -13,7 +13,15 @@ import {
   YAMLParseError,
 } from 'yaml';
 import { inspect } from './expansion';
-import { MAX_ANCHORS_AND_ALIASES, MAX_DEPTH, MAX_ITEMS, pastLimit, TOO_LARGE, tooDeep } from './limits';
+import {
+  MAX_ANCHORS_AND_ALIASES,
+  MAX_DEPTH,
+  MAX_ITEMS,
+  MAX_TOKENS,
+  pastLimit,
+  TOO_LARGE,
+  tooDeep,
+} from './limits';
 
 export interface YamlOptions extends Pick<DocumentOptions, 'version'>, SchemaOptions {
   /** The most characters that the text may have, also with its aliases written out. */
@@ -28,10 +36,12 @@ const STARTS_ITEM = new Set(['seq-item-ind', 'map-value-ind', 'explicit-key-ind'
 /** Reading the tokens takes a fraction of the time and none of the memory that parsing them does. */
 function excessIn(text: string, maxLength: number): YAMLError | undefined {
   if (text.length > maxLength) return pastLimit(0, `it is longer than ${maxLength} characters`);
-  let [items, references, isScalar] = [0, 0, false];
+  let [tokens, items, references, isScalar] = [0, 0, 0, false];
   for (const token of new Lexer().lex(text)) {
     const type = isScalar ? '' : (CST.tokenType(token) ?? '');
     isScalar = token === CST.SCALAR;
+    if (!isScalar && ++tokens > MAX_TOKENS)
+      return pastLimit(0, `it has more than ${MAX_TOKENS} words, signs and line breaks`);
     if (STARTS_ITEM.has(type) && ++items > MAX_ITEMS)
       return pastLimit(0, `it has more than ${MAX_ITEMS} items`);
     if ((type === 'anchor' || type === 'alias') && ++references > MAX_ANCHORS_AND_ALIASES)
