@@ -86,6 +86,8 @@ export class AppProxy {
   /** Sees each reply of the server to a request for a Lease, and each other write as it arrives. */
   holders: ShardHolders | undefined;
   readonly watches = new Set<Watch>();
+  /** The replicas that have seen the Leases. */
+  readonly electing = new Set<string>();
   /** Each write so far, whatever became of it. */
   readonly writes: Exchange[] = [];
 
@@ -125,6 +127,7 @@ export class AppProxy {
     this.interceptLease = untouched;
     this.onWatch = this.onLeaseWatch = () => undefined;
     this.holders = undefined;
+    this.electing.clear();
     for (const watch of this.watches) watch.lagMs = 0;
   }
 
@@ -182,6 +185,7 @@ export class AppProxy {
     if (response.destroyed) return void reply.destroy();
     const watch = new Watch(response);
     this.watches.add(watch);
+    if (leasesOf) this.electing.add(leasesOf);
     if (leasesOf) this.onLeaseWatch(watch, leasesOf);
     else this.onWatch(watch);
     response.writeHead(reply.statusCode ?? 502, { 'content-type': 'application/json' }).flushHeaders();

@@ -1,4 +1,4 @@
-import type { AppOptions, AppProcess, Lab } from '@plinth/lab';
+import { type AppOptions, type AppProcess, type Lab, until } from '@plinth/lab';
 import { Lease } from '@plinth/api-kubernetes';
 import { shardOf } from '@plinth/runtime';
 import type { AppProxy } from './app-proxy';
@@ -27,6 +27,10 @@ export class Replicas {
     this.setting.appProxy.holders = this.holders;
     await this.setting.processes.clearLeases(this.options.leaseNamespace);
     for (const process of [await this.add(), await this.add()]) await process.ready();
+    // No replica can respect a Lease that was deleted before it first looked.
+    await until(() => {
+      if (this.setting.appProxy.electing.size < 2) throw new Error('a replica has yet to watch the Leases');
+    });
   }
 
   /** As a rolling update does. False if that replica is stopping already. */
