@@ -34,7 +34,11 @@ export const KEYSTONE: Profile = {
     },
   },
   databaseSection: 'database',
-  schema: { migrations: 'keystone/common/sql/migrations/versions', table: 'user' },
+  schema: {
+    migrations: 'keystone/common/sql/migrations/versions',
+    releases: 'keystone/common/sql/upgrades.py',
+    table: 'user',
+  },
   syncSchema: ['manage', 'db_sync'],
   finalizers: finalizersOfKind(KeystoneApi),
   upgrades: {

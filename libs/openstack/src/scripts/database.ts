@@ -50,12 +50,29 @@ from plinth_database import connect
 from plinth_service import NAME, PROFILE, Refusal
 
 
+def locate(path):
+    package, _, rest = path.partition('/')
+    return os.path.join(find_spec(package).submodule_search_locations[0], rest)
+
+
+def releases():
+    """The folders of migrations that the service loads. Keystone 28.0.0 ships one that it does not."""
+    listing = PROFILE['schema'].get('releases')
+    if not listing:
+        return ['*']
+    with open(locate(listing), encoding='utf-8') as file:
+        listed = re.search(r'^RELEASES = \(([^)]*)', file.read(), re.M)
+    return re.findall(r'''["']([\w.]+)["']''', listed[1]) if listed else ['*']
+
+
 def migrations():
     """The parents of each of Alembic's migrations. They are read as text, as importing them takes seconds."""
-    package, _, folder = PROFILE['schema']['migrations'].partition('/')
-    root = os.path.join(find_spec(package).submodule_search_locations[0], folder)
+    root = locate(PROFILE['schema']['migrations'])
+    paths = glob.glob(f'{root}/*.py')
+    for release in releases():
+        paths += glob.glob(f'{root}/{release}/**/*.py', recursive=True)
     parents = {}
-    for path in glob.glob(f'{root}/**/*.py', recursive=True):
+    for path in paths:
         with open(path, encoding='utf-8') as file:
             fields = dict(re.findall(r'^(revision|down_revision|depends_on)\b[^=\n]*=(.*)$', file.read(), re.M))
         ids = {name: re.findall(r'''["'](\w+)["']''', value) for name, value in fields.items()}

@@ -50,8 +50,14 @@ export interface Profile {
   };
   /** The section of its configuration that has the database connection. */
   readonly databaseSection: string;
-  /** The folder of its Alembic migrations, from its package on, and a table that has rows once it is in use. */
-  readonly schema: { readonly migrations: string; readonly table: string };
+  readonly schema: {
+    /** The folder of its Alembic migrations, from its package on. */
+    readonly migrations: string;
+    /** A module whose `RELEASES` names the subfolders that count. Without it, all do. */
+    readonly releases?: string;
+    /** A table that has rows once the service is in use. */
+    readonly table: string;
+  };
   /** The launcher's arguments that migrate the schema all at once. */
   readonly syncSchema: readonly string[];
   readonly upgrades: UpgradePath;
