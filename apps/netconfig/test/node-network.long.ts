@@ -34,5 +34,5 @@ test('the real nmstate makes two bridges on one bond, and takes each away with i
     links: ['bond0', 'bond0.10 in br-cloud', 'br-cloud', 'eth1 in bond0', 'eth2 in bond0'],
     routes: ['10.2.10.0/24'],
   });
-  expect(none).toEqual({ links: ['eth1', 'eth2'], routes: [] });
+  expect(none).toEqual({ links: ['bond0', 'eth1 in bond0', 'eth2 in bond0'], routes: [] });
 }, 600_000);

@@ -4,8 +4,8 @@ import type { NodePolicy } from '@plinth/api-node-network';
 
 type Entry = Record<string, unknown>;
 
-/** For these, `absent` takes the link down, and the node may be reached through it. */
-const PHYSICAL_TYPES: readonly unknown[] = ['ethernet', 'infiniband', 'loopback'];
+/** The node may be reached through these. A bond may be from its installation, with addresses and VLANs that no policy names. */
+const UPLINK_TYPES: readonly unknown[] = ['ethernet', 'infiniband', 'loopback', 'bond'];
 
 const entriesIn = (value: unknown): Entry[] => (isList(value) ? value.filter(isRecord) : []);
 
@@ -34,7 +34,22 @@ function withLowerLinks(names: Iterable<string>, interfaces: readonly Entry[]): 
 
 const hasAddress = ({ ipv4, ipv6 }: Entry) => [ipv4, ipv6].some((ip) => isRecord(ip) && ip.enabled === true);
 
-/** The interfaces that stay: NICs, those with an address of the node's own, and all that another policy needs. */
+/** A lease, or an address that a capture has moved here from a NIC. */
+const hasNodeAddress = ({ ipv4, ipv6 }: Entry) =>
+  [ipv4, ipv6].some(
+    (ip) =>
+      typeof ip === 'string' ||
+      (isRecord(ip) && (ip.dhcp === true || ip.autoconf === true || typeof ip.address === 'string')),
+  );
+
+function defaultRouteInterfaces({ spec }: NodePolicy): string[] {
+  const routes = spec?.desiredState?.routes;
+  return entriesIn(isRecord(routes) ? routes.config : undefined)
+    .filter(({ destination, state }) => state !== 'absent' && String(destination).endsWith('/0'))
+    .map((route) => String(route['next-hop-interface']));
+}
+
+/** The interfaces that stay: NICs and bonds, those through which the node is reached, and all that another policy needs. */
 function keptInterfaces(policy: NodePolicy, others: readonly NodePolicy[]): Set<string> {
   const interfaces = interfacesOf(policy);
   const restsOnBridge = ({ name }: Entry) =>
@@ -42,11 +57,18 @@ function keptInterfaces(policy: NodePolicy, others: readonly NodePolicy[]): Set<
   const ofTheNode = interfaces.filter(
     (entry) =>
       entry.state !== 'absent' &&
-      (entry.type === undefined || PHYSICAL_TYPES.includes(entry.type) || hasAddress(entry)) &&
-      !restsOnBridge(entry),
+      (restsOnBridge(entry)
+        ? hasNodeAddress(entry)
+        : entry.type === undefined ||
+          UPLINK_TYPES.includes(entry.type) ||
+          hasAddress(entry) ||
+          hasNodeAddress(entry)),
   );
   const needed = others.flatMap(({ spec }) => namesIn([spec?.desiredState, spec?.capture]));
-  return withLowerLinks([...ofTheNode.map(({ name }) => String(name)), ...needed], interfaces);
+  return withLowerLinks(
+    [...ofTheNode.map(({ name }) => String(name)), ...defaultRouteInterfaces(policy), ...needed],
+    interfaces,
+  );
 }
 
 /** The state that takes the policy's interfaces off the nodes. Routes go with their interface, and may not be named. */
