@@ -186,7 +186,12 @@ test('its commands clear the way and install the apps, after which nothing would
     '/usr/bin',
     '/bin',
   ].join(':');
-  const env = { PATH, HOME: home, KUBECONFIG: lab.controlPlane.kubeconfig };
+  const env = {
+    PATH,
+    HOME: home,
+    KUBECONFIG: lab.controlPlane.kubeconfig,
+    IMAGE_REPOSITORY: 'example.org/p',
+  };
   // The last step waits for apps that have no node to run on.
   for (const command of steps.slice(0, -1).flatMap(({ commands }) => commands))
     await promisify(execFile)('sh', ['-c', command], { cwd: home, env });
@@ -202,6 +207,10 @@ test('its commands clear the way and install the apps, after which nothing would
     'plinth-netconfig',
   ]);
   expect(items[1].spec.template.spec.containers[0].args).toContain("--default-image=kolla's/keystone");
+  expect(items[1].spec.template.spec.containers[0].image).toMatch(/^example.org\/p\/keystone:/);
+  const [upgrade] = (await takeover('-o', 'json')).steps.at(-2).commands;
+  expect(upgrade).toMatch(/^helm upgrade plinth /);
+  await promisify(execFile)('sh', ['-c', upgrade], { cwd: home, env });
 
   await until(() => ns.delete(Deploy, 'first'));
   await until(async () =>
@@ -212,17 +221,53 @@ test('its commands clear the way and install the apps, after which nothing would
 test("a nova-operator that runs Placement's controller is a loss, and OLM's operator is stopped by its CSV", async () => {
   await lab.kubectl(['create', '-f', '-'], [toPermissiveCrd(PlacementApi)]);
   await operators.put(
-    deployment('nova-operator-controller-manager', 'manager', [
-      { name: 'RELATED_IMAGE_PLACEMENT_API_IMAGE_URL_DEFAULT', value: 'placement' },
-    ]),
+    deployment('nova-operator-controller-manager', 'manager'),
     deployment('keystone-operator-controller-olm', 'manager', [], {
       labels: { 'olm.owner': 'keystone-operator.v1' },
     }),
   );
   await lab.install([]);
+  await until(() =>
+    ns.put(object(PlacementApi, 'placement', { spec: { secret: 'login', databaseInstance: 'db' } })),
+  );
   const { code, losses, steps } = await takeover('-o', 'json');
   expect([code, losses]).toEqual([1, [expect.stringContaining('leaves Nova without an operator')]]);
-  expect(steps[1].commands).toEqual([
+  expect(steps[2].commands).toEqual([
     'kubectl delete clusterserviceversion keystone-operator.v1 -n operators',
+  ]);
+});
+
+test('openstack-operator is told to stop the operators that it owns, and is stopped itself only for a standalone placement', async () => {
+  const OpenStack = defineKind({
+    ...NetConfig,
+    group: 'operator.openstack.org',
+    kind: 'OpenStack',
+    plural: 'openstacks',
+  });
+  await lab.kubectl(
+    ['create', '-f', '-'],
+    [toPermissiveCrd(OpenStack), webhooks('core', 'core.openstack.org')],
+  );
+  const owner = await until(() =>
+    lab.client.create(OpenStack, object(OpenStack, 'all', { spec: {} }, { namespace: 'operators' })),
+  );
+  await operators.put(
+    deployment('placement-operator-controller-manager', 'manager', [], {
+      ownerReferences: [controllerReference(owner)],
+    }),
+    deployment('openstack-operator-controller-manager', 'manager'),
+  );
+  const commandsOf = async (...args) =>
+    (await takeover('-o', 'json', ...args)).steps.flatMap(({ commands }) => commands);
+  const beside = await commandsOf();
+  expect(beside).toContainEqual(
+    expect.stringContaining('"operatorOverrides":[{"name":"placement","replicas":0}]'),
+  );
+  const more = (await commandsOf('--app-flag=placement.control-plane-mode=standalone')).filter(
+    (command) => !beside.includes(command) && !command.startsWith('helm'),
+  );
+  expect(more).toEqual([
+    'kubectl scale deployment openstack-operator-controller-manager -n operators --replicas=0',
+    'kubectl delete validatingwebhookconfiguration core --ignore-not-found',
   ]);
 });

@@ -1,4 +1,4 @@
-import { resourceName } from '@plinth/api-kubernetes';
+import { labelOf, resourceName } from '@plinth/api-kubernetes';
 import { APPS } from '../apps';
 import { appFlags } from '../cluster/app-flags';
 import { type Cluster, type ClusterOptions, withCluster } from '../cluster/connect';
@@ -9,14 +9,13 @@ import { count, type Format, print, printable, section } from '../output/print';
 import {
   crdsInTheWay,
   flagsFor,
-  novaWithPlacement,
-  type Obstacle,
-  type Operator,
+  novaRunsPlacement,
   operatorsIn,
   quoted,
   runningOriginals,
-  umbrellaRuns,
   webhooksInTheWay,
+  type Obstacle,
+  type Operator,
 } from '../takeover/obstacles';
 import { NOVA, UMBRELLA } from '../takeover/originals';
 import { lossesOf, namespacesIn, rehearse } from '../takeover/rehearsal';
@@ -42,12 +41,20 @@ interface Report extends Pick<Forecast, 'objects' | 'restarts' | 'notReady' | 'a
 
 const commandsOf = (obstacles: readonly Obstacle[]) => obstacles.flatMap(({ commands }) => commands);
 
-function installCommand(apps: readonly string[], flags: readonly string[]): string {
-  const values = [
-    ...APPS.filter(({ name }) => !apps.includes(name)).map(({ name }) => `--set ${name}.enabled=false`),
-    ...flags.map((flag) => `--set-literal ${quoted(flag.replace('.', '.flags.'))}`),
-  ];
-  return ['helm install plinth deploy/chart -n plinth-system --create-namespace', ...values].join(' ');
+function installCommand({ deployments }: Survey, apps: readonly string[], flags: readonly string[]): string {
+  const installed = deployments.find((each) => labelOf(each, 'app.kubernetes.io/part-of') === 'plinth');
+  const start = installed
+    ? [
+        `helm upgrade ${quoted(labelOf(installed, 'app.kubernetes.io/instance') ?? 'plinth')} deploy/chart`,
+        `-n ${installed.metadata.namespace ?? ''} --reset-then-reuse-values`,
+        ...apps.map((name) => `--set ${name}.enabled=true`),
+      ]
+    : [
+        'helm install plinth deploy/chart -n plinth-system --create-namespace',
+        ...APPS.filter(({ name }) => !apps.includes(name)).map(({ name }) => `--set ${name}.enabled=false`),
+      ];
+  const values = flags.map((flag) => `--set-literal ${quoted(flag.replace('.', '.flags.'))}`);
+  return [...start, '--set image.repository="${IMAGE_REPOSITORY:?}"', ...values].join(' ');
 }
 
 function stepsFor(survey: Survey, flags: readonly string[]): Step[] {
@@ -59,13 +66,17 @@ function stepsFor(survey: Survey, flags: readonly string[]): Step[] {
   const kinds = [...inUse, 'secrets', 'configmaps'].join();
   const steps = [
     {
+      title: "Check that IMAGE_REPOSITORY says where you have pushed Plinth's images",
+      commands: ['echo "${IMAGE_REPOSITORY:?set it as in registry.example.org/plinth}"'],
+    },
+    {
       title: 'Back up the objects and their Secrets',
       commands: namespacesIn(survey).map(
         (name) => `(umask 077 && kubectl get ${kinds} -n ${name} -o yaml > ${name}.yaml)`,
       ),
     },
     {
-      title: `Stop the original${umbrellaRuns(survey) ? `. ${UMBRELLA} starts it again unless its own configuration has 0 replicas for it` : ''}`,
+      title: 'Stop the original',
       commands: commandsOf(runningOriginals(survey)),
     },
     { title: 'Remove its webhooks', commands: commandsOf(webhooksInTheWay(survey)) },
@@ -78,15 +89,17 @@ function stepsFor(survey: Survey, flags: readonly string[]): Step[] {
         ),
       ],
     },
-    { title: 'Install the apps', commands: [installCommand(apps, flags)] },
+    { title: 'Install the apps', commands: [installCommand(survey, apps, flags)] },
     { title: 'Wait until everything is ready', commands: ['plinth status -A --wait'] },
   ];
   return steps.filter(({ commands }) => commands.length > 0);
 }
 
 async function reportOn(cluster: Cluster, given: readonly string[]): Promise<Report> {
-  const survey = await readSurvey(cluster);
-  if (survey.originals.length === 0)
+  const found = await readSurvey(cluster);
+  const replacesUmbrella = given.includes('placement.control-plane-mode=standalone');
+  const survey = replacesUmbrella ? { ...found, originals: [...found.originals, UMBRELLA] } : found;
+  if (found.originals.length === 0)
     throw new CommandError('this cluster has no CRD of an operator that Plinth replaces');
   const nameOf = (flag: string) => flag.split('=')[0];
   const inherited = survey.originals.flatMap((original) => flagsFor(original, survey));
@@ -104,7 +117,7 @@ async function reportOn(cluster: Cluster, given: readonly string[]): Promise<Rep
     notReady,
     assumptions,
     losses: [
-      ...(novaWithPlacement(survey)
+      ...(novaRunsPlacement(survey)
         ? [`${NOVA} runs Placement's controller, and stopping it leaves Nova without an operator`]
         : []),
       ...lossesOf(survey, forecast),

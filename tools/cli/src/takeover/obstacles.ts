@@ -1,9 +1,16 @@
 // What stands between a cluster and a takeover, and the commands that clear it away.
-import { type Deployment, type KubeObject, labelOf, resourceName } from '@plinth/api-kubernetes';
+import {
+  controllerOf,
+  labelOf,
+  resourceName,
+  type Deployment,
+  type KubeObject,
+} from '@plinth/api-kubernetes';
+import { PlacementApi } from '@plinth/api-placement';
 import { flagsOf } from '@plinth/runtime';
 import { APPS } from '../apps';
 import { listAt, textAt, valueAt } from '../paths';
-import { NOVA, type Original, runsOperator, UMBRELLA } from './originals';
+import { NOVA, type Original, runsOperator } from './originals';
 import type { Survey } from './survey';
 
 export interface Operator {
@@ -38,23 +45,35 @@ export const operatorsIn = (survey: Survey): Operator[] =>
       : found.map((each) => ({ original, deployment: pathOf(each), isRunning: isRunning(each) }));
   });
 
-export const umbrellaRuns = (survey: Survey): boolean => deploymentsOf(survey, UMBRELLA).some(isRunning);
+/** Nothing in nova-operator's Deployment shows its version. But with it, placement-operator's Deployment was deleted. */
+export const novaRunsPlacement = (survey: Survey): boolean =>
+  survey.kinds.some(({ kind, objects }) => kind.kind === PlacementApi.kind && objects.length > 0) &&
+  deploymentsOf(survey, 'placement-operator').length === 0 &&
+  deploymentsOf(survey, NOVA).some(isRunning);
 
-/** The Deployment of a nova-operator that has taken placement-operator's work over. */
-export const novaWithPlacement = (survey: Survey): Deployment | undefined =>
-  survey.originals.some(({ name }) => name === 'placement-operator') &&
-  deploymentsOf(survey, 'placement-operator').length === 0
-    ? deploymentsOf(survey, NOVA).find(
-        (nova) =>
-          isRunning(nova) && [...environmentOf(nova).keys()].some((name) => name.includes('PLACEMENT')),
-      )
-    : undefined;
+/** openstack-operator scales the Deployments that it owns back up, unless its OpenStack object says otherwise. */
+function overrideCommand(deployment: Deployment, operator: string): string | undefined {
+  const owner = controllerOf(deployment);
+  if (owner?.kind !== 'OpenStack') return undefined;
+  const name = operator.replace(/-operator$/, '');
+  const override = {
+    apiVersion: owner.apiVersion,
+    kind: owner.kind,
+    metadata: { name: owner.name, namespace: deployment.metadata.namespace },
+    spec: { operatorOverrides: [{ name, replicas: 0 }] },
+  };
+  return `echo ${quoted(JSON.stringify(override))} | kubectl apply --server-side --force-conflicts --field-manager=stop-${name} -f -`;
+}
 
 /** OLM starts an operator again for as long as its ClusterServiceVersion exists. */
-function stopCommands(deployment: Deployment, { subscriptions }: Survey): string[] {
+function stopCommands(deployment: Deployment, operator: string, { subscriptions }: Survey): string[] {
   const { namespace = '', name } = deployment.metadata;
   const csv = labelOf(deployment, 'olm.owner');
-  if (csv === undefined) return [`kubectl scale deployment ${name} -n ${namespace} --replicas=0`];
+  if (csv === undefined)
+    return [
+      overrideCommand(deployment, operator) ??
+        `kubectl scale deployment ${name} -n ${namespace} --replicas=0`,
+    ];
   return [
     ...subscriptions
       .filter(
@@ -69,14 +88,15 @@ function stopCommands(deployment: Deployment, { subscriptions }: Survey): string
 }
 
 export const runningOriginals = (survey: Survey): Obstacle[] =>
-  survey.originals
-    .flatMap(({ name }) => deploymentsOf(survey, name))
-    .filter(isRunning)
-    .map((deployment) => ({
-      object: `Deployment ${pathOf(deployment)}`,
-      why: 'two controllers would rewrite the same objects',
-      commands: stopCommands(deployment, survey),
-    }));
+  survey.originals.flatMap(({ name }) =>
+    deploymentsOf(survey, name)
+      .filter(isRunning)
+      .map((deployment) => ({
+        object: `Deployment ${pathOf(deployment)}`,
+        why: 'two controllers would rewrite the same objects',
+        commands: stopCommands(deployment, name, survey),
+      })),
+  );
 
 /** Only a webhook that names nothing but the originals' groups is theirs. Any other is some policy's. */
 export function webhooksInTheWay({ webhooks, originals }: Survey): Obstacle[] {

@@ -1,7 +1,7 @@
 import { GROUP as DIRECTOR } from '@plinth/api-director';
 import { GROUP as KEYSTONE } from '@plinth/api-keystone';
 import type { Deployment } from '@plinth/api-kubernetes';
-import { PlacementApi } from '@plinth/api-placement';
+import { CoreControlPlane, PlacementApi } from '@plinth/api-placement';
 import { GROUP as VINO } from '@plinth/api-vino';
 
 /** An operator that Plinth replaces. */
@@ -18,8 +18,8 @@ export const ORIGINALS: readonly Original[] = [
   { name: 'vino', group: VINO, apps: ['vino-bmh'] },
 ];
 
-/** It installs the service operators, starts them again, and puts their CRDs back at each of its updates. */
-export const UMBRELLA = 'openstack-operator';
+/** It counts as an original only if placement is to take its control planes. Its CRDs stay. */
+export const UMBRELLA: Original = { name: 'openstack-operator', group: CoreControlPlane.group, apps: [] };
 
 /** Its later versions reconcile PlacementAPIs too, with no switch. */
 export const NOVA = 'nova-operator';
