@@ -176,7 +176,30 @@ async function idle() {
     expect(withoutHypervisors(await workloads())).toEqual(withoutHypervisors(before));
   });
 
-  test("the guide to handing back leaves no condition and no finalizer of Plinth's own, and changes no workload", async () => {
+  test('a core control plane that has lost its database stalls, and its PlacementAPI keeps it', async () => {
+    const externalDatabase = { host: 'db', name: 'placement', secret: 'absent' };
+    await ns.patch(CoreControlPlane, 'cloud', { spec: { placement: { template: { externalDatabase } } } });
+    const kept = ({ spec }) => expect(spec.externalDatabase).toMatchObject(externalDatabase);
+    await ns.until(PlacementApi, 'placement', kept);
+    await idle();
+    const crd = join(
+      upstreamFolder(),
+      'placement/current/crds/core.openstack.org_openstackcontrolplanes.yaml',
+    );
+    await lab.kubectl(['replace', `--filename=${crd}`]);
+    await ns.until(CoreControlPlane, 'cloud', ({ spec }) =>
+      expect(spec.placement.template.externalDatabase).toBeUndefined(),
+    );
+    await Promise.all(apps.map((app) => app.stop('SIGTERM')));
+    await startApps();
+    await ns.until(CoreControlPlane, 'cloud', ({ status }) =>
+      expect(findCondition(status.conditions, 'Stalled')).toMatchObject({ reason: 'FieldsLost' }),
+    );
+    await idle();
+    kept(await ns.get(PlacementApi, 'placement'));
+  });
+
+  test("the guide to handing back clears the conditions and the login's finalizer, and changes no workload", async () => {
     await idle();
     await Promise.all(apps.map((app) => app.stop('SIGTERM')));
     const running = await workloads();

@@ -322,6 +322,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
       - watch
   - apiGroups:
       - osp-director.openstack.org

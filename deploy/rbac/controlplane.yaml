@@ -284,6 +284,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
       - watch
   - apiGroups:
       - osp-director.openstack.org

@@ -191,6 +191,14 @@ describe('apply', () => {
     expect((await applyUntil(labelled({}))).metadata.labels).toEqual({ app: 'a' });
   });
 
+  test("leaves what a person has applied to a predecessor's object", async () => {
+    await lab.connect('manager').create(ConfigMap, complete(ConfigMap, withData({ old: 'theirs' })));
+    await lab.kubectl(['apply', '-f', '-'], [complete(ConfigMap, withData({ added: 'by hand' }))]);
+    const live = await lab.client.get(ConfigMap, ref());
+    const { stored } = await writer.write(apply(ConfigMap, withData({ new: 'ours' }), live));
+    expect(stored.data).toEqual({ added: 'by hand', new: 'ours' });
+  });
+
   test('restamps an owner whose UID a restore has changed', async () => {
     const owner = await theyCreate(Secret, { metadata: ref('owner') });
     const other = await theyCreate(Secret, { metadata: ref('other') });

@@ -26,3 +26,6 @@ export const DELETE_MARK = `${GROUP}/delete-host`;
 export const MUST_GATHER = { [`${GROUP}/must-gather-secret`]: 'yes' };
 
 export const UNASSIGNED = 'unassigned';
+
+/** The original's current CRDs lack these fields of its v1.2.x, for a Client and a ControlPlane. */
+export const ADDED_CLIENT_FIELDS = ['domainName', 'dnsServers', 'dnsSearchDomains', 'gitSecret'];

@@ -1,6 +1,7 @@
 import { ADDED_VM_FIELDS, ControlPlane } from '@plinth/api-director';
 import { isTerminating } from '@plinth/api-kubernetes';
 import { type Controller, defineController } from '@plinth/runtime';
+import { ADDED_CLIENT_FIELDS } from '../common/names';
 import { outcomeOf, withOutcome } from '../common/status';
 import { hostMap } from '../hosts/entries';
 import { markerOf } from '../hosts/rivals';
@@ -16,7 +17,9 @@ export const controlPlaneController = (defaults: Defaults): Controller =>
     pause: ({ pause }) => pause,
     state: stateOf,
     marker: markerOf,
-    additions: { spec: ADDED_VM_FIELDS.map((field) => `virtualMachineRoles.*.${field}`) },
+    additions: {
+      spec: [...ADDED_VM_FIELDS.map((field) => `virtualMachineRoles.*.${field}`), ...ADDED_CLIENT_FIELDS],
+    },
     plan,
     report({ plane, version, pod }, results, now, planned) {
       const status = withOutcome(plane, outcomeOf(results, planned), now, {

@@ -15,6 +15,7 @@ export const provisionServerController = (image: string): Controller =>
     kind: ProvisionServer,
     gather: (server, { read }) => gather(server, read, image),
     pause: ({ server, backups }) => pauseOf(server, backups),
+    additions: { spec: ['nodeSelector', 'caConfigMap'] },
     plan,
     report: ({ server }, results, now, { serving }) => ({
       ...withOutcome(server, summarize(outcomesOf(results), PROVISIONED), now),

@@ -14,7 +14,7 @@ export const vmSetController = defineController({
   pause: ({ set, backups }) => pauseOf(set, backups),
   state: stateOf,
   marker: markerOf,
-  additions: { spec: ADDED_VM_FIELDS },
+  additions: { spec: [...ADDED_VM_FIELDS, 'domainName', 'diskSize', 'baseImageVolumeName', 'storageClass'] },
   plan,
   finalizer: { name: FINALIZERS.vmSet, plan: planTeardown },
   report: ({ set, baseImage, baseVolume }, results, now, planned) => ({

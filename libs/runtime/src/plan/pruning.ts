@@ -15,8 +15,8 @@ export interface Additions {
   readonly spec?: readonly string[];
   /** Status fields that later plans rest on. They are kept in an annotation too, so they should seldom be set. */
   readonly status?: readonly string[];
-  /** Whether a status of ours has lost a field that it always has. By default that field is `observedGeneration`. */
-  readonly isPruned?: (status: Readonly<Record<string, unknown>>) => boolean;
+  /** Whether a field that is gone was dropped, and not removed by an edit. By default the status has lost `observedGeneration`. */
+  readonly isPruned?: (status: Readonly<Record<string, unknown>>, object: KubeObject) => boolean;
 }
 
 function has(value: unknown, [key, ...rest]: readonly string[]): boolean {
@@ -31,7 +31,8 @@ const listedIn = (object: KubeObject, key: string) => annotationOf(object, key)?
 
 function lostFields(object: KubeObject, { spec = [], isPruned }: Additions): string[] {
   const { status } = object;
-  const wasPruned = isRecord(status) && (isPruned?.(status) ?? status.observedGeneration === undefined);
+  const wasPruned =
+    isRecord(status) && (isPruned?.(status, object) ?? status.observedGeneration === undefined);
   // A loss stays on record, since our CRD does not bring the values back.
   const known = [...listedIn(object, LOST), ...(wasPruned ? listedIn(object, IN_USE) : [])];
   return spec.filter((path) => known.includes(path) && !hasField(object, path));

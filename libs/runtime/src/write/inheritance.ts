@@ -90,16 +90,24 @@ function displaces(fields: Fields, wanted: unknown, live: unknown, isItem = fals
 export function inheritFields(live: KubeObject, wanted: KubeObject, manager: string): Entry[] | undefined {
   const ours = appliedBy(live, manager);
   const anchors = anchorsOf(live);
+  const hasAnchor = (entry: Entry) => !isEmpty(compared(fieldsOf(entry), anchors, true));
+  const madeIt = (entry: Entry) =>
+    entry.operation === 'Update' &&
+    !entry.subresource &&
+    !RESTORERS.includes(entry.manager ?? '') &&
+    hasAnchor(entry);
+  const hasMaker = live.metadata.managedFields?.some(madeIt) ?? false;
   let inherited: Fields = {};
   const others = (live.metadata.managedFields ?? []).flatMap((entry) => {
-    const { manager: name = '', operation, subresource } = entry;
+    const { manager: name = '', subresource } = entry;
     if (entry === ours) return [];
     if (name === manager || subresource) return entry;
-    const isRestorer = RESTORERS.includes(name);
+    // On an object that an operator made, kubectl's fields are a person's additions.
+    const isRestorer = RESTORERS.includes(name) && (!hasMaker || hasAnchor(entry));
     const fields = fieldsOf(entry);
     const movable = isRestorer ? fields : compared(fields, anchors, false);
     const { 'f:metadata': metadata, ...content } = movable;
-    const isMaker = operation === 'Update' && !isRestorer && !isEmpty(compared(fields, anchors, true));
+    const isMaker = madeIt(entry);
     const isPredecessor =
       (!ours && (isMaker || isRestorer)) ||
       ((isMaker || name === USUAL_NAME) && displaces(content, wanted, live));
