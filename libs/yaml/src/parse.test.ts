@@ -18,6 +18,11 @@ test.each([
     `a0: &a0 {x: 1}\n${lines(40, (n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}`)}`,
     'its aliases expand',
   ],
+  [
+    'short merges of merges',
+    `a0: &a0 {}\n${lines(16, (n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}`)}`,
+    'its aliases expand',
+  ],
   ['an alias inside its own anchor', 'a: &a [*a]', 'its aliases expand'],
   [
     'too many anchors',
@@ -68,4 +73,13 @@ test.each([
   ['a: *nowhere', 'nowhere'],
 ])('%j is no valid document', (text, cause) => {
   expect(readYaml(text, options).fault).toContain(cause);
+});
+
+test('each document has its own allowance of anchors and aliases', () => {
+  const documents = parseDocuments('---\n[&a 1, *a, *a]\n'.repeat(3400), options);
+  expect([documents.length, documents.flatMap(({ errors }) => errors)]).toEqual([3400, []]);
+});
+
+test('an ordered map is read as the list that it is written as', () => {
+  expect(readYaml('!!omap [a: 1, b: 2]', options).value).toEqual([{ a: 1 }, { b: 2 }]);
 });

@@ -4,13 +4,14 @@ import {
   Composer,
   CST,
   Document,
-  type DocumentOptions,
   Lexer,
   LineCounter,
   Parser,
-  type SchemaOptions,
-  type YAMLError,
   YAMLParseError,
+  type DocumentOptions,
+  type SchemaOptions,
+  type Tags,
+  type YAMLError,
 } from 'yaml';
 import { inspect } from './expansion';
 import {
@@ -23,7 +24,9 @@ import {
   tooDeep,
 } from './limits';
 
-export interface YamlOptions extends Pick<DocumentOptions, 'version'>, SchemaOptions {
+export interface YamlOptions
+  extends Pick<DocumentOptions, 'version'>, Pick<SchemaOptions, 'schema' | 'merge'> {
+  readonly customTags?: Tags;
   /** The most characters that the text may have, also with its aliases written out. */
   readonly maxLength: number;
   /** The last of two equal keys wins. Without this they are an error. */
@@ -40,6 +43,7 @@ function excessIn(text: string, maxLength: number): YAMLError | undefined {
   for (const token of new Lexer().lex(text)) {
     const type = isScalar ? '' : (CST.tokenType(token) ?? '');
     isScalar = token === CST.SCALAR;
+    if (type === 'doc-start') references = 0;
     if (!isScalar && ++tokens > MAX_TOKENS)
       return pastLimit(0, `it has more than ${MAX_TOKENS} words, signs and line breaks`);
     if (STARTS_ITEM.has(type) && ++items > MAX_ITEMS)
@@ -65,6 +69,13 @@ function* tokensOf(text: string, lineCounter: LineCounter): Generator<CST.Token>
   yield* parser.end();
 }
 
+/** The library compares each key of an `!!omap` with all earlier ones. Without that tag it is a list, as it is to kubectl. */
+const withoutOmap = (customTags: Tags = []): SchemaOptions => ({
+  resolveKnownTags: false,
+  customTags: (tags) =>
+    [...tags, ...customTags].filter((tag) => typeof tag === 'string' || !tag.tag.endsWith(':omap')),
+});
+
 const refused = (error: YAMLError): Document => Object.assign(new Document(), { errors: [error] });
 
 /** Each document has its faults in `errors`. A text that is past a limit ends with a document that has only that fault. */
@@ -74,7 +85,12 @@ export function parseDocuments(text: string, options: YamlOptions): Document[] {
   try {
     const excess = excessIn(text, maxLength);
     if (excess) throw excess;
-    const composer = new Composer({ ...schema, uniqueKeys: false, logLevel: 'silent' });
+    const composer = new Composer({
+      ...schema,
+      ...withoutOmap(schema.customTags),
+      uniqueKeys: false,
+      logLevel: 'silent',
+    });
     let room = maxLength - text.length;
     for (const document of composer.compose(tokensOf(text, lineCounter), true, text.length)) {
       const found = inspect(document, room);

@@ -84,7 +84,7 @@ test.each([
   ['a no-break space', CLEAN.replace('apiVersion: ', 'apiVersion:\u00a0'), 2, 'no-break space'],
   ['an alias bomb', BOMB, 1, 'its aliases expand'],
   ['an alias of itself', 'a: &a [*a]', 1, 'its aliases expand'],
-  ['endless nesting', '['.repeat(20_000), 1, 'not valid YAML'],
+  ['endless nesting', '['.repeat(20_000), 1, 'nested more than 100 deep'],
   ['9 MiB', `# ${'x'.repeat(9 * 2 ** 20)}`, 1, 'larger than 8 MiB'],
   ['Latin-1', Buffer.from('# café\n', 'latin1'), 1, 'neither UTF-8 nor UTF-16'],
   [
