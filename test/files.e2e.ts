@@ -88,7 +88,7 @@ test('the combined Deployment runs the apps that have none of their own, with th
     'monitoring.serviceMonitor=true',
   );
   const deployments = ['keystone', 'netconfig', 'combined'].map((name) => `plinth-system/plinth-${name}`);
-  for (const kind of ['Deployment', 'ServiceAccount', 'PodDisruptionBudget', 'ServiceMonitor'])
+  for (const kind of ['Deployment', 'PodDisruptionBudget', 'ServiceMonitor'])
     expect(named(objects, kind).sort()).toEqual(deployments.toSorted());
   const find = (kind, name) =>
     objects.find((each) => each.kind === kind && each.metadata.name === `plinth-${name}`);
@@ -102,7 +102,11 @@ test('the combined Deployment runs the apps that have none of their own, with th
     ['netconfig', 'keystone', 'placement'].map((app) =>
       find('ClusterRoleBinding', app).subjects.map(({ name }) => name),
     ),
-  ).toEqual([['plinth-netconfig'], ['plinth-keystone', 'plinth-combined'], ['plinth-combined']]);
+  ).toEqual([
+    ['plinth-netconfig'],
+    ['plinth-keystone', 'plinth-combined'],
+    ['plinth-placement', 'plinth-combined'],
+  ]);
 });
 
 test('each release in deploy/images is published, tested and on offer, and the newest is the default', async () => {

@@ -246,6 +246,7 @@ test('the apps move into one Deployment, and one moves out again and goes on wor
     const { items } = await lab.client.list(Lease, { labels: { 'plinth.internal/app': 'plinth-keystone' } });
     return new Set(items.map(({ spec }) => /^plinth-[a-z]*/.exec(spec.holderIdentity)?.[0]));
   };
+  const began = Date.now();
   await upgrade('combined.enabled=true', 'keystone.replicas=1');
   await running(1);
   await eventually(async () => expect(await holders()).toEqual(new Set(['plinth-combined'])));
@@ -254,9 +255,11 @@ test('the apps move into one Deployment, and one moves out again and goes on wor
   await eventually(async () =>
     expect(await holders()).toEqual(new Set(['plinth-combined', 'plinth-keystone'])),
   );
-  await upgrade('keystone.runsIn=own');
+  await upgrade('keystone.runsIn=leaving');
   await eventually(async () => expect(await holders()).toEqual(new Set(['plinth-keystone'])));
   await running(2);
+  await upgrade('keystone.runsIn=own');
+  expect(forbidden(began)).toEqual([]);
   const ref = { namespace: 'openstack', name: 'openstack-config' };
   await lab.client.delete(ConfigMap, ref);
   await eventually(async () => expect(await lab.client.get(ConfigMap, ref)).toBeDefined());

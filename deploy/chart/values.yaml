@@ -26,7 +26,7 @@ monitoring:
   labels: {}
 
 # Runs the enabled apps in one Deployment, for small clusters. It then has the replicas and resources, and each app
-# keeps its flags. An app's `runsIn: own` keeps it out, and `runsIn: both` is the step between.
+# keeps its flags. An app's `runsIn: own` keeps it out. `both` and `leaving` are the steps on the way there.
 combined:
   enabled: false
   replicas: 1

@@ -776,6 +776,7 @@ controlplane:
       verbs:
         - get
         - list
+        - patch
         - watch
     - apiGroups:
         - osp-director.openstack.org
@@ -1120,6 +1121,7 @@ controlplane:
       verbs:
         - get
         - list
+        - patch
         - watch
     - apiGroups:
         - osp-director.openstack.org

@@ -1,12 +1,15 @@
 {{/* Renders the template `name` once for each enabled app, with its values and what was generated about it. */}}
 {{- define "plinth.eachApp" -}}
 {{- $root := .root -}}
+{{- if not (and $root.Values.openstack (hasKey ($root.Values.combined | default dict) "resources")) -}}
+{{- fail "these are the values of an earlier chart; upgrade with --reset-then-reuse-values in place of --reuse-values" -}}
+{{- end -}}
 {{- range $app, $facts := $root.Files.Get "files/apps.yaml" | fromYaml -}}
 {{- $values := index $root.Values $app -}}
 {{- if $values.enabled -}}
 {{- $fullName := printf "%s-%s" $root.Release.Name $app -}}
 {{- $runsIn := ternary ($values.runsIn | default "combined") "own" $root.Values.combined.enabled -}}
-{{ include $.name (dict "root" $root "app" $app "fullName" $fullName "values" $values "facts" $facts "isOwn" (ne $runsIn "combined") "isCombined" (ne $runsIn "own") "into" $.into) }}
+{{ include $.name (dict "root" $root "app" $app "fullName" $fullName "values" $values "facts" $facts "isOwn" (ne $runsIn "combined") "isCombined" (has $runsIn (list "combined" "both")) "bindsCombined" (ne $runsIn "own") "into" $.into) }}
 {{- end -}}
 {{- end -}}
 {{- end -}}

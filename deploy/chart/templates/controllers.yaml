@@ -98,3 +98,14 @@ spec:
     matchLabels: {{- include "plinth.selector" . | nindent 6 }}
 {{- end }}
 {{- include "plinth.eachDeployment" (dict "root" . "name" "plinth.controller") }}
+
+{{/* A pod that is stopping still needs its account to hand its Leases over. */}}
+{{- define "plinth.spareAccount" }}
+{{- if not .isOwn }}
+---
+apiVersion: v1
+kind: ServiceAccount
+{{ include "plinth.metadata" . }}
+{{- end }}
+{{- end }}
+{{- include "plinth.eachApp" (dict "root" . "name" "plinth.spareAccount") }}

@@ -1,4 +1,4 @@
-{{/* A role with `rules`, bound to the accounts that run the app: in `namespace`, or else in the whole cluster. */}}
+{{/* A role with `rules`, bound to the app's account and perhaps the combined one: in `namespace`, or else in the whole cluster. */}}
 {{- define "plinth.role" }}
 {{- $kind := ternary "Role" "ClusterRole" (hasKey . "namespace") }}
 {{- range $each := list $kind (print $kind "Binding") }}
@@ -19,7 +19,7 @@ roleRef:
   kind: {{ $kind }}
   name: {{ $.of.fullName }}{{ $.suffix }}
 subjects:
-  {{- range compact (list (ternary $.of.fullName "" $.of.isOwn) (ternary (print $.of.root.Release.Name "-combined") "" $.of.isCombined)) }}
+  {{- range compact (list $.of.fullName (ternary (print $.of.root.Release.Name "-combined") "" $.of.bindsCombined)) }}
   - kind: ServiceAccount
     name: {{ . }}
     namespace: {{ $.of.root.Release.Namespace | quote }}

@@ -72,7 +72,7 @@ export const valuesSchema = (apps: readonly App[], releases: readonly string[]):
         closed({
           enabled: flag,
           ...(app.flags?.['runtime-namespace'] && { createRuntimeNamespace: flag }),
-          runsIn: { enum: ['combined', 'both', 'own'] },
+          runsIn: { enum: ['combined', 'both', 'leaving', 'own'] },
           flags: closed(
             Object.fromEntries(
               ownFlags(app).map(([name, { description }]) => [

@@ -1,7 +1,7 @@
 import { KeystoneEndpoint, KeystoneService } from '@plinth/api-keystone';
 import { byAge } from '@plinth/api-kubernetes';
 import type { Entity } from '@plinth/keystone-client';
-import type { Sources } from '@plinth/runtime';
+import type { Index, Sources } from '@plinth/runtime';
 import { adminOf } from '../api/profile';
 import { type CatalogOptions, connect, finalizersOfDependant, type Link } from './connect';
 import { listEndpoints, listEndpointsWith } from './endpoint-lists';
@@ -33,6 +33,12 @@ export interface Inputs {
   readonly now: Date;
 }
 
+const BY_NAME_OR_FINALIZER: Index<KeystoneService> = ({ metadata }) => [
+  metadata.name,
+  ...(metadata.finalizers ?? []),
+];
+const BY_SERVICE: Index<KeystoneEndpoint> = ({ spec }) => [spec.serviceName];
+
 export async function gather(
   endpoint: KeystoneEndpoint,
   { read, now }: Sources,
@@ -42,22 +48,23 @@ export async function gather(
     metadata: { namespace, name },
     spec,
   } = endpoint;
-  const isHeld = ({ metadata }: KeystoneService) =>
-    finalizersOfDependant(endpoint).some((finalizer) => metadata.finalizers?.includes(finalizer));
   const services = await read.list(KeystoneService, {
     namespace,
-    where: (service) => service.metadata.name === spec.serviceName || isHeld(service),
+    indexed: { by: BY_NAME_OR_FINALIZER, keys: [spec.serviceName, ...finalizersOfDependant(endpoint)] },
   });
   const service = services.find(({ metadata }) => metadata.name === spec.serviceName);
   const overlaps = (other: KeystoneEndpoint) =>
-    other.spec.serviceName === spec.serviceName &&
     Object.keys(other.spec.endpoints).some((key) => Object.hasOwn(spec.endpoints, key));
   const serviceId = service?.status?.serviceID;
   const isEstablished = ({ status }: KeystoneEndpoint) =>
     Number(serviceId !== undefined && status?.serviceID === serviceId);
-  const [first] = (await read.list(KeystoneEndpoint, { namespace, where: overlaps })).sort(
-    (a, b) => isEstablished(b) - isEstablished(a) || byAge(a, b),
-  );
+  const [first] = (
+    await read.list(KeystoneEndpoint, {
+      namespace,
+      indexed: { by: BY_SERVICE, keys: [spec.serviceName] },
+      where: overlaps,
+    })
+  ).sort((a, b) => isEstablished(b) - isEstablished(a) || byAge(a, b));
 
   const link = await connect(endpoint, read, options, async (client, api) => {
     const { region } = adminOf(api);

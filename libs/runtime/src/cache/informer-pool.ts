@@ -2,6 +2,7 @@ import { type Kind, type KubeObject, resourceName } from '@plinth/api-kubernetes
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import stringify from 'safe-stable-stringify';
+import { pause } from '../backoff';
 import type { ApiClient, ListOptions } from '../client/api-client';
 import { Discovery } from './discovery';
 import { Informer, type InformerOptions, type Scope, type WatchTiming } from './informer';
@@ -34,6 +35,20 @@ export function reduced(object: KubeObject, form: Form): KubeObject {
   };
 }
 
+const TURN_MS = 250;
+
+/** A list that takes longer than its turn goes on beside the next, or one that hangs would hold up all the others. */
+async function inTurn(queue: LimitFunction, list: () => Promise<void>): Promise<void> {
+  const { listing } = await queue(async () => {
+    const over = new AbortController();
+    const listing = list();
+    listing.finally(() => over.abort()).catch(() => undefined);
+    await pause(TURN_MS, over.signal);
+    return { listing };
+  });
+  return listing;
+}
+
 /** The informers of a process. Apps that watch the same objects in the same form share one. */
 export class InformerPool {
   private readonly shared = new Map<string, { informer: Informer; listeners: Listener[] }>();
@@ -53,12 +68,12 @@ export class InformerPool {
     if (known) return known.informer;
 
     const listeners = [listener];
-    const inTurn = this.turns.get(resourceName(kind)) ?? pLimit(1);
-    this.turns.set(resourceName(kind), inTurn);
+    const queue = this.turns.get(resourceName(kind)) ?? pLimit(1);
+    this.turns.set(resourceName(kind), queue);
     const informer = new Informer(kind, {
       ...this.options,
       discovery: this.discovery,
-      inTurn,
+      inTurn: (list) => inTurn(queue, list),
       selection: { ...selection, metadataOnly: form === 'metadata' },
       keep: (object) => reduced(object, form),
       onChange: (before, after) => listeners.forEach(({ onChange }) => onChange(before, after)),

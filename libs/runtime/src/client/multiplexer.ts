@@ -8,7 +8,7 @@ import {
 import { type ConnectionOptions, connect as connectTls } from 'node:tls';
 
 const CONNECT_MS = 10_000;
-/** A connection that leaves one ping unanswered until the next is closed. */
+/** A connection that leaves one ping unanswered until the next is closed. So is one that drains, as it sends none. */
 const PING_MS = 20_000;
 /** The default of 64 KiB would take a round trip for each piece of a large object. */
 const WINDOW_BYTES = 4 * 2 ** 20;
@@ -109,7 +109,7 @@ export class Multiplexer {
     const pinging = setInterval(() => {
       if (!isAnswered) session.destroy(new Error('the API server has stopped answering'));
       isAnswered = false;
-      if (!session.destroyed) session.ping(() => (isAnswered = true));
+      if (!session.destroyed) session.ping((error) => (isAnswered = !error));
     }, PING_MS).unref();
     this.usable.add(entry);
     this.open.add(session);
