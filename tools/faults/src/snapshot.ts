@@ -45,7 +45,7 @@ const INCIDENTAL_TEXTS: readonly [RegExp, string][] = [
   [/\b(keystone|placement)_[0-9a-f]{4}\b/g, '<database user>'],
   [/\b(control-\d+)-[0-9a-f]{4}\b/g, '$1-<disk>'],
   [/\beyJ[\w.-]{40,}/g, '<token>'],
-  [/127\.0\.0\.1:\d+/g, '<address>'],
+  [/127\.0\.0\.1:\d+(\/replicas\/\d+)?/g, '<address>'],
   [/run-\d{4}/g, '<namespace>'],
 ];
 
@@ -74,9 +74,15 @@ function content(object: KubeObject): unknown {
 const fingerprintOf = (authorizedKey: string) =>
   hash('sha256', Buffer.from(authorizedKey.split(' ')[1] ?? '', 'base64'), 'base64').replace(/=+$/, '');
 
-/** The state dialect keeps each state that an object has passed through, as a false condition. */
-const isSignificant = (condition: unknown) =>
-  !isRecord(condition) || condition.status === 'True' || condition.type === 'Ready';
+/**
+ * Two things show the way that was taken. The state dialect keeps each earlier state as a false condition, and only pods
+ * that replace others have to prove their login.
+ */
+const isSignificant = (item: unknown, field: string) =>
+  !isRecord(item) ||
+  (field === 'conditions'
+    ? item.status === 'True' || item.type === 'Ready'
+    : item.name !== 'PLINTH_MUST_LOG_IN');
 
 /**
  * Which address a host gets depends on who asked first, and keys are random. So each is replaced by the name of its
@@ -101,7 +107,7 @@ export function snapshotOf(objects: readonly KubeObject[], outside: Snapshot): S
     if (RANGE_FIELDS.includes(field)) return value;
     if (typeof value === 'string') return plainText(value);
     if (isList(value)) {
-      const items = (field === 'conditions' ? value.filter(isSignificant) : value).map((item) => plain(item));
+      const items = value.filter((item) => isSignificant(item, field)).map((item) => plain(item));
       const isSet = ['conditions', 'finalizers', 'allocatedIPs', 'allocatedRanges', 'entities'].includes(
         field,
       );
