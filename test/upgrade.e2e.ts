@@ -165,7 +165,7 @@ describe('a cloud on the earlier release', () => {
       for (const service of SERVICES)
         await cloud.says('Stalled', saying('no downgrade'), KINDS[service], service);
       await cloud.annotate('keystone', { 'plinth.internal/allow-image': OLD.image });
-      await cloud.says('DBSyncReady', saying("Can't locate revision"));
+      await cloud.says('DBSyncReady', saying('of a newer release of keystone than the image'));
     });
     await cloud.expectRunning(NEW);
     expect(await cloud.schemas()).toBe(upgraded.schemas);

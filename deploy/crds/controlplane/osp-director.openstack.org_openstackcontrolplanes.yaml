@@ -252,15 +252,15 @@ spec:
                     x-kubernetes-validations:
                       - rule: "(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0) > 0 && (has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('') != ''"
                         message: the root disk needs a diskSize and a baseImageVolumeName
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
                         message: the root disk's diskSize cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
                         message: the root disk's baseImageVolumeName cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
                         message: the root disk's storageClass cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
                         message: the root disk's storageAccessMode cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                         message: the root disk's storageVolumeMode cannot be changed
                       - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.roleCount > 100 ? 3 : self.roleCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().roleCount > 100 ? 3 : oldSelf.value().roleCount > 10 ? 2 : 1) <= 56)))"
                         message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
@@ -330,9 +330,6 @@ spec:
                   items:
                     type: string
                   description: The DNS search domains of the hosts.
-              x-kubernetes-validations:
-                - rule: "[self.?domainName.orValue('')] == [oldSelf.?domainName.orValue('')]"
-                  message: domainName cannot be changed
             status:
               type: object
               properties:
@@ -484,6 +481,9 @@ spec:
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
           x-kubernetes-validations:
+            - rule: "[self.spec.?domainName.orValue('')] == [oldSelf.spec.?domainName.orValue('')] || (!has(oldSelf.spec.domainName) && oldSelf.?status.provisioningStatus.state.orValue('') == 'Error')"
+              message: domainName cannot be changed
+              fieldPath: .spec.domainName
             - rule: "!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in oldSelf.spec.virtualMachineRoles) || oldSelf.spec.virtualMachineRoles[key].roleCount == 0 || oldSelf.spec.virtualMachineRoles[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())"
               message: the roleName of a role that has VMs cannot be changed; add another role, and then remove this one
               fieldPath: .spec.virtualMachineRoles
@@ -724,15 +724,15 @@ spec:
                     x-kubernetes-validations:
                       - rule: "(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0) > 0 && (has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('') != ''"
                         message: the root disk needs a diskSize and a baseImageVolumeName
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
                         message: the root disk's diskSize cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
                         message: the root disk's baseImageVolumeName cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
                         message: the root disk's storageClass cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
                         message: the root disk's storageAccessMode cannot be changed
-                      - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
+                      - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                         message: the root disk's storageVolumeMode cannot be changed
                       - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.roleCount > 100 ? 3 : self.roleCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().roleCount > 100 ? 3 : oldSelf.value().roleCount > 10 ? 2 : 1) <= 56)))"
                         message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
@@ -802,9 +802,6 @@ spec:
                   items:
                     type: string
                   description: The DNS search domains of the hosts.
-              x-kubernetes-validations:
-                - rule: "[self.?domainName.orValue('')] == [oldSelf.?domainName.orValue('')]"
-                  message: domainName cannot be changed
             status:
               type: object
               properties:
@@ -956,6 +953,9 @@ spec:
                         format: date-time
                   description: One entry per state, of which exactly one is true; then `Ready`, and `Reconciling` or `Stalled` while true.
           x-kubernetes-validations:
+            - rule: "[self.spec.?domainName.orValue('')] == [oldSelf.spec.?domainName.orValue('')] || (!has(oldSelf.spec.domainName) && oldSelf.?status.provisioningStatus.state.orValue('') == 'Error')"
+              message: domainName cannot be changed
+              fieldPath: .spec.domainName
             - rule: "!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in oldSelf.spec.virtualMachineRoles) || oldSelf.spec.virtualMachineRoles[key].roleCount == 0 || oldSelf.spec.virtualMachineRoles[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())"
               message: the roleName of a role that has VMs cannot be changed; add another role, and then remove this one
               fieldPath: .spec.virtualMachineRoles

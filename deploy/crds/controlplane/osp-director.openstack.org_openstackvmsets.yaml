@@ -272,15 +272,15 @@ spec:
               x-kubernetes-validations:
                 - rule: "(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0) > 0 && (has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('') != ''"
                   message: the root disk needs a diskSize and a baseImageVolumeName
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
                   message: the root disk's diskSize cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
                   message: the root disk's baseImageVolumeName cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
                   message: the root disk's storageClass cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
                   message: the root disk's storageAccessMode cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                   message: the root disk's storageVolumeMode cannot be changed
                 - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.vmCount > 100 ? 3 : self.vmCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().vmCount > 100 ? 3 : oldSelf.value().vmCount > 10 ? 2 : 1) <= 56)))"
                   message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name
@@ -694,15 +694,15 @@ spec:
               x-kubernetes-validations:
                 - rule: "(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0) > 0 && (has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('') != ''"
                   message: the root disk needs a diskSize and a baseImageVolumeName
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?diskSize : self.?diskSize).orValue(0)] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0)]"
                   message: the root disk's diskSize cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?baseImageVolumeName : self.?baseImageVolumeName).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?baseImageVolumeName : oldSelf.?baseImageVolumeName).orValue('')]"
                   message: the root disk's baseImageVolumeName cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageClass : self.?storageClass).orValue('')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageClass : oldSelf.?storageClass).orValue('')]"
                   message: the root disk's storageClass cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageAccessMode : self.?storageAccessMode).orValue('ReadWriteMany')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageAccessMode : oldSelf.?storageAccessMode).orValue('ReadWriteMany')]"
                   message: the root disk's storageAccessMode cannot be changed
-                - rule: "[(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
+                - rule: "(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?diskSize : oldSelf.?diskSize).orValue(0) == 0 || [(has(self.rootDisk) ? self.rootDisk.?storageVolumeMode : self.?storageVolumeMode).orValue('Filesystem')] == [(has(oldSelf.rootDisk) ? oldSelf.rootDisk.?storageVolumeMode : oldSelf.?storageVolumeMode).orValue('Filesystem')]"
                   message: the root disk's storageVolumeMode cannot be changed
                 - rule: "(!has(self.additionalDisks) || self.additionalDisks.all(d, !has(d.name) || size(self.roleName) + size(d.name) + (self.vmCount > 100 ? 3 : self.vmCount > 10 ? 2 : 1) <= 56)) || (oldSelf.hasValue() && !(!has(oldSelf.value().additionalDisks) || oldSelf.value().additionalDisks.all(d, !has(d.name) || size(oldSelf.value().roleName) + size(d.name) + (oldSelf.value().vmCount > 100 ? 3 : oldSelf.value().vmCount > 10 ? 2 : 1) <= 56)))"
                   message: roleName, a VM's number and a disk's name may have 56 characters together, since KubeVirt takes no longer name

@@ -43,55 +43,42 @@ export const ControlPlane = defineResource({
   shortNames: ['osctlplane', 'osctlplanes'],
   versions: ['v1beta1', 'v1beta2'],
   description: "A cloud's virtual control plane: its roles, virtual IPs, passwords and client.",
-  spec: object(
-    '',
-    {
-      virtualMachineRoles: map('The roles that run as VMs.', role, {
-        maxProperties: 32,
+  spec: object('', {
+    virtualMachineRoles: map('The roles that run as VMs.', role, {
+      maxProperties: 32,
+      rules: [
+        {
+          rule: 'self.all(a, self.exists_one(b, self[a].roleName.lowerAscii() == self[b].roleName.lowerAscii()))',
+          message: 'role names must differ, ignoring case',
+        },
+      ],
+    }),
+    openStackRelease: optional(
+      choice('The OpenStack release.', ['train', 'wallaby', '16.2', '17.0', '17.1']),
+    ),
+    additionalServiceVIPs: optional(
+      textMap(
+        'The subnet of each service with a virtual IP of its own. From release 17, absent means Redis and OVNDBs on `internal_api`.',
+      ),
+    ),
+    openStackClientImageURL: optional(text('The image of the client pod.')),
+    openStackClientStorageClass: optional(text("The storage class of the client's volumes.")),
+    openStackClientNetworks: optional(defaulted(CLIENT_NETWORKS, textList('The subnets of the client pod.'))),
+    passwordSecret,
+    enableFencing: optional(flag('Stored for other controllers.')),
+    domainName: optional(
+      text('The DNS domain of the hosts.', {
+        maxLength: 253,
         rules: [
           {
-            rule: 'self.all(a, self.exists_one(b, self[a].roleName.lowerAscii() == self[b].roleName.lowerAscii()))',
-            message: 'role names must differ, ignoring case',
+            rule: "self == '' || self.matches('^[^.]+([.][^.]+)+[.]?$')",
+            message: 'domainName needs two or more labels',
           },
         ],
       }),
-      openStackRelease: optional(
-        choice('The OpenStack release.', ['train', 'wallaby', '16.2', '17.0', '17.1']),
-      ),
-      additionalServiceVIPs: optional(
-        textMap(
-          'The subnet of each service with a virtual IP of its own. From release 17, absent means Redis and OVNDBs on `internal_api`.',
-        ),
-      ),
-      openStackClientImageURL: optional(text('The image of the client pod.')),
-      openStackClientStorageClass: optional(text("The storage class of the client's volumes.")),
-      openStackClientNetworks: optional(
-        defaulted(CLIENT_NETWORKS, textList('The subnets of the client pod.')),
-      ),
-      passwordSecret,
-      enableFencing: optional(flag('Stored for other controllers.')),
-      domainName: optional(
-        text('The DNS domain of the hosts.', {
-          maxLength: 253,
-          rules: [
-            {
-              rule: "self == '' || self.matches('^[^.]+([.][^.]+)+[.]?$')",
-              message: 'domainName needs two or more labels',
-            },
-          ],
-        }),
-      ),
-      ...clientAccess,
-    },
-    {
-      rules: [
-        {
-          rule: sameValue("self.?domainName.orValue('')", "oldSelf.?domainName.orValue('')"),
-          message: 'domainName cannot be changed',
-        },
-      ],
-    },
-  ),
+    ),
+    ...clientAccess,
+  }),
   status: optionals('', {
     vipStatus: hostMap('The virtual IPs, by hostname.'),
     ospVersion: text('The release in effect.'),
@@ -104,6 +91,12 @@ export const ControlPlane = defineResource({
     ...reported,
   }),
   rules: [
+    {
+      // One that another CRD has dropped leaves the control plane in error, and may be put back.
+      rule: `${sameValue("self.spec.?domainName.orValue('')", "oldSelf.spec.?domainName.orValue('')")} || (!has(oldSelf.spec.domainName) && oldSelf.?status.provisioningStatus.state.orValue('') == 'Error')`,
+      message: 'domainName cannot be changed',
+      fieldPath: '.spec.domainName',
+    },
     {
       // In any other state, the new name may be the correction of a typo.
       rule: `!has(oldSelf.status) || !has(oldSelf.status.provisioningStatus) || !has(oldSelf.status.provisioningStatus.state) || !(oldSelf.status.provisioningStatus.state in ['Provisioning', 'Provisioned']) || self.spec.virtualMachineRoles.all(key, !(key in ${OLD_ROLES}) || ${OLD_ROLES}[key].roleCount == 0 || ${OLD_ROLES}[key].roleName.lowerAscii() == self.spec.virtualMachineRoles[key].roleName.lowerAscii())`,

@@ -107,7 +107,8 @@ export const rootDiskRules: Rule[] = [
   ...(
     ['diskSize', 'baseImageVolumeName', 'storageClass', 'storageAccessMode', 'storageVolumeMode'] as const
   ).map((field) => ({
-    rule: sameValue(rootDisk('self', field), rootDisk('oldSelf', field)),
+    // An object has no root disk only once another CRD has dropped it, and must be able to get it back.
+    rule: `${rootDisk('oldSelf', 'diskSize')} == 0 || ${sameValue(rootDisk('self', field), rootDisk('oldSelf', field))}`,
     message: `the root disk's ${field} cannot be changed`,
   })),
 ];
