@@ -29,9 +29,9 @@ const PROFILED = [...WORK, ...GROWING.slice(1), ...AT_LIMITS];
 const PARTS: readonly Part[] = [
   ...WORK.map((scenario): Part => [`work-${scenario.name}`, (repeats) => measureWork(scenario, repeats)]),
   ...SCENARIOS.map((scenario): Part => [`latency-${scenario.app}`, () => measureLatency(scenario)]),
-  ...GROWING.map((workload): Part => [`growth-${workload.name}`, () => measureGrowth(workload)]),
-  ['one-more', measureOneMore],
-  ...AT_LIMITS.map((workload): Part => [`limit-${workload.name}`, () => measureStall(workload)]),
+  ...GROWING.map((workload): Part => [`scale-growth-${workload.name}`, () => measureGrowth(workload)]),
+  ['scale-one-more', measureOneMore],
+  ...AT_LIMITS.map((workload): Part => [`scale-limit-${workload.name}`, () => measureStall(workload)]),
   ['idle-memory', () => measureIdle(SCENARIOS.map(({ app }) => app))],
   ['soak', measureSoak],
   ['capacity', measureCapacity],
@@ -41,8 +41,8 @@ const HELP = `npm run bench -- [--repeats n] [--write] [part...]
 npm run bench -- --profile <work>
 
 A part is chosen by any piece of its name: ${PARTS.map(([name]) => name).join(', ')}.
-Without any, all run but the soak, which takes a quarter of an hour by itself.
---write puts this run's figures into docs/performance.md. The exit code is 1 if a count misses its pass mark.
+Without any, all run but "scale" and "soak", which take a quarter of an hour each.
+--write puts the figures of a run without parts, or of "scale", into docs/performance.md. The exit code is 1 if a count misses its pass mark.
 --profile runs one of ${PROFILED.map(({ name }) => name).join(', ')} once, and leaves dist/bench/<work>.cpuprofile.`;
 
 const PROFILES = 'dist/bench';
@@ -78,8 +78,12 @@ async function main(): Promise<void> {
     throw new UsageError(`--repeats takes 1 to 99, and not "${values.repeats}"`);
   const unknown = positionals.find((piece) => !PARTS.some(([name]) => name.includes(piece)));
   if (unknown !== undefined) throw new UsageError(`no part is called "${unknown}"; see --help`);
+  if (values.write && !['', 'scale'].includes(positionals.join()))
+    throw new UsageError('--write renews a whole table, so give no part, or "scale" alone');
   const isChosen = ([name]: Part) =>
-    positionals.length === 0 ? name !== 'soak' : positionals.some((piece) => name.includes(piece));
+    positionals.length === 0
+      ? !/^(scale|soak)/.test(name)
+      : positionals.some((piece) => name.includes(piece));
 
   const figures: Figure[] = [];
   let hasFailed = false;
@@ -97,7 +101,8 @@ async function main(): Promise<void> {
   console.log(
     `${table(rowsOf(figures)).replaceAll('**', '')}\n\nOn ${machine}. Other people's controllers are simulated.`,
   );
-  if (values.write && !hasFailed) writePage(figures, machine);
+  if (values.write && !hasFailed)
+    writePage(positionals.join() === 'scale' ? 'scale' : 'figures', figures, machine);
   process.exitCode = hasFailed ? 2 : figures.every(isMet) ? 0 : 1;
 }
 

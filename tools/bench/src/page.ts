@@ -3,7 +3,6 @@ import { groupBy } from '@plinth/api-kubernetes';
 import { type Figure, isMet, shown } from './figure';
 
 const PAGE = 'docs/performance.md';
-const GENERATED = /(<!-- figures -->\n)[^]*(<!-- end of figures -->)/;
 
 const amount = (value: number, unit: string) => `${shown(value)} ${unit}`.trim();
 
@@ -26,8 +25,8 @@ export const rowsOf = (figures: readonly Figure[]): string[][] => [
   ),
 ];
 
-/** Puts the figures into the page. */
-export function writePage(figures: readonly Figure[], machine: string): void {
+/** Puts the figures into one of the page's two tables. */
+export function writePage(name: 'figures' | 'scale', figures: readonly Figure[], machine: string): void {
   const [heading = [], ...rows] = rowsOf(figures);
   const table = [heading, heading.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.join(' | ')} |`)
@@ -36,7 +35,7 @@ export function writePage(figures: readonly Figure[], machine: string): void {
   writeFileSync(
     PAGE,
     readFileSync(PAGE, 'utf8').replace(
-      GENERATED,
+      new RegExp(`(<!-- ${name} -->\\n)[^]*(<!-- end of ${name} -->)`),
       (_all, open: string, close: string) => open + block + close,
     ),
   );
