@@ -106,8 +106,7 @@ describe('plan', () => {
             metadata.ownerReferences?.some((owner) => owner.kind !== 'OpenStackClient')
           ),
       )
-      // Kubernetes announces a new Node some seconds later.
-      .filter((object) => !isMarker(object) && object.involvedObject?.kind !== 'Node')
+      .filter((object) => !isMarker(object) && object.kind !== 'Event')
       .map(({ kind, metadata }) => `${kind} ${metadata.name}`)
       .filter((name) => !['ConfigMap kube-root-ca.crt', 'ServiceAccount default'].includes(name));
   const without = (all, some) => all.filter((each) => !some.includes(each)).sort();
