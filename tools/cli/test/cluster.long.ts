@@ -110,9 +110,9 @@ describe('plan', () => {
       .map(({ kind, metadata }) => `${kind} ${metadata.name}`)
       .filter((name) => !['ConfigMap kube-root-ca.crt', 'ServiceAccount default'].includes(name));
   const without = (all, some) => all.filter((each) => !some.includes(each)).sort();
-  /** Which of the equal machines is ready first, and so is claimed, is a matter of timing. */
+  /** Which of the equal machines is ready first, and so is claimed, is a matter of timing. A generated password names a revision. */
   const anyMachine = (names) =>
-    names.map((name) => name.replace(/(cloudinit-\w+)-openstack-lab.*/, '$1')).sort();
+    names.map((name) => name.replace(/(cloudinit-\w+)-openstack-lab.*|(config-data)-\w+$/, '$1$2')).sort();
 
   test('names the objects and addresses that the examples then get, writes nothing, and afterwards finds no change', async () => {
     await cloud.lab.kubectl(['apply', '-f', 'deploy/examples/00-namespace.yaml']);

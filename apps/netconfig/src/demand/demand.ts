@@ -1,4 +1,4 @@
-import { clientRole, type IpSet, Net } from '@plinth/api-director';
+import { clientRole, Net } from '@plinth/api-director';
 import { groupBy, nameOf } from '@plinth/api-kubernetes';
 import { listSome, type Outcome, waiting } from '@plinth/conditions';
 import type { Reader } from '@plinth/runtime';

@@ -131,7 +131,7 @@ export class Informer<T extends KubeObject = KubeObject> {
   }
 
   private async run(): Promise<void> {
-    const { discovery, inTurn = (list) => list() } = this.options;
+    const { discovery, inTurn = (list: () => Promise<void>) => list() } = this.options;
     let failures = 0;
     while (!this.stopped) {
       const { signal } = (this.attempt = new AbortController());
