@@ -141,7 +141,10 @@ test.concurrent(
     });
     await ns.ready();
     await ns.until(KeystoneApi, 'keystone', ({ metadata }) =>
-      expect(Object.keys(metadata.annotations)).toEqual(['plinth.internal/added-fields', 'plinth.internal/state']),
+      expect(Object.keys(metadata.annotations)).toEqual([
+        'plinth.internal/added-fields',
+        'plinth.internal/state',
+      ]),
     );
     expect(await ns.events('KeysGenerated')).toHaveLength(1);
     await isStalled();

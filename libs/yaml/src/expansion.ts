@@ -49,16 +49,14 @@ export function inspect(
   }
 
   const together = (nodes: readonly unknown[]): Extent =>
-    nodes
-      .map(measure)
-      .reduce(
-        (a, b) => ({
-          added: a.added + b.added,
-          depth: Math.max(a.depth, b.depth),
-          aliases: a.aliases + b.aliases,
-        }),
-        FLAT,
-      );
+    nodes.map(measure).reduce(
+      (a, b) => ({
+        added: a.added + b.added,
+        depth: Math.max(a.depth, b.depth),
+        aliases: a.aliases + b.aliases,
+      }),
+      FLAT,
+    );
 
   const { added, depth, aliases } = measure(document.contents);
   const [offset = 0] = document.contents?.range ?? [];
