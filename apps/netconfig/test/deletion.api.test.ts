@@ -35,7 +35,7 @@ describe('after a mistake', mistakeTests);
 
 describe('removing an attachment', () => {
   test.concurrent(
-    'takes its bridge, VLAN and route, and the bond only with the last policy that needs it',
+    'takes its bridge, VLAN and route, and leaves the bond',
     async () => {
       const [main, spare] = [bondedBridge('br-cloud', 'bond7', 10), bondedBridge('br-spare', 'bond7', 20)];
       const ns = await NetconfigNamespace.with({ attachConfigurations: { main, spare } });
@@ -47,7 +47,7 @@ describe('removing an attachment', () => {
       expect(onNode()).toEqual(['bond7', 'bond7.10', 'br-cloud']);
       await ns.delete(NetConfig);
       await ns.gone(NetConfig);
-      expect(onNode()).toEqual([]);
+      expect(onNode()).toEqual(['bond7']);
     },
   );
 

@@ -390,7 +390,7 @@ test('a replica that was cut off notices a handover at once, though its old watc
   const second = await startReplica('two', { leaseTiming: { durationSeconds: 120 } });
   const oldWatch = first.proxy.requests.findLast((request) => /leases\?.*watch=true/.test(request));
   first.proxy.holdWatches(new RegExp(/resourceVersion=\d+/.exec(oldWatch)[0]));
-  first.proxy.intercept = ({ url }) => url.includes('/leases');
+  first.proxy.intercept = () => true;
   await second.leads(true);
 
   const before = first.proxy.requests.length;
