@@ -49,7 +49,8 @@ test.each([
   [
     'an IP address twice',
     netConfig(ips('10.0.0.5', '10.0.0.6', '10.0.0.5')),
-    'IP address twice; see h-0 on ctlplane, h-2 on ctlplane',
+    // CEL goes through a map in no fixed order.
+    /IP address twice; see (h-0 on ctlplane, h-2|h-2 on ctlplane, h-0) on ctlplane$/,
   ],
   ['an IPv6 address in two spellings', netConfig(ips('fd00::a', 'FD00:0::A')), 'IP address twice'],
   ['one repeat among 600 addresses', netConfig(ips(...many, many[300])), 'h-300 on ctlplane'],
