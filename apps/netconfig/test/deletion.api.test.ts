@@ -34,22 +34,19 @@ const kubectlDelete = (ns, ...flags) =>
 describe('after a mistake', mistakeTests);
 
 describe('removing an attachment', () => {
-  test.concurrent(
-    'takes its bridge, VLAN and route, and leaves the bond',
-    async () => {
-      const [main, spare] = [bondedBridge('br-cloud', 'bond7', 10), bondedBridge('br-spare', 'bond7', 20)];
-      const ns = await NetconfigNamespace.with({ attachConfigurations: { main, spare } });
-      const onNode = () =>
-        [...suite.nmstate.interfaces.keys()].filter((name) => /^(bond7|br-cloud|br-spare)/.test(name)).sort();
-      await ns.editSpec((spec) => delete spec.attachConfigurations.spare);
-      await ns.gone(NetAttachment, 'spare-bridge');
-      await ns.settled();
-      expect(onNode()).toEqual(['bond7', 'bond7.10', 'br-cloud']);
-      await ns.delete(NetConfig);
-      await ns.gone(NetConfig);
-      expect(onNode()).toEqual(['bond7']);
-    },
-  );
+  test.concurrent('takes its bridge, VLAN and route, and leaves the bond', async () => {
+    const [main, spare] = [bondedBridge('br-cloud', 'bond7', 10), bondedBridge('br-spare', 'bond7', 20)];
+    const ns = await NetconfigNamespace.with({ attachConfigurations: { main, spare } });
+    const onNode = () =>
+      [...suite.nmstate.interfaces.keys()].filter((name) => /^(bond7|br-cloud|br-spare)/.test(name)).sort();
+    await ns.editSpec((spec) => delete spec.attachConfigurations.spare);
+    await ns.gone(NetAttachment, 'spare-bridge');
+    await ns.settled();
+    expect(onNode()).toEqual(['bond7', 'bond7.10', 'br-cloud']);
+    await ns.delete(NetConfig);
+    await ns.gone(NetConfig);
+    expect(onNode()).toEqual(['bond7']);
+  });
 
   test.concurrent("leaves a bond on which someone else's policy has a VLAN", async () => {
     const ns = await NetconfigNamespace.with({
