@@ -5,7 +5,7 @@ import { namesInRecords, recordDepartureSteps } from './agent/departure';
 import type { Design } from './agent/design';
 import { addressesProblem } from './hold-back';
 import type { Inputs } from './inputs';
-import { type Addressing, addressSite } from './ledger/addressing';
+import { type Addressing, addressSite, reserveDefined } from './ledger/addressing';
 import type { Allocator } from './ledger/allocator';
 import { freeUnused } from './ledger/free';
 import { poolSteps } from './ledger/steps';
@@ -95,6 +95,10 @@ function* addressSites({ sites, layout, allocator }: HostContext, inputs: Inputs
     return allocator.atomically(() => addressSite(site, nodeAddress.value, layout, allocator, inputs));
   }
 
+  for (const site of sites) {
+    reserveDefined(site, layout, allocator);
+    yield;
+  }
   for (const site of sites) {
     const { value, problem } = address(site);
     for (const host of site.hostNames) namedBy.set(host, site.name);

@@ -80,6 +80,17 @@ function withGateways({ name, spec }: Network, bridge: Shown | undefined, site: 
   return { value: { ...spec, routes } };
 }
 
+/** Reserves the IPs with which the node's pod has defined the VMs that are wanted. With others, it would need a restart. */
+export function reserveDefined({ node, start }: Site, { vms }: Layout, allocator: Allocator): void {
+  const defined = start?.published?.addresses;
+  if (!defined) return;
+  for (const vm of vms)
+    for (const { network, name } of vm.set.interfaces) {
+      const former = defined.get(portKey(vm.name, network.name, name));
+      if (former) allocator.reserve(node, former.ip);
+    }
+}
+
 /** In the original's order: each network's bridge and slice, then the sets, their VMs and their interfaces. */
 export function addressSite(
   site: Site,

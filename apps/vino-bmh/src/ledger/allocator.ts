@@ -49,6 +49,8 @@ export class Allocator {
   /** Set when a node has skipped or given back addresses, so that the search starts again for the next node. */
   #hasLeftGaps = false;
   #shown: Map<bigint | string, Set<string>> | undefined;
+  /** The name of the node for which each IP is reserved. */
+  readonly #reserved = new Map<bigint | string, string>();
 
   private constructor(
     readonly ledger: Ledger,
@@ -94,6 +96,11 @@ export class Allocator {
     const result = this.ledger.atomically(task);
     if (result.problem) this.#hasLeftGaps = true;
     return result;
+  }
+
+  /** No other node is given this IP as a new one, so that it can still be recalled when this node's turn comes. */
+  reserve({ metadata }: Node, ip: string): void {
+    this.#reserved.set(identityOf(ip), metadata.name);
   }
 
   /**
@@ -201,8 +208,9 @@ export class Allocator {
     for (let address = candidates.next().value; address; address = candidates.next().value) {
       const identity = addressKey(address);
       if (this.ledger.holders(identity) > 0) continue;
+      const isReserved = (this.#reserved.get(identity) ?? node.metadata.name) !== node.metadata.name;
       // An address that only this node shows is free: it was not recalled, so this plan removes it from the node.
-      if (!this.#isShownElsewhere(identity, node)) return { value: formatAddress(address) };
+      if (!isReserved && !this.#isShownElsewhere(identity, node)) return { value: formatAddress(address) };
       this.#hasLeftGaps = true;
     }
     const cause = `network "${network.name}": the range ${formatRange(network.range)} is exhausted, so ${key} has no address`;

@@ -1,6 +1,19 @@
 import { STARTED_ANNOTATION } from '@plinth/api-vino';
-import { PASSWORD, port, set } from '../../test/fixtures';
-import { built, edited, given, messagesOf, pod, problemsOf, started, writesOf } from '../../test/plans';
+import { PASSWORD, port, set, workers } from '../../test/fixtures';
+import {
+  built,
+  byName,
+  edited,
+  given,
+  ledgerOf,
+  messagesOf,
+  node,
+  pod,
+  problemsOf,
+  recorded,
+  started,
+  writesOf,
+} from '../../test/plans';
 import { plan } from '../plan';
 
 const restarted = (inputs, ...counts) => {
@@ -48,6 +61,20 @@ test('a container that restarted under a mistyped password keeps it when the pas
   expect(problemsOf(corrected)).toEqual([expect.stringContaining('delete Pod vino-system/pod-a')]);
   expect(problemsOf(restarted(corrected, 1, 1))).toHaveLength(1);
   expect(problemsOf(restarted(corrected, 2, 1))).toEqual([]);
+});
+
+test("a host that is wanted again gets its addresses back before another node's new host can take them", () => {
+  const full = started(built(given(workers(2), { nodes: [node('a'), node('b')] })));
+  const lowered = built(edited(full, workers(1)));
+  const kept = (map) =>
+    byName([...map.values()].filter(({ metadata }) => !metadata.name.includes('worker-1')));
+  const freed = recorded({ ...lowered, hosts: kept(lowered.hosts), secrets: kept(lowered.secrets) });
+  expect(ledgerOf(freed)).not.toHaveProperty(['ns-v-b-worker-1/net']);
+
+  const raised = built(edited(freed, workers(3)));
+  expect(ledgerOf(raised)).toMatchObject(ledgerOf(full));
+  expect(ledgerOf(raised, 'mac')).toMatchObject(ledgerOf(full, 'mac'));
+  expect(problemsOf(built(edited(raised, workers(2))))).toEqual([]);
 });
 
 test('the record is stored before the password changes', () => {
