@@ -170,7 +170,8 @@ export class Cloud {
   /** The BaremetalSet claims two hosts. The others get an image and no consumer, as when they are used by hand. */
   private async provisionSpareHosts(): Promise<void> {
     const hosts = () => this.objects().filter(BareMetalHost.is);
-    const spec = { online: true, image: { url: 'http://images.example.org/own.qcow2' } };
+    const url = 'http://images.example.org/own.qcow2';
+    const spec = { online: true, image: { url, checksum: `${url}.sha256sum` } };
     for (const host of hosts().filter(({ spec }) => !spec?.consumerRef))
       await this.lab.client.mergePatch(BareMetalHost, host.metadata, { spec });
     await until(() => {
