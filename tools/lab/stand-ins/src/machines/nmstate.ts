@@ -40,6 +40,19 @@ const recordsIn = (value: unknown) => (isList(value) ? value.filter(isRecord) : 
 const nicsIn = (state: object) =>
   [...new Set(JSON.stringify(state).split('"'))].filter((word) => /^(en|eth|bond)[\w-]*\d[a-z]?$/.test(word));
 
+/** The interfaces that the last of these states leaves. Each keeps the type it was made with, whatever a later state calls it. */
+const madeBy = (states: readonly Record<string, unknown>[]) =>
+  states.reduce<Record<string, unknown>[]>(
+    (made, { interfaces }) =>
+      recordsIn(interfaces)
+        .filter(({ state }) => state !== 'absent')
+        .map((entry) => ({
+          ...entry,
+          type: made.find(({ name }) => name === entry.name)?.type ?? entry.type,
+        })),
+    [],
+  );
+
 /**
  * Stands in for kubernetes-nmstate on one imaginary node, and touches no real interface. Like the real one, it goes
  * over each generation of a policy once, and its conditions name none. Where the real nmstatectl has been installed,
@@ -121,7 +134,7 @@ export class SimulatedNmstate {
     if (unknown) return `there is no port ${String(unknown.name)}`;
     // Tests share the node and its NICs, so each policy is judged on what it has made itself.
     const history = this.applied.get(policy) ?? [];
-    const made = recordsIn(history.at(-1)?.interfaces).filter(({ state }) => state !== 'absent');
+    const made = madeBy(history);
     const nics = nicsIn([desired, made])
       .filter(
         (name) => ![...interfaces, ...made].some((entry) => entry.name === name && entry.type !== 'ethernet'),
