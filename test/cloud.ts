@@ -129,7 +129,7 @@ export class Cloud extends ServiceNamespace {
     expect([provider.json.name, await this.readCredential(this.credentialId)]).toEqual(['compute-0', 'kept']);
   }
 
-  /** Repeats `round` for as long as `work` takes, and expects none to fail. */
+  /** Repeats `round` for as long as `work` takes, and expects none to fail. Short work can wait for enough rounds. */
   async undisturbed(work, round = () => this.use()) {
     const failures = [];
     let running = true;
@@ -137,7 +137,8 @@ export class Cloud extends ServiceNamespace {
     const client = (async () => {
       for (; running; rounds++) await round().catch((error) => failures.push(error.message));
     })();
-    await work().finally(() => ((running = false), client));
+    const enoughRounds = () => this.eventually(() => expect(rounds).toBeGreaterThan(10));
+    await work(enoughRounds).finally(() => ((running = false), client));
     expect([failures, rounds > 10]).toEqual([[], true]);
   }
 

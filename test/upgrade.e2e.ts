@@ -259,10 +259,11 @@ describe('a cloud whose controllers are killed', () => {
         });
         expect(text).toBe(valuesOf(before).CredentialRevision);
       });
-    await cloud.undisturbed(async () => {
+    await cloud.undisturbed(async (enoughRounds) => {
       await cloud.delete(Secret);
       await cloud.says('Stalled', saying('Secret keystone is gone'));
       await cloud.eventually(async () => expect(await cloud.events('FailedMount')).not.toEqual([]));
+      await enoughRounds();
       const [, script] = /```sh\n(pod=[^`]*)```/.exec(readFileSync('docs/how-to/recover-keys.md', 'utf8'));
       const kubectl = `kubectl() { ${lab.binaries('kubectl')} -n ${cloud.namespace} "$@"; }\n`;
       const env = { ...process.env, HOME: lab.folder, KUBECONFIG: lab.controlPlane.kubeconfig };
