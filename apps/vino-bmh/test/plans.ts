@@ -27,6 +27,9 @@ export const pod = (nodeName, isReady = true) => ({
 
 export const byName = (objects) => new Map(objects.map((object) => [object.metadata.name, object]));
 
+export const without = (map, ...names) =>
+  byName([...map.values()].filter(({ metadata }) => !names.some((name) => metadata.name.startsWith(name))));
+
 /** Vino `ns/v` with one VM on node `a`, whose pod is ready. */
 export const given = (spec = {}, { nodes = [node('a')], text = undefined, ...others } = {}) => ({
   vino: vino('ns', 'v', { networks: [network()], ...spec }),

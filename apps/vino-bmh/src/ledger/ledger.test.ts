@@ -11,6 +11,7 @@ import {
   problemsOf,
   recorded,
   valuesOn,
+  without,
   written,
 } from '../../test/plans';
 import { plan } from '../plan';
@@ -22,8 +23,6 @@ const sized = (stop, count) => ({
   nodes: [set({ count })],
 });
 const entry = (allocatedTo, ip, mac?) => ({ allocatedTo, ip, mac });
-const without = (map, ...names) =>
-  byName([...map.values()].filter(({ metadata }) => !names.some((name) => metadata.name.startsWith(name))));
 
 describe('issuing', () => {
   test('each node in turn gets a bridge, a slice and then its VMs, from a pool named for the canonical subnet', () => {

@@ -2,7 +2,6 @@ import { STARTED_ANNOTATION } from '@plinth/api-vino';
 import { PASSWORD, port, set, workers } from '../../test/fixtures';
 import {
   built,
-  byName,
   edited,
   given,
   ledgerOf,
@@ -12,6 +11,7 @@ import {
   problemsOf,
   recorded,
   started,
+  without,
   writesOf,
 } from '../../test/plans';
 import { plan } from '../plan';
@@ -66,8 +66,7 @@ test('a container that restarted under a mistyped password keeps it when the pas
 test("a host that is wanted again gets its addresses back before another node's new host can take them", () => {
   const full = started(built(given(workers(2), { nodes: [node('a'), node('b')] })));
   const lowered = built(edited(full, workers(1)));
-  const kept = (map) =>
-    byName([...map.values()].filter(({ metadata }) => !metadata.name.includes('worker-1')));
+  const kept = (map) => without(map, 'ns-v-a-worker-1', 'ns-v-b-worker-1');
   const freed = recorded({ ...lowered, hosts: kept(lowered.hosts), secrets: kept(lowered.secrets) });
   expect(ledgerOf(freed)).not.toHaveProperty(['ns-v-b-worker-1/net']);
 
