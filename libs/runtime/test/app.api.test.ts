@@ -382,29 +382,49 @@ describe('the process', () => {
   });
 });
 
-test('a replica that was cut off notices a handover at once, though its old watch stays silent', async () => {
-  const first = await startReplica('one', {
-    leaseTiming: { durationSeconds: 2, renewDeadlineMs: 1500, renewMs: 200 },
+/** Fails every request of a replica for long enough to count as an outage. */
+async function briefOutage({ proxy }) {
+  const endsAt = performance.now() + 1500;
+  await new Promise((resolve) => {
+    proxy.intercept = (_, response) => {
+      if (performance.now() < endsAt) return Boolean(response.destroy());
+      resolve();
+      return false;
+    };
   });
-  await first.leads(true);
-  const second = await startReplica('two', { leaseTiming: { durationSeconds: 120 } });
-  const oldWatch = first.proxy.requests.findLast((request) => /leases\?.*watch=true/.test(request));
-  first.proxy.holdWatches(new RegExp(/resourceVersion=\d+/.exec(oldWatch)[0]));
-  first.proxy.intercept = () => true;
-  await second.leads(true);
+}
 
-  const before = first.proxy.requests.length;
-  first.proxy.intercept = undefined;
-  // Once a refused renewal has shown it the new holder, it has only its watch to go by.
-  await until(() =>
-    expect(first.proxy.requests.slice(before).join()).toMatch(/GET [^,]*leases\/plinth-toy-0/),
-  );
-  await put('a');
-  await renderedBy('a', 'two');
-  await second.stop();
-  // A silent watch is dropped after 35 s at the earliest.
-  await until(async () => expect(await first.held()).toEqual([0]), { timeoutMs: 15_000 });
-});
+test.each([
+  ['once', () => undefined],
+  ['twice in a row', briefOutage],
+])(
+  'a replica that was cut off %s notices a handover, though its old watch stays silent',
+  async (_, earlier) => {
+    const first = await startReplica('one', {
+      leaseTiming: { durationSeconds: 2, renewDeadlineMs: 1500, renewMs: 200 },
+    });
+    await first.leads(true);
+    await earlier(first);
+    await put('before');
+    await renderedBy('before', 'one');
+    const second = await startReplica('two', { leaseTiming: { durationSeconds: 120 } });
+    first.proxy.holdOpenWatches(/leases/);
+    first.proxy.intercept = () => true;
+    await second.leads(true);
+
+    const before = first.proxy.requests.length;
+    first.proxy.intercept = undefined;
+    // Once a refused renewal has shown it the new holder, it has no more reason to write.
+    await until(() =>
+      expect(first.proxy.requests.slice(before).join()).toMatch(/GET [^,]*leases\/plinth-toy-0/),
+    );
+    await put('a');
+    await renderedBy('a', 'two');
+    await second.stop();
+    // A silent watch is dropped after 35 s at the earliest, and the Lease would last for 120.
+    await until(async () => expect(await first.held()).toEqual([0]), { timeoutMs: 15_000 });
+  },
+);
 
 test('after an outage too short to end its term, a leader sees the changes that its old watches hold back', async () => {
   const leader = await startReplica('one', {
@@ -412,11 +432,8 @@ test('after an outage too short to end its term, a leader sees the changes that 
   });
   await put('a');
   await renderedBy('a', 'one');
-  const oldWatch = leader.proxy.requests.findLast((request) => /widgets\?.*watch=true/.test(request));
-  leader.proxy.holdWatches(new RegExp(`widgets.*${/resourceVersion=\d+/.exec(oldWatch)[0]}`));
-  const endsAt = performance.now() + 1500;
-  leader.proxy.intercept = (_, response) => performance.now() < endsAt && Boolean(response.destroy());
-  await put('b');
+  leader.proxy.holdOpenWatches(/widgets/);
+  await Promise.all([briefOutage(leader), put('b')]);
   // A silent watch is dropped after 35 s at the earliest.
   await until(async () => expect((await get(ConfigMap, 'b'))?.data.by).toBe('one'), { timeoutMs: 15_000 });
 });

@@ -22,3 +22,14 @@ test('a slow server that keeps losing requests counts as one outage in 30 second
     0, 30, 60,
   ]);
 });
+
+test('an outage soon after another is reported once the 30 seconds are over', () => {
+  const detector = new OutageDetector();
+  const lost = new Set([0, 6]);
+  const seconds = Array.from({ length: 25 }, (_, index) => 3 * index);
+  const reported = seconds.filter((second) => {
+    if (lost.has(second)) detector.unanswered();
+    return detector.answered(second * 1000);
+  });
+  expect(reported).toEqual([0, 30]);
+});

@@ -6,22 +6,22 @@ const MIN_INTERVAL_MS = 30_000;
 /** Detects the end of an outage from the results of requests. */
 export class OutageDetector {
   private lastAnswerAt = -Infinity;
-  private lastOutageEndedAt = -Infinity;
+  private lastReportedAt = -Infinity;
+  private isUnreported = false;
   private hasGoneUnanswered = false;
 
   unanswered(): void {
     this.hasGoneUnanswered = true;
   }
 
-  /** True if this answer ends an outage. */
+  /** True if this answer ends an outage. One that follows another too closely is reported by a later answer. */
   answered(now: number): boolean {
-    const endsOutage =
-      this.hasGoneUnanswered &&
-      now - this.lastAnswerAt >= MIN_OUTAGE_MS &&
-      now - this.lastOutageEndedAt >= MIN_INTERVAL_MS;
-    if (endsOutage) this.lastOutageEndedAt = now;
+    this.isUnreported ||= this.hasGoneUnanswered && now - this.lastAnswerAt >= MIN_OUTAGE_MS;
     this.lastAnswerAt = now;
     this.hasGoneUnanswered = false;
-    return endsOutage;
+    if (!this.isUnreported || now - this.lastReportedAt < MIN_INTERVAL_MS) return false;
+    this.lastReportedAt = now;
+    this.isUnreported = false;
+    return true;
   }
 }

@@ -81,11 +81,17 @@ export class LeaderElector {
 
   private async make(action: Action): Promise<void> {
     const isRenewal = action === 'hold' || (action === 'yield' && this.isWorking);
-    if (action === 'wait') [this.problem, this.failures] = [undefined, 0];
+    if (action === 'wait') await this.wait();
     else if ((isRenewal || this.failures > 0) && performance.now() < this.dueAt) return;
     else if (isRenewal || action === 'claim') await this.claim();
     else if (action === 'yield') await this.attempt(() => this.leases.giveUp(this.index));
     else if (this.options.mayAsk()) await this.attempt(() => this.leases.ask(this.index));
+  }
+
+  private async wait(): Promise<void> {
+    [this.problem, this.failures] = [undefined, 0];
+    // If the read fails, the Lease is claimed once it seems to have expired, and that reports the cause.
+    await this.leases.readIfOverdue(this.index).catch(() => undefined);
   }
 
   private msUntilNextAction(): number {

@@ -88,6 +88,13 @@ export class Leases {
     return `--shards is ${this.options.shards}, but ${state.holder} holds Lease ${this.nameOf(index)} as one of ${state.shards}; use that number, or stop all replicas to change it`;
   }
 
+  /** Reads a Lease whose holder seems to have missed two renewals, since it may be our watch that is silent. */
+  async readIfOverdue(index: number): Promise<void> {
+    const { lease, renewedAt = 0 } = this.seen.get(index) ?? {};
+    if (!lease?.spec?.holderIdentity || performance.now() - renewedAt < 2 * this.timing.renewMs) return;
+    await this.inTime((client) => this.read(client, index, this.informer.store.get(lease.metadata)));
+  }
+
   /** Takes or renews a Lease. */
   claim(index: number): Promise<void> {
     const { replica, shards } = this.options;
@@ -135,32 +142,45 @@ export class Leases {
     index: number,
     edit: (lease: Pick<Lease, 'metadata' | 'spec'>) => Pick<Lease, 'metadata' | 'spec'>,
   ): Promise<void> {
-    const { namespace, app } = this.options;
-    const ref = { namespace, name: this.nameOf(index) };
+    const { app } = this.options;
+    const ref = this.refOf(index);
     const live = this.informer.store.get(ref);
     const last = this.seen.get(index)?.lease;
     const metadata = { ...ref, labels: { [APP]: app }, annotations: last?.metadata.annotations };
     const lease = complete(Lease, edit(live ?? { metadata, spec: last?.spec }));
-    // A renewal that hangs must leave time for another before the leadership ends.
+    await this.inTime(async (client) => {
+      try {
+        this.informer.store.upsert(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
+      } catch (error) {
+        if (hasCode(error, 404, 409)) await this.read(client, index, live);
+        throw error;
+      }
+    });
+  }
+
+  /** Only one Lease is read. Lists for several shards would cut each other short, and none might ever end. */
+  private async read(client: ApiClient, index: number, known: Lease | undefined): Promise<void> {
+    const current = await client.get(Lease, this.refOf(index));
+    if (current) this.informer.store.upsert(current);
+    else if (known) this.informer.store.markDeleted(known);
+  }
+
+  /** A request that hangs must leave time for another before the leadership ends. */
+  private async inTime(requests: (client: ApiClient) => Promise<void>): Promise<void> {
     const attempt = new AbortController();
     const limit = setTimeout(
       () => attempt.abort(new Error('the API server did not answer in time')),
       this.timing.renewDeadlineMs / 3,
     );
-    const client = this.options.client.under(attempt);
-    const { store } = this.informer;
     try {
-      store.upsert(await (live ? client.replace(Lease, lease) : client.create(Lease, lease)));
-    } catch (error) {
-      if (!hasCode(error, 404, 409)) throw error;
-      // Only this Lease is read. Lists for several shards would cut each other short, and none might ever end.
-      const current = await client.get(Lease, ref);
-      if (current) store.upsert(current);
-      else if (live) store.markDeleted(live);
-      throw error;
+      await requests(this.options.client.under(attempt));
     } finally {
       clearTimeout(limit);
     }
+  }
+
+  private refOf(index: number): { namespace: string; name: string } {
+    return { namespace: this.options.namespace, name: this.nameOf(index) };
   }
 
   private observe(lease: Lease | undefined): void {

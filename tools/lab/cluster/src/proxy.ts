@@ -12,7 +12,7 @@ export class FaultProxy {
   intercept: Interceptor | undefined;
   /** The method and path of each request so far. */
   readonly requests: string[] = [];
-  private heldWatches: RegExp | undefined;
+  private isHeld: ((url: string, response: ServerResponse) => boolean) | undefined;
   private readonly heldChunks: (() => void)[] = [];
   private readonly watches = new Set<ServerResponse>();
 
@@ -43,11 +43,17 @@ export class FaultProxy {
 
   /** Holds back the events of watches whose path matches, with their connections left open. */
   holdWatches(path: RegExp): void {
-    this.heldWatches = path;
+    this.isHeld = (url) => path.test(url);
+  }
+
+  /** The same, but watches that are opened later pass. */
+  holdOpenWatches(path: RegExp): void {
+    const open = new Set(this.watches);
+    this.isHeld = (url, response) => path.test(url) && open.has(response);
   }
 
   resumeWatches(): void {
-    this.heldWatches = undefined;
+    this.isHeld = undefined;
     for (const send of this.heldChunks.splice(0)) send();
   }
 
@@ -73,7 +79,7 @@ export class FaultProxy {
     const isWatch = url.includes('watch=true');
     const gate = new Transform({
       transform: (chunk: Buffer, _encoding, next) => {
-        if (isWatch && this.heldWatches?.test(url)) this.heldChunks.push(() => next(null, chunk));
+        if (isWatch && this.isHeld?.(url, response)) this.heldChunks.push(() => next(null, chunk));
         else next(null, chunk);
       },
     });
