@@ -3,7 +3,8 @@ import { ConfigMap, Pod } from '@plinth/api-kubernetes';
 import { Memcached } from '@plinth/api-openstack';
 import { PlacementApi } from '@plinth/api-placement';
 import { createHttp } from '@plinth/keystone-client';
-import { RELEASES } from '@plinth/lab-node';
+import { OPENSTACK_IMAGE, RELEASES, startFullLab } from '@plinth/lab-node';
+import { OPENSTACK_KINDS, SimulatedMariaDb, simulateMemcached } from '@plinth/lab-stand-ins';
 import { ServiceNamespace } from '@plinth/lab-stand-ins/testing';
 import { object, secret } from '@plinth/lab/testing';
 
@@ -29,9 +30,19 @@ const WHICH = {
   ].join('\n'),
 };
 
+/** Only the MariaDB and Memcached operators are simulated. Their servers are real. */
+export async function startCloudLab() {
+  const lab = await startFullLab({
+    crds: ['deploy/crds/keystone', 'deploy/crds/placement'],
+    foreignKinds: OPENSTACK_KINDS,
+  });
+  await simulateMemcached(lab, OPENSTACK_IMAGE);
+  return { lab, mariadb: await SimulatedMariaDb.start(lab, OPENSTACK_IMAGE) };
+}
+
 /** Keystone and Placement with two replicas each, on a real MariaDB and memcached. */
 export class Cloud extends ServiceNamespace {
-  static async start(lab, mariadb, namespace) {
+  static async start(lab, mariadb, namespace, release) {
     const kinds = [KeystoneApi, KeystoneService, KeystoneEndpoint, PlacementApi];
     const cloud = await new Cloud(
       lab,
@@ -44,7 +55,7 @@ export class Cloud extends ServiceNamespace {
     const shared = {
       secret: 'osp-secret',
       databaseInstance: 'openstack',
-      containerImage: OLD.image,
+      containerImage: release.image,
       replicas: 2,
     };
     const keystone = {

@@ -37,6 +37,11 @@ async function runServer(ns, name, { ports, prepare = 'true', command, secretNam
   return {
     run,
     stop: () => run('touch /tmp/stopped; kill $(cat /tmp/server)').then(() => hasReady(0)),
+    /** The kernel still accepts connections, which then get no answer. */
+    whileFrozen: (work) =>
+      run('kill -STOP $(cat /tmp/server)')
+        .then(work)
+        .finally(() => run('kill -CONT $(cat /tmp/server)')),
     start: (options = '') => run(`echo ${options} >/tmp/options; rm /tmp/stopped`).then(() => hasReady(1)),
   };
 }

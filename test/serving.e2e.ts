@@ -186,77 +186,83 @@ test.concurrent('Ready follows the database, its password and its schema [slow]'
   await site.deleteNamespace();
 });
 
-test.concurrent('neither a broken configuration nor a stopped cache fails a login [slow]', async () => {
-  const site = await Site.start('changes');
-  const cache = await runMemcached(site);
-  const base = { replicas: 2, externalCache: { servers: ['memcached:11211'] } };
-  const configured = (text) => site.put(site.keystone({ ...base, customServiceConfig: QUICK_HASHES + text }));
-  await configured('[token]\nexpiraton = 7200\n');
-  await site.ready();
-  await site.says('ServingReady', saying('does not know [token] expiraton (perhaps [token] expiration)'));
-  const names = (pods) => pods.map(({ metadata }) => metadata.name);
-  const serving = names(await site.apiPods());
+test.concurrent(
+  'neither a broken configuration nor a silent or stopped cache fails a login [slow]',
+  async () => {
+    const site = await Site.start('changes');
+    const cache = await runMemcached(site);
+    const base = { replicas: 2, externalCache: { servers: ['memcached:11211'] } };
+    const configured = (text) =>
+      site.put(site.keystone({ ...base, customServiceConfig: QUICK_HASHES + text }));
+    await configured('[token]\nexpiraton = 7200\n');
+    await site.ready();
+    await site.says('ServingReady', saying('does not know [token] expiraton (perhaps [token] expiration)'));
+    const names = (pods) => pods.map(({ metadata }) => metadata.name);
+    const serving = names(await site.apiPods());
 
-  for (const [text, cause] of [
-    ['[token]\nprovider = nonsense\n', 'nonsense'],
-    ['[token]\ncache_time = soon\n', 'cache_time'],
-    ['[auth]\nmethods = token\n', 'unsupported method'],
-    ['[database]\nconnection = mysql+pymysql://nobody@mariadb/keystone\n', 'Access denied'],
-  ]) {
-    const failures = await site.failuresDuring(async () => {
-      await configured(text);
-      await site.says('DeploymentReady', { status: 'False', ...saying(cause) });
-    });
-    expect([text, failures]).toEqual([text, []]);
-  }
-  await site.says('Stalled', { reason: 'RolloutStuck' });
-  await site.says('ServingReady', { status: 'True', reason: 'Ready' });
+    for (const [text, cause] of [
+      ['[token]\nprovider = nonsense\n', 'nonsense'],
+      ['[token]\ncache_time = soon\n', 'cache_time'],
+      ['[auth]\nmethods = token\n', 'unsupported method'],
+      ['[database]\nconnection = mysql+pymysql://nobody@mariadb/keystone\n', 'Access denied'],
+    ]) {
+      const failures = await site.failuresDuring(async () => {
+        await configured(text);
+        await site.says('DeploymentReady', { status: 'False', ...saying(cause) });
+      });
+      expect([text, failures]).toEqual([text, []]);
+    }
+    await site.says('Stalled', { reason: 'RolloutStuck' });
+    await site.says('ServingReady', { status: 'True', reason: 'Ready' });
 
-  const restarted = async (name) =>
-    (await site.apiPods()).find(({ metadata }) => metadata.name === name).status.containerStatuses[0];
-  await site.kubectl('delete', 'pod', serving[1], '--wait=false');
-  await site.until(Deployment, 'keystone', ({ status }) => expect(status.readyReplicas).toBe(1));
-  await site.until(Deployment, 'keystone', ({ status }) => expect(status.readyReplicas).toBe(2));
-  await lab.kubectl(['exec', '-n', site.namespace, serving[0], '--', 'sh', '-c', 'kill 1']);
-  await site.eventually(async () =>
-    expect(await restarted(serving[0])).toMatchObject({ restartCount: 1, ready: true }),
-  );
-  expect(await site.failuresDuring(async () => undefined)).toEqual([]);
+    const restarted = async (name) =>
+      (await site.apiPods()).find(({ metadata }) => metadata.name === name).status.containerStatuses[0];
+    await site.kubectl('delete', 'pod', serving[1], '--wait=false');
+    await site.until(Deployment, 'keystone', ({ status }) => expect(status.readyReplicas).toBe(1));
+    await site.until(Deployment, 'keystone', ({ status }) => expect(status.readyReplicas).toBe(2));
+    await lab.kubectl(['exec', '-n', site.namespace, serving[0], '--', 'sh', '-c', 'kill 1']);
+    await site.eventually(async () =>
+      expect(await restarted(serving[0])).toMatchObject({ restartCount: 1, ready: true }),
+    );
+    expect(await site.failuresDuring(async () => undefined)).toEqual([]);
 
-  await configured('');
-  await site.ready();
-  await site.eventually(async () =>
-    expect((await site.names(Secret)).filter((name) => name.includes('config-data'))).toHaveLength(1),
-  );
-  const failures = await site.failuresDuring(async () => {
-    await cache.stop();
-    await site.says('ServingReady', {
-      status: 'True',
-      reason: 'Degraded',
-      ...saying('cache at memcached:11211'),
-    });
-  });
-  expect([
-    failures,
-    await apps.keystone.metric('plinth_service_degraded', { namespace: site.namespace }),
-  ]).toEqual([[], 1]);
+    await configured('');
+    await site.ready();
+    await site.eventually(async () =>
+      expect((await site.names(Secret)).filter((name) => name.includes('config-data'))).toHaveLength(1),
+    );
+    const degraded = () =>
+      site.says('ServingReady', {
+        status: 'True',
+        reason: 'Degraded',
+        ...saying('cache at memcached:11211'),
+      });
+    expect(await cache.whileFrozen(() => site.failuresDuring(degraded))).toEqual([]);
+    await site.says('ServingReady', { status: 'True', reason: 'Ready' });
+    const failures = await site.failuresDuring(() => cache.stop().then(degraded));
+    expect([
+      failures,
+      await apps.keystone.metric('plinth_service_degraded', { namespace: site.namespace }),
+    ]).toEqual([[], 1]);
 
-  const scrapes = await Promise.all(
-    (await site.apiPods()).map(
-      async ({ status }) => (await http({ method: 'GET', url: `http://${status.podIP}:9464/metrics` })).text,
-    ),
-  );
-  execFileSync(promtool(), ['check', 'metrics'], { input: scrapes[0] });
-  const total = (pattern) =>
-    [...scrapes.join('\n').matchAll(pattern)].reduce((sum, [, value]) => sum + Number(value), 0);
-  const requests = total(/^openstack_api_requests_total\{.*\} (.*)$/gm);
-  expect(total(/^openstack_api_requests_total\{.*code="201"\} (.*)$/gm)).toBeGreaterThan(5);
-  expect([
-    total(/^openstack_api_request_duration_seconds_count\S* (.*)$/gm),
-    total(/^openstack_api_workers\{\S* (.*)$/gm),
-  ]).toEqual([requests, 4]);
-  await site.deleteNamespace();
-});
+    const scrapes = await Promise.all(
+      (await site.apiPods()).map(
+        async ({ status }) =>
+          (await http({ method: 'GET', url: `http://${status.podIP}:9464/metrics` })).text,
+      ),
+    );
+    execFileSync(promtool(), ['check', 'metrics'], { input: scrapes[0] });
+    const total = (pattern) =>
+      [...scrapes.join('\n').matchAll(pattern)].reduce((sum, [, value]) => sum + Number(value), 0);
+    const requests = total(/^openstack_api_requests_total\{.*\} (.*)$/gm);
+    expect(total(/^openstack_api_requests_total\{.*code="201"\} (.*)$/gm)).toBeGreaterThan(5);
+    expect([
+      total(/^openstack_api_request_duration_seconds_count\S* (.*)$/gm),
+      total(/^openstack_api_workers\{\S* (.*)$/gm),
+    ]).toEqual([requests, 4]);
+    await site.deleteNamespace();
+  },
+);
 
 test.concurrent('an LDAP user logs in, beside a cache that demands a client certificate [slow]', async () => {
   const site = await Site.start('directory');

@@ -271,7 +271,7 @@ test.concurrent('a damaged key Secret is named, and left as it is', async () => 
 });
 
 test.concurrent(
-  'started on what the original left, it keeps the keys, warns of weak ones, and the init container goes',
+  "started on what the original left, it keeps the keys and the old pods' files, and warns of weak keys",
   async () => {
     const paused = { 'plinth.internal/paused': 'true' };
     const ns = await namespaceWith(passwords(), memcached(), {
@@ -288,6 +288,11 @@ test.concurrent(
       names.map((name, index) => [name, Buffer.alloc(32, index).toString('base64')]),
     );
     await original.create(Secret, complete(Secret, { metadata, data: secretData(keys) }));
+    const files = { 'keystone-api-config.json': '{}', 'httpd.conf': 'Listen 5000' };
+    await original.create(
+      Secret,
+      complete(Secret, { metadata: { ...metadata, name: 'keystone-config-data' }, data: secretData(files) }),
+    );
     const labels = { service: 'keystone' };
     const securityContext = {
       runAsNonRoot: true,
@@ -306,7 +311,10 @@ test.concurrent(
     const pod = {
       initContainers: [container('init')],
       containers: [container('keystone-api')],
-      volumes: [{ name: 'fernet-keys', secret: { secretName: 'keystone', items } }],
+      volumes: [
+        { name: 'fernet-keys', secret: { secretName: 'keystone', items } },
+        { name: 'config-data', secret: { secretName: 'keystone-config-data' } },
+      ],
     };
     await original.create(
       Deployment,
@@ -321,6 +329,9 @@ test.concurrent(
     await ns.patch(KeystoneApi, 'keystone', { metadata: { annotations: null } });
     await ns.says('ExposeServiceReady', saying('has no host yet'));
     expect(valuesOf(await ns.get(Secret))).toEqual(keys);
+    await suite.kubelet.decide(ns.namespace, ({ spec }) =>
+      spec.containers[0].command?.includes('serve') ? 'hangs' : 'works',
+    );
     await suite.lab.kubectl([
       'patch',
       'route',
@@ -332,6 +343,11 @@ test.concurrent(
       '{"spec":{"host":"a.example.org"}}',
     ]);
 
+    await ns.says('DeploymentReady', saying('rolling out'));
+    expect(valuesOf(await ns.get(Secret, 'keystone-config-data'))).toEqual(files);
+
+    await suite.kubelet.decide(ns.namespace, () => 'works');
+    await ns.gone(Secret, 'keystone-config-data');
     const adopted = await ns.until(Secret, 'keystone', (live) => expect(ringOf(live)).toHaveLength(5));
     expect(valuesOf(adopted)).toMatchObject({
       ...keys,

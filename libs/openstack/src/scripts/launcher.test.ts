@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LAUNCHER } from './launcher';
@@ -11,6 +11,28 @@ test('on an image without the service, the launcher says what is missing', () =>
     status: 1,
     stderr: 'This image cannot run absent: it has no absent-manage on its PATH\n',
   });
+});
+
+test('the look-up of a release refuses an image whose Apache has no mod_wsgi, and gives no version', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'plinth-launcher-'));
+  const builtIn = ['mpm_event', 'unixd', 'log_config', 'authz_core', 'alias'].map((name) => `mod_${name}.c`);
+  writeFileSync(join(folder, 'some-manage'), '#!/bin/sh\necho 29.0.0\n', { mode: 0o755 });
+  writeFileSync(join(folder, 'apache2'), `#!/bin/sh\necho ${builtIn.join(' ')}\n`, { mode: 0o755 });
+  const inFolder = LAUNCHER.replaceAll(
+    /\/usr\/lib\/apache2\/modules|\/tmp(?=\/)|\/dev(?=\/termination)/g,
+    folder,
+  );
+  const run = spawnSync('/bin/sh', ['-c', inFolder, 'launch.sh', 'some', 'release'], {
+    env: { PATH: `${folder}:/usr/bin:/bin` },
+    encoding: 'utf8',
+  });
+  const hasVersion = existsSync(join(folder, 'termination-log'));
+  rmSync(folder, { recursive: true });
+  expect([run.status, run.stderr, hasVersion]).toEqual([
+    1,
+    'This image cannot run some: Apache has no mod_wsgi\n',
+    false,
+  ]);
 });
 
 test.each([
