@@ -30,6 +30,7 @@ import {
   writesOf,
   written,
 } from '../test/plans';
+import { planInSlices } from './plan';
 import { planTeardown } from './teardown';
 
 const HOST = 'ns-v-a-worker-0';
@@ -336,6 +337,12 @@ describe('hosts', () => {
     expect(written(inputs, 'IPPool')).toHaveLength(1);
     const names = written(recorded(inputs), 'Secret').map(({ metadata }) => metadata.name);
     expect([names.length, new Set(names).size]).toEqual([101, 101]);
+  });
+
+  test('the plan pauses for each host that it renders, so that other Vinos are served meanwhile', () => {
+    const pauses = (count) =>
+      [...planInSlices(recorded(given({ vmBridge: 'br0', ...withSet({ count }) })))].length;
+    expect(pauses(100) - pauses(1)).toBeGreaterThanOrEqual(99);
   });
 });
 

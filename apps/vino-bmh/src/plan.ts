@@ -24,7 +24,7 @@ import { agentDaemonSetStep, daemonSetStep, sharedSteps, STEP } from './workload
 
 export const plan = (inputs: Inputs): Plan => whole(planInSlices(inputs));
 
-/** A Vino has up to 2,000 hosts, so its plan pauses after each node. */
+/** A Vino has up to 2,000 hosts, so its plan pauses at each node and each host's template. */
 export function* planInSlices(inputs: Inputs): Sliced<Plan> {
   const { value, problem } = yield* planValid(inputs);
   // A Vino that is invalid or held back writes nothing at all.

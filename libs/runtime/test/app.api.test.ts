@@ -48,8 +48,9 @@ function toyApp(name, hooks) {
       ]);
       return { widget, child, secret, now };
     },
-    plan({ widget, child, secret, now }) {
+    *plan({ widget, child, secret, now }) {
       const { metadata, spec } = widget;
+      while (hooks.isStillPlanning?.(widget)) yield;
       if (spec.explode) throw new Error('boom');
       if (spec.secret && !secret)
         return { steps: [{ id: 'input', outcome: waiting('NoSecret', 'no Secret') }] };
@@ -175,6 +176,24 @@ describe('a controller', () => {
     await put('b', { notBefore: new Date(notBefore).toISOString() });
     await becomes('b', { status: 'True' });
     expect(Date.now()).toBeGreaterThanOrEqual(notBefore);
+  });
+
+  test('serves another object while a long plan is being made', async () => {
+    let slices = 0;
+    let isOtherServed = false;
+    // Without a limit, a plan that kept the thread would keep the test from failing too.
+    const limit = performance.now() + 60_000;
+    await startReplica('one', {
+      isStillPlanning: ({ metadata }) =>
+        metadata.name === 'large' && ++slices && !isOtherServed && performance.now() < limit,
+    });
+    await put('large');
+    await until(() => expect(slices).toBeGreaterThan(0));
+    await put('small');
+    await becomes('small', { status: 'True' });
+    expect(await get(ConfigMap, 'large')).toBeUndefined();
+    isOtherServed = true;
+    await becomes('large', { status: 'True' });
   });
 
   test('reports one that throws or is refused, harms no other object, and recovers', async () => {
