@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Deployment, Job, Namespace, Pod, ServiceAccount } from '@plinth/api-kubernetes';
-import { type AppOptions, type AppProcess, type Lab, releasedBuild } from '@plinth/lab';
+import { type AppOptions, type AppProcess, type Lab, releasedBuild, until } from '@plinth/lab';
 import { type Item, item, secret, times } from '@plinth/lab-workloads';
 import { type Figure, shown } from './figure';
 import { cpuMs, inBareLab, inParallel, mebibytes, socketsOf } from './process';
@@ -12,7 +12,21 @@ const SETTLE_MS = 45_000;
 const MINUTE_MS = 60_000;
 const OTHERS = 5000;
 
-type Use = Record<'memory' | 'cpu' | 'sockets', number>;
+/** It collects garbage on a signal, and then says so in its log. */
+const COLLECTOR = `process.on('SIGUSR2', () => { gc(); console.log('{"collected":' + process.memoryUsage().heapUsed + '}'); })`;
+const NODE_FLAGS = ['--expose-gc', `--import=data:text/javascript,${encodeURIComponent(COLLECTOR)}`];
+
+type Use = Record<'memory' | 'heap' | 'cpu' | 'sockets', number>;
+
+/** What a process really holds on to. Its resident memory also counts the garbage of its first lists. */
+function liveHeap(app: AppProcess): Promise<number> {
+  app.signal('SIGUSR2');
+  return until(() => {
+    const bytes = app.records().find((record) => 'collected' in record)?.collected;
+    if (typeof bytes !== 'number') throw new Error('the app has not collected its garbage yet');
+    return bytes / 2 ** 20;
+  });
+}
 
 /** What each process holds after a minute of rest, and the CPU that it has used in that minute. */
 async function atRest(apps: readonly AppProcess[]): Promise<Map<AppProcess, Use>> {
@@ -23,8 +37,10 @@ async function atRest(apps: readonly AppProcess[]): Promise<Map<AppProcess, Use>
     ([app, cpu]) =>
       [app, { memory: mebibytes(app, 'VmRSS'), cpu: cpuMs(app) - cpu, sockets: socketsOf(app) }] as const,
   );
+  const whole = new Map<AppProcess, Use>();
+  for (const [app, use] of uses) whole.set(app, { ...use, heap: await liveHeap(app) });
   await Promise.all(apps.map((app) => app.stop()));
-  return new Map(uses);
+  return whole;
 }
 
 async function startEach(
@@ -37,6 +53,7 @@ async function startEach(
   for (const names of groups) {
     const app = await lab.startApp(names, {
       leaseNamespace: `${leases}-${names.length}`,
+      nodeFlags: NODE_FLAGS,
       ...optionsOf(names),
     });
     await app.idle();
@@ -66,7 +83,10 @@ export const measureIdle = (names: readonly string[]): Promise<Figure[]> =>
     const namespaces = times(50, (index) => `tenant-${index}`);
     await create(['others', ...namespaces].map((name) => item(Namespace, { name })));
     const build = await releasedBuild();
-    const packages = await lab.startApp('netconfig', { bundle: resolve('dist/tools/bench/baseline.js') });
+    const packages = await lab.startApp('netconfig', {
+      bundle: resolve('dist/tools/bench/baseline.js'),
+      nodeFlags: NODE_FLAGS,
+    });
     const released = await startEach(lab, alone, 'released', (one) => ({
       bundle: build.bundleOf(one.join()),
     }));
@@ -96,6 +116,7 @@ export const measureIdle = (names: readonly string[]): Promise<Figure[]> =>
     return [
       ...figuresFor('Idle memory', 'memory', 'MiB'),
       { group: 'Idle memory', what: 'The packages alone', value: of(packages, 'memory'), unit: 'MiB' },
+      ...figuresFor('Idle heap, without garbage', 'heap', 'MiB'),
       ...figuresFor('Idle CPU in a minute', 'cpu', 'ms'),
       {
         group: 'Open sockets',
