@@ -16,7 +16,9 @@ export default {
     '\\.m?[jt]s$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }],
   },
   // These packages are ESM only.
-  transformIgnorePatterns: ['/node_modules/(?!(cookie|p-limit|yocto-queue|get-stream|is-stream|@sec-ant)/)'],
+  transformIgnorePatterns: [
+    '/node_modules/(?!(cookie|p-limit|p-retry|is-network-error|yocto-queue|get-stream|is-stream|@sec-ant)/)',
+  ],
   moduleNameMapper: Object.fromEntries(modules.map(([name, file]) => [`^${name}$`, file])),
   globalSetup: '<rootDir>/test/jest/global-setup.mjs',
   globalTeardown: '<rootDir>/test/jest/global-teardown.mjs',

@@ -71,6 +71,48 @@ test("a refused administrator's login is repeated only after a change, or half a
   jest.useRealTimers();
 });
 
+describe('a request that fails', () => {
+  const FOUND = { status: 200, text: '{"service":{"id":"1"}}' };
+  const answer = (status) => async () => ({ status, headers: {}, text: '' });
+  const reset = () => Promise.reject(new Error('the connection was reset'));
+  const working = async ({ url }) => (url.includes('/auth/') ? TOKEN : FOUND);
+
+  test.each([
+    ['429', answer(429)],
+    ['500', answer(500)],
+    ['a reset', reset],
+  ])('with %s is repeated if it is a login or a read', async (_name, fail) => {
+    const replies = [fail, working, fail, fail, working];
+    const client = new IdentityClient((request) => replies.shift()(request), login);
+    expect(await client.get('services', '1')).toEqual({ id: '1' });
+    expect(replies).toEqual([]);
+  });
+
+  test.each([
+    ['a read that keeps failing', 'GET', 503, 4],
+    ['a read that is forbidden', 'GET', 403, 1],
+    ['a change', 'POST', 503, 1],
+  ])('is given up: %s', async (_name, method, status, attempts) => {
+    const http = jest.fn(answer(status)).mockImplementationOnce(working);
+    await expect(new IdentityClient(http, login).send(method, '/services')).rejects.toMatchObject({
+      status,
+      message: `Keystone answered ${status}`,
+    });
+    expect(http).toHaveBeenCalledTimes(1 + attempts);
+  });
+
+  test('after a long wait is not repeated', async () => {
+    jest.useFakeTimers();
+    const http = jest.fn(() => {
+      jest.advanceTimersByTime(10_000);
+      return Promise.reject(new Error('no answer'));
+    });
+    await expect(new IdentityClient(http, login).connect()).rejects.toThrow('no answer');
+    expect(http).toHaveBeenCalledTimes(1);
+    jest.useRealTimers();
+  });
+});
+
 describe('a list', () => {
   const page = (ids, more = {}) => ({ users: ids.map((id) => ({ id })), ...more });
   const after = (id) => ({

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import { digest, isList, isRecord } from '@plinth/api-kubernetes';
 import { type RequestGuard, withoutSecrets } from '@plinth/runtime';
+import pRetry from 'p-retry';
 import type { Http, HttpReply } from './http';
 
 export interface Login {
@@ -39,6 +40,11 @@ const EXPIRY_MARGIN_MS = 60_000;
 
 /** Keystone may lock a user out after a few failed logins. This is how long such a lock lasts by default. */
 const REFUSAL_MINUTES = 30;
+
+const LOGIN_PATH = '/auth/tokens?nocatalog';
+
+/** A check of the catalog makes many requests, and one that fails must not take its Ready away. */
+const RETRIES = { retries: 3, minTimeout: 50, maxRetryTime: 1000 };
 
 const isEntity = (value: unknown): value is Entity => isRecord(value) && typeof value.id === 'string';
 
@@ -192,7 +198,7 @@ export class IdentityClient {
   }
 
   private async loginRefusal(auth: object, refusals: readonly number[]): Promise<string | undefined> {
-    const reply = await this.request('POST', '/auth/tokens?nocatalog', { auth });
+    const reply = await this.request('POST', LOGIN_PATH, { auth });
     if (reply.status === 201) return undefined;
     const error = refusal(reply, auth);
     if (!refusals.includes(reply.status)) throw error;
@@ -220,7 +226,7 @@ export class IdentityClient {
       ? { project: { name: project, domain: { id: 'default' } } }
       : { system: { all: true } };
     const body = { auth: { identity, scope } };
-    const reply = await this.request('POST', '/auth/tokens?nocatalog', body);
+    const reply = await this.request('POST', LOGIN_PATH, body);
     const id = reply.headers['x-subject-token'];
     const { token } = parse(reply);
     if (reply.status === 401 && !project) {
@@ -236,6 +242,7 @@ export class IdentityClient {
     return { id, expiresAt: Date.parse(String(token.expires_at)), subjects };
   }
 
+  /** A read or a login is repeated if it fails quickly. A change is not, since Keystone may have made it. */
   private request(
     method: string,
     path: string,
@@ -243,14 +250,13 @@ export class IdentityClient {
     headers?: Record<string, string>,
     signal?: AbortSignal,
   ): Promise<HttpReply> {
-    return this.http({
-      method,
-      url: `${this.login.url.replace(/(\/v3)?\/*$/, '')}/v3${path}`,
-      body,
-      headers,
-      ca: this.login.ca,
-      signal,
-    });
+    const url = `${this.login.url.replace(/(\/v3)?\/*$/, '')}/v3${path}`;
+    const attempt = async () => {
+      const reply = await this.http({ method, url, body, headers, ca: this.login.ca, signal });
+      if (reply.status === 429 || reply.status >= 500) throw refusal(reply, body);
+      return reply;
+    };
+    return method === 'GET' || path === LOGIN_PATH ? pRetry(attempt, { ...RETRIES, signal }) : attempt();
   }
 }
 

@@ -150,8 +150,6 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
   },
   errors: {
     summary: '409, 429 or 500 to one request in six; a 500 also after the write was made',
-    // A pass that reads Keystone's catalog seldom gets all its answers, and is tried again every five seconds.
-    stuckAfterMs: 90_000,
     setUp: (context) =>
       void (context.appProxy.intercept = sometimes(context, 6, (exchange) => fail(context, exchange), {
         reads: true,
