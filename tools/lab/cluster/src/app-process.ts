@@ -48,8 +48,8 @@ export class AppProcess extends Supervised {
 
   /** Makes a change, and resolves once the app has queued work for it and is idle again. */
   async reactsTo(change: () => Promise<unknown>): Promise<void> {
-    await this.idle();
-    const before = await this.metric('workqueue_adds_total');
+    // Counted in the scrape that shows an empty queue, since a change to a key that is already queued adds nothing.
+    const before = sum(await this.idleMetrics(), 'workqueue_adds_total');
     await change();
     await until(async () => {
       if ((await this.metric('workqueue_adds_total')) === before) throw new Error('the change woke nothing');
@@ -59,8 +59,12 @@ export class AppProcess extends Supervised {
 
   /** Resolves once it works on every shard, has nothing queued or running, and has reconciled nothing between two polls. */
   async idle(timeoutMs?: number): Promise<void> {
+    await this.idleMetrics(timeoutMs);
+  }
+
+  private idleMetrics(timeoutMs?: number): Promise<string> {
     let before = -1;
-    await until(
+    return until(
       async () => {
         const text = await (await this.fetch('/metrics')).text();
         const busy = sum(text, 'workqueue_depth') + sum(text, 'controller_runtime_active_workers');
@@ -68,6 +72,7 @@ export class AppProcess extends Supervised {
         const done = sum(text, 'controller_runtime_reconcile_total');
         before = busy === 0 && !/^leader_election_master_status.* 0$/m.test(text) ? done : -1;
         if (before < 0 || done !== previous) throw new Error('the app is still working');
+        return text;
       },
       { signal: this.ended, timeoutMs },
     );
