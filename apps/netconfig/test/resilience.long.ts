@@ -325,7 +325,8 @@ test('started on what the original operator left, it keeps every address and doe
           operation: 'Update',
           apiVersion: live.apiVersion,
           fieldsType: 'FieldsV1',
-          fieldsV1,
+          // Whoever creates an object owns its spec as such, which an apply does only where the CRD has no schema.
+          fieldsV1: { ...fieldsV1, 'f:spec': { ...fieldsV1?.['f:spec'], '.': {} } },
         },
       ];
       const patched = await original.mergePatch(kind, live.metadata, {
@@ -345,10 +346,11 @@ test('started on what the original operator left, it keeps every address and doe
   expect(macsOf(await ns.settled())['db-0']).toEqual({ datacentre: 'FA:16:3A:AA:BB:CC' });
   expect((await ns.list(Net)).map(({ spec }) => spec)).toEqual(before);
   const { metadata } = await ns.get(NodePolicy, ns.bridge);
-  expect([
-    metadata.generation,
-    metadata.managedFields.filter(({ subresource }) => !subresource).map(({ manager }) => manager),
-  ]).toEqual([1, ['plinth-netconfig']]);
+  const others = metadata.managedFields
+    .filter(({ manager, subresource }) => !subresource && manager !== 'plinth-netconfig')
+    .map(({ manager, fieldsV1 }) => [manager, fieldsV1]);
+  // The original keeps no field, only the mark by which it is known as the maker after a rollback.
+  expect([metadata.generation, others]).toEqual([1, [['manager', { 'f:spec': {} }]]]);
   await ns.editSpec((spec) => (spec.attachConfigurations.main = bridge(ns.bridge, { port: 'eth2' })));
   await ns.settled();
 });
