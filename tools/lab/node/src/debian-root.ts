@@ -34,6 +34,18 @@ export function bootstrap(
   );
 }
 
+/** For a command that changes its root, where the folder that the host's `TMPDIR` names does not exist. */
+export const withoutTmpdir =
+  (run: Run): Run =>
+  (...command) =>
+    run('env', '--unset=TMPDIR', ...command);
+
+/** Runs programs in `root`. */
+export const runIn =
+  (root: string, run: Run): Run =>
+  (...command) =>
+    withoutTmpdir(run)('chroot', root, ...command);
+
 /** Gives `root` the host's settings for package indexes during `work`. */
 async function withHostSettings(root: string, work: () => Promise<void>): Promise<void> {
   const files = HOST_FILES.filter((path) => existsSync(path));
@@ -48,5 +60,5 @@ async function withHostSettings(root: string, work: () => Promise<void>): Promis
 /** Installs a package from PyPI for the root's own Python, which must have pip. */
 export const pipInstall = (root: string, run: Run, ...args: string[]): Promise<void> =>
   withHostSettings(root, () =>
-    run('chroot', root, 'pip3', 'install', '--quiet', '--no-cache-dir', '--break-system-packages', ...args),
+    runIn(root, run)('pip3', 'install', '--quiet', '--no-cache-dir', '--break-system-packages', ...args),
   );

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { withoutTmpdir } from '../debian-root';
 import type { Run } from '../installer';
 import { IRONIC, IRONIC_IMAGE, nodeCache } from '../layout';
 import { pythonImage } from '../python-image';
@@ -39,7 +40,7 @@ export async function unpackTools(folder: string, run: Run): Promise<Tools> {
     folder: join(root, 'work'),
     // syslinux needs a /proc.
     run: (...command) =>
-      run(
+      withoutTmpdir(run)(
         'unshare',
         '--pid',
         '--fork',

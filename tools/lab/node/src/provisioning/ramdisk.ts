@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { bootstrap, pipInstall } from '../debian-root';
+import { bootstrap, pipInstall, runIn } from '../debian-root';
 import type { Installer, Make } from '../installer';
 import { IRONIC_AGENT } from '../layout';
 import { writeFiles } from '../write-files';
@@ -102,7 +102,7 @@ export const ramdiskBuilder =
   async (output, folder, run) => {
     const root = join(folder, 'root');
     const kernel = join(folder, 'kernel');
-    const inRoot = (...command: string[]) => run('chroot', root, ...command);
+    const inRoot = runIn(root, run);
     await bootstrap(root, PACKAGES, folder, run);
     await pipInstall(root, run, '--no-compile', IRONIC_AGENT);
     writeFiles(root, FILES);
